@@ -1,0 +1,1 @@
+//! Galley's DTDs, a streaming validator and the CALS grid rules.

@@ -1,0 +1,1 @@
+//! Galley's stages from stored content to catalog XML and price files.

@@ -1,0 +1,1 @@
+//! Galley's filing orders, number and price formats, and its own words.

@@ -1,0 +1,165 @@
+//! Language, country and currency codes, in their one standard spelling.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Text;
+
+/// Text that is not a value of the type it was read as.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidValue {
+    pub text: String,
+    /// What would have been right, worded to follow "expected".
+    pub expected: String,
+}
+
+impl InvalidValue {
+    pub fn new(text: &str, expected: impl Into<String>) -> Self {
+        Self { text: text.to_owned(), expected: expected.into() }
+    }
+}
+
+impl fmt::Display for InvalidValue {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "expected {}, found `{}`", self.expected, self.text)
+    }
+}
+
+impl std::error::Error for InvalidValue {}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(Text);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = InvalidValue;
+
+            fn try_from(text: String) -> Result<Self, InvalidValue> {
+                text.parse()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+codes! {
+    /// A BCP 47 tag such as `de` or `de-CH`.
+    Language;
+    /// An ISO 3166 code such as `DE`.
+    Country;
+    /// An ISO 4217 code such as `EUR`.
+    Currency;
+}
+
+impl Language {
+    pub const ENGLISH: Self = Self(Text::const_new("en"));
+
+    /// The first subtag: `de` for `de-CH`.
+    pub fn primary(&self) -> &str {
+        self.0.split('-').next().unwrap_or_default()
+    }
+
+    /// This tag and each shorter one: `zh-Hant-TW`, `zh-Hant`, `zh`.
+    pub fn and_broader(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |tag| {
+            tag.0.rsplit_once('-').map(|(head, _)| Self(head.into()))
+        })
+    }
+}
+
+impl FromStr for Language {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let mut tag = Text::default();
+        for (position, subtag) in text.trim().split(['-', '_']).enumerate() {
+            let valid = match position {
+                0 => (2..=3).contains(&subtag.len()) && subtag.bytes().all(|b| b.is_ascii_alphabetic()),
+                _ => (2..=8).contains(&subtag.len()) && subtag.bytes().all(|b| b.is_ascii_alphanumeric()),
+            };
+            if !valid {
+                return Err(InvalidValue::new(text, "a language code such as `de` or `de-CH`"));
+            }
+            let capitals = match subtag.len() {
+                2 if position > 0 => 2,
+                4 => 1,
+                _ => 0,
+            };
+            if position > 0 {
+                tag.push('-');
+            }
+            tag.extend(subtag[..capitals].chars().map(|c| c.to_ascii_uppercase()));
+            tag.extend(subtag[capitals..].chars().map(|c| c.to_ascii_lowercase()));
+        }
+        Ok(Self(tag))
+    }
+}
+
+impl FromStr for Country {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        match capitals(text, 2) {
+            // Taken as typed, it would match no edition, and the restriction would silently not apply.
+            Some(code) if code == "UK" => {
+                Err(InvalidValue::new(text, "`GB`, the code of the United Kingdom"))
+            }
+            Some(code) => Ok(Self(code)),
+            None => Err(InvalidValue::new(text, "a two-letter country code such as `DE`")),
+        }
+    }
+}
+
+impl FromStr for Currency {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        capitals(text, 3)
+            .map(Self)
+            .ok_or_else(|| InvalidValue::new(text, "a three-letter currency code such as `EUR`"))
+    }
+}
+
+fn capitals(text: &str, length: usize) -> Option<Text> {
+    let code = text.trim();
+    (code.len() == length && code.bytes().all(|b| b.is_ascii_alphabetic()))
+        .then(|| code.chars().map(|c| c.to_ascii_uppercase()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_take_their_standard_spelling() {
+        let language: Language = " ZH_hant_tw".parse().unwrap();
+        let chain: Vec<_> = language.and_broader().map(|tag| tag.to_string()).collect();
+        assert_eq!(chain, ["zh-Hant-TW", "zh-Hant", "zh"]);
+        assert_eq!("de ".parse::<Country>().unwrap().as_str(), "DE");
+        assert_eq!("eur".parse::<Currency>().unwrap().as_str(), "EUR");
+    }
+
+    #[test]
+    fn names_and_symbols_are_not_codes() {
+        assert!("German".parse::<Language>().is_err());
+        assert!("USA".parse::<Country>().is_err());
+        assert!("uk".parse::<Country>().is_err());
+        assert!("€".parse::<Currency>().is_err());
+    }
+}

@@ -1,0 +1,63 @@
+//! Facts: an item's atomized attributes.
+
+use smallvec::SmallVec;
+
+use crate::{FactType, PartName, Text};
+
+/// One part of a fact in one language, as the store holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FactValue<'a> {
+    pub kind: &'a str,
+    pub seq: u32,
+    pub part: &'a str,
+    /// Empty for the untagged value.
+    pub language: &'a str,
+    pub value: &'a str,
+}
+
+/// A fact type as users first typed it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FactInfo {
+    pub kind: FactType,
+    /// The header as typed, without part, number and language: `Pack Size` for `pack_size`.
+    pub label: String,
+    /// In the order of their columns.
+    pub parts: Vec<PartName>,
+}
+
+/// A fact in the language of one extraction. No part is empty.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fact {
+    pub kind: FactType,
+    pub seq: u32,
+    pub parts: SmallVec<[(PartName, Text); 2]>,
+}
+
+impl Fact {
+    pub fn new<'a>(kind: &str, seq: u32, parts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let parts = parts.into_iter().map(|(part, text)| (part.into(), text.into())).collect();
+        Self { kind: kind.into(), seq, parts }
+    }
+
+    pub fn part(&self, name: &str) -> Option<&str> {
+        self.parts.iter().find(|(part, _)| part == name).map(|(_, text)| text.as_str())
+    }
+
+    pub fn value(&self) -> Option<&str> {
+        self.part(PartName::VALUE.as_str())
+    }
+
+    /// The type and number of the fact that this one belongs to. `description` means `description#1`.
+    pub fn about(&self) -> Option<(&str, u32)> {
+        let about = self.part(PartName::ABOUT.as_str())?;
+        match about.split_once('#') {
+            Some((kind, seq)) => Some((kind.trim(), seq.trim().parse().ok()?)),
+            None => Some((about, 1)),
+        }
+    }
+
+    /// The parts that say something to a reader: all but `about`.
+    pub fn content(&self) -> impl Iterator<Item = &(PartName, Text)> {
+        self.parts.iter().filter(|(part, _)| *part != PartName::ABOUT)
+    }
+}

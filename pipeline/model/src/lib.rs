@@ -1,0 +1,27 @@
+//! Galley's shared vocabulary: items, facts, money, settings and diagnostics. It does no I/O.
+
+mod codes;
+mod diagnostic;
+mod fact;
+mod fingerprint;
+mod ids;
+pub mod limits;
+mod money;
+mod records;
+pub mod settings;
+mod text;
+pub mod xml;
+
+pub use chrono::NaiveDate as Date;
+pub use compact_str::CompactString as Text;
+pub use rust_decimal::Decimal;
+
+pub use codes::{Country, Currency, InvalidValue, Language};
+pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Place, Severity, closest};
+pub use fact::{Fact, FactInfo, FactValue};
+pub use fingerprint::{Fingerprint, Fingerprinter};
+pub use ids::*;
+pub use money::Money;
+pub use records::*;
+pub use settings::Settings;
+pub use text::{Inline, RichText, Tag};

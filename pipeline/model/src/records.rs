@@ -1,0 +1,195 @@
+//! The rows of the content tables.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    BaseName, Country, Date, Decimal, InvalidValue, ItemId, Language, Money, NodeId, PartName, Place,
+    PriceList, PublicationName, Sku, TableName, Text,
+};
+
+/// A closed set of words. The first spelling of each is the one that Galley writes.
+macro_rules! keywords {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$meta])* #[serde(rename = $word $(, alias = $alias)*)] $variant,)*
+        }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, InvalidValue> {
+                let is = |word: &str| text.trim().eq_ignore_ascii_case(word);
+                $(if is($word) $(|| is($alias))* {
+                    return Ok(Self::$variant);
+                })*
+                Err(InvalidValue::new(text, format!("one of `{}`", [$($word),*].join("`, `"))))
+            }
+        }
+    )*};
+}
+
+keywords! {
+    /// What an item is, from the outermost to the leaves.
+    Kind {
+        Section = "section",
+        Group = "group",
+        Substance = "substance" | "family",
+        #[default]
+        Product = "product",
+        Text = "text",
+        Image = "image",
+        Xref = "xref",
+    }
+
+    /// How a parent orders its children.
+    Sort {
+        #[default]
+        Alphabetical = "alphabetical",
+        Manual = "manual",
+    }
+
+    /// How names and index terms are filed.
+    FilingOrder {
+        #[default]
+        Alphabetical = "alphabetical",
+        Chemical = "chemical",
+        Hill = "hill",
+        Cas = "cas",
+    }
+
+    /// How an outline row's placement prints.
+    PlaceAs {
+        #[default]
+        Full = "full",
+        Xref = "xref",
+    }
+}
+
+impl Kind {
+    pub fn is_leaf(self) -> bool {
+        self >= Self::Product
+    }
+
+    /// Sections nest. Any other parent holds only what is further in than itself.
+    pub fn can_hold(self, child: Self) -> bool {
+        self == Self::Section || (!self.is_leaf() && child > self)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub id: ItemId,
+    pub kind: Kind,
+    pub parent: Option<ItemId>,
+    pub seq: Option<Decimal>,
+    pub sort: Option<Sort>,
+    pub table: Option<TableName>,
+    pub discontinued: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Package {
+    pub sku: Sku,
+    pub item: ItemId,
+    pub seq: Option<Decimal>,
+    /// A plain decimal with a point where it is a number; otherwise text, such as `XL`.
+    pub size: Option<Text>,
+    pub unit: Option<Text>,
+    /// The further columns, by name.
+    pub extra: Vec<(PartName, Text)>,
+}
+
+/// A price in a currency that the context gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Price {
+    pub sku: Sku,
+    pub amount: Money,
+    /// Most prices have none, and there are millions.
+    pub terms: Option<Box<PriceTerms>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PriceTerms {
+    pub list: Option<PriceList>,
+    /// The quantity that the amount buys: a plain decimal, or text such as `100 m`.
+    pub per: Option<Text>,
+    /// Where a quantity break starts. A break at 1 is held as none.
+    pub min_quantity: Option<Decimal>,
+    /// The first day, inclusive.
+    pub valid_from: Option<Date>,
+    /// The last day, inclusive.
+    pub valid_to: Option<Date>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Restricted {
+    /// The item and all that is beneath it.
+    Item(ItemId),
+    Sku(Sku),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Restriction {
+    pub subject: Restricted,
+    pub country: Country,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Phrase {
+    pub key: Text,
+    /// None serves every language that has no text of its own.
+    pub language: Option<Language>,
+    pub text: String,
+}
+
+/// One change to a publication's outline.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OutlineRow {
+    pub publication: PublicationName,
+    pub item: ItemId,
+    pub base: Option<BaseName>,
+    pub parent: Option<ItemId>,
+    pub seq: Option<Decimal>,
+    pub sort: Option<Sort>,
+    pub table: Option<TableName>,
+    /// As typed; `Widget::parse_list` reads it.
+    pub widgets: Option<String>,
+    pub exclude: Option<bool>,
+    pub place_as: Option<PlaceAs>,
+    pub select: Option<String>,
+    pub origin: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Suppression {
+    pub publication: PublicationName,
+    pub xpath: String,
+    /// None stands for every listing.
+    pub item: Option<ItemId>,
+    pub base: Option<BaseName>,
+    /// The default-language text that was switched off.
+    pub expect: Option<String>,
+    pub origin: Place,
+}
+
+/// A node of a publication's outline as of the last sync.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StoredNode {
+    pub node: NodeId,
+    pub parent: NodeId,
+    pub item: ItemId,
+    /// For a generated cross reference, the fact that it comes from, as `synonym#1`.
+    pub xref: Option<Text>,
+}

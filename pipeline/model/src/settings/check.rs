@@ -1,0 +1,140 @@
+//! The rules of galley.toml that go beyond its shape.
+
+use std::collections::BTreeSet;
+
+use toml::de::DeTable;
+
+use super::{FILE_NAME, FORMAT, Publication, Settings};
+use crate::{Diagnostic, Diagnostics, Place, closest, xml};
+
+/// Comes before all else, because a newer format's keys would only show up as unknown.
+pub(super) fn format(source: &str, table: &DeTable) -> Result<(), Diagnostic> {
+    let Some(format) = table.get("format") else {
+        let remedy = format!("make `format = {FORMAT}` the first line");
+        return Err(Diagnostic::error("unsupported-format", "`format` is missing", remedy)
+            .at(Place::row(FILE_NAME, 1)));
+    };
+    match format.get_ref().as_integer().and_then(|number| number.as_str().parse().ok()) {
+        Some(1..=FORMAT) => Ok(()),
+        _ => Err(Diagnostic::error(
+            "unsupported-format",
+            format!("this Galley reads format {FORMAT}"),
+            format!("write `format = {FORMAT}`, or install a newer Galley if the project was made for one"),
+        )
+        .at_span(FILE_NAME, source, format.span())),
+    }
+}
+
+pub(super) fn references(settings: &Settings) -> Diagnostics {
+    let mut checker = Checker { settings, problems: Diagnostics::default() };
+    checker.file_names(&["publications"], settings.publications.keys().map(|name| name.as_str()));
+    for (kind, fact) in &settings.facts {
+        checker.fact_type(&["facts", kind.as_str()], kind.as_str());
+        if fact.required && !fact.print {
+            let message = format!("`{kind}` is both required and never printed");
+            let problem = Diagnostic::error("invalid-setting", message, "remove `required` or `print`");
+            checker.report(problem, &["facts", kind.as_str(), "required"]);
+        }
+    }
+    for (name, publication) in &settings.publications {
+        checker.publication(name.as_str(), publication);
+    }
+    checker.problems
+}
+
+struct Checker<'a> {
+    settings: &'a Settings,
+    problems: Diagnostics,
+}
+
+impl Checker<'_> {
+    fn report(&mut self, problem: Diagnostic, path: &[&str]) {
+        self.problems.push(self.settings.locate(problem, path));
+    }
+
+    fn publication(&mut self, name: &str, publication: &Publication) {
+        let path = |key| ["publications", name, key];
+        self.file_names(&path("bases"), publication.bases.keys().map(|name| name.as_str()));
+        self.file_names(&path("editions"), publication.editions.keys().map(|name| name.as_str()));
+        self.file_names(&path("indexes"), publication.indexes.keys().map(|name| name.as_str()));
+        for (key, kinds) in [("xrefs", &publication.xrefs), ("dedupe", &publication.dedupe)] {
+            for kind in kinds {
+                self.fact_type(&["publications", name, key, kind.as_str()], kind.as_str());
+            }
+        }
+        for (index, definition) in &publication.indexes {
+            self.fact_type(
+                &["publications", name, "indexes", index.as_str(), "type"],
+                definition.kind.as_str(),
+            );
+        }
+        self.editions(name, publication);
+    }
+
+    fn editions(&mut self, name: &str, publication: &Publication) {
+        let bases = || publication.bases.keys().map(|base| base.as_str());
+        let all_bases = bases().collect::<Vec<_>>().join("`, `");
+        for (edition_name, edition) in &publication.editions {
+            let path = |key| ["publications", name, "editions", edition_name.as_str(), key];
+            let base = match &edition.base {
+                Some(base) => publication.bases.get_key_value(base),
+                None => publication.bases.first().filter(|_| publication.bases.len() == 1),
+            };
+            let Some((base_name, base)) = base else {
+                let remedy = match edition.base.as_ref().and_then(|base| closest(base.as_str(), bases())) {
+                    Some(base) => format!("write `{base}`"),
+                    None => format!("set `base` to one of `{all_bases}`"),
+                };
+                let message = format!("edition `{edition_name}` names no base of publication `{name}`");
+                self.report(Diagnostic::error("unknown-base", message, remedy), &path("base"));
+                continue;
+            };
+            let message = match &edition.country {
+                Some(country) if !base.countries.is_empty() && !base.countries.contains(country) => {
+                    format!(
+                        "edition `{edition_name}` is for {country}, which base `{base_name}` does not list"
+                    )
+                }
+                None if base.countries.len() > 1 => {
+                    format!(
+                        "edition `{edition_name}` does not say which country of base `{base_name}` it is for"
+                    )
+                }
+                _ => continue,
+            };
+            let remedy = "set `country` to one of the base's `countries`, so that its restrictions apply";
+            self.report(Diagnostic::error("edition-country", message, remedy), &path("country"));
+        }
+    }
+
+    /// These names become parts of paths under out/, also on file systems that ignore case.
+    fn file_names<'n>(&mut self, path: &[&str], names: impl Iterator<Item = &'n str>) {
+        let mut seen = BTreeSet::new();
+        for name in names {
+            let message = if !is_file_name(name) {
+                format!("`{name}` cannot be part of a file name")
+            } else if !seen.insert(name.to_lowercase()) {
+                format!("`{name}` differs from another name only by case")
+            } else {
+                continue;
+            };
+            let remedy = "choose a distinct name of up to 60 letters, digits, `-` and `_`";
+            self.report(Diagnostic::error("invalid-name", message, remedy), &[path, &[name]].concat());
+        }
+    }
+
+    /// A setting for `Warning` would otherwise silently miss the facts, which are named `warning`.
+    fn fact_type(&mut self, path: &[&str], kind: &str) {
+        let name = xml::name_from(kind);
+        if name != kind {
+            let message = format!("`{kind}` is not how a fact type is spelled");
+            self.report(Diagnostic::error("invalid-name", message, format!("write `{name}`")), path);
+        }
+    }
+}
+
+/// Whether a publication, base, edition or index may have this name.
+pub fn is_file_name(name: &str) -> bool {
+    (1..=60).contains(&name.chars().count())
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+}

@@ -1,0 +1,219 @@
+//! galley.toml.
+
+mod check;
+mod data;
+mod page;
+mod publication;
+mod table;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
+
+pub use check::is_file_name;
+pub use data::*;
+pub use page::*;
+pub use publication::*;
+pub use table::*;
+
+use crate::{Diagnostic, Diagnostics, FactType, Language, PublicationName, TableName, Text, closest};
+
+pub const FILE_NAME: &str = "galley.toml";
+/// The newest `format` that this program reads.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub format: u32,
+    /// A file name or a `postgres://` URL; `galley.db` when absent.
+    pub database: Option<String>,
+    pub languages: Languages,
+    pub facts: BTreeMap<FactType, FactSettings>,
+    pub data: DataSettings,
+    pub tables: BTreeMap<TableName, TableType>,
+    /// Never empty once parsed.
+    pub publications: IndexMap<PublicationName, Publication>,
+    pub page: PageSettings,
+    /// The file's text, kept to give later diagnostics their line.
+    #[serde(skip)]
+    source: String,
+}
+
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Languages {
+    pub default: Language,
+    pub fallback: BTreeMap<Language, Vec<Language>>,
+}
+
+impl Default for Languages {
+    fn default() -> Self {
+        Self { default: Language::ENGLISH, fallback: BTreeMap::new() }
+    }
+}
+
+impl Languages {
+    /// Where to look for a text in `language`, best first. `None` is the untagged value.
+    pub fn preference(&self, language: &Language) -> Vec<Option<Language>> {
+        let fallbacks = language.and_broader().find_map(|tag| self.fallback.get(&tag)).into_iter().flatten();
+        let tagged = language.and_broader().chain(fallbacks.flat_map(Language::and_broader)).map(Some);
+        let all = tagged.chain([None]).chain(self.default.and_broader().map(Some));
+        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+}
+
+/// `[facts.TYPE]`.
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FactSettings {
+    /// Its values are HTML.
+    pub markup: bool,
+    /// Another language's text may stand in for a missing translation.
+    pub fallback: bool,
+    /// It is an error when such a fact ends up unprinted.
+    pub required: bool,
+    pub check: Option<Check>,
+    /// The order of its values in sorted rows and pivots.
+    pub order: Vec<Text>,
+    pub print: bool,
+}
+
+static PLAIN_FACT: FactSettings = FactSettings {
+    markup: false,
+    fallback: true,
+    required: false,
+    check: None,
+    order: Vec::new(),
+    print: true,
+};
+
+impl Default for FactSettings {
+    fn default() -> Self {
+        PLAIN_FACT.clone()
+    }
+}
+
+/// A check digit that a fact's values must pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Cas,
+    Gtin,
+}
+
+impl Settings {
+    pub fn parse(source: &str) -> Result<Self, Diagnostics> {
+        let table = DeTable::parse(source).map_err(|error| toml_error(source, &error))?;
+        check::format(source, table.get_ref())?;
+        let mut settings: Self = Self::deserialize(toml::de::Deserializer::from(table))
+            .map_err(|error| toml_error(source, &error))?;
+        settings.source = source.to_owned();
+        if settings.publications.is_empty() {
+            settings.publications.insert("catalog".into(), Publication::default());
+        }
+        settings.publications.values_mut().for_each(Publication::add_default_base);
+        check::references(&settings).or(settings)
+    }
+
+    pub fn fact(&self, kind: &str) -> &FactSettings {
+        self.facts.get(kind).unwrap_or(&PLAIN_FACT)
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Places `diagnostic` on the setting at `path`, or as near as the file has one. Within an array, a step
+    /// is an element's text or its position.
+    pub fn locate(&self, diagnostic: Diagnostic, path: &[&str]) -> Diagnostic {
+        let root = DeTable::parse(&self.source).map(|table| DeValue::Table(table.into_inner()));
+        let (mut value, mut span) = (root.as_ref().ok(), 0..0);
+        for step in path {
+            let found = match value {
+                Some(DeValue::Table(table)) => {
+                    table.iter().find(|(key, _)| key.get_ref() == step).map(|(key, value)| {
+                        (if value.get_ref().is_str() { value.span() } else { key.span() }, value.get_ref())
+                    })
+                }
+                Some(DeValue::Array(array)) => {
+                    (array.iter().find(|value| value.get_ref().as_str() == Some(step)))
+                        .or_else(|| array.get(step.parse::<usize>().ok()?))
+                        .map(|value| (value.span(), value.get_ref()))
+                }
+                _ => None,
+            };
+            let Some(found) = found else { break };
+            (span, value) = (found.0, Some(found.1));
+        }
+        diagnostic.at_span(FILE_NAME, &self.source, span)
+    }
+}
+
+fn toml_error(source: &str, error: &toml::de::Error) -> Diagnostic {
+    let message = error.message().trim();
+    // Serde words these as "unknown field `a`, expected one of `b`, `c`".
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let suggestion =
+        quoted.next().filter(|_| message.starts_with("unknown")).and_then(|typed| closest(typed, quoted));
+    let remedy = match suggestion {
+        Some(name) => format!("write `{name}`"),
+        None => "correct the setting; docs/settings.md lists them all".to_owned(),
+    };
+    let span = error.span().unwrap_or_default();
+    let mut diagnostic =
+        Diagnostic::error("invalid-setting", message.replace("unknown field", "unknown key"), remedy)
+            .at_span(FILE_NAME, source, span);
+    // The line may hold a database password.
+    diagnostic.excerpt.take_if(|excerpt| excerpt.text.contains("://"));
+    diagnostic
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first_problem(source: &str) -> String {
+        let problems = Settings::parse(source).unwrap_err();
+        format!("{} {} / {}", problems[0].code, problems[0].place, problems[0].remedy)
+    }
+
+    #[test]
+    fn the_format_alone_is_a_whole_project() {
+        let settings = Settings::parse("\u{feff}format = 1\r\n").unwrap();
+        let publication = &settings.publications["catalog"];
+        assert_eq!(publication.fields, [crate::FieldName::from("*")]);
+        let names = |currencies: &[_]| -> Vec<String> {
+            let editions = publication.editions(&settings.languages, currencies);
+            editions.iter().map(|edition| format!("{}/{}", edition.base, edition.name)).collect()
+        };
+        assert_eq!(names(&[]), ["master/main"]);
+        assert_eq!(names(&["EUR".parse().unwrap()]), ["master/eur"]);
+    }
+
+    #[test]
+    fn mistakes_have_a_place_and_a_remedy() {
+        assert_eq!(
+            first_problem("format = 1\n[languages]\ndefualt = 'de'"),
+            "invalid-setting galley.toml:3:1 / write `default`"
+        );
+        assert_eq!(
+            first_problem(
+                "format = 1\n[publications.p]\nbases.europe = {}\neditions.de = { base = 'europa' }"
+            ),
+            "unknown-base galley.toml:4:24 / write `europe`"
+        );
+        assert!(first_problem("format = 2\nnovelty = 1").starts_with("unsupported-format galley.toml:1:10"));
+        assert!(first_problem("format = 1\n[publications.'../p']").starts_with("invalid-name"));
+    }
+
+    #[test]
+    fn languages_are_preferred_from_the_narrowest_to_the_default() {
+        let settings = Settings::parse("format = 1\nlanguages.fallback.de = ['nl', 'fr']").unwrap();
+        let preference = settings.languages.preference(&"de-CH".parse().unwrap());
+        let tags: Vec<_> = preference.iter().map(|tag| tag.as_ref().map_or("", Language::as_str)).collect();
+        assert_eq!(tags, ["de-CH", "de", "nl", "fr", "", "en"]);
+    }
+}

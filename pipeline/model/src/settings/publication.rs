@@ -1,0 +1,171 @@
+//! `[publications.NAME]` with its bases, editions and indexes.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer};
+
+use super::Languages;
+use crate::{
+    BaseName, Country, Currency, EditionName, FactType, FieldName, FilingOrder, IndexName, ItemId, Language,
+    PriceList,
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Publication {
+    /// None takes every item that has no parent.
+    pub root: Option<ItemId>,
+    pub order: FilingOrder,
+    pub fields: Vec<FieldName>,
+    pub xrefs: Vec<FactType>,
+    pub dedupe: Vec<FactType>,
+    pub indexes: IndexMap<IndexName, Index>,
+    /// Never empty once parsed.
+    pub bases: IndexMap<BaseName, Base>,
+    pub(super) editions: IndexMap<EditionName, EditionSettings>,
+}
+
+impl Default for Publication {
+    fn default() -> Self {
+        Self {
+            root: None,
+            order: FilingOrder::default(),
+            fields: vec![Self::OTHER_FIELDS.into()],
+            xrefs: Vec::new(),
+            dedupe: Vec::new(),
+            indexes: IndexMap::new(),
+            bases: IndexMap::new(),
+            editions: IndexMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Base {
+    /// It drops what is restricted in all of them; with none it drops nothing.
+    pub countries: Vec<Country>,
+}
+
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Index {
+    /// A fact type, `name`, or `sku` for product numbers.
+    #[serde(rename = "type")]
+    pub kind: FactType,
+    /// For names the publication's order; otherwise alphabetical.
+    pub order: Option<FilingOrder>,
+    /// A phrase key or literal text.
+    pub title: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct EditionSettings {
+    pub base: Option<BaseName>,
+    pub country: Option<Country>,
+    pub language: Option<Language>,
+    pub currency: Option<Currency>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub cover: Vec<ItemId>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub intro: Vec<ItemId>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub back: Vec<ItemId>,
+    pub symbol: Option<String>,
+    pub pattern: Option<String>,
+    pub price_note: Option<String>,
+    pub price_lists: Vec<PriceList>,
+}
+
+/// An edition with its defaults filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edition {
+    pub name: EditionName,
+    pub base: BaseName,
+    pub country: Option<Country>,
+    pub language: Language,
+    /// None for a catalog without prices.
+    pub currency: Option<Currency>,
+    pub cover: Vec<ItemId>,
+    pub intro: Vec<ItemId>,
+    pub back: Vec<ItemId>,
+    pub symbol: Option<String>,
+    pub pattern: Option<String>,
+    /// A phrase key or literal text.
+    pub price_note: Option<String>,
+    pub price_lists: Vec<PriceList>,
+}
+
+impl Publication {
+    /// In `fields`, every fact type that no listed field reads.
+    pub const OTHER_FIELDS: &str = "*";
+
+    pub(super) fn add_default_base(&mut self) {
+        if self.bases.is_empty() {
+            self.bases.insert("master".into(), Base::default());
+        }
+    }
+
+    /// The editions of the settings, or else one for each of the store's `currencies` in each base.
+    pub fn editions(&self, languages: &Languages, currencies: &[Currency]) -> Vec<Edition> {
+        let defaults = self.default_editions(currencies);
+        let editions = if self.editions.is_empty() { &defaults } else { &self.editions };
+        let complete = |(name, edition): (&EditionName, &EditionSettings)| {
+            let edition = edition.clone();
+            let base = edition.base.or_else(|| self.bases.keys().next().cloned())?;
+            // A base of one country leaves no doubt, and its restricted packages need their disclaimers.
+            let only_country = self.bases.get(&base).and_then(|base| only(&base.countries));
+            Some(Edition {
+                name: name.clone(),
+                country: edition.country.or(only_country),
+                base,
+                language: edition.language.unwrap_or_else(|| languages.default.clone()),
+                currency: edition.currency.or_else(|| only(currencies)),
+                cover: edition.cover,
+                intro: edition.intro,
+                back: edition.back,
+                symbol: edition.symbol,
+                pattern: edition.pattern,
+                price_note: edition.price_note,
+                price_lists: edition.price_lists,
+            })
+        };
+        editions.iter().filter_map(complete).collect()
+    }
+
+    fn default_editions(&self, currencies: &[Currency]) -> IndexMap<EditionName, EditionSettings> {
+        let currencies: Vec<_> =
+            if currencies.is_empty() { vec![None] } else { currencies.iter().map(Some).collect() };
+        let mut editions = IndexMap::new();
+        for base in self.bases.keys() {
+            for currency in &currencies {
+                let name = currency.map_or("main".to_owned(), |code| code.as_str().to_lowercase());
+                let name = if self.bases.len() > 1 { format!("{base}-{name}") } else { name };
+                let edition = EditionSettings {
+                    base: Some(base.clone()),
+                    currency: currency.cloned(),
+                    ..Default::default()
+                };
+                editions.insert(EditionName::new(name), edition);
+            }
+        }
+        editions
+    }
+}
+
+fn only<T: Clone>(values: &[T]) -> Option<T> {
+    values.first().filter(|_| values.len() == 1).cloned()
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<ItemId>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected an item id in quotes, or a list of them")]
+    enum OneOrMany {
+        One(ItemId),
+        Many(Vec<ItemId>),
+    }
+    Ok(match OneOrMany::deserialize(deserializer)? {
+        OneOrMany::One(item) => vec![item],
+        OneOrMany::Many(items) => items,
+    })
+}

@@ -1,0 +1,130 @@
+//! `[tables.NAME]`: table types and their widgets.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use crate::{FieldName, InvalidValue};
+
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableType {
+    pub columns: Vec<Column>,
+    /// A header part leaves the cells only when every non-empty cell has it.
+    pub strict_headers: bool,
+    pub widgets: Vec<Widget>,
+}
+
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Column {
+    /// A phrase key or literal text; the content's label when absent.
+    pub title: Option<String>,
+    /// A transform or a fact type.
+    pub transform: FieldName,
+}
+
+/// A rearrangement of a built table. Columns are named by their content.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(remote = "Self", tag = "widget", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Widget {
+    DropEmptyColumns {},
+    MergeEqualCells {
+        /// All of the type's columns when empty.
+        #[serde(default)]
+        columns: Vec<FieldName>,
+    },
+    LiftConstantColumns {
+        #[serde(default)]
+        columns: Vec<FieldName>,
+    },
+    SortRows {
+        /// The type's first column when absent.
+        column: Option<FieldName>,
+        #[serde(default)]
+        descending: bool,
+    },
+    GroupRows {
+        column: Option<FieldName>,
+    },
+    AlignDecimals {
+        #[serde(default)]
+        columns: Vec<FieldName>,
+    },
+    Fold {
+        /// How many copies stand side by side.
+        #[serde(default = "two")]
+        times: u8,
+        /// A table with fewer rows stays as it is.
+        #[serde(default)]
+        min_rows: usize,
+    },
+    Pivot {
+        column: FieldName,
+    },
+}
+
+fn two() -> u8 {
+    2
+}
+
+/// A widget is its name alone, or a table with `widget` and options.
+impl<'de> Deserialize<'de> for Widget {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = match toml::Value::deserialize(deserializer)? {
+            name @ toml::Value::String(_) => toml::Table::from_iter([("widget".to_owned(), name)]).into(),
+            table => table,
+        };
+        match Self::deserialize(value).map_err(|error| D::Error::custom(error.message()))? {
+            Self::Fold { times: ..2 | 9.., .. } => Err(D::Error::custom("`times` must be from 2 to 8")),
+            widget => Ok(widget),
+        }
+    }
+}
+
+impl Widget {
+    /// Reads an outline row's `widgets` cell: names with commas between, or a list as in galley.toml.
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, InvalidValue> {
+        let list = match text.trim() {
+            list if list.starts_with('[') => list.parse::<toml::Value>(),
+            items if items.contains(['{', '"', '\'']) => format!("[{items}]").parse(),
+            names => {
+                Ok(names.split([',', ';', ' ']).filter(|name| !name.is_empty()).collect::<Vec<_>>().into())
+            }
+        };
+        list.and_then(toml::Value::try_into).map_err(|error| {
+            InvalidValue::new(
+                text,
+                format!("widgets as in `fold, align-decimals` ({})", error.message().trim()),
+            )
+        })
+    }
+
+    /// The columns that its options name.
+    pub fn named_columns(&self) -> &[FieldName] {
+        match self {
+            Self::DropEmptyColumns {} | Self::Fold { .. } => &[],
+            Self::MergeEqualCells { columns }
+            | Self::LiftConstantColumns { columns }
+            | Self::AlignDecimals { columns } => columns,
+            Self::SortRows { column, .. } | Self::GroupRows { column } => column.as_slice(),
+            Self::Pivot { column } => std::slice::from_ref(column),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_lists_widgets_by_name_or_with_options() {
+        let fold = Widget::Fold { times: 2, min_rows: 0 };
+        assert_eq!(
+            Widget::parse_list("fold; drop-empty-columns").unwrap(),
+            [fold.clone(), Widget::DropEmptyColumns {}]
+        );
+        let listed = Widget::parse_list("{ widget = 'pivot', column = 'size' }, 'fold'").unwrap();
+        assert_eq!(listed, [Widget::Pivot { column: "size".into() }, fold]);
+        assert!(Widget::parse_list("pivot").unwrap_err().expected.contains("missing field `column`"));
+    }
+}

@@ -1,0 +1,1 @@
+//! Galley's typesetter: catalog XML to pages to PDF.

@@ -1,0 +1,1 @@
+//! Galley's builds: the order of the stages, their cache and their report.

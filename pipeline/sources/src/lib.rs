@@ -1,0 +1,1 @@
+//! Galley's readers of product data.

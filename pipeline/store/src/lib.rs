@@ -1,0 +1,1 @@
+//! Galley's content store, on SQLite and PostgreSQL.

@@ -1,0 +1,1 @@
+//! Galley's transform language, which turns facts into printable text.

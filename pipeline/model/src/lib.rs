@@ -4,6 +4,7 @@ mod codes;
 mod diagnostic;
 mod fact;
 mod fingerprint;
+pub mod formula;
 mod ids;
 pub mod limits;
 mod money;

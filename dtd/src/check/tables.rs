@@ -1,0 +1,125 @@
+//! Feeds the CALS tables of a document to the grid, in whatever vocabulary and namespace they stand.
+
+use galley_model::{Diagnostic, Text};
+use rustc_hash::FxHashMap;
+
+use super::report::{Document, Spot};
+use super::tag::Tag;
+use crate::grid::{Entry, Grid, GridFault};
+
+#[derive(Default)]
+pub struct Tables {
+    /// Tables so far. With the id of the last, it names that table in a message.
+    count: usize,
+    id: Option<Text>,
+    /// The depth of the open `table`, if it has one around its tgroups.
+    table: Option<usize>,
+    group: Option<Group>,
+}
+
+/// An open tgroup.
+struct Group {
+    depth: usize,
+    /// Nothing when `cols` is wrong, after which nothing more can be said.
+    grid: Option<Grid>,
+    /// The `namest` and `nameend` of each spanspec, which full CALS has.
+    spans: FxHashMap<Text, (Option<Text>, Option<Text>)>,
+    /// The last row that any entry reaches, and that entry.
+    deepest: Option<(usize, Spot)>,
+}
+
+impl Tables {
+    pub fn start(&mut self, tag: &Tag, depth: usize, document: &mut Document) {
+        let outcome = match (&mut self.group, local(tag.name)) {
+            (None, "table" | "informaltable") => {
+                (self.count, self.id, self.table) = (self.count + 1, tag.id().map(Text::from), Some(depth));
+                Ok(())
+            }
+            (None, "tgroup") => self.open_group(tag, depth),
+            (None, _) => Ok(()),
+            (Some(_), "tgroup") => {
+                let message = format!("in {}, an entry holds another table", self.name());
+                document.report(Diagnostic::error("table-nested", message, "move it out of the table"));
+                Ok(())
+            }
+            (Some(group), name) => group.start(name, tag, depth, document),
+        };
+        if let Err(fault) = outcome {
+            document.report(fault.diagnostic(&self.name()));
+        }
+    }
+
+    fn open_group(&mut self, tag: &Tag, depth: usize) -> Result<(), GridFault> {
+        if self.table.is_none() {
+            (self.count, self.id) = (self.count + 1, tag.id().map(Text::from));
+        }
+        let group =
+            self.group.insert(Group { depth, grid: None, spans: FxHashMap::default(), deepest: None });
+        group.grid = Some(Grid::new(tag.get("cols").unwrap_or_default())?);
+        Ok(())
+    }
+
+    pub fn end(&mut self, name: &str, depth: usize, document: &mut Document) {
+        self.table.take_if(|own| *own == depth);
+        self.group.take_if(|group| group.depth == depth);
+        let Some(Group { depth: top, grid: Some(grid), deepest, .. }) = &mut self.group else { return };
+        match (depth - *top, local(name)) {
+            (2, "row") => grid.end_row(),
+            (1, "thead" | "tbody" | "tfoot") => {
+                if let (Err(fault), Some((_, spot))) = (grid.end_body(), deepest.take()) {
+                    document.report_at(spot, fault.diagnostic(&self.name()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn name(&self) -> String {
+        match &self.id {
+            Some(id) => format!("table {} (`{id:.80}`)", self.count),
+            None => format!("table {}", self.count),
+        }
+    }
+}
+
+impl Group {
+    fn start(
+        &mut self,
+        name: &str,
+        tag: &Tag,
+        depth: usize,
+        document: &mut Document,
+    ) -> Result<(), GridFault> {
+        let Some(grid) = &mut self.grid else { return Ok(()) };
+        match (depth - self.depth, name) {
+            (1, "colspec") => drop(grid.colspec(tag.get("colname"), tag.get("colnum"))?),
+            (1, "spanspec") => {
+                let [name, first, last] =
+                    ["spanname", "namest", "nameend"].map(|key| tag.get(key).map(Text::from));
+                self.spans.insert(name.unwrap_or_default(), (first, last));
+            }
+            // Full CALS lets a head or foot have columns of its own. The Exchange rules do not cover those.
+            (2, "colspec") => self.grid = None,
+            (3, "entry" | "entrytbl") => {
+                let [colname, mut namest, mut nameend, morerows] =
+                    ["colname", "namest", "nameend", "morerows"].map(|key| tag.get(key));
+                if let Some(name) = tag.get("spanname") {
+                    let (first, last) =
+                        self.spans.get(name).ok_or_else(|| GridFault::UnknownName(name.into()))?;
+                    (namest, nameend) = (first.as_deref(), last.as_deref());
+                }
+                let cell = grid.entry(Entry { colname, namest, nameend, morerows })?;
+                let reach = cell.row + cell.rows;
+                if cell.rows > 1 && self.deepest.as_ref().is_none_or(|(deepest, _)| reach > *deepest) {
+                    self.deepest = Some((reach, document.spot()));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn local(name: &str) -> &str {
+    name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
+}

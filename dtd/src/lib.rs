@@ -23,6 +23,8 @@ pub use schema::Dtd;
 /// The file name and text of the DTD of each file that Galley writes.
 pub const BUILT_IN: &[(&str, &str)] = &[
     ("catalog.dtd", include_str!("../schemas/catalog.dtd")),
+    ("index.dtd", include_str!("../schemas/index.dtd")),
+    ("pages.dtd", include_str!("../schemas/pages.dtd")),
     ("prices.dtd", include_str!("../schemas/prices.dtd")),
     ("tabs.dtd", include_str!("../schemas/tabs.dtd")),
 ];

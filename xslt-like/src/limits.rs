@@ -1,0 +1,25 @@
+//! The engine's own limits, and the guard that keeps recursion within them off the end of the stack.
+
+/// Templates, attribute sets and global variables that wait for one another.
+pub const CALL_DEPTH: usize = 10_000;
+/// Instructions inside one another, summed over all waiting templates.
+pub const INSTRUCTION_DEPTH: usize = 100_000;
+/// Entities inside one another, and stylesheets that include or import one another.
+pub const REFERENCE_DEPTH: usize = 40;
+/// Files in one stylesheet, counting a file each time it is included or imported.
+pub const MODULES: usize = 2_000;
+/// Bytes that entities and default attributes may add to any document.
+pub const EXPANSION_BYTES: usize = 8 << 20;
+/// Bytes that a computed string or a variable's tree may have with any input.
+pub const COMPUTED_BYTES: usize = 128 << 20;
+/// How many times its own size a large input may add to the two limits above.
+pub const GROWTH: usize = 8;
+/// Messages and warnings of one transform.
+pub const MESSAGES: usize = 100_000;
+
+/// Runs `work` on a fresh piece of stack if the current one is nearly used up. Callers' threads have stacks
+/// of any size, so every recursion whose depth the input decides passes through here.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}

@@ -1,0 +1,112 @@
+//! Names, with and without their namespaces.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use galley_model::{Text, xml};
+use rustc_hash::FxBuildHasher;
+
+pub const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
+pub const XSLT_NAMESPACE: &str = "http://www.w3.org/1999/XSL/Transform";
+pub const EXSLT_NAMESPACE: &str = "http://exslt.org/common";
+
+/// A local name in a namespace. Documents and stylesheets share no table of names, which would need a lock;
+/// instead both keep this hash, so that nearly all unequal names differ in one comparison.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub hash: u64,
+    pub local: Text,
+    pub uri: Text,
+}
+
+impl Name {
+    pub fn new(uri: &str, local: &str) -> Self {
+        Self { hash: hash(local), local: local.into(), uri: uri.into() }
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.uri.is_empty() {
+            write!(f, "{{{}}}", self.uri)?;
+        }
+        f.write_str(&self.local)
+    }
+}
+
+/// The prefixes in scope at one place in a stylesheet, for names that are computed while it runs.
+#[derive(Debug, Default)]
+pub struct Namespaces(pub Vec<(Text, Text)>);
+
+impl Namespaces {
+    pub fn get(&self, prefix: &str) -> Option<&str> {
+        self.0.iter().find(|(bound, _)| bound == prefix).map(|(_, uri)| uri.as_str())
+    }
+
+    pub fn expand(&self, qualified: &str) -> Result<Name, String> {
+        expand(qualified, |prefix| self.get(prefix))
+    }
+}
+
+/// The name that `qualified` stands for. One without a prefix is in no namespace.
+pub fn expand<'a>(qualified: &str, namespace: impl Fn(&str) -> Option<&'a str>) -> Result<Name, String> {
+    if !is_qualified(qualified) {
+        return Err(format!("`{qualified}` is not a valid name"));
+    }
+    match split(qualified) {
+        ("", local) => Ok(Name::new("", local)),
+        (prefix, local) => {
+            namespace(prefix).map(|uri| Name::new(uri, local)).ok_or_else(|| undeclared(prefix))
+        }
+    }
+}
+
+pub fn undeclared(prefix: &str) -> String {
+    format!("the prefix `{prefix}` is not declared")
+}
+
+#[inline]
+pub fn hash(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text)
+}
+
+/// The prefix, which may be empty, and the local name.
+#[inline]
+pub fn split(qualified: &str) -> (&str, &str) {
+    match qualified.bytes().position(|byte| byte == b':') {
+        Some(colon) => (&qualified[..colon], &qualified[colon + 1..]),
+        None => ("", qualified),
+    }
+}
+
+/// Whether it is a name without a colon.
+pub fn is_plain(name: &str) -> bool {
+    name.starts_with(xml::is_name_start) && name.chars().all(xml::is_name_char)
+}
+
+pub fn is_qualified(name: &str) -> bool {
+    match name.split_once(':') {
+        Some((prefix, local)) => is_plain(prefix) && is_plain(local),
+        None => is_plain(name),
+    }
+}
+
+/// White space as XML has it, which leaves out no-break spaces.
+#[inline]
+pub fn is_space(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\n' | '\r')
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.bytes().all(|byte| is_space(byte.into()))
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_space).filter(|word| !word.is_empty())
+}

@@ -1,0 +1,112 @@
+//! Finds the files that stylesheets and documents refer to.
+
+use std::io::{self, Read};
+
+use galley_model::limits::FILE_BYTES;
+use percent_encoding::percent_decode_str;
+
+/// The engine's only way to the outside.
+pub trait Resolver: Send + Sync {
+    /// The bytes at `uri`: a path, already joined with the path of the file that names it, or a URI with a
+    /// scheme, as it was written.
+    fn read(&self, uri: &str) -> io::Result<Vec<u8>>;
+}
+
+/// Reads local files, by path or by `file:` URI, and refuses every other scheme.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Files;
+
+impl Resolver for Files {
+    fn read(&self, uri: &str) -> io::Result<Vec<u8>> {
+        let file = std::fs::File::open(local_path(uri)?)?;
+        let size = file.metadata()?.len();
+        if size > FILE_BYTES {
+            return Err(io::Error::other(format!("it is larger than {} GB", FILE_BYTES >> 30)));
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+fn local_path(uri: &str) -> io::Result<String> {
+    let path = match uri.split_at(scheme_length(uri)) {
+        ("", path) => Some(path.to_owned()),
+        ("file:", rest) => match rest.strip_prefix("//") {
+            Some(rest) => Some(rest.trim_start_matches("localhost")).filter(|path| path.starts_with('/')),
+            None => Some(rest),
+        }
+        .map(unescape),
+        _ => None,
+    };
+    path.ok_or_else(|| io::Error::new(io::ErrorKind::Unsupported, "only local files are read"))
+}
+
+/// The length of the scheme with its colon, or 0. A single letter is a Windows drive.
+fn scheme_length(uri: &str) -> usize {
+    let end = uri.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c)).unwrap_or(0);
+    if end > 1 && uri[end..].starts_with(':') { end + 1 } else { 0 }
+}
+
+fn unescape(reference: &str) -> String {
+    percent_decode_str(reference).decode_utf8().map_or_else(|_| reference.to_owned(), Into::into)
+}
+
+/// What `reference` means in the file `base`. Dot segments go, so that one file has one URI.
+pub fn join(base: &str, reference: &str) -> String {
+    if reference.is_empty() {
+        return base.to_owned();
+    }
+    if scheme_length(reference) > 0 {
+        return reference.to_owned();
+    }
+    let (scheme, path) = base.split_at(scheme_length(base));
+    let reference = if scheme.is_empty() { unescape(reference) } else { reference.to_owned() };
+    let folder = match path.rfind(std::path::is_separator) {
+        Some(end) if !std::path::Path::new(&reference).has_root() => &path[..=end],
+        _ => "",
+    };
+    format!("{scheme}{}", without_dots(&format!("{folder}{reference}")))
+}
+
+pub fn without_dots(path: &str) -> String {
+    let mut segments = Vec::new();
+    for segment in path.split('/') {
+        match segment {
+            "." => {}
+            ".." if segments.last().is_some_and(|last| !matches!(*last, "" | "..")) => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_are_joined_with_their_base() {
+        for (base, reference, joined) in [
+            ("styles/a.xsl", "b.xsl", "styles/b.xsl"),
+            ("styles/a.xsl", "./../my%20data/b.xml", "my data/b.xml"),
+            ("a.xsl", "../../b.xsl", "../../b.xsl"),
+            ("styles/a.xsl", "/b.xsl", "/b.xsl"),
+            ("styles/a.xsl", "", "styles/a.xsl"),
+            ("styles/a.xsl", "galley:publish.xsl", "galley:publish.xsl"),
+            ("galley:publish.xsl", "tables.xsl", "galley:tables.xsl"),
+            ("file:///s/a.xsl", "b%20c.xsl", "file:///s/b%20c.xsl"),
+        ] {
+            assert_eq!(join(base, reference), joined);
+        }
+    }
+
+    #[test]
+    fn only_paths_and_local_file_uris_are_local() {
+        assert_eq!(local_path("file:///a%20b.xml").unwrap(), "/a b.xml");
+        assert_eq!(local_path("100%20.xml").unwrap(), "100%20.xml");
+        for uri in ["http://example.invalid/a.dtd", "file://example.invalid/a.dtd", "urn:a"] {
+            assert_eq!(local_path(uri).unwrap_err().kind(), io::ErrorKind::Unsupported);
+        }
+    }
+}

@@ -22,7 +22,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Place, Severity, closest}
 pub use fact::{Fact, FactInfo, FactValue};
 pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use ids::*;
-pub use money::Money;
+pub use money::{Money, plain_decimal};
 pub use records::*;
 pub use settings::Settings;
 pub use text::{Inline, RichText, Tag};

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Decimal, InvalidValue};
+use crate::{Decimal, InvalidValue, Text};
 
 /// An exact amount, held without trailing zeros so that `2.4` and `2.40` are the same bytes everywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,14 @@ impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// A spreadsheet's or database's floating-point number as people see it there: to 15 significant digits, which
+/// hides the noise of binary arithmetic, and without an exponent.
+pub fn plain_decimal(number: f64) -> Text {
+    let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
+    // Adding zero turns -0 into 0.
+    compact_str::format_compact!("{}", rounded + 0.0)
 }
 
 #[cfg(test)]

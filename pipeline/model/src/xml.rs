@@ -1,10 +1,23 @@
 //! What XML allows in text and in names, and how users' headers become such names.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// Whether XML 1.0 can hold the character at all.
 pub fn is_char(c: char) -> bool {
     matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)
+}
+
+/// The text as the store holds it: in NFC, with line feeds for line ends, and only what XML can hold.
+pub fn storable(text: &str) -> Cow<'_, str> {
+    let is_clean = |c: char| is_char(c) && c != '\r';
+    if text.chars().all(is_clean) && (text.is_ascii() || unicode_normalization::is_nfc(text)) {
+        return text.into();
+    }
+    // Word processors break lines with a vertical tab, and dropping it would join two words.
+    let lines = text.replace("\r\n", "\n").replace(['\r', '\u{B}', '\u{C}'], "\n");
+    lines.chars().filter(|c| is_char(*c)).nfc().collect::<String>().into()
 }
 
 /// Whether a name without a colon can start with the character.

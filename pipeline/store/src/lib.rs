@@ -1,1 +1,30 @@
 //! Galley's content store, on SQLite and PostgreSQL.
+//!
+//! It has two layers. *Written* rows are what each file, feed or person gave, with their row numbers. *Shelves*
+//! hold the merged and checked content that builds read. Both keep many rows packed in one database row, and all
+//! sorting is done here, so a read costs little more than a copy and no result depends on a collation.
+
+mod connection;
+mod fact_table;
+mod fragment;
+mod location;
+mod migrate;
+mod outline;
+mod pack;
+mod read;
+mod rows;
+mod shelf;
+mod store;
+mod written;
+
+pub use fact_table::FactTable;
+pub use fragment::FragmentRow;
+pub use pack::Row;
+pub use read::{Fingerprints, Scope};
+pub use rows::{ChildRow, FactRow, FactTypeRow, ItemRow};
+use shelf::Pages;
+pub use shelf::{Shelf, ShelfWriter};
+pub use store::{Store, Transaction};
+pub use written::{Batch, BatchWriter, Writer, WriterKind};
+
+type Result<T> = std::result::Result<T, galley_model::Diagnostic>;

@@ -1,0 +1,186 @@
+//! One synchronous connection to either database. Parameters and results are text.
+
+use std::time::Duration;
+
+use galley_model::{Diagnostic, Place};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, PgConnection, SqliteConnection};
+use tokio::runtime::Runtime;
+
+use crate::Result;
+use crate::location::Location;
+
+/// How long to wait for another process to finish writing.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+
+enum Driver {
+    Sqlite(SqliteConnection),
+    Postgres(PgConnection),
+    Closed,
+}
+
+pub(crate) struct Connection {
+    driver: Driver,
+    runtime: Runtime,
+    shown: String,
+}
+
+/// Runs the same code on whichever driver the connection has.
+macro_rules! on_driver {
+    ($self:ident, |$driver:ident| $body:expr) => {
+        $self
+            .runtime
+            .block_on(async {
+                match &mut $self.driver {
+                    Driver::Sqlite($driver) => $body,
+                    Driver::Postgres($driver) => $body,
+                    Driver::Closed => Err(sqlx::Error::PoolClosed),
+                }
+            })
+            .map_err(|error| failure(&$self.shown, &error))
+    };
+}
+
+impl Connection {
+    pub fn open(location: &Location) -> Result<Self> {
+        let shown = location.shown();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| Diagnostic::io("open", &shown, &error))?;
+        let driver = runtime.block_on(connect(location)).map_err(|error| unreachable(location, &error))?;
+        Ok(Self { driver, runtime, shown })
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        matches!(self.driver, Driver::Sqlite(_))
+    }
+
+    pub fn shown(&self) -> &str {
+        &self.shown
+    }
+
+    /// Runs statements that have no parameters.
+    pub fn run(&mut self, script: &str) -> Result<()> {
+        on_driver!(self, |driver| sqlx::raw_sql(AssertSqlSafe(script)).execute(driver).await.map(drop))
+    }
+
+    pub fn execute(&mut self, sql: &str, parameters: &[&str]) -> Result<()> {
+        self.fetch::<0>(sql, parameters).map(drop)
+    }
+
+    /// The rows of a statement whose `N` columns are all text.
+    pub fn fetch<const N: usize>(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<[String; N]>> {
+        on_driver!(self, |driver| {
+            let mut query = sqlx::query(AssertSqlSafe(sql));
+            for parameter in parameters {
+                query = query.bind(*parameter);
+            }
+            let texts = query.try_map(|row| texts(|column| sqlx::Row::try_get_unchecked(&row, column)));
+            texts.fetch_all(driver).await
+        })
+    }
+
+    /// For what only SQLite is asked to do.
+    pub fn on_sqlite<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut SqliteConnection) -> sqlx::Result<T>,
+    ) -> sqlx::Result<T> {
+        match &mut self.driver {
+            Driver::Sqlite(driver) => self.runtime.block_on(work(driver)),
+            _ => Err(sqlx::Error::PoolClosed),
+        }
+    }
+}
+
+/// Waits for the driver's thread, so that SQLite has folded its log into the file before the process ends.
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // All that was to be kept is committed by now, so a failure here loses nothing.
+        let _ = match std::mem::replace(&mut self.driver, Driver::Closed) {
+            Driver::Sqlite(driver) => self.runtime.block_on(driver.close()),
+            Driver::Postgres(driver) => self.runtime.block_on(driver.close()),
+            Driver::Closed => Ok(()),
+        };
+    }
+}
+
+fn texts<const N: usize>(cell: impl Fn(usize) -> sqlx::Result<String>) -> sqlx::Result<[String; N]> {
+    let mut texts = [const { String::new() }; N];
+    for (column, text) in texts.iter_mut().enumerate() {
+        *text = cell(column)?;
+    }
+    Ok(texts)
+}
+
+async fn connect(location: &Location) -> sqlx::Result<Driver> {
+    let sqlite = SqliteConnectOptions::new()
+        .create_if_missing(true)
+        .busy_timeout(PATIENCE)
+        .page_size(16 << 10)
+        .synchronous(SqliteSynchronous::Normal)
+        .row_buffer_size(1000)
+        .disable_statement_logging();
+    match location {
+        Location::File { path, .. } => sqlite.filename(path).connect().await.map(Driver::Sqlite),
+        Location::Scratch => {
+            sqlite.filename("").pragma("cache_size", "-65536").connect().await.map(Driver::Sqlite)
+        }
+        Location::Server(server) => {
+            let server = server.clone().disable_statement_logging();
+            let connected = tokio::time::timeout(CONNECT_TIMEOUT, server.connect()).await;
+            connected.map_err(std::io::Error::from)?.map(Driver::Postgres)
+        }
+    }
+}
+
+/// The database's own words, without the driver's preamble.
+pub(crate) fn cause(error: &sqlx::Error) -> String {
+    match error {
+        sqlx::Error::Database(error) => error.message().to_owned(),
+        sqlx::Error::Io(error) => error.to_string(),
+        other => other.to_string(),
+    }
+}
+
+fn unreachable(location: &Location, error: &sqlx::Error) -> Diagnostic {
+    let remedy = match location {
+        Location::Server(_) => {
+            "check that the server runs, that the database exists, and the user and password"
+        }
+        _ => "check that it is a Galley store, and that its folder exists and can be written to",
+    };
+    Diagnostic::error("store-unreachable", format!("cannot open the store: {}", cause(error)), remedy)
+        .at(Place::file(location.shown()))
+}
+
+fn failure(shown: &str, error: &sqlx::Error) -> Diagnostic {
+    let code = error.as_database_error().and_then(|error| error.code()).unwrap_or_default();
+    let failed =
+        |remedy| Diagnostic::error("store-failure", format!("the store failed: {}", cause(error)), remedy);
+    // SQLite's result codes, then PostgreSQL's.
+    let problem = match code.as_ref() {
+        "5" | "261" | "517" | "773" | "55P03" => Diagnostic::error(
+            "store-busy",
+            format!("another process has been writing to the store for over {} s", PATIENCE.as_secs()),
+            "let the other Galley finish, then run again",
+        ),
+        "11" | "26" => damaged(shown),
+        "13" | "53100" => failed("free some disk space and run again"),
+        "8" | "1544" | "42501" | "25006" => failed("give this user the right to write to the store"),
+        "42P07" | "3F000" => failed("give Galley a database or a schema of its own"),
+        "22P05" => failed("use a database whose encoding is UTF8"),
+        _ => failed("check the database and run again; nothing was changed"),
+    };
+    problem.at(Place::file(shown))
+}
+
+pub(crate) fn damaged(shown: &str) -> Diagnostic {
+    Diagnostic::error(
+        "store-damaged",
+        "this is not a Galley store, or it is damaged",
+        "check `database` in galley.toml; otherwise restore the store from a backup, or remove it and load again",
+    )
+    .at(Place::file(shown))
+}

@@ -1,0 +1,72 @@
+//! Where a store is, and how to speak of it without giving away a password.
+
+use std::path::{Path, PathBuf};
+
+use galley_model::Diagnostic;
+use sqlx::postgres::PgConnectOptions;
+
+use crate::Result;
+
+const DEFAULT_FILE: &str = "galley.db";
+
+#[derive(Clone)]
+pub(crate) enum Location {
+    File {
+        path: PathBuf,
+        shown: String,
+    },
+    Server(Box<PgConnectOptions>),
+    /// A private SQLite database that goes with its connection.
+    Scratch,
+}
+
+impl Location {
+    pub fn parse(project: &Path, database: Option<&str>) -> Result<Self> {
+        let database = database.map(str::trim).filter(|text| !text.is_empty()).unwrap_or(DEFAULT_FILE);
+        let file = |name: &str| Ok(Self::File { path: project.join(name), shown: name.to_owned() });
+        let (scheme, rest) = database.split_once(':').unwrap_or(("", database));
+        match scheme.to_ascii_lowercase().as_str() {
+            "sqlite" => file(rest.strip_prefix("//").unwrap_or(rest)),
+            "postgres" | "postgresql" => Self::server(database, rest),
+            // A mistyped URL must not become the name of a file, password and all.
+            _ if database.contains("://") || database.contains("password=") => Err(invalid()),
+            _ if scheme.len() > 1 && rest.contains('@') => Err(invalid()),
+            _ => file(database),
+        }
+    }
+
+    fn server(url: &str, after_scheme: &str) -> Result<Self> {
+        // An unescaped `/`, `?` or `#` in a password would turn its pieces into the port and the database name.
+        let address = after_scheme.strip_prefix("//").ok_or_else(invalid)?;
+        let (authority, rest) = address.split_at(address.find(['/', '?', '#']).unwrap_or(address.len()));
+        if rest.contains('@') && !authority.contains('@') && authority.contains(':') {
+            return Err(invalid());
+        }
+        if rest.split('?').next().is_some_and(|database| database.contains('@')) {
+            return Err(invalid());
+        }
+        let options: PgConnectOptions = url.parse().map_err(|_| invalid())?;
+        Ok(Self::Server(Box::new(options.application_name("galley"))))
+    }
+
+    pub fn shown(&self) -> String {
+        match self {
+            Self::File { shown, .. } => shown.clone(),
+            Self::Server(server) => {
+                let database = server.get_database().unwrap_or(server.get_username());
+                format!("postgres://{}:{}/{database}", server.get_host(), server.get_port())
+            }
+            Self::Scratch => "the temporary database".to_owned(),
+        }
+    }
+}
+
+/// It quotes nothing, since any piece of a malformed URL may be the password.
+fn invalid() -> Diagnostic {
+    Diagnostic::error(
+        "invalid-database",
+        "the database is neither a file name nor a valid PostgreSQL URL",
+        "write `database` or GALLEY_DATABASE_URL as `galley.db` or `postgres://USER:PASSWORD@HOST:PORT/NAME`, \
+         with any `/ ? # @ %` in the password percent-encoded",
+    )
+}

@@ -1,0 +1,86 @@
+//! Stored outlines, and copying a publication's rows.
+
+use galley_model::{Fingerprint, OutlineRow, Place, PublicationName, StoredNode, Suppression};
+
+use crate::pack::{self, Row};
+use crate::{BatchWriter, Result, Shelf, Transaction, WriterKind};
+
+impl Transaction {
+    /// The nodes as they were given to `replace_outline`; none before the first sync.
+    pub fn stored_outline(&self, publication: &PublicationName) -> Result<Vec<StoredNode>> {
+        let sql = "SELECT body FROM galley_outlines WHERE publication = $1";
+        let body = self.fetch_text(sql, &[publication.as_str()])?.unwrap_or_default();
+        pack::unpack_all(&body).ok_or_else(|| self.damaged())
+    }
+
+    pub fn stored_outline_key(&self, publication: &PublicationName) -> Result<Option<Fingerprint>> {
+        let sql = "SELECT fingerprint FROM galley_outlines WHERE publication = $1";
+        Ok(self.fetch_text(sql, &[publication.as_str()])?.and_then(|key| Fingerprint::parse(&key)))
+    }
+
+    pub fn replace_outline(
+        &self,
+        publication: &PublicationName,
+        key: Fingerprint,
+        nodes: &[StoredNode],
+    ) -> Result<()> {
+        let mut body = String::new();
+        nodes.iter().for_each(|node| pack::push_row(&mut body, node));
+        self.execute("DELETE FROM galley_outlines WHERE publication = $1", &[publication.as_str()])?;
+        let sql = "INSERT INTO galley_outlines VALUES ($1, $2, $3)";
+        self.execute(sql, &[publication.as_str(), &key.to_string(), &body])
+    }
+
+    /// Gives `to` a copy of the outline rows and suppressions of `from`, and counts each. They are a person's
+    /// rows, so loads keep them. They replace those of an earlier clone of that name.
+    pub fn clone_publication(&self, from: &PublicationName, to: &PublicationName) -> Result<(usize, usize)> {
+        let name = format!("the clone `{to}`");
+        let mut copy = Copy { transaction: self, writer: self.write_as(&name)?, name: &name, from, to };
+        let outline =
+            copy.rows(&Shelf::Outline, |row: &mut OutlineRow| (&mut row.publication, &mut row.origin))?;
+        let suppressions =
+            copy.rows(&Shelf::Suppressions, |row: &mut Suppression| (&mut row.publication, &mut row.origin))?;
+        copy.writer.finish(WriterKind::Person, Fingerprint::default(), "")?;
+        Ok((outline, suppressions))
+    }
+}
+
+struct Copy<'a> {
+    transaction: &'a Transaction,
+    writer: BatchWriter<'a>,
+    name: &'a str,
+    from: &'a PublicationName,
+    to: &'a PublicationName,
+}
+
+impl Copy<'_> {
+    /// Writes both layers, leaving the shelf as the next merge would make it.
+    fn rows<T: for<'r> Row<'r> + Clone>(
+        &mut self,
+        shelf: &Shelf,
+        fields: fn(&mut T) -> (&mut PublicationName, &mut Place),
+    ) -> Result<usize> {
+        let (mut kept, mut copies) = (Vec::new(), Vec::new());
+        for mut row in self.transaction.all::<T>(shelf)? {
+            let (publication, origin) = fields(&mut row);
+            let publication = publication.clone();
+            if origin.file.as_deref() == Some(self.name) {
+                continue;
+            }
+            if publication == *self.from {
+                copies.push(row.clone());
+            }
+            kept.push((publication, row));
+        }
+        let count = copies.len();
+        for (line, mut row) in (1..).zip(copies) {
+            let (publication, origin) = fields(&mut row);
+            (*publication, *origin) = (self.to.clone(), Place::row(self.name, line));
+            self.writer.push(shelf.clone(), line, &row)?;
+            kept.push((self.to.clone(), row));
+        }
+        kept.sort_by(|a, b| a.0.cmp(&b.0));
+        self.transaction.replace_shelf(shelf, kept.iter().map(|(_, row)| row))?;
+        Ok(count)
+    }
+}

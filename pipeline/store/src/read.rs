@@ -1,0 +1,155 @@
+//! What builds read.
+
+use std::collections::BTreeMap;
+
+use galley_model::{
+    Currency, FactInfo, Fingerprint, Item, ItemId, OutlineRow, Package, Phrase, Price, PriceList,
+    PublicationName, Restriction, Suppression,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::pack::{self, Row};
+use crate::{ChildRow, FactTable, FactTypeRow, ItemRow, Pages, Result, Shelf, Transaction};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Scope<'a> {
+    All,
+    Items(&'a [ItemId]),
+}
+
+/// Each changes whenever what the reads that it covers return changes, and depends on nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fingerprints {
+    /// Everything but prices and stored outlines. It covers the packages that prices make up.
+    pub content: Fingerprint,
+    pub prices: BTreeMap<Currency, Fingerprint>,
+}
+
+/// The keys to read; None is all of them.
+struct Keys<'a>(Option<FxHashSet<&'a str>>);
+
+impl<'a> Keys<'a> {
+    const ALL: Self = Self(None);
+
+    fn of(scope: Scope<'a>) -> Self {
+        match scope {
+            Scope::All => Self::ALL,
+            Scope::Items(items) => Self(Some(items.iter().map(ItemId::as_str).collect())),
+        }
+    }
+
+    fn one(key: &'a str) -> Self {
+        Self(Some([key].into_iter().collect()))
+    }
+
+    fn contains(&self, key: &str) -> bool {
+        self.0.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+}
+
+impl Transaction {
+    /// By id.
+    pub fn items(&self, scope: Scope) -> Result<Vec<Item>> {
+        self.rows_as(&Shelf::Items, &Keys::of(scope), |row: ItemRow| row.into())
+    }
+
+    /// The items whose `parent` is one of `parents`, by id.
+    pub fn children(&self, parents: &[ItemId]) -> Result<Vec<Item>> {
+        let keys = Keys::of(Scope::Items(parents));
+        let mut children = self.rows_as(&Shelf::Children, &keys, |row: ChildRow| Item::from(row.child))?;
+        children.sort_by(|a, b| a.id.cmp(&b.id));
+        Ok(children)
+    }
+
+    pub fn facts(&self, scope: Scope) -> Result<FactTable> {
+        let keys = Keys::of(scope);
+        Ok(FactTable::new(self.pages_for(&Shelf::Facts, &keys)?, |item| keys.contains(item)))
+    }
+
+    /// Types and their parts in the order of first mention: by file name, then by column or row.
+    pub fn fact_types(&self) -> Result<Vec<FactInfo>> {
+        let (mut types, mut positions) = (Vec::new(), FxHashMap::default());
+        for FactTypeRow { kind, part, label } in self.all(&Shelf::FactTypes)? {
+            let position = *positions.entry(kind.clone()).or_insert_with(|| {
+                types.push(FactInfo { kind, label, parts: Vec::new() });
+                types.len() - 1
+            });
+            types[position].parts.push(part);
+        }
+        Ok(types)
+    }
+
+    /// By item, then `seq` (file order where none is given), then SKU. A product with a price but no packages
+    /// has one, whose SKU is its id.
+    pub fn packages(&self, scope: Scope) -> Result<Vec<Package>> {
+        self.rows_as(&Shelf::Packages, &Keys::of(scope), |row| row)
+    }
+
+    /// Those that have prices, by code.
+    pub fn currencies(&self) -> Result<Vec<Currency>> {
+        Ok(self.fingerprints()?.prices.into_keys().collect())
+    }
+
+    pub fn price_lists(&self) -> Result<Vec<PriceList>> {
+        self.all(&Shelf::PriceLists)
+    }
+
+    /// By SKU, then list, quantity and dates.
+    pub fn prices(&self, currency: &Currency) -> Result<Vec<Price>> {
+        self.all(&Shelf::Prices(currency.clone()))
+    }
+
+    /// Those of items, then those of SKUs, each by id and country.
+    pub fn restrictions(&self) -> Result<Vec<Restriction>> {
+        self.all(&Shelf::Restrictions)
+    }
+
+    /// By key and language.
+    pub fn phrases(&self) -> Result<Vec<Phrase>> {
+        self.all(&Shelf::Phrases)
+    }
+
+    /// By file and row; people's rows come last.
+    pub fn outline_rows(&self, publication: &PublicationName) -> Result<Vec<OutlineRow>> {
+        self.rows_as(&Shelf::Outline, &Keys::one(publication.as_str()), |row| row)
+    }
+
+    /// By file and row; people's rows come last.
+    pub fn suppressions(&self, publication: &PublicationName) -> Result<Vec<Suppression>> {
+        self.rows_as(&Shelf::Suppressions, &Keys::one(publication.as_str()), |row| row)
+    }
+
+    pub fn fingerprints(&self) -> Result<Fingerprints> {
+        let (mut content, mut prices) = (String::new(), BTreeMap::new());
+        for (shelf, fingerprint) in self.shelf_fingerprints()? {
+            if let Some(currency) = Shelf::currency_in(&shelf) {
+                prices.insert(currency, fingerprint);
+            } else if shelf != Shelf::PriceLists.name() {
+                pack::push_row(&mut content, &(shelf, fingerprint));
+            }
+        }
+        Ok(Fingerprints { content: Fingerprint::of_bytes(content.as_bytes()), prices })
+    }
+
+    pub(crate) fn all<T: for<'r> Row<'r>>(&self, shelf: &Shelf) -> Result<Vec<T>> {
+        self.rows_as(shelf, &Keys::ALL, |row| row)
+    }
+
+    fn rows_as<R: for<'r> Row<'r>, T>(
+        &self,
+        shelf: &Shelf,
+        keys: &Keys,
+        convert: impl Fn(R) -> T,
+    ) -> Result<Vec<T>> {
+        let pages = self.pages_for(shelf, keys)?;
+        let mut rows = Vec::with_capacity(if keys.0.is_none() { pages.rows().count() } else { 0 });
+        for row in pages.rows().filter(|row| keys.0.is_none() || keys.contains(pack::key(row))) {
+            rows.push(convert(pack::unpack(row).ok_or_else(|| self.damaged())?));
+        }
+        Ok(rows)
+    }
+
+    fn pages_for(&self, shelf: &Shelf, keys: &Keys) -> Result<Pages> {
+        keys.0.as_ref().map_or_else(|| self.pages(shelf), |keys| self.pages_with(shelf, keys))
+    }
+}

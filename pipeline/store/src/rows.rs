@@ -1,0 +1,128 @@
+//! The order of each table's packed fields. The SQL views rely on it, so a change here needs a migration.
+
+use galley_model::{
+    Decimal, FactType, FactValue, Item, ItemId, Kind, OutlineRow, Package, PartName, Phrase, Place, Price,
+    PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
+};
+
+use crate::pack::{Fields, Row};
+
+/// An item as one writer gave it: any column but the id may be left to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ItemRow {
+    pub id: ItemId,
+    pub kind: Option<Kind>,
+    pub parent: Option<ItemId>,
+    pub seq: Option<Decimal>,
+    pub sort: Option<Sort>,
+    pub table: Option<TableName>,
+    /// In lower case.
+    pub status: Option<Text>,
+}
+
+impl ItemRow {
+    /// The status that keeps an item out of every outline.
+    pub const DISCONTINUED: &str = "discontinued";
+}
+
+impl From<ItemRow> for Item {
+    fn from(ItemRow { id, kind, parent, seq, sort, table, status }: ItemRow) -> Self {
+        let discontinued = status.is_some_and(|status| status == ItemRow::DISCONTINUED);
+        Self { id, kind: kind.unwrap_or_default(), parent, seq, sort, table, discontinued }
+    }
+}
+
+/// An item under the key of its parent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChildRow {
+    pub parent: ItemId,
+    pub child: ItemRow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FactRow<'a> {
+    pub item: &'a str,
+    pub fact: FactValue<'a>,
+}
+
+/// One part of a fact type, with the type's label as typed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FactTypeRow {
+    pub kind: FactType,
+    pub part: PartName,
+    pub label: String,
+}
+
+macro_rules! layouts {
+    ($($name:ty { $($field:ident),* })*) => {$(
+        impl<'a> Row<'a> for $name {
+            fn pack(&self, out: &mut String) {
+                $(self.$field.pack(out);)*
+            }
+
+            fn unpack(fields: &mut Fields<'a>) -> Option<Self> {
+                Some(Self { $($field: fields.take()?),* })
+            }
+        }
+    )*};
+}
+
+layouts! {
+    ItemRow { id, kind, parent, seq, sort, table, status }
+    ChildRow { parent, child }
+    FactRow<'a> { item, fact }
+    FactValue<'a> { kind, seq, part, language, value }
+    FactTypeRow { kind, part, label }
+    Package { item, sku, seq, size, unit, extra }
+    PriceTerms { list, per, min_quantity, valid_from, valid_to }
+    Phrase { key, language, text }
+    OutlineRow { publication, item, base, parent, seq, sort, table, widgets, exclude, place_as, select, origin }
+    Suppression { publication, xpath, item, base, expect, origin }
+    StoredNode { node, parent, item, xref }
+}
+
+impl Row<'_> for Place {
+    fn pack(&self, out: &mut String) {
+        self.file.pack(out);
+        self.line.pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        Some(Self { file: fields.take()?, line: fields.take()?, ..Self::default() })
+    }
+}
+
+impl Row<'_> for Price {
+    fn pack(&self, out: &mut String) {
+        self.sku.pack(out);
+        self.amount.pack(out);
+        if let Some(terms) = &self.terms {
+            terms.pack(out);
+        }
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        let (sku, amount) = fields.take()?;
+        let terms = if fields.is_empty() { None } else { Some(Box::new(fields.take()?)) };
+        Some(Self { sku, amount, terms })
+    }
+}
+
+impl Row<'_> for Restriction {
+    fn pack(&self, out: &mut String) {
+        match &self.subject {
+            Restricted::Item(item) => ("item", item.as_str()).pack(out),
+            Restricted::Sku(sku) => ("sku", sku.as_str()).pack(out),
+        }
+        self.country.pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        let subject = match fields.take()? {
+            "item" => Restricted::Item(fields.take()?),
+            "sku" => Restricted::Sku(fields.take()?),
+            _ => return None,
+        };
+        Some(Self { subject, country: fields.take()? })
+    }
+}

@@ -1,0 +1,211 @@
+//! Shelves: the merged content, as pages of packed rows in the order of their keys.
+//!
+//! A page is named by its digest, and a shelf's directory lists each page's first key. So a few keys are found
+//! in a few pages, and replacing a shelf writes only the pages that differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Currency, Fingerprint};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::pack::{self, Row};
+use crate::{Result, Transaction};
+
+/// A page ends once it has this many bytes, at the next key that `may_start_page`.
+const PAGE_BYTES: usize = 48 << 10;
+
+/// A set of rows of one kind, in the written layer or the merged one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Shelf {
+    /// `ItemRow` by id.
+    Items,
+    /// `ChildRow` by parent; merged only.
+    Children,
+    /// `FactRow` by item.
+    Facts,
+    /// `FactTypeRow` in the order of first mention.
+    FactTypes,
+    /// `Package` by item.
+    Packages,
+    /// `Price` by SKU.
+    Prices(Currency),
+    /// Each `Sku` that a writer's prices name; written only. It spares other changes a look at the prices.
+    PricedSkus,
+    /// `PriceList` by name.
+    PriceLists,
+    Restrictions,
+    Phrases,
+    /// `OutlineRow` by publication.
+    Outline,
+    /// `Suppression` by publication.
+    Suppressions,
+}
+
+impl Shelf {
+    const PRICES: &str = "prices.";
+
+    pub(crate) fn name(&self) -> String {
+        let name = match self {
+            Self::Items => "items",
+            Self::Children => "children",
+            Self::Facts => "facts",
+            Self::FactTypes => "fact_types",
+            Self::Packages => "packages",
+            Self::Prices(currency) => return format!("{}{currency}", Self::PRICES),
+            Self::PricedSkus => "priced_skus",
+            Self::PriceLists => "price_lists",
+            Self::Restrictions => "restrictions",
+            Self::Phrases => "phrases",
+            Self::Outline => "outline",
+            Self::Suppressions => "suppressions",
+        };
+        name.to_owned()
+    }
+
+    /// The currency of the shelf that has this name, if it holds prices.
+    pub(crate) fn currency_in(name: &str) -> Option<Currency> {
+        name.strip_prefix(Self::PRICES)?.parse().ok()
+    }
+}
+
+/// Each page's first key and digest.
+type Directory = Vec<(String, Fingerprint)>;
+
+/// Pages of one shelf, in order.
+#[derive(Default)]
+pub(crate) struct Pages(pub(crate) Vec<String>);
+
+impl Pages {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|page| pack::split_rows(page)).map(|(_, row)| row)
+    }
+}
+
+impl Transaction {
+    pub(crate) fn shelf_fingerprints(&self) -> Result<BTreeMap<String, Fingerprint>> {
+        let rows = self.fetch("SELECT name, fingerprint FROM galley_shelves", &[])?;
+        let parsed = rows.into_iter().map(|[name, digest]| Some((name, Fingerprint::parse(&digest)?)));
+        parsed.collect::<Option<_>>().ok_or_else(|| self.damaged())
+    }
+
+    fn directory(&self, shelf: &str) -> Result<Directory> {
+        let body = self.fetch_text("SELECT directory FROM galley_shelves WHERE name = $1", &[shelf])?;
+        pack::unpack_all(&body.unwrap_or_default()).ok_or_else(|| self.damaged())
+    }
+
+    /// All of a shelf.
+    pub(crate) fn pages(&self, shelf: &Shelf) -> Result<Pages> {
+        let shelf = shelf.name();
+        let directory = self.directory(&shelf)?;
+        let bodies = self.fetch("SELECT body FROM galley_pages WHERE shelf = $1", &[&shelf])?;
+        self.in_order(bodies, directory.iter().map(|(_, digest)| *digest))
+    }
+
+    /// The pages that would hold `keys`.
+    pub(crate) fn pages_with(&self, shelf: &Shelf, keys: &FxHashSet<&str>) -> Result<Pages> {
+        let shelf = shelf.name();
+        let directory = self.directory(&shelf)?;
+        let page_of =
+            |key: &&str| directory.partition_point(|(first, _)| first.as_str() <= *key).checked_sub(1);
+        let wanted: BTreeSet<usize> = keys.iter().filter_map(page_of).collect();
+        let digests: Vec<Fingerprint> = wanted.into_iter().map(|page| directory[page].1).collect();
+        let mut bodies = Vec::new();
+        for digest in &digests {
+            let sql = "SELECT body FROM galley_pages WHERE shelf = $1 AND digest = $2";
+            bodies.extend(self.fetch(sql, &[&shelf, &digest.to_string()])?);
+        }
+        self.in_order(bodies, digests.into_iter())
+    }
+
+    /// Finding each page by the digest of what was read also proves that it is whole.
+    fn in_order(
+        &self,
+        bodies: Vec<[String; 1]>,
+        digests: impl Iterator<Item = Fingerprint>,
+    ) -> Result<Pages> {
+        let mut bodies: FxHashMap<_, _> =
+            bodies.into_iter().map(|[body]| (Fingerprint::of_bytes(body.as_bytes()), body)).collect();
+        let pages = digests.map(|digest| bodies.remove(&digest).ok_or_else(|| self.damaged()));
+        pages.collect::<Result<_>>().map(Pages)
+    }
+
+    /// Starts to replace a shelf. Rows must come in the order of their keys for a scoped read to find them.
+    pub fn rewrite(&self, shelf: &Shelf) -> Result<ShelfWriter<'_>> {
+        let shelf = shelf.name();
+        let stale = self.directory(&shelf)?.into_iter().map(|(_, digest)| digest).collect();
+        let (page, directory) = Default::default();
+        Ok(ShelfWriter { transaction: self, shelf, stale, page, last_row: 0, directory })
+    }
+
+    pub fn replace_shelf<'a, 'r, T: Row<'r> + 'a>(
+        &self,
+        shelf: &Shelf,
+        rows: impl IntoIterator<Item = &'a T>,
+    ) -> Result<()> {
+        let mut writer = self.rewrite(shelf)?;
+        rows.into_iter().try_for_each(|row| writer.push(row))?;
+        writer.finish()
+    }
+}
+
+pub struct ShelfWriter<'t> {
+    transaction: &'t Transaction,
+    shelf: String,
+    /// The old pages that have not come up again so far.
+    stale: FxHashSet<Fingerprint>,
+    page: String,
+    /// Where the latest row starts in `page`.
+    last_row: usize,
+    directory: String,
+}
+
+impl ShelfWriter<'_> {
+    pub fn push<'r>(&mut self, row: &impl Row<'r>) -> Result<()> {
+        let start = self.page.len();
+        pack::push_row(&mut self.page, row);
+        let previous = std::mem::replace(&mut self.last_row, start);
+        if start >= PAGE_BYTES {
+            let key = pack::key(&self.page[start..]);
+            if key != pack::key(&self.page[previous..]) && (may_start_page(key) || start > 8 * PAGE_BYTES) {
+                self.write_page(start)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_page(&mut self, length: usize) -> Result<()> {
+        let body = &self.page[..length];
+        let digest = Fingerprint::of_bytes(body.as_bytes());
+        pack::push_row(&mut self.directory, &(pack::key(body), digest));
+        if !self.stale.remove(&digest) {
+            let sql = "INSERT INTO galley_pages VALUES ($1, $2, $3)";
+            self.transaction.execute(sql, &[&self.shelf, &digest.to_string(), body])?;
+        }
+        self.page.drain(..length);
+        self.last_row = 0;
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if !self.page.is_empty() {
+            self.write_page(self.page.len())?;
+        }
+        let Self { transaction, shelf, stale, directory, .. } = self;
+        for digest in stale {
+            let sql = "DELETE FROM galley_pages WHERE shelf = $1 AND digest = $2";
+            transaction.execute(sql, &[&shelf, &digest.to_string()])?;
+        }
+        transaction.execute("DELETE FROM galley_shelves WHERE name = $1", &[&shelf])?;
+        if directory.is_empty() {
+            return Ok(());
+        }
+        let fingerprint = Fingerprint::of_bytes(directory.as_bytes()).to_string();
+        transaction
+            .execute("INSERT INTO galley_shelves VALUES ($1, $2, $3)", &[&shelf, &fingerprint, &directory])
+    }
+}
+
+/// Cutting at keys that choose themselves lets the pages after an edit fall as they did before.
+fn may_start_page(key: &str) -> bool {
+    Fingerprint::of_bytes(key.as_bytes()).0.is_multiple_of(128)
+}

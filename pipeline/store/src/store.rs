@@ -1,0 +1,186 @@
+//! Opening a store, and its transactions.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use galley_model::Diagnostic;
+use tempfile::TempDir;
+
+use crate::connection::{Connection, PATIENCE, damaged};
+use crate::fragment::Scratch;
+use crate::location::Location;
+use crate::{Result, migrate};
+
+/// A project's store. Each transaction has a connection of its own, so a read never waits for a write.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    location: Location,
+    /// False when even a commit is to change nothing.
+    keeps_changes: bool,
+    idle: Mutex<Vec<Connection>>,
+    scratch: Mutex<Option<Scratch>>,
+    /// Last, so that the connections close before it goes.
+    _stand_in: Option<TempDir>,
+}
+
+impl Store {
+    /// Opens the store, creating it or bringing its schema up to date. `database` is a file name, relative to
+    /// `project`, or a `postgres://` URL; None is galley.db.
+    pub fn open(project: &Path, database: Option<&str>) -> Result<Self> {
+        Self::new(Location::parse(project, database)?, true, None).prepared()
+    }
+
+    /// Opens the store so that nothing in it changes. Where there is no file, a temporary store stands in.
+    pub fn open_unchanged(project: &Path, database: Option<&str>) -> Result<Self> {
+        match Location::parse(project, database)? {
+            Location::File { path, shown } if !path.metadata().is_ok_and(|file| file.len() > 0) => {
+                let folder =
+                    TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary store", &error))?;
+                let location = Location::File { path: folder.path().join("galley.db"), shown };
+                Self::new(location, true, Some(folder)).prepared()
+            }
+            location => {
+                let store = Self::new(location, false, None);
+                store.read()?;
+                Ok(store)
+            }
+        }
+    }
+
+    fn new(location: Location, keeps_changes: bool, stand_in: Option<TempDir>) -> Self {
+        let (idle, scratch) = Default::default();
+        Self(Arc::new(Shared { location, keeps_changes, idle, scratch, _stand_in: stand_in }))
+    }
+
+    fn prepared(self) -> Result<Self> {
+        let mut connection = Connection::open(&self.0.location)?;
+        let is_current = migrate::is_current(&mut connection)?;
+        if !is_current && connection.is_sqlite() {
+            use_write_ahead_log(&mut connection)?;
+        }
+        lock(&self.0.idle).push(connection);
+        if !is_current {
+            self.write()?.commit()?;
+        }
+        Ok(self)
+    }
+
+    /// One consistent snapshot.
+    pub fn read(&self) -> Result<Transaction> {
+        let transaction = self.begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")?;
+        // This first read also fixes the snapshot.
+        if transaction.with(migrate::is_current)? {
+            return Ok(transaction);
+        }
+        // Only an unchanged store can be out of date. It is upgraded for as long as the transaction lasts.
+        drop(transaction);
+        self.write()
+    }
+
+    /// The one transaction that may write. It waits its turn, for up to a minute.
+    pub fn write(&self) -> Result<Transaction> {
+        let postgres = format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {};
+             SELECT pg_advisory_xact_lock(hashtext('galley'), hashtext(current_schema()))",
+            PATIENCE.as_millis()
+        );
+        let transaction = self.begin("BEGIN IMMEDIATE", &postgres)?;
+        transaction.with(migrate::upgrade)?;
+        Ok(transaction)
+    }
+
+    fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
+        let start = |mut connection: Connection| {
+            connection.run(if connection.is_sqlite() { sqlite } else { postgres })?;
+            Ok(Transaction { connection: Mutex::new(Some(connection)), store: self.clone() })
+        };
+        let idle = lock(&self.0.idle).pop();
+        start(idle.map_or_else(|| Connection::open(&self.0.location), Ok)?)
+    }
+}
+
+/// With the log, readers keep their snapshot while another process writes.
+fn use_write_ahead_log(connection: &mut Connection) -> Result<()> {
+    // SQLite does not wait for this lock, which two processes that create one store both want.
+    let started = Instant::now();
+    loop {
+        match connection.run("PRAGMA journal_mode = WAL") {
+            Err(problem) if problem.code == "store-busy" && started.elapsed() < PATIENCE => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            result => return result,
+        }
+    }
+}
+
+/// Reads and writes that stand or fall together. Dropping it rolls it back.
+///
+/// Threads may share it: each call holds the connection only while it talks to the database.
+pub struct Transaction {
+    /// None once the transaction has ended.
+    connection: Mutex<Option<Connection>>,
+    store: Store,
+}
+
+impl Transaction {
+    pub fn commit(mut self) -> Result<()> {
+        self.end(if self.store.0.keeps_changes { "COMMIT" } else { "ROLLBACK" })
+    }
+
+    fn end(&mut self, statement: &str) -> Result<()> {
+        if let Some(mut connection) = lock(&self.connection).take() {
+            connection.run(statement)?;
+            lock(&self.store.0.idle).push(connection);
+        }
+        Ok(())
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        lock(&self.connection).as_mut().map_or_else(|| Err(self.damaged()), work)
+    }
+
+    pub(crate) fn execute(&self, sql: &str, parameters: &[&str]) -> Result<()> {
+        self.with(|connection| connection.execute(sql, parameters))
+    }
+
+    pub(crate) fn fetch<const N: usize>(&self, sql: &str, parameters: &[&str]) -> Result<Vec<[String; N]>> {
+        self.with(|connection| connection.fetch(sql, parameters))
+    }
+
+    pub(crate) fn fetch_text(&self, sql: &str, parameters: &[&str]) -> Result<Option<String>> {
+        Ok(self.fetch(sql, parameters)?.pop().map(|[text]| text))
+    }
+
+    pub(crate) fn scratch(&self) -> MutexGuard<'_, Option<Scratch>> {
+        lock(&self.store.0.scratch)
+    }
+
+    pub(crate) fn damaged(&self) -> Diagnostic {
+        damaged(&self.store.0.location.shown())
+    }
+
+    /// A small text that a stage keeps from one run to the next.
+    pub fn note(&self, name: &str) -> Result<Option<String>> {
+        self.fetch_text("SELECT body FROM galley_notes WHERE name = $1", &[name])
+    }
+
+    pub fn set_note(&self, name: &str, body: &str) -> Result<()> {
+        let sql =
+            "INSERT INTO galley_notes VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET body = excluded.body";
+        self.execute(sql, &[name, body])
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        // On failure the connection is closed, which rolls back as well.
+        let _ = self.end("ROLLBACK");
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,201 @@
+//! The written layer: each writer's rows as given, with their row numbers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+
+use galley_model::{Currency, Fingerprint, Place, Price, Sku};
+use rustc_hash::FxBuildHasher;
+
+use crate::pack::{self, Row};
+use crate::{Result, Shelf, Transaction};
+
+const BATCH_BYTES: usize = 256 << 10;
+
+/// In the order in which their rows are merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WriterKind {
+    File,
+    Feed,
+    Person,
+}
+
+impl WriterKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Feed => "feed",
+            Self::Person => "person",
+        }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        [Self::File, Self::Feed, Self::Person].into_iter().find(|kind| kind.as_str() == text)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Writer {
+    /// For a file, its path in the project.
+    pub name: String,
+    pub kind: WriterKind,
+    /// Of all that its rows depend on.
+    pub digest: Fingerprint,
+    /// What the loader wants to say again when it skips this writer.
+    pub report: String,
+}
+
+/// Consecutive rows of one writer.
+pub struct Batch {
+    pub kind: WriterKind,
+    /// What a diagnostic calls the rows' place: the writer, or one sheet of it.
+    pub source: String,
+    body: String,
+}
+
+impl Batch {
+    /// Each row with its number in the source.
+    pub fn rows<'a, T: Row<'a>>(&'a self) -> impl Iterator<Item = Result<(u32, T)>> {
+        self.rows_from(0).map(|row| row.map(|(_, line, row)| (line, row)))
+    }
+
+    /// The row at a position that `rows_from` gave.
+    pub fn row_at<'a, T: Row<'a>>(&'a self, position: usize) -> Result<(u32, T)> {
+        let row = self.rows_from(position).next().ok_or_else(|| crate::connection::damaged(&self.source))?;
+        row.map(|(_, line, row)| (line, row))
+    }
+
+    /// As `rows`, from a position on, and with each row's position first.
+    pub fn rows_from<'a, T: Row<'a>>(
+        &'a self,
+        position: usize,
+    ) -> impl Iterator<Item = Result<(usize, u32, T)>> {
+        pack::split_rows(self.body.get(position..).unwrap_or_default()).map(move |(offset, row)| {
+            let (line, row) = pack::unpack(row).ok_or_else(|| crate::connection::damaged(&self.source))?;
+            Ok((position + offset, line, row))
+        })
+    }
+}
+
+impl Transaction {
+    pub fn writers(&self) -> Result<Vec<Writer>> {
+        let rows = self.fetch("SELECT name, kind, digest, report FROM galley_writers", &[])?;
+        let writers = rows.into_iter().map(|[name, kind, digest, report]| {
+            Some(Writer {
+                name,
+                kind: WriterKind::parse(&kind)?,
+                digest: Fingerprint::parse(&digest)?,
+                report,
+            })
+        });
+        let mut writers: Vec<Writer> = writers.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
+        writers.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+        Ok(writers)
+    }
+
+    /// Forgets a writer and its rows. The merged shelves stay as they are until they are replaced.
+    pub fn remove_writer(&self, name: &str) -> Result<()> {
+        self.execute("DELETE FROM galley_written WHERE writer = $1", &[name])?;
+        self.execute("DELETE FROM galley_writers WHERE name = $1", &[name])
+    }
+
+    /// Starts to replace a writer's rows.
+    pub fn write_as(&self, name: &str) -> Result<BatchWriter<'_>> {
+        self.remove_writer(name)?;
+        let (name, source) = (name.to_owned(), name.to_owned());
+        Ok(BatchWriter { transaction: self, name, source, open: BTreeMap::new(), batches: 0 })
+    }
+
+    /// The currencies in which a writer has prices.
+    pub fn written_currencies(&self, writer: &str) -> Result<BTreeSet<Currency>> {
+        let shelves = self.fetch("SELECT DISTINCT shelf FROM galley_written WHERE writer = $1", &[writer])?;
+        Ok(shelves.iter().filter_map(|[shelf]| Shelf::currency_in(shelf)).collect())
+    }
+
+    /// A digest of the key of each row that a writer has on a shelf, to tell which rows a load removes.
+    pub fn written_keys(&self, shelf: &Shelf, writer: &str) -> Result<Vec<u64>> {
+        let (shelf, mut keys) = (shelf.name(), Vec::new());
+        for [body] in
+            self.fetch("SELECT body FROM galley_written WHERE shelf = $1 AND writer = $2", &[&shelf, writer])?
+        {
+            for (_, row) in pack::split_rows(&body) {
+                let key = pack::padded_fields(row).nth(1);
+                keys.push(FxBuildHasher.hash_one((&shelf, key)));
+            }
+        }
+        Ok(keys)
+    }
+
+    /// The rows behind the prices of `skus`, by file and row. It reads the whole currency, so ask once for all.
+    pub fn price_origins(&self, currency: &Currency, skus: &BTreeSet<Sku>) -> Result<Vec<(Place, Price)>> {
+        let mut origins = Vec::new();
+        for batch in self.written(&Shelf::Prices(currency.clone()))? {
+            for row in batch.rows::<Price>() {
+                let (line, price) = row?;
+                if skus.contains(&price.sku) {
+                    origins.push((Place::row(&batch.source, line), price));
+                }
+            }
+        }
+        Ok(origins)
+    }
+
+    /// All writers' rows for a shelf: files by name, then feeds, then people, each in the order written.
+    pub fn written(&self, shelf: &Shelf) -> Result<Vec<Batch>> {
+        let sql = "SELECT kind, writer, CAST(batch AS TEXT), source, body
+                   FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1";
+        let batches =
+            self.fetch(sql, &[&shelf.name()])?.into_iter().map(|[kind, writer, batch, source, body]| {
+                let kind = WriterKind::parse(&kind)?;
+                Some(((kind, writer, batch.parse::<u64>().ok()?), Batch { kind, source, body }))
+            });
+        let batches: BTreeMap<_, _> = batches.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
+        Ok(batches.into_values().collect())
+    }
+}
+
+/// Takes one writer's rows, holding no more than a batch for each shelf.
+pub struct BatchWriter<'t> {
+    transaction: &'t Transaction,
+    name: String,
+    source: String,
+    open: BTreeMap<Shelf, String>,
+    batches: u64,
+}
+
+impl BatchWriter<'_> {
+    /// Names the place of the rows that follow, where that is not the writer as a whole.
+    pub fn start_source(&mut self, source: &str) -> Result<()> {
+        self.flush()?;
+        source.clone_into(&mut self.source);
+        Ok(())
+    }
+
+    pub fn push<'r>(&mut self, shelf: Shelf, line: u32, row: &impl Row<'r>) -> Result<()> {
+        let body = self.open.entry(shelf.clone()).or_default();
+        line.pack(body);
+        pack::push_row(body, row);
+        if body.len() < BATCH_BYTES {
+            return Ok(());
+        }
+        let body = std::mem::take(body);
+        self.write(&shelf, &body)
+    }
+
+    fn write(&mut self, shelf: &Shelf, body: &str) -> Result<()> {
+        self.batches += 1;
+        let sql = "INSERT INTO galley_written VALUES ($1, $2, CAST($3 AS BIGINT), $4, $5)";
+        self.transaction
+            .execute(sql, &[&shelf.name(), &self.name, &self.batches.to_string(), &self.source, body])
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let open = std::mem::take(&mut self.open);
+        open.iter().filter(|(_, body)| !body.is_empty()).try_for_each(|(shelf, body)| self.write(shelf, body))
+    }
+
+    pub fn finish(mut self, kind: WriterKind, digest: Fingerprint, report: &str) -> Result<()> {
+        self.flush()?;
+        let sql = "INSERT INTO galley_writers VALUES ($1, $2, $3, $4)";
+        self.transaction.execute(sql, &[&self.name, kind.as_str(), &digest.to_string(), report])
+    }
+}

@@ -1,0 +1,139 @@
+//! Holds compiled transforms against a project's facts and languages.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::settings::Languages;
+use galley_model::{Diagnostic, FactInfo, FactType, Language, PartName};
+
+use crate::Transforms;
+use crate::source::{Report, Span};
+use crate::syntax::{ByLanguage, Operand, Piece, Placeholder, Reference, Template, Transform};
+
+/// A fact type in a transform, with the part that is needed of it.
+struct Mention<'a> {
+    kind: &'a FactType,
+    part: Option<&'a str>,
+    span: &'a Span,
+}
+
+pub(crate) fn facts(transforms: &Transforms, known: &[FactInfo], report: &mut Report) {
+    let mut parts: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for info in known {
+        parts.entry(info.kind.as_str()).or_default().extend(info.parts.iter().map(PartName::as_str));
+    }
+    for transform in &transforms.transforms {
+        // The same slip in each of five languages is reported once.
+        let mut reported = BTreeSet::new();
+        for Mention { kind, part, span } in mentions(transform) {
+            match (parts.get(kind.as_str()), part) {
+                (None, _) if reported.insert((kind, None)) => {
+                    let remedy = match transforms.get(kind.as_str()) {
+                        Some(id) if transforms.transforms[id.0].span != transform.span => {
+                            format!("write `@{kind}` for the transform of that name")
+                        }
+                        _ => {
+                            let otherwise =
+                                "add it to the data, or remove it here; text to compare goes in quotes";
+                            report.suggest(kind.as_str(), parts.keys().copied(), otherwise)
+                        }
+                    };
+                    let message = format!("no item has a fact of type `{kind}`");
+                    report.add(span.clone(), Diagnostic::warning("transform-unknown-fact", message, remedy));
+                }
+                (Some(parts), Some(part))
+                    if !parts.is_empty() && !parts.contains(&part) && reported.insert((kind, Some(part))) =>
+                {
+                    let all = format!("name one of its parts: `{}`", parts.join("`, `"));
+                    let remedy = report.suggest(part, parts.iter().copied(), &all);
+                    let message = format!("no `{kind}` fact has the part `{part}`");
+                    report.add(span.clone(), Diagnostic::warning("transform-unknown-part", message, remedy));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn mentions(transform: &Transform) -> Vec<Mention<'_>> {
+    fn of(placeholder: &Placeholder, needs_value: bool) -> Option<Mention<'_>> {
+        let Reference::Fact(fact) = &placeholder.reference else { return None };
+        let part = (needs_value || fact.part.is_some()).then(|| fact.part());
+        Some(Mention { kind: &fact.kind, part, span: &placeholder.span })
+    }
+    let mut all: Vec<_> =
+        transform.each.iter().map(|(kind, span)| Mention { kind, part: None, span }).collect();
+    for template in transform.templates() {
+        template.placeholders(&mut |placeholder| all.extend(of(placeholder, true)));
+    }
+    for condition in transform.conditions() {
+        condition.operands(&mut |operand, is_compared| match operand {
+            Operand::Value(value) => all.extend(of(value, is_compared || !value.filters.is_empty())),
+            Operand::Count(kind, span) => all.push(Mention { kind, part: None, span }),
+            Operand::Number(_) | Operand::Text(_) => {}
+        });
+    }
+    all.sort_by_key(|mention| mention.span.start);
+    all
+}
+
+pub(crate) fn languages(
+    transforms: &Transforms,
+    languages: &Languages,
+    printed: &[Language],
+    report: &mut Report,
+) {
+    for language in printed.iter().collect::<BTreeSet<_>>() {
+        let preference = languages.preference(language);
+        for transform in &transforms.transforms {
+            for rule in transform.rules() {
+                check_language(&rule.text, has_words, language, &preference, report);
+            }
+            for separator in [&transform.join, &transform.last].into_iter().flatten() {
+                check_language(
+                    separator,
+                    |text| text.contains(char::is_alphabetic),
+                    language,
+                    &preference,
+                    report,
+                );
+            }
+        }
+    }
+}
+
+fn check_language<T>(
+    text: &ByLanguage<T>,
+    has_words: impl Fn(&T) -> bool,
+    language: &Language,
+    preference: &[Option<Language>],
+    report: &mut Report,
+) {
+    let ByLanguage::Table(_, span) = text else { return };
+    // The languages that were asked for come before the untagged value, and the default language after it.
+    let asked_for = preference.split(Option::is_none).next().unwrap_or_default();
+    match text.choose(preference) {
+        None => report.add(span.clone(), no_text(language)),
+        Some(chosen) if text.choose(asked_for).is_none() && has_words(chosen) => {
+            let message = format!("there is no text for `{language}`, so the default language's prints");
+            let remedy = format!("add one, or give `{language}` a fallback in galley.toml");
+            report.add(span.clone(), Diagnostic::warning("transform-untranslated", message, remedy));
+        }
+        Some(_) => {}
+    }
+}
+
+pub(crate) fn no_text(language: &Language) -> Diagnostic {
+    Diagnostic::error(
+        "transform-language",
+        format!("there is no text for `{language}`, nor for a language that it falls back on"),
+        format!("add one for `{language}` or for the default language"),
+    )
+}
+
+fn has_words(template: &Template) -> bool {
+    let mut found = false;
+    template.pieces(&mut |piece| {
+        found |= matches!(piece, Piece::Text(text) if text.contains(char::is_alphabetic))
+    });
+    found
+}

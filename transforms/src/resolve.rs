@@ -1,0 +1,220 @@
+//! Follows references between transforms: what each one reaches, and that evaluating it comes to an end.
+
+use std::collections::BTreeSet;
+
+use galley_model::limits::EXPRESSION_DEPTH;
+use galley_model::{Diagnostic, FactType, FieldName};
+use indexmap::IndexSet;
+
+use crate::TransformId;
+use crate::parse::over_limit;
+use crate::source::{Report, Span};
+use crate::syntax::{Condition, Filter, Operand, Piece, Placeholder, Reference, Template, Transform};
+
+/// Pieces in a transform with all its references written out. A few lines can ask for billions.
+const MOST_PIECES: usize = 10_000;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reach {
+    pub reads: Vec<FactType>,
+    pub tests: Vec<FactType>,
+    pub uses: Vec<TransformId>,
+    pub has_links: bool,
+    size: Size,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    pieces: usize,
+    depth: usize,
+}
+
+impl Size {
+    const ONE: Self = Self { pieces: 1, depth: 0 };
+
+    fn beside(self, other: Self) -> Self {
+        Self { pieces: self.pieces.saturating_add(other.pieces), depth: self.depth.max(other.depth) }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self { pieces: self.pieces.max(other.pieces), depth: self.depth.max(other.depth) }
+    }
+
+    fn nested(self) -> Self {
+        Self { depth: self.depth + 1, ..self.beside(Self::ONE) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Waiting,
+    Started,
+    Done,
+}
+
+struct Resolver<'a, 'r> {
+    names: &'a IndexSet<FieldName>,
+    transforms: &'a [Transform],
+    report: &'a mut Report<'r>,
+    states: Vec<State>,
+    /// Stays empty for a transform that is over a limit, so that those that use it are not blamed too.
+    reaches: Vec<Reach>,
+}
+
+pub(crate) fn reaches(
+    names: &IndexSet<FieldName>,
+    transforms: &[Transform],
+    report: &mut Report,
+) -> Vec<Reach> {
+    let (states, reaches) =
+        (vec![State::Waiting; transforms.len()], vec![Reach::default(); transforms.len()]);
+    let mut resolver = Resolver { names, transforms, report, states, reaches };
+    (0..transforms.len()).for_each(|index| resolver.resolve(TransformId(index)));
+    resolver.reaches
+}
+
+impl Resolver<'_, '_> {
+    /// Depth first, with a stack of its own: the chain is not yet known to be short.
+    fn resolve(&mut self, start: TransformId) {
+        let mut path = Vec::new();
+        self.enter(start, &mut path);
+        while let Some((id, calls)) = path.last_mut() {
+            match (*id, calls.pop()) {
+                (_, Some((called, span))) if self.states[called.0] == State::Started => {
+                    let cycle = path.iter().map(|(id, _)| *id).skip_while(|id| *id != called).chain([called]);
+                    let names: Vec<_> = cycle.map(|id| self.names[id.0].as_str()).collect();
+                    let message =
+                        format!("`{}` needs its own result: {}", self.names[called.0], names.join(" → "));
+                    let remedy = "remove one of these references; to name a fact, leave out the `@`";
+                    self.report.add(span, Diagnostic::error("transform-cycle", message, remedy));
+                }
+                (_, Some((called, _))) => self.enter(called, &mut path),
+                (id, None) => {
+                    path.pop();
+                    self.finish(id);
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, id: TransformId, path: &mut Vec<(TransformId, Vec<(TransformId, Span)>)>) {
+        if self.states[id.0] == State::Waiting {
+            self.states[id.0] = State::Started;
+            path.push((id, calls(&self.transforms[id.0])));
+        }
+    }
+
+    fn finish(&mut self, id: TransformId) {
+        self.states[id.0] = State::Done;
+        let (transform, name) = (&self.transforms[id.0], &self.names[id.0]);
+        let size = self.transform_size(transform);
+        let message = if size.depth > EXPRESSION_DEPTH {
+            format!("`{name}` nests brackets, tags and references more than {EXPRESSION_DEPTH} deep")
+        } else if size.pieces > MOST_PIECES {
+            format!("`{name}` has more than {MOST_PIECES} pieces with its references written out")
+        } else {
+            self.reaches[id.0] = self.reach(transform, size);
+            return;
+        };
+        self.report.add(transform.span.clone(), over_limit(message));
+    }
+
+    fn reach(&self, transform: &Transform, size: Size) -> Reach {
+        let (mut reads, mut tests) = (IndexSet::new(), IndexSet::new());
+        let (mut uses, mut has_links) = (BTreeSet::new(), false);
+        tests.extend(transform.each.iter().map(|(kind, _)| kind.clone()));
+        for condition in transform.conditions() {
+            condition.operands(&mut |operand, _| {
+                if let Operand::Count(kind, _) = operand {
+                    tests.insert(kind.clone());
+                }
+            });
+        }
+        placeholders(transform, &mut |placeholder, prints| {
+            has_links |= placeholder.filters.contains(&Filter::Link);
+            let named = if prints { &mut reads } else { &mut tests };
+            match &placeholder.reference {
+                Reference::Fact(fact) => named.extend([fact.kind.clone()]),
+                Reference::Transform(id) => {
+                    let other = &self.reaches[id.0];
+                    named.extend(other.reads.iter().cloned());
+                    tests.extend(other.tests.iter().cloned());
+                    uses.extend(other.uses.iter().chain([id]));
+                    has_links |= other.has_links;
+                }
+                _ => {}
+            }
+        });
+        let tests = tests.difference(&reads).cloned().collect();
+        Reach { reads: reads.into_iter().collect(), tests, uses: uses.into_iter().collect(), has_links, size }
+    }
+
+    fn transform_size(&self, transform: &Transform) -> Size {
+        let conditions = transform.conditions().map(|condition| self.condition_size(condition));
+        // Of a choice's rules and their languages, only one template runs.
+        let choices = transform.choices.iter().map(|rules| {
+            let templates = rules.iter().flat_map(|rule| rule.text.all());
+            templates.map(|template| self.template_size(template)).fold(Size::ONE, Size::or)
+        });
+        conditions.chain(choices).fold(Size::default(), Size::beside)
+    }
+
+    fn template_size(&self, template: &Template) -> Size {
+        let sizes = template.0.iter().map(|piece| match piece {
+            Piece::Text(_) => Size::ONE,
+            Piece::Placeholder(placeholder) => self.placeholder_size(placeholder),
+            Piece::Optional(inner) | Piece::Tagged(_, inner) => self.template_size(inner).nested(),
+        });
+        sizes.fold(Size::default(), Size::beside)
+    }
+
+    fn condition_size(&self, condition: &Condition) -> Size {
+        let operand_size = |operand: &Operand| match operand {
+            Operand::Value(placeholder) => self.placeholder_size(placeholder),
+            _ => Size::ONE,
+        };
+        match condition {
+            Condition::Any(inner) | Condition::All(inner) => inner
+                .iter()
+                .map(|inner| self.condition_size(inner))
+                .fold(Size::default(), Size::beside)
+                .nested(),
+            Condition::Not(inner) => self.condition_size(inner).nested(),
+            Condition::Present(operand) => operand_size(operand),
+            Condition::Compare(operands, _) => operand_size(&operands[0]).beside(operand_size(&operands[1])),
+        }
+    }
+
+    fn placeholder_size(&self, placeholder: &Placeholder) -> Size {
+        let filters = Size { pieces: placeholder.filters.len(), depth: 0 };
+        filters.beside(match placeholder.reference {
+            Reference::Transform(id) => self.reaches[id.0].size.nested(),
+            _ => Size::ONE,
+        })
+    }
+}
+
+/// The transforms that `transform` refers to, each at its first mention, the last first.
+fn calls(transform: &Transform) -> Vec<(TransformId, Span)> {
+    let (mut calls, mut seen) = (Vec::new(), BTreeSet::new());
+    placeholders(transform, &mut |placeholder, _| match placeholder.reference {
+        Reference::Transform(id) if seen.insert(id) => calls.push((id, placeholder.span.clone())),
+        _ => {}
+    });
+    calls.reverse();
+    calls
+}
+
+/// Calls `visit` with every placeholder, and whether it is in a template instead of a condition.
+fn placeholders(transform: &Transform, visit: &mut impl FnMut(&Placeholder, bool)) {
+    for template in transform.templates() {
+        template.placeholders(&mut |placeholder| visit(placeholder, true));
+    }
+    for condition in transform.conditions() {
+        condition.operands(&mut |operand, _| {
+            if let Operand::Value(placeholder) = operand {
+                visit(placeholder, false);
+            }
+        });
+    }
+}

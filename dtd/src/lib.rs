@@ -17,6 +17,7 @@ use std::path::Path;
 
 use galley_model::{Diagnostic, Diagnostics, limits};
 
+pub use decode::stream as decode;
 pub use grid::{Cell, Entry, Grid, GridFault};
 pub use schema::Dtd;
 

@@ -12,7 +12,9 @@ pub const MODULES: usize = 2_000;
 pub const EXPANSION_BYTES: usize = 8 << 20;
 /// Bytes that a computed string or a variable's tree may have with any input.
 pub const COMPUTED_BYTES: usize = 128 << 20;
-/// How many times its own size a large input may add to the two limits above.
+/// Bytes that the variables and parameters of all waiting templates may hold together.
+pub const HELD_BYTES: usize = 512 << 20;
+/// How many times its own size a large input may add to the three limits above.
 pub const GROWTH: usize = 8;
 /// Messages and warnings of one transform.
 pub const MESSAGES: usize = 100_000;

@@ -40,7 +40,7 @@ impl fmt::Display for Name {
     }
 }
 
-/// The prefixes in scope at one place in a stylesheet, for names that are computed while it runs.
+/// Prefixes with their namespaces, such as those in scope at one place in a stylesheet.
 #[derive(Debug, Default)]
 pub struct Namespaces(pub Vec<(Text, Text)>);
 

@@ -24,6 +24,18 @@ pub enum NodeKind {
     Namespace,
 }
 
+impl NodeKind {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Root,
+        Self::Element,
+        Self::Attribute,
+        Self::Text,
+        Self::Comment,
+        Self::ProcessingInstruction,
+        Self::Namespace,
+    ];
+}
+
 /// A parsed or built XML document.
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -112,6 +124,15 @@ impl Document {
     /// Roughly the bytes that it takes in memory.
     pub(crate) fn size(&self) -> usize {
         self.text.len() + self.records.len() * size_of::<Record>()
+    }
+
+    /// Tells documents apart by their content.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        crate::name::hash(&self.text)
+    }
+
+    pub(crate) fn warnings(&self) -> &[Diagnostic] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.warnings)
     }
 
     /// Every node but namespace nodes, in document order.

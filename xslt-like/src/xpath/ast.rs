@@ -193,6 +193,12 @@ impl Path {
 }
 
 impl Expr {
+    /// The path `node()`.
+    pub fn children() -> Self {
+        let step = Step { axis: Axis::Child, test: NodeTest::Any, predicates: Vec::new() };
+        Self::Path(Path::new(Self::Here, vec![step]).into())
+    }
+
     #[inline]
     pub fn result_type(&self) -> Type {
         match self {

@@ -49,6 +49,11 @@ impl Pattern {
         parser.finish(Self { alternatives })
     }
 
+    /// The pattern `/`.
+    pub fn root() -> Self {
+        Self { alternatives: vec![PathPattern::root()] }
+    }
+
     /// Whether it matches `node`. The context supplies variables.
     pub fn matches<'a>(
         &'a self,
@@ -81,11 +86,15 @@ impl NodeTest {
 }
 
 impl PathPattern {
+    fn root() -> Self {
+        Self { runs: vec![vec![Part::Root]], is_stable: true }
+    }
+
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         let first = match (parser.peek(0), parser.peek(1)) {
             (Token::Symbol("/"), _) if !parser.starts_step(1) => {
                 parser.eat("/");
-                return Ok(Self { runs: vec![vec![Part::Root]], is_stable: true });
+                return Ok(Self::root());
             }
             (Token::Symbol("/" | "//"), _) => Part::Root,
             (Token::Name("id" | "key"), Token::Symbol("(")) => Part::Among(parser.primary()?),

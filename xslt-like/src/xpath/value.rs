@@ -47,6 +47,17 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The bytes that it takes, unless another variable has them already. An argument and the parameter that
+    /// receives it are two holders of a new value.
+    pub fn own_size(&self) -> usize {
+        match self {
+            Self::String(Cow::Owned(string)) => string.len(),
+            Self::Nodes(nodes) if Rc::strong_count(nodes) <= 2 => size_of_val(&**nodes),
+            Self::Fragment(tree) if Rc::strong_count(tree) <= 2 => tree.size(),
+            _ => 0,
+        }
+    }
+
     /// The name of its type, as EXSLT has it.
     pub fn type_name(&self) -> &'static str {
         match self {

@@ -1,0 +1,95 @@
+//! The sinks that keep a result in memory, up to a limit.
+
+use super::{Sink, StartTag, Written};
+use crate::xpath::too_large;
+use crate::{Document, DocumentBuilder};
+
+/// Builds a tree.
+pub struct TreeSink {
+    builder: DocumentBuilder,
+    limit: usize,
+}
+
+impl TreeSink {
+    pub fn new(limit: usize) -> Self {
+        Self { builder: DocumentBuilder::with_capacity(4, 32, 0), limit: limit.min(u32::MAX as usize) }
+    }
+
+    pub fn finish(self) -> Document {
+        self.builder.finish()
+    }
+
+    fn check(&self) -> Written {
+        if self.builder.document.size() > self.limit { Err(too_large("a tree", self.limit)) } else { Ok(()) }
+    }
+}
+
+impl Sink for TreeSink {
+    fn start(&mut self, tag: &StartTag) -> Written {
+        tag.declarations.iter().for_each(|(prefix, uri)| self.builder.declare(prefix, uri));
+        self.builder.start_element_in(tag.uri, tag.name);
+        tag.attributes().for_each(|(uri, name, value)| self.builder.attribute_in(uri, name, value));
+        self.check()
+    }
+
+    fn end(&mut self) -> Written {
+        self.builder.end_element();
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str, unescaped: bool) -> Written {
+        self.builder.text_as(text, unescaped);
+        self.check()
+    }
+
+    fn comment(&mut self, text: &str) -> Written {
+        self.builder.comment(text);
+        self.check()
+    }
+
+    fn processing_instruction(&mut self, target: &str, data: &str) -> Written {
+        self.builder.processing_instruction(target, data);
+        self.check()
+    }
+}
+
+/// Keeps the text and drops the markup.
+pub struct TextSink {
+    pub text: String,
+    pub dropped_markup: bool,
+    limit: usize,
+}
+
+impl TextSink {
+    pub fn new(limit: usize) -> Self {
+        Self { text: String::new(), dropped_markup: false, limit }
+    }
+
+    fn drop_markup(&mut self) -> Written {
+        self.dropped_markup = true;
+        Ok(())
+    }
+}
+
+impl Sink for TextSink {
+    fn start(&mut self, _: &StartTag) -> Written {
+        self.drop_markup()
+    }
+
+    fn end(&mut self) -> Written {
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str, _: bool) -> Written {
+        self.text.push_str(text);
+        if self.text.len() > self.limit { Err(too_large("a string", self.limit)) } else { Ok(()) }
+    }
+
+    fn comment(&mut self, _: &str) -> Written {
+        self.drop_markup()
+    }
+
+    fn processing_instruction(&mut self, _: &str, _: &str) -> Written {
+        self.drop_markup()
+    }
+}

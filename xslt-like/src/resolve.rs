@@ -57,6 +57,9 @@ pub fn join(base: &str, reference: &str) -> String {
     if reference.is_empty() {
         return base.to_owned();
     }
+    // `file:b.xsl` is an old spelling of a relative reference.
+    let reference =
+        reference.strip_prefix("file:").filter(|path| !path.starts_with('/')).unwrap_or(reference);
     if scheme_length(reference) > 0 {
         return reference.to_owned();
     }
@@ -93,6 +96,7 @@ mod tests {
             ("a.xsl", "../../b.xsl", "../../b.xsl"),
             ("styles/a.xsl", "/b.xsl", "/b.xsl"),
             ("styles/a.xsl", "", "styles/a.xsl"),
+            ("styles/a.xsl", "file:b.xsl", "styles/b.xsl"),
             ("styles/a.xsl", "galley:publish.xsl", "galley:publish.xsl"),
             ("galley:publish.xsl", "tables.xsl", "galley:tables.xsl"),
             ("file:///s/a.xsl", "b%20c.xsl", "file:///s/b%20c.xsl"),

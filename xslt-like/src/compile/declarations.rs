@@ -96,11 +96,19 @@ impl Compiler {
 
     fn template(&mut self, declaration: Declaration) {
         let element = declaration.element;
-        if element.attribute("match").is_none()
-            && (element.attribute("name").is_none() || element.attribute("mode").is_some())
-        {
-            let message = format!("`{}` needs `match`, unless it has a `name` and no `mode`", element.name());
-            self.report(element, bad_attribute(message, "add the attribute"));
+        match ["match", "name", "mode"].map(|name| element.attribute(name)) {
+            [None, None, _] => {
+                let message = format!("`{}` needs `match` or `name`", element.name());
+                self.report(element, bad_attribute(message, "add the attribute"));
+            }
+            [None, _, Some(_)] => {
+                self.tolerate(
+                    element,
+                    "`mode` has no effect without `match`".into(),
+                    "remove it, or add `match`",
+                );
+            }
+            _ => {}
         }
         let priority = element.attribute("priority").map(string_to_number);
         if priority.is_some_and(f64::is_nan) {

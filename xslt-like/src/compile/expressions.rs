@@ -50,7 +50,7 @@ impl Scope for Here<'_> {
     }
 
     fn defers_unknown_function(&self, name: &Name) -> bool {
-        !name.uri.is_empty()
+        !name.uri.is_empty() || is_forwards_compatible(self.element)
     }
 }
 
@@ -125,11 +125,11 @@ impl Compiler {
     }
 
     /// A value template that yields one of a few words, checked now if it is constant.
-    pub(super) fn computed_choice(
+    pub(super) fn computed_choice<T: Copy>(
         &mut self,
         element: Node,
         attribute: &str,
-        choices: &[(&str, bool)],
+        choices: &[(&str, T)],
     ) -> Option<Expr> {
         let expr = self.value_template(element, attribute)?;
         if let Expr::Literal(_) = expr {

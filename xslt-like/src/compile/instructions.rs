@@ -145,7 +145,17 @@ impl Compiler {
     fn bind(&mut self, element: Node) -> Option<Name> {
         let name = self.name(element, "name")?;
         if self.locals.contains(&name) && !is_forwards_compatible(element) {
-            self.report(element, repeated(format!("this template already has a variable `{name}`")));
+            let is_twin = |other: Node| {
+                matches!(xslt_name(other), Some("variable" | "param"))
+                    && other.attribute("name") == element.attribute("name")
+            };
+            if element.preceding_siblings().any(is_twin) {
+                self.report(element, repeated(format!("this template already has a variable `{name}`")));
+            } else {
+                let message =
+                    format!("this variable hides an outer `{name}`, whose value it does not change");
+                self.tolerate(element, message, "rename one of the two");
+            }
         }
         self.locals.push(name.clone());
         Some(name)
@@ -288,7 +298,7 @@ impl Compiler {
             count: self.pattern(element, "count"),
             from: self.pattern(element, "from"),
             format: self.value_template(element, "format"),
-            letter_value: self.computed_choice(element, "letter-value", Numbering::IS_ALPHABETIC),
+            letter_value: self.computed_choice(element, "letter-value", Numbering::LETTER_VALUES),
             grouping_separator: self.value_template(element, "grouping-separator"),
             grouping_size: self.value_template(element, "grouping-size"),
         }

@@ -41,8 +41,9 @@ impl Compiler {
                 body.extend(action.map(|action| Instruction { action, origin }));
             } else if !SETTINGS.contains(&attribute.local_name()) {
                 let hint = suggestion(attribute.local_name(), SETTINGS);
-                let message = format!("XSLT 1.0 has no attribute `{}`{hint}", attribute.name());
-                self.report_unknown(element, bad_attribute(message, "correct or remove the attribute"));
+                let message =
+                    format!("XSLT 1.0 has no attribute `{}`, so it is left out{hint}", attribute.name());
+                self.tolerate(element, message, "correct or remove the attribute");
             }
         }
         body

@@ -70,6 +70,11 @@ impl Compiler {
         self.problems.push(problem.at(place(node)));
     }
 
+    /// Reports a mistake whose meaning is clear, and that other processors let pass.
+    fn tolerate(&mut self, node: Node, message: String, remedy: &str) {
+        self.report(node, Diagnostic::warning("xslt-recovered", message, remedy));
+    }
+
     /// Reports what XSLT 1.0 does not have. A stylesheet for a later version may have it, to no effect.
     fn report_unknown(&mut self, element: Node, problem: Diagnostic) {
         if !is_forwards_compatible(element) {

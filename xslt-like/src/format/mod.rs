@@ -2,9 +2,11 @@
 
 mod counter;
 mod decimal;
+mod numerals;
 
 pub use counter::CounterFormat;
 pub use decimal::{Symbols, format_decimal};
+pub use numerals::LetterValue;
 
 /// Writes ASCII `digits` with those that count up from `zero`, in groups of the given size from the right.
 fn write_digits(digits: &str, zero: char, grouping: Option<(&str, usize)>, out: &mut String) {

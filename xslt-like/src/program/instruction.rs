@@ -3,6 +3,7 @@
 use galley_model::{Diagnostic, Text};
 
 use super::Origin;
+use crate::format::LetterValue;
 use crate::name::{self, Name, Namespaces, XML_NAMESPACE};
 use crate::xpath::{Expr, Pattern};
 
@@ -172,7 +173,8 @@ impl SortKey {
 }
 
 impl Numbering {
-    pub const IS_ALPHABETIC: &[(&str, bool)] = &[("traditional", false), ("alphabetic", true)];
+    pub const LETTER_VALUES: &[(&str, LetterValue)] =
+        &[("traditional", LetterValue::Traditional), ("alphabetic", LetterValue::Alphabetic)];
 }
 
 /// The meaning of `value` in an attribute that holds one of a few words.

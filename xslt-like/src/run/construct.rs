@@ -226,7 +226,7 @@ impl<'a> Run<'a> {
         let mut sink = TextSink::new(self.size_limit());
         self.execute(body, frame, &mut Emitter::new(&mut sink))?;
         if sink.dropped_markup {
-            let message = "only text is allowed here, so the markup around it is left out".into();
+            let message = "only text is allowed here, so other nodes are left out with their content".into();
             self.recover(origin, message, "use xsl:value-of");
         }
         Ok(sink.text)

@@ -40,7 +40,15 @@ impl<'a> Run<'a> {
         let in_stylesheet = call.site.base_uri.as_str();
         let base_of =
             |node: Node<'a>| Some(node.base_uri()).filter(|uri| !uri.is_empty()).unwrap_or(in_stylesheet);
-        let base = call.arguments.get(1).map(|base| context.first(base)).transpose()?.flatten().map(base_of);
+        let base = match call.arguments.get(1).map(|base| context.first(base)).transpose()? {
+            Some(None) => {
+                let message = "the second argument of document() is empty, so it returns nothing";
+                let warning = Diagnostic::warning("xslt-document", message, "give it a node, such as `/`");
+                self.warn(warning.at(Place::file(in_stylesheet)));
+                return Ok(Nodes::new());
+            }
+            node => node.flatten().map(base_of),
+        };
         let uris = match context.value(&call.arguments[0])? {
             Value::Nodes(nodes) => nodes
                 .iter()

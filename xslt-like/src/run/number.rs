@@ -6,9 +6,8 @@ use galley_model::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::Run;
-use super::sort::switch;
 use crate::format::CounterFormat;
-use crate::program::{Level, Numbering};
+use crate::program::{Level, Numbering, choose};
 use crate::xpath::{Context, Expr, Pattern, number_to_string, round, string_to_number};
 use crate::{Document, Node};
 
@@ -41,12 +40,9 @@ impl<'a> Run<'a> {
         let size = string(&numbering.grouping_size)?.map(|size| string_to_number(&size) as usize);
         let format = CounterFormat {
             format: format.as_deref().unwrap_or("1"),
-            is_alphabetic: switch(
-                "letter-value",
-                &numbering.letter_value,
-                Numbering::IS_ALPHABETIC,
-                context,
-            )?,
+            letter_value: string(&numbering.letter_value)?
+                .map(|value| choose("letter-value", &value, Numbering::LETTER_VALUES))
+                .transpose()?,
             grouping: separator.as_deref().zip(size),
         };
         Ok(format.format(&numbers))
@@ -59,17 +55,19 @@ impl<'a> Counter<'a, '_> {
         if self.numbering.level == Level::Any {
             let count =
                 self.count(std::iter::once(node).chain(node.before()), self.numbering.from.as_ref())?;
-            return Ok(if count == 0 { Vec::new() } else { vec![count as f64] });
+            return Ok(vec![count as f64]);
         }
         let mut numbers = Vec::new();
         for ancestor in node.ancestors_or_self() {
+            if ancestor != node && self.matches(self.numbering.from.as_ref(), ancestor)? {
+                break;
+            }
             if self.is_counted(ancestor)? {
                 numbers
                     .push(self.count(std::iter::once(ancestor).chain(ancestor.preceding_siblings()), None)?
                         as f64);
             }
-            let is_complete = self.numbering.level == Level::Single && !numbers.is_empty();
-            if is_complete || self.matches(self.numbering.from.as_ref(), ancestor)? {
+            if self.numbering.level == Level::Single && !numbers.is_empty() {
                 break;
             }
         }
@@ -77,7 +75,7 @@ impl<'a> Counter<'a, '_> {
         Ok(numbers)
     }
 
-    /// How many of `nodes` count, up to the first that matches `from`.
+    /// How many of `nodes` count before one matches `from`, which the numbered node itself never does.
     fn count(
         &self,
         nodes: impl Iterator<Item = Node<'a>>,
@@ -88,6 +86,9 @@ impl<'a> Counter<'a, '_> {
         let slot = |node: Node| (&raw const *self.numbering, &raw const *node.document, node.index);
         let (mut count, mut first) = (0, None);
         for node in nodes {
+            if node != self.context.node && self.matches(from, node)? {
+                break;
+            }
             if self.is_counted(node)? {
                 first.get_or_insert(node);
                 if let Some(known) = self.run.counts.borrow().get(&slot(node)).filter(|_| remembers) {
@@ -95,9 +96,6 @@ impl<'a> Counter<'a, '_> {
                     break;
                 }
                 count += 1;
-            }
-            if self.matches(from, node)? {
-                break;
             }
         }
         if let Some(first) = first.filter(|_| remembers) {

@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
 }
 
 /// The meaning of an attribute that holds one of two words, if it is there.
-pub fn switch<'a>(
+fn switch<'a>(
     attribute: &str,
     value: &'a Option<Expr>,
     choices: &[(&str, bool)],

@@ -295,6 +295,10 @@ impl Sink for Serializer<'_> {
             _ if self.method == Some(Method::Text) => self.put(text),
             TextForm::Cdata if !unescaped => self.cdata(text),
             TextForm::Raw => self.put(text),
+            _ if self.method == Some(Method::Html) && !unescaped => {
+                self.advance(false);
+                html::write_text(text, &Escapes::TEXT, self.charset, self.out);
+            }
             _ => {
                 self.advance(false);
                 (if unescaped { &Escapes::NONE } else { &Escapes::TEXT }).write(text, self.charset, self.out);

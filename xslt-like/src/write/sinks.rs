@@ -53,16 +53,17 @@ impl Sink for TreeSink {
     }
 }
 
-/// Keeps the text and drops the markup.
+/// Keeps the text, and drops other nodes with all that is in them.
 pub struct TextSink {
     pub text: String,
     pub dropped_markup: bool,
+    open_elements: usize,
     limit: usize,
 }
 
 impl TextSink {
     pub fn new(limit: usize) -> Self {
-        Self { text: String::new(), dropped_markup: false, limit }
+        Self { text: String::new(), dropped_markup: false, open_elements: 0, limit }
     }
 
     fn drop_markup(&mut self) -> Written {
@@ -73,15 +74,19 @@ impl TextSink {
 
 impl Sink for TextSink {
     fn start(&mut self, _: &StartTag) -> Written {
+        self.open_elements += 1;
         self.drop_markup()
     }
 
     fn end(&mut self) -> Written {
+        self.open_elements -= 1;
         Ok(())
     }
 
     fn text(&mut self, text: &str, _: bool) -> Written {
-        self.text.push_str(text);
+        if self.open_elements == 0 {
+            self.text.push_str(text);
+        }
         if self.text.len() > self.limit { Err(too_large("a string", self.limit)) } else { Ok(()) }
     }
 

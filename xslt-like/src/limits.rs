@@ -1,9 +1,15 @@
 //! The engine's own limits, and the guard that keeps recursion within them off the end of the stack.
 
-/// Templates, attribute sets and global variables that wait for one another.
-pub const CALL_DEPTH: usize = 10_000;
-/// Instructions inside one another, summed over all waiting templates.
-pub const INSTRUCTION_DEPTH: usize = 100_000;
+/// Templates, attribute sets and global variables that wait for one another, with any input.
+const CALL_DEPTH: usize = 10_000;
+/// The same with a large input, whose siblings a stylesheet may go through by recursion.
+const MOST_CALL_DEPTH: usize = 200_000;
+/// Instructions inside one another, on average, in each waiting template at those depths.
+pub const NESTING_PER_CALL: usize = 10;
+/// Attributes of one element, which are searched in turn.
+pub const ATTRIBUTES: usize = 1_000;
+/// Namespace declarations of an element and its ancestors, likewise.
+pub const NAMESPACES: usize = 200;
 /// Entities inside one another, and stylesheets that include or import one another.
 pub const REFERENCE_DEPTH: usize = 40;
 /// Files in one stylesheet, counting a file each time it is included or imported.
@@ -18,6 +24,11 @@ pub const HELD_BYTES: usize = 512 << 20;
 pub const GROWTH: usize = 8;
 /// Messages and warnings of one transform.
 pub const MESSAGES: usize = 100_000;
+
+/// How deep templates may call one another on an input of this many nodes.
+pub fn call_depth(nodes: usize) -> usize {
+    nodes.clamp(CALL_DEPTH, MOST_CALL_DEPTH)
+}
 
 /// Runs `work` on a fresh piece of stack if the current one is nearly used up. Callers' threads have stacks
 /// of any size, so every recursion whose depth the input decides passes through here.

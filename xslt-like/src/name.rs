@@ -76,6 +76,13 @@ pub fn hash(text: &str) -> u64 {
     FxBuildHasher.hash_one(text)
 }
 
+/// `a == b`, for strings that are mostly empty, such as namespaces. An empty string may point at no memory,
+/// which makes some processors' `memcmp` very slow.
+#[inline]
+pub fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
+}
+
 /// The prefix, which may be empty, and the local name.
 #[inline]
 pub fn split(qualified: &str) -> (&str, &str) {

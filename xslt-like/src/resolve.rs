@@ -1,6 +1,6 @@
 //! Finds the files that stylesheets and documents refer to.
 
-use std::io::{self, Read};
+use std::io;
 
 use galley_model::limits::FILE_BYTES;
 use percent_encoding::percent_decode_str;
@@ -18,14 +18,16 @@ pub struct Files;
 
 impl Resolver for Files {
     fn read(&self, uri: &str) -> io::Result<Vec<u8>> {
-        let file = std::fs::File::open(local_path(uri)?)?;
-        let size = file.metadata()?.len();
-        if size > FILE_BYTES {
+        let path = local_path(uri)?;
+        let metadata = std::fs::metadata(&path)?;
+        // A pipe or a device might never end.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > FILE_BYTES {
             return Err(io::Error::other(format!("it is larger than {} GB", FILE_BYTES >> 30)));
         }
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        std::fs::read(path)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use galley_model::Diagnostic;
 
-use super::{Compiler, bad_attribute, repeated};
+use super::{Compiler, bad_attribute, place, repeated};
 use crate::Node;
 use crate::format::Symbols;
 use crate::name::{Name, words};
@@ -14,7 +14,9 @@ impl Compiler {
         let text = |name| element.attribute(name).map(str::to_owned);
         let methods = [("xml", Method::Xml), ("html", Method::Html), ("text", Method::Text)];
         output.method = self.choice(element, "method", &methods).or(output.method);
-        output.charset = self.charset(element).unwrap_or(output.charset);
+        if let Some(charset) = self.charset(element) {
+            (output.charset, output.charset_place) = (charset, place(element));
+        }
         output.indents = self.flag(element, "indent").unwrap_or(output.indents);
         output.omits_declaration =
             self.flag(element, "omit-xml-declaration").unwrap_or(output.omits_declaration);

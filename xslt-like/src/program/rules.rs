@@ -52,7 +52,8 @@ impl Mode {
     /// The rules that may match `node`, best first.
     #[inline]
     pub fn candidates(&self, node: Node) -> impl Iterator<Item = &Rule> {
-        let named = self.by_name.get(&node.name_hash());
-        named.unwrap_or(&self.by_kind[node.kind() as usize]).iter().map(|&index| &self.rules[index])
+        let kind = node.kind();
+        let named = if kind == NodeKind::Text { None } else { self.by_name.get(&node.name_hash()) };
+        named.unwrap_or(&self.by_kind[kind as usize]).iter().map(|&index| &self.rules[index])
     }
 }

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use galley_model::limits::ELEMENT_DEPTH;
 use galley_model::{Diagnostic, Text};
+use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 use smallvec::SmallVec;
 
 use super::doctype::{AttributeRule, AttributeRules, AttributeType, DoctypeReader};
 use super::entities::{Entities, character};
 use super::{Purpose, locate, malformed, past_limit};
-use crate::limits::with_stack;
+use crate::limits::{ATTRIBUTES, NAMESPACES, with_stack};
 use crate::name::{self, XML_NAMESPACE, is_blank, is_space};
 use crate::tree::Extras;
 use crate::{Document, DocumentBuilder, Resolver};
@@ -75,8 +76,7 @@ impl ContentReader<'_> {
         loop {
             let offset = reader.buffer_position() as usize;
             let event = reader.read_event();
-            let event = event
-                .map_err(|error| place(malformed(error.to_string()), reader.error_position() as usize))?;
+            let event = event.map_err(|error| place(syntax(&error), reader.error_position() as usize))?;
             match &event {
                 Event::Start(_) => open.push(offset),
                 Event::End(_) => drop(open.pop()),
@@ -177,8 +177,10 @@ impl ContentReader<'_> {
         }
         let mut attributes = Attributes::new();
         for attribute in tag.attributes() {
-            let attribute =
-                attribute.map_err(|error| malformed(format!("an attribute is malformed: {error}")))?;
+            let attribute = attribute.map_err(|error| bad_attribute(&error))?;
+            if attributes.len() == ATTRIBUTES {
+                return Err(past_limit(format!("an element has more than {ATTRIBUTES} attributes")));
+            }
             let value = match attribute.value {
                 Cow::Borrowed(raw) => self.entities.attribute_value(raw)?,
                 Cow::Owned(raw) => self.entities.attribute_value(&raw)?.into_owned().into(),
@@ -232,6 +234,11 @@ impl ContentReader<'_> {
                 return Err(malformed(format!("`{name}` cannot be bound to `{uri}`")));
             }
             self.builder.declare(prefix.unwrap_or_default(), uri);
+            if self.builder.declarations_in_scope() > NAMESPACES {
+                return Err(past_limit(format!(
+                    "more than {NAMESPACES} namespace declarations are in force"
+                )));
+            }
         }
         attributes.retain(|(name, _)| !is_declaration(name));
         Ok(())
@@ -279,4 +286,16 @@ impl ContentReader<'_> {
             None => Err(malformed(name::undeclared(prefix))),
         }
     }
+}
+
+/// quick-xml's own message names only the class of the fault; its source has the detail.
+fn syntax(error: &quick_xml::Error) -> Diagnostic {
+    malformed(std::error::Error::source(error).unwrap_or(error).to_string())
+}
+
+fn bad_attribute(error: &AttrError) -> Diagnostic {
+    malformed(match error {
+        AttrError::Duplicated(..) => "this element has an attribute twice",
+        _ => "an attribute of this element is not written as name=\"value\", with plain quotes",
+    })
 }

@@ -107,7 +107,7 @@ impl<'r> Entities<'r> {
 
     /// An attribute's value with references expanded and line ends and tabs turned to spaces.
     pub fn attribute_value<'v>(&mut self, raw: &'v str) -> Result<Cow<'v, str>, Diagnostic> {
-        if !raw.bytes().any(|byte| matches!(byte, b'&' | b'<' | b'\t' | b'\n')) {
+        if !raw.bytes().fold(false, |any, byte| any | matches!(byte, b'&' | b'<' | b'\t' | b'\n')) {
             return Ok(raw.into());
         }
         let mut value = String::with_capacity(raw.len());

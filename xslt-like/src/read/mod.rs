@@ -39,7 +39,7 @@ pub fn parse(
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("xml-malformed", message, "correct the XML at this place")
+    Diagnostic::error("xml-ill-formed", message, "correct the XML at this place")
 }
 
 fn past_limit(message: String) -> Diagnostic {

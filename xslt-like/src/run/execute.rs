@@ -3,7 +3,7 @@
 use galley_model::Diagnostic;
 
 use super::{Done, Focus, Frame, Run, runaway};
-use crate::limits::{INSTRUCTION_DEPTH, MESSAGES, with_stack};
+use crate::limits::{MESSAGES, NESTING_PER_CALL, with_stack};
 use crate::program::{Action, Branch, Content, Instruction, Selection};
 use crate::write::Emitter;
 
@@ -17,9 +17,12 @@ impl<'a> Run<'a> {
     ) -> Done {
         /// Bodies between two checks of the stack. Calls check it too.
         const UNCHECKED_DEPTH: usize = 8;
+        if body.is_empty() {
+            return Ok(());
+        }
         let (nesting, held, variables) = (self.nesting.get(), self.held.get(), frame.locals.len());
-        if nesting == INSTRUCTION_DEPTH {
-            return Err(runaway(format!("instructions are nested more than {INSTRUCTION_DEPTH} deep")));
+        if nesting == NESTING_PER_CALL * self.most_calls {
+            return Err(runaway(format!("instructions are nested more than {nesting} deep")));
         }
         self.nesting.set(nesting + 1);
         let mut run_all =

@@ -19,7 +19,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use documents::Library;
 
-use crate::limits::{GROWTH, MESSAGES};
+use crate::limits::{GROWTH, MESSAGES, call_depth};
 use crate::program::{Origin, Program, Rule};
 use crate::write::{Emitter, Sink};
 use crate::xpath::{Context, MatchCache, Value};
@@ -49,6 +49,7 @@ struct Run<'a> {
     matches: MatchCache<'a>,
     counts: number::Counts,
     fingerprint: OnceCell<u64>,
+    most_calls: usize,
     calls: Cell<usize>,
     nesting: Cell<usize>,
     /// Bytes in the values of local variables.
@@ -102,13 +103,15 @@ impl Job<'_> {
             matches: MatchCache::default(),
             counts: number::Counts::default(),
             fingerprint: OnceCell::new(),
+            most_calls: call_depth(self.input.node_count()),
             calls: Cell::default(),
             nesting: Cell::default(),
             held: Cell::default(),
             messages: RefCell::default(),
             warnings: RefCell::default(),
         };
-        run.apply(Focus::only(self.input.root()), 0, &[], &mut Emitter::new(sink))?;
+        let outcome = run.apply(Focus::only(self.input.root()), 0, &[], &mut Emitter::new(sink));
+        outcome.map_err(|problem| with_messages(problem, &run.messages.borrow()))?;
         let earlier = self.program.warnings.iter().chain(self.input.warnings()).cloned();
         let mut report =
             Report { messages: run.messages.take(), warnings: earlier.chain(run.warnings.take()).collect() };
@@ -145,6 +148,15 @@ impl<'a> Run<'a> {
     fn recover(&self, origin: Origin, message: String, remedy: &str) {
         self.warn(self.job.program.locate(Diagnostic::warning("xslt-recovered", message, remedy), origin));
     }
+}
+
+/// The messages just before a failure often explain it, and a failed transform has no report to hold them.
+fn with_messages(mut problem: Diagnostic, messages: &[String]) -> Diagnostic {
+    const SHOWN: usize = 10;
+    for message in &messages[messages.len().saturating_sub(SHOWN)..] {
+        problem.message += &format!("\n  after the message: {}", message.trim());
+    }
+    problem
 }
 
 pub fn circular(what: &str) -> Diagnostic {

@@ -4,7 +4,7 @@ use galley_model::Diagnostic;
 use smallvec::SmallVec;
 
 use super::{Done, Focus, Frame, Run, runaway};
-use crate::limits::{CALL_DEPTH, with_stack};
+use crate::limits::with_stack;
 use crate::name::Name;
 use crate::program::{Argument, Rule};
 use crate::write::Emitter;
@@ -72,8 +72,8 @@ impl<'a> Run<'a> {
     #[inline]
     pub(super) fn nested<T>(&self, work: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
         let depth = self.calls.get();
-        if depth == CALL_DEPTH {
-            return Err(runaway(format!("templates call one another more than {CALL_DEPTH} deep")));
+        if depth == self.most_calls {
+            return Err(runaway(format!("templates call one another more than {depth} deep")));
         }
         self.calls.set(depth + 1);
         let outcome = with_stack(work);

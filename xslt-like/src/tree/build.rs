@@ -93,6 +93,11 @@ impl DocumentBuilder {
         }
     }
 
+    /// The declarations of the open elements and the next, hidden ones too.
+    pub(crate) fn declarations_in_scope(&self) -> usize {
+        self.document.chain(self.scope).count()
+    }
+
     pub(crate) fn namespace_of(&self, prefix: &str) -> Option<&str> {
         if prefix == "xml" {
             return Some(XML_NAMESPACE);
@@ -164,7 +169,7 @@ impl DocumentBuilder {
         let (hash, document) = (name::hash(local), &self.document);
         let is_same = |&index: &u32| {
             let name = &document.names[index as usize];
-            document.slice(name.qualified) == qualified && document.slice(name.uri) == uri
+            document.slice(name.qualified) == qualified && name::same(document.slice(name.uri), uri)
         };
         if let Some(&index) = self.names.find(hash, is_same) {
             return index;

@@ -121,6 +121,10 @@ impl Document {
         self.extras.as_ref()?.ids.get(id).map(|&index| self.node(index))
     }
 
+    pub(crate) fn node_count(&self) -> usize {
+        self.records.len()
+    }
+
     /// Roughly the bytes that it takes in memory.
     pub(crate) fn size(&self) -> usize {
         self.text.len() + self.records.len() * size_of::<Record>()
@@ -152,6 +156,8 @@ impl Document {
     }
 
     fn lookup(&self, scope: Scope, prefix: &str) -> Option<&Binding> {
-        self.chain(scope).map(|(_, binding)| binding).find(|binding| self.slice(binding.prefix) == prefix)
+        self.chain(scope)
+            .map(|(_, binding)| binding)
+            .find(|binding| crate::name::same(self.slice(binding.prefix), prefix))
     }
 }

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use super::{Binding, Document, NameRecord, NodeKind, Record, Scope};
-use crate::name::{Name, XML_NAMESPACE};
+use crate::name::{Name, XML_NAMESPACE, same};
 
 /// The binding of `xml`, which no document stores.
 const XML_BINDING: Scope = Scope::MAX;
@@ -91,9 +93,11 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub(crate) fn has_name(self, name: &Name) -> bool {
-        (self.binding != 0 || self.name_hash() == name.hash)
-            && self.local_name() == name.local
-            && self.namespace_uri() == name.uri
+        (self.binding != 0 || self.name_hash() == name.hash) && self.is_spelled(name)
+    }
+
+    fn is_spelled(self, name: &Name) -> bool {
+        self.local_name() == name.local && same(self.namespace_uri(), &name.uri)
     }
 
     /// The text of a node that has no children; empty for the root and elements.
@@ -148,14 +152,18 @@ impl<'a> Node<'a> {
     }
 
     /// An element's namespace nodes, in document order.
-    pub(crate) fn namespaces(self) -> Vec<Self> {
+    pub(crate) fn namespaces(self) -> SmallVec<[Self; 8]> {
+        let mut nodes = SmallVec::<[Self; 8]>::new();
         if self.kind() != NodeKind::Element {
-            return Vec::new();
+            return nodes;
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        let chain = self.document.chain(self.record().scope).map(|(binding, _)| Self { binding, ..self });
-        let mut nodes: Vec<Self> =
-            chain.filter(|node| seen.insert(node.local_name()) && !node.value().is_empty()).collect();
+        for (binding, _) in self.document.chain(self.record().scope) {
+            let node = Self { binding, ..self };
+            if nodes.iter().all(|inner| !same(inner.local_name(), node.local_name())) {
+                nodes.push(node);
+            }
+        }
+        nodes.retain(|node| !node.value().is_empty());
         nodes.reverse();
         nodes.push(Self { binding: XML_BINDING, ..self });
         nodes

@@ -178,11 +178,11 @@ impl<'s> Emitter<'s> {
         if prefix == "xml" {
             return XML_NAMESPACE;
         }
-        self.bindings.iter().rev().find(|(bound, _)| bound == prefix).map_or("", |(_, uri)| uri)
+        self.bindings.iter().rev().find(|(bound, _)| name::same(bound, prefix)).map_or("", |(_, uri)| uri)
     }
 
     fn bind(&mut self, prefix: &str, uri: &str) {
-        if self.lookup(prefix) != uri {
+        if !name::same(self.lookup(prefix), uri) {
             self.bindings.push((prefix.into(), uri.into()));
         }
     }

@@ -11,7 +11,7 @@ mod sinks;
 
 use std::io::Write;
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, Place};
 
 pub use charset::Charset;
 pub use emitter::{Emitter, StartTag};
@@ -44,6 +44,8 @@ pub struct Output {
     /// Without one, the result's first element decides.
     pub method: Option<Method>,
     pub charset: Charset,
+    /// Where the encoding is named.
+    pub charset_place: Place,
     pub indents: bool,
     pub omits_declaration: bool,
     pub standalone: Option<bool>,

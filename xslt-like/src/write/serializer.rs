@@ -102,7 +102,11 @@ impl<'o> Serializer<'o> {
 
     fn drain(&mut self) -> Written {
         if let Some(file) = &mut self.file {
-            file.stream.write_all(&self.charset.encode(self.out)?).map_err(unwritable)?;
+            let bytes = self
+                .charset
+                .encode(self.out)
+                .map_err(|problem| problem.at(file.output.charset_place.clone()))?;
+            file.stream.write_all(&bytes).map_err(unwritable)?;
             self.out.clear();
         }
         Ok(())

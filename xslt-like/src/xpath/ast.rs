@@ -110,7 +110,7 @@ pub struct Predicate {
 }
 
 impl NodeTest {
-    #[inline]
+    #[inline(always)]
     pub fn accepts(&self, node: Node) -> bool {
         match self {
             Self::Any => true,
@@ -197,6 +197,19 @@ impl Expr {
     pub fn children() -> Self {
         let step = Step { axis: Axis::Child, test: NodeTest::Any, predicates: Vec::new() };
         Self::Path(Path::new(Self::Here, vec![step]).into())
+    }
+
+    /// The step of a path such as `@name` or `*`, which has just one and no predicate. Most paths are such.
+    #[inline]
+    pub fn lone_step(&self) -> Option<&Step> {
+        match self {
+            Self::Path(path)
+                if let (Self::Here, [step], true) = (&path.start, &path.steps[..], path.streams) =>
+            {
+                step.predicates.is_empty().then_some(step)
+            }
+            _ => None,
+        }
     }
 
     #[inline]

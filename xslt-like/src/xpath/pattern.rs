@@ -113,17 +113,21 @@ impl PathPattern {
     }
 
     pub fn default_priority(&self) -> f64 {
+        self.lone_test().map_or(0.5, NodeTest::default_priority)
+    }
+
+    /// The test of a pattern that is one step without predicates.
+    #[inline]
+    fn lone_test(&self) -> Option<&NodeTest> {
         match self.runs.as_slice() {
-            [run]
-                if let [Part::Step(step)] = run.as_slice()
-                    && step.predicates.is_empty() =>
-            {
-                step.test.default_priority()
+            [run] if let [Part::Step(step)] = run.as_slice() => {
+                step.predicates.is_empty().then_some(&step.test)
             }
-            _ => 0.5,
+            _ => None,
         }
     }
 
+    #[inline]
     fn last_part(&self) -> Option<&Part> {
         self.runs.last()?.last()
     }
@@ -153,9 +157,24 @@ impl PathPattern {
         }
     }
 
+    /// Most nodes fail the last step's test, and most patterns ask for no more than that.
+    #[inline]
+    pub fn matches<'a>(
+        &'a self,
+        node: Node<'a>,
+        context: &Context<'a, '_>,
+        cache: &MatchCache<'a>,
+    ) -> Result<bool, Diagnostic> {
+        match self.last_part() {
+            Some(Part::Step(step)) if !admits(step, node) => Ok(false),
+            _ if self.lone_test().is_some() => Ok(true),
+            _ => self.matches_upwards(node, context, cache),
+        }
+    }
+
     /// Each run is matched at the nearest ancestor where it fits. That leaves the most room for the runs to
     /// its left, so no choice is ever taken back.
-    pub fn matches<'a>(
+    fn matches_upwards<'a>(
         &'a self,
         node: Node<'a>,
         context: &Context<'a, '_>,
@@ -193,6 +212,11 @@ fn match_run<'a>(
 }
 
 #[inline]
+fn admits(step: &Step, node: Node) -> bool {
+    is_on_axis(step.axis, node.kind()) && step.test.accepts(node)
+}
+
+#[inline]
 fn is_on_axis(axis: Axis, kind: NodeKind) -> bool {
     match kind {
         NodeKind::Root | NodeKind::Namespace => false,
@@ -222,7 +246,7 @@ impl Part {
         match self {
             Self::Root => Ok(node.kind() == NodeKind::Root),
             Self::Among(nodes) => Context { node, ..*context }.any_node(nodes, |other| other == node),
-            Self::Step(step) if !is_on_axis(step.axis, node.kind()) || !step.test.accepts(node) => Ok(false),
+            Self::Step(step) if !admits(step, node) => Ok(false),
             Self::Step(step) if step.is_positional() => is_selected(step, node, context, cache),
             Self::Step(step) => {
                 for predicate in &step.predicates {

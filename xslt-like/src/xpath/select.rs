@@ -60,17 +60,28 @@ impl<'a> Context<'a, '_> {
         match expr {
             Expr::Union(members) => {
                 for member in members {
-                    collect_into(&mut nodes, |visit| self.walk(member, visit))?;
+                    self.append_nodes(member, &mut nodes)?;
                 }
                 into_document_order(&mut nodes);
             }
             Expr::Path(path) if !path.streams => return self.step_by_step(&path.start, &path.steps),
-            _ => collect_into(&mut nodes, |visit| self.walk(expr, visit))?,
+            _ => self.append_nodes(expr, &mut nodes)?,
         }
         Ok(nodes)
     }
 
+    fn append_nodes(&self, expr: &'a Expr, nodes: &mut Nodes<'a>) -> Result<(), Diagnostic> {
+        let Some(step) = expr.lone_step() else { return collect_into(nodes, |visit| self.walk(expr, visit)) };
+        candidates(step, self.node, |node| {
+            nodes.push(node);
+            Ok(())
+        })
+    }
+
     pub fn first(&self, expr: &'a Expr) -> Result<Option<Node<'a>>, Diagnostic> {
+        if let Some(step) = expr.lone_step() {
+            return Ok(candidates(step, self.node, Err).err());
+        }
         let mut first = None;
         was_stopped(self.walk(expr, &mut |node| {
             first = Some(node);
@@ -85,6 +96,9 @@ impl<'a> Context<'a, '_> {
         expr: &'a Expr,
         mut test: impl FnMut(Node<'a>) -> bool,
     ) -> Result<bool, Diagnostic> {
+        if let Some(step) = expr.lone_step() {
+            return Ok(candidates(step, self.node, |node| if test(node) { Err(()) } else { Ok(()) }).is_err());
+        }
         was_stopped(self.walk_unordered(expr, &mut |node| if test(node) { ENOUGH } else { Ok(()) }))
     }
 
@@ -229,7 +243,11 @@ impl<'a> Context<'a, '_> {
     }
 }
 
-fn candidates<'a>(step: &Step, node: Node<'a>, visit: Visit<'a, '_>) -> Flow {
+fn candidates<'a, E>(
+    step: &Step,
+    node: Node<'a>,
+    mut visit: impl FnMut(Node<'a>) -> Result<(), E>,
+) -> Result<(), E> {
     step.axis.walk(node, |node| if step.test.accepts(node) { visit(node) } else { Ok(()) })
 }
 

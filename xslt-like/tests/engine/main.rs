@@ -1,3 +1,10 @@
 //! The engine, through its public interface.
+#![cfg(test)]
 
+mod cases;
+mod conformance;
+mod limits;
+mod properties;
+mod stylesheet;
+mod support;
 mod xpath;

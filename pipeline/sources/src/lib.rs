@@ -1,7 +1,25 @@
 //! Galley's readers of product data.
+//!
+//! A load takes each changed file through `sheet` (bytes into records), `header` and `cell` (records into
+//! values) and `read` (values into the file's own rows in the store). `merge` then checks all writers' rows
+//! against each other and makes the content that builds read.
 
+mod cell;
+mod folder;
+mod header;
+mod ledger;
+mod limits;
 mod load;
+mod merge;
+mod problems;
+mod progress;
+mod read;
+mod sheet;
+mod shrink;
+mod table;
 mod text;
 
 pub use load::{LoadOptions, Loaded, is_current, load};
 pub use text::read_text;
+
+type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

@@ -1,9 +1,19 @@
 //! Stage 0: the files of data/ into the store.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, Settings};
-use galley_store::Transaction;
+use galley_model::{Diagnostics, Settings};
+use galley_store::{Transaction, Writer, WriterKind};
+use rayon::prelude::*;
+
+use crate::folder::{self, DataFile};
+use crate::ledger::{FileEntry, MergeEntry};
+use crate::problems::Gap;
+use crate::progress::Progress;
+use crate::shrink::ShrinkGuard;
+use crate::table::Table;
+use crate::{Result, merge, read, sheet};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoadOptions {
@@ -23,20 +33,108 @@ pub struct Loaded {
 /// Brings the store in line with data/. The caller commits; after an error it must drop the transaction instead.
 /// `progress` gets the work done and the whole of it.
 pub fn load(
-    _project: &Path,
-    _settings: &Settings,
-    _transaction: &Transaction,
-    _options: LoadOptions,
-    _progress: &(dyn Fn(u64, u64) + Sync),
+    project: &Path,
+    settings: &Settings,
+    transaction: &Transaction,
+    options: LoadOptions,
+    progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Loaded, Diagnostics> {
-    Err(Diagnostic::error("unknown-table", "this build reads no tables yet", "use a later build").into())
+    let plan = Plan::make(project, settings, transaction)?;
+    if let Some(loaded) = plan.unchanged() {
+        return Ok(loaded);
+    }
+    let Plan { files, changed, outdated, last_merge, mut problems, mut gaps, .. } = plan;
+    // Each file is surveyed, read and merged.
+    let bytes: u64 = changed.iter().map(|(file, _)| file.size()).sum();
+    let progress = Progress::new(progress, 3 * bytes + 1);
+
+    let guard = ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated })?;
+    outdated.iter().try_for_each(|writer| transaction.remove_writer(&writer.name))?;
+    let outcomes: Vec<_> = (changed.into_par_iter())
+        .map(|(file, entry)| read::file(&file, entry, settings, transaction, &progress))
+        .collect::<Result<_>>()?;
+    for (found, left_open) in outcomes {
+        problems.extend(found);
+        gaps.extend(left_open);
+    }
+    problems.extend(guard.after(transaction, &problems)?);
+    problems.extend(merge::all(transaction, settings, &last_merge, &gaps, &|parts| {
+        progress.advance(bytes / parts);
+    })?);
+    progress.finish();
+
+    problems.settle();
+    if problems.has_errors() {
+        Err(problems)
+    } else {
+        Ok(Loaded { changed: true, files, warnings: problems })
+    }
 }
 
 /// What `load` would return, if it has nothing to do. It only reads.
 pub fn is_current(
-    _project: &Path,
-    _settings: &Settings,
-    _transaction: &Transaction,
+    project: &Path,
+    settings: &Settings,
+    transaction: &Transaction,
 ) -> Result<Option<Loaded>, Diagnostics> {
-    Ok(None)
+    Ok(Plan::make(project, settings, transaction)?.unchanged())
+}
+
+/// How data/ differs from what the store has.
+struct Plan {
+    files: usize,
+    /// The files to read.
+    changed: Vec<(DataFile, FileEntry)>,
+    /// The writers of the files that have changed or are gone.
+    outdated: Vec<Writer>,
+    last_merge: MergeEntry,
+    is_merged: bool,
+    /// Those of the folder, and the warnings of the files that stay.
+    problems: Diagnostics,
+    gaps: BTreeSet<Gap>,
+}
+
+impl Plan {
+    fn make(project: &Path, settings: &Settings, transaction: &Transaction) -> Result<Self> {
+        sheet::encoding(settings)?;
+        let mut problems = Diagnostics::default();
+        let files = folder::list(project, &mut problems)?;
+        let mut outdated = transaction.writers()?;
+        let last_merge = MergeEntry::read(transaction)?;
+        let is_merged = last_merge.key == MergeEntry::key(&outdated, settings);
+        outdated.retain(|writer| writer.kind == WriterKind::File);
+
+        let (count, mut changed) = (files.len(), Vec::new());
+        for file in files {
+            let known = outdated.iter().position(|writer| writer.name == file.name);
+            let previous = known.map(|known| FileEntry::of(&outdated[known])).unwrap_or_default();
+            let Some(entry) = problems.keep(FileEntry::start(&file, &previous)) else { continue };
+            let is_same = |known: &usize| {
+                entry.content == previous.content && outdated[*known].digest == entry.digest(settings)
+            };
+            match known.filter(is_same) {
+                Some(known) => {
+                    outdated.remove(known);
+                    problems.extend(previous.warnings);
+                }
+                None => changed.push((file, entry)),
+            }
+        }
+        let refused = problems.iter().filter(|problem| problem.is_error());
+        let tables = refused.map(|problem| Table::of_file(problem.place.file.as_deref()?));
+        // A file that is named after no table may well be the one that has the items.
+        let gaps = tables.flat_map(|table| table.map_or(Table::ALL.to_vec(), |table| vec![table]));
+        let gaps = gaps.map(Gap::Rows).collect();
+        Ok(Self { files: count, changed, outdated, last_merge, is_merged, problems, gaps })
+    }
+
+    fn unchanged(&self) -> Option<Loaded> {
+        let is_same = self.is_merged && self.changed.is_empty() && self.outdated.is_empty();
+        (is_same && !self.problems.has_errors()).then(|| {
+            let mut warnings = self.problems.clone();
+            warnings.extend(self.last_merge.warnings.clone());
+            warnings.settle();
+            Loaded { changed: false, files: self.files, warnings }
+        })
+    }
 }

@@ -15,7 +15,7 @@ pub fn read_text(path: &Path, shown: &str) -> Result<String, Diagnostic> {
         .map_err(|error| Diagnostic::io("read", shown, &error))?;
     if bytes.len() as u64 > limits::SOURCE_BYTES {
         let message = format!("the file has over {} MiB", limits::SOURCE_BYTES >> 20);
-        let problem = Diagnostic::error("input-too-large", message, "check that it is the right file");
+        let problem = crate::limits::exceeded(message, "check that it is the right file");
         return Err(problem.at(Place::file(shown)));
     }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

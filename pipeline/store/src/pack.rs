@@ -58,6 +58,10 @@ pub(crate) fn split_rows(body: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+pub(crate) fn count_rows(body: &str) -> usize {
+    memchr::memchr_iter(ROW_END, body.as_bytes()).count()
+}
+
 pub(crate) fn unpack<'a, T: Row<'a>>(row: &'a str) -> Option<T> {
     T::unpack(&mut Fields(row))
 }

@@ -95,7 +95,7 @@ impl Store {
     fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
         let start = |mut connection: Connection| {
             connection.run(if connection.is_sqlite() { sqlite } else { postgres })?;
-            Ok(Transaction { connection: Mutex::new(Some(connection)), store: self.clone() })
+            Ok(Transaction { connection: Mutex::new(Ok(connection)), store: self.clone() })
         };
         let idle = lock(&self.0.idle).pop();
         start(idle.map_or_else(|| Connection::open(&self.0.location), Ok)?)
@@ -120,8 +120,9 @@ fn use_write_ahead_log(connection: &mut Connection) -> Result<()> {
 ///
 /// Threads may share it: each call holds the connection only while it talks to the database.
 pub struct Transaction {
-    /// None once the transaction has ended.
-    connection: Mutex<Option<Connection>>,
+    /// After a failure, that failure. SQLite may have rolled back by itself then, and whatever another thread
+    /// wrote next would be committed at once.
+    connection: Mutex<Result<Connection>>,
     store: Store,
 }
 
@@ -131,15 +132,16 @@ impl Transaction {
     }
 
     fn end(&mut self, statement: &str) -> Result<()> {
-        if let Some(mut connection) = lock(&self.connection).take() {
-            connection.run(statement)?;
-            lock(&self.store.0.idle).push(connection);
-        }
+        let mut connection = std::mem::replace(&mut *lock(&self.connection), Err(self.damaged()))?;
+        connection.run(statement)?;
+        lock(&self.store.0.idle).push(connection);
         Ok(())
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        lock(&self.connection).as_mut().map_or_else(|| Err(self.damaged()), work)
+        let mut connection = lock(&self.connection);
+        let result = work(connection.as_mut().map_err(|failure| failure.clone())?);
+        result.inspect_err(|failure| *connection = Err(failure.clone()))
     }
 
     pub(crate) fn execute(&self, sql: &str, parameters: &[&str]) -> Result<()> {

@@ -46,6 +46,8 @@ pub struct Writer {
 
 /// Consecutive rows of one writer.
 pub struct Batch {
+    /// Its position among the batches of its shelf.
+    pub number: usize,
     pub kind: WriterKind,
     /// What a diagnostic calls the rows' place: the writer, or one sheet of it.
     pub source: String,
@@ -58,10 +60,8 @@ impl Batch {
         self.rows_from(0).map(|row| row.map(|(_, line, row)| (line, row)))
     }
 
-    /// The row at a position that `rows_from` gave.
-    pub fn row_at<'a, T: Row<'a>>(&'a self, position: usize) -> Result<(u32, T)> {
-        let row = self.rows_from(position).next().ok_or_else(|| crate::connection::damaged(&self.source))?;
-        row.map(|(_, line, row)| (line, row))
+    pub fn count(&self) -> usize {
+        pack::count_rows(&self.body)
     }
 
     /// As `rows`, from a position on, and with each row's position first.
@@ -113,13 +113,19 @@ impl Transaction {
 
     /// A digest of the key of each row that a writer has on a shelf, to tell which rows a load removes.
     pub fn written_keys(&self, shelf: &Shelf, writer: &str) -> Result<Vec<u64>> {
+        let width = match shelf {
+            Shelf::Facts | Shelf::Packages | Shelf::Phrases | Shelf::Outline => 2,
+            Shelf::Restrictions => 3,
+            _ => 1,
+        };
         let (shelf, mut keys) = (shelf.name(), Vec::new());
         for [body] in
             self.fetch("SELECT body FROM galley_written WHERE shelf = $1 AND writer = $2", &[&shelf, writer])?
         {
             for (_, row) in pack::split_rows(&body) {
-                let key = pack::padded_fields(row).nth(1);
-                keys.push(FxBuildHasher.hash_one((&shelf, key)));
+                // After the row's number come the fields that say what it is about.
+                let key = pack::padded_fields(row).skip(1).take(width);
+                keys.push(key.fold(0, |hash, field| FxBuildHasher.hash_one((hash, field))));
             }
         }
         Ok(keys)
@@ -146,10 +152,13 @@ impl Transaction {
         let batches =
             self.fetch(sql, &[&shelf.name()])?.into_iter().map(|[kind, writer, batch, source, body]| {
                 let kind = WriterKind::parse(&kind)?;
-                Some(((kind, writer, batch.parse::<u64>().ok()?), Batch { kind, source, body }))
+                Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
             });
         let batches: BTreeMap<_, _> = batches.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
-        Ok(batches.into_values().collect())
+        let numbered = batches.into_iter().enumerate();
+        Ok(numbered
+            .map(|(number, ((kind, ..), (source, body)))| Batch { number, kind, source, body })
+            .collect())
     }
 }
 

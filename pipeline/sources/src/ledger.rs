@@ -1,0 +1,79 @@
+//! What the store remembers of earlier loads, so that work is skipped and its warnings are said again.
+
+use std::collections::BTreeMap;
+
+use galley_model::{Currency, Diagnostics, Fingerprint, Settings};
+use galley_store::{Transaction, Writer};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::folder::DataFile;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const NOTE: &str = "load";
+
+/// Kept as the report of a file's writer.
+#[derive(Default, Serialize, Deserialize)]
+pub struct FileEntry {
+    pub stamp: Option<String>,
+    /// The fingerprint of its bytes.
+    pub content: u128,
+    pub rows: usize,
+    pub warnings: Diagnostics,
+}
+
+impl FileEntry {
+    /// An entry that cannot be read is an empty one, which matches no file.
+    pub fn of(writer: &Writer) -> Self {
+        serde_json::from_str(&writer.report).unwrap_or_default()
+    }
+
+    /// The entry of a file that is yet to be read. Its bytes are spared when the stamp vouches for them.
+    pub fn start(file: &DataFile, previous: &Self) -> Result<Self> {
+        let is_untouched = file.stamp.is_some() && file.stamp == previous.stamp;
+        let content = if is_untouched { previous.content } else { file.fingerprint()?.0 };
+        Ok(Self { stamp: file.stamp.clone(), content, ..Self::default() })
+    }
+
+    /// Covers all that the file's rows depend on.
+    pub fn digest(&self, settings: &Settings) -> Fingerprint {
+        let facts = settings.facts.iter().filter(|(_, fact)| fact.markup || fact.check.is_some());
+        let facts: Vec<_> = facts.map(|(kind, fact)| (kind, fact.markup, fact.check)).collect();
+        Fingerprint::of(&(VERSION, self.content, &settings.data, facts))
+    }
+
+    pub fn report(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+/// The last merge.
+#[derive(Default, Serialize, Deserialize)]
+pub struct MergeEntry {
+    pub key: u128,
+    /// The `writers_key` of those who have prices in each currency.
+    pub prices: BTreeMap<Currency, u128>,
+    pub warnings: Diagnostics,
+}
+
+impl MergeEntry {
+    pub fn read(transaction: &Transaction) -> Result<Self> {
+        Ok(transaction.note(NOTE)?.and_then(|note| serde_json::from_str(&note).ok()).unwrap_or_default())
+    }
+
+    pub fn write(&self, transaction: &Transaction) -> Result<()> {
+        transaction.set_note(NOTE, &serde_json::to_string(self).unwrap_or_default())
+    }
+
+    /// Covers all that a merge depends on: the writers, and the names in the settings that rows refer to.
+    pub fn key(writers: &[Writer], settings: &Settings) -> u128 {
+        let publications = settings.publications.iter();
+        let bases: Vec<_> = publications.map(|(name, it)| (name, Vec::from_iter(it.bases.keys()))).collect();
+        Fingerprint::of(&(Self::writers_key(writers), bases, Vec::from_iter(settings.tables.keys()))).0
+    }
+
+    pub fn writers_key<'w>(writers: impl IntoIterator<Item = &'w Writer>) -> u128 {
+        let writers: Vec<_> = writers.into_iter().map(|writer| (&writer.name, writer.digest)).collect();
+        Fingerprint::of(&(VERSION, writers)).0
+    }
+}

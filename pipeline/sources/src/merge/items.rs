@@ -1,0 +1,198 @@
+//! Items: one row for each id, in a tree.
+
+use galley_model::limits::OUTLINE_DEPTH;
+use galley_model::{Diagnostic, ItemId, Kind, Place, Sort, TableName};
+use galley_store::{ChildRow, ItemRow, Shelf};
+use rustc_hash::FxHashMap;
+
+use super::Merge;
+use super::written::{self, Origin, Rivals, Written};
+use crate::problems::Gap;
+use crate::table::Table;
+use crate::{Result, limits};
+
+/// What other tables need to know of the items.
+#[derive(Default)]
+pub struct Items(FxHashMap<ItemId, Known>);
+
+#[derive(Clone, Copy)]
+pub struct Known {
+    /// Its position in the order of ids.
+    pub rank: usize,
+    pub kind: Kind,
+}
+
+impl Items {
+    pub fn get(&self, id: &str) -> Option<Known> {
+        self.0.get(id).copied()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.keys().map(ItemId::as_str)
+    }
+}
+
+impl Merge<'_> {
+    pub fn items(&mut self) -> Result<Items> {
+        let batches = self.transaction.written(&Shelf::Items)?;
+        let mut rows = written::rows::<ItemRow>(&batches)?;
+        rows.sort_by(|a, b| a.row.id.cmp(&b.row.id));
+        let merged: Vec<_> = rows.chunk_by(|a, b| a.row.id == b.row.id).map(|rows| self.item(rows)).collect();
+        drop(rows);
+        let known = merged.iter().enumerate().map(|(rank, item)| {
+            (item.row.id.clone(), Known { rank, kind: item.row.kind.unwrap_or_default() })
+        });
+        let items = Items(known.collect());
+        let parents: Vec<_> = merged.iter().map(|item| self.parent(item, &items)).collect();
+        self.check_ancestry(&merged, &parents);
+
+        self.transaction.replace_shelf(&Shelf::Items, merged.iter().map(|item| &item.row))?;
+        let mut children: Vec<_> =
+            (parents.iter().zip(0..)).filter_map(|(it, child)| Some(((*it)?, child))).collect();
+        children.sort_unstable();
+        let mut shelf = self.transaction.rewrite(&Shelf::Children)?;
+        for (parent, child) in children {
+            let child: &Written<ItemRow> = &merged[child];
+            shelf.push(&ChildRow { parent: merged[parent].row.id.clone(), child: child.row.clone() })?;
+        }
+        shelf.finish()?;
+        Ok(items)
+    }
+
+    /// One item's rows as one, with the origin of its `parent`.
+    fn item<'b>(&mut self, rows: &[Written<'b, ItemRow>]) -> Written<'b, ItemRow> {
+        let id = &rows[0].row.id;
+        let mut rivals = Rivals { rows, item: Some(id), problems: &mut self.problems };
+        for (first, repeat) in rivals.repeats() {
+            let message = format!("the id `{id}` is at {first} and again at {repeat}");
+            let remedy = "give each item an id of its own, or join the two rows";
+            rivals
+                .problems
+                .push(Diagnostic::error("duplicate-id", message, remedy).at(repeat.cell(Some(id), "id")));
+            rivals.rows = &rows[..1];
+        }
+        let parent = rivals.settle(|| "parent".to_owned(), |row| row.parent.as_ref());
+        let table = rivals.settle(|| "table".to_owned(), |row| row.table.as_ref());
+        let row = ItemRow {
+            id: id.clone(),
+            kind: rivals.keyword("kind", |row| row.kind, Kind::as_str),
+            parent: parent.map(|(_, parent)| parent.clone()),
+            seq: rivals.value("seq", |row| row.seq),
+            sort: rivals.keyword("sort", |row| row.sort, Sort::as_str),
+            table: table.map(|(_, table)| table.clone()),
+            status: rivals.value("status", |row| row.status.clone()),
+        };
+        let origin = parent.map_or(&rows[0], |(written, _)| written).origin;
+        if let Some((table, written)) = row.table.as_ref().zip(table.map(|(written, _)| written.origin)) {
+            self.check_table_type(table, written.cell(Some(id), "table"));
+        }
+        Written { origin, row }
+    }
+
+    pub fn check_table_type(&mut self, table: &TableName, place: Place) {
+        if !self.settings.tables.contains_key(table) {
+            let names = self.settings.tables.keys().map(TableName::as_str);
+            let remedy =
+                self.problems.suggest(table.as_str(), names, &format!("add [tables.{table}] to galley.toml"));
+            let message = format!("galley.toml has no table type `{table}`");
+            self.problems.push(Diagnostic::error("unknown-table-type", message, remedy).at(place));
+        }
+    }
+
+    /// The rank of the item's parent.
+    fn parent(&mut self, Written { origin, row }: &Written<ItemRow>, items: &Items) -> Option<usize> {
+        let (id, kind) = (row.parent.as_ref()?, row.kind.unwrap_or_default());
+        let place = || origin.cell(Some(&row.id), "parent");
+        let Some(parent) = items.get(id.as_str()) else {
+            self.report_unknown("unknown-parent", id.as_str(), items, place());
+            return None;
+        };
+        if !parent.kind.can_hold(kind)
+            && !self.gaps.contains(&Gap::Kinds)
+            && self.has_all(Table::Items)
+            && *id != row.id
+        {
+            let message =
+                format!("the {} `{id}` cannot hold the {} `{}`", parent.kind.as_str(), kind.as_str(), row.id);
+            let remedy =
+                "set `kind` so that each parent is further out: section, group, substance or family, product";
+            self.problems.push(Diagnostic::error("wrong-kind", message, remedy).at(place()));
+        }
+        Some(parent.rank)
+    }
+
+    /// Whether every row of the table could be read.
+    pub fn has_all(&self, table: Table) -> bool {
+        !self.gaps.contains(&Gap::Rows(table))
+    }
+
+    /// Looks up an item that a row names. A person's row may outlive its item, since no load can remove it.
+    pub fn find(&mut self, id: &str, items: &Items, origin: Origin, column: &str) -> Option<Known> {
+        let known = items.get(id);
+        if known.is_none() && !origin.is_person() {
+            self.report_unknown("unknown-item", id, items, origin.cell(None, column));
+        }
+        known
+    }
+
+    fn report_unknown(&mut self, code: &'static str, id: &str, items: &Items, place: Place) {
+        if self.has_all(Table::Items) {
+            let remedy = self.problems.suggest(id, items.ids(), "add it to `items`, or correct the row");
+            self.problems
+                .push(Diagnostic::error(code, format!("no item has the id `{id}`"), remedy).at(place));
+        }
+    }
+
+    /// Reports each item that is its own ancestor, and each that starts a level too deep.
+    fn check_ancestry(&mut self, items: &[Written<ItemRow>], parents: &[Option<usize>]) {
+        #[derive(Clone, Copy)]
+        enum State {
+            Unseen,
+            /// At this position of the path that is being followed.
+            OnPath(usize),
+            Depth(usize),
+            InOrUnderCycle,
+        }
+        let (mut states, mut path) = (vec![State::Unseen; items.len()], Vec::new());
+        for start in 0..items.len() {
+            let mut next = Some(start);
+            let mut depth = loop {
+                let Some(at) = next else { break Some(0) };
+                match states[at] {
+                    State::Unseen => states[at] = State::OnPath(path.len()),
+                    State::Depth(depth) => break Some(depth),
+                    State::InOrUnderCycle => break None,
+                    State::OnPath(position) => {
+                        self.report_cycle(items, &path[position..]);
+                        break None;
+                    }
+                }
+                path.push(at);
+                next = parents[at];
+            };
+            while let Some(at) = path.pop() {
+                depth = depth.map(|depth| depth + 1);
+                states[at] = depth.map_or(State::InOrUnderCycle, State::Depth);
+                if depth == Some(OUTLINE_DEPTH + 1) {
+                    let message = format!("the item is over {OUTLINE_DEPTH} levels deep");
+                    let place = items[at].origin.cell(Some(&items[at].row.id), "parent");
+                    self.problems.push(limits::exceeded(message, "check the `parent` column").at(place));
+                }
+            }
+        }
+    }
+
+    fn report_cycle(&mut self, items: &[Written<ItemRow>], cycle: &[usize]) {
+        const NAMED: usize = 8;
+        for (position, member) in cycle.iter().enumerate() {
+            let steps = (0..=cycle.len().min(NAMED)).map(|step| cycle[(position + step) % cycle.len()]);
+            let mut ids: Vec<&str> = steps.map(|at| items[at].row.id.as_str()).collect();
+            ids.extend((cycle.len() > NAMED).then_some("…"));
+            let message = format!("the item is its own ancestor: {}", ids.join(" → "));
+            let Written { origin, row } = &items[*member];
+            let problem =
+                Diagnostic::error("parent-cycle", message, "give one of these items another parent");
+            self.problems.push(problem.at(origin.cell(Some(&row.id), "parent")));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Restrictions, phrases, outline rows and suppressions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{
+    BaseName, Diagnostic, Language, OutlineRow, Phrase, PlaceAs, PublicationName, Restricted, Restriction,
+    Sort, Suppression,
+};
+use galley_store::Shelf;
+
+use super::Merge;
+use super::items::Items;
+use super::packages::Skus;
+use super::written::{self, Origin, Rivals, Written};
+use crate::Result;
+
+impl Merge<'_> {
+    pub fn restrictions(&mut self, items: &Items, skus: &Skus) -> Result<()> {
+        let batches = self.transaction.written(&Shelf::Restrictions)?;
+        let mut restrictions = BTreeSet::new();
+        for Written { origin, row } in written::rows::<Restriction>(&batches)? {
+            let subject = match row.subject {
+                Restricted::Item(id) => {
+                    self.find(id.as_str(), items, origin, "item").map(|_| Restricted::Item(id))
+                }
+                Restricted::Sku(sku) if skus.listed.contains(&sku) => Some(Restricted::Sku(sku)),
+                // So it holds whether or not the product has a price to make it a SKU.
+                Restricted::Sku(sku) if skus.is_bare_product(sku.as_str(), items) => {
+                    Some(Restricted::Item(sku.as_str().into()))
+                }
+                Restricted::Sku(sku) => {
+                    let problem = self.unknown_sku(sku.as_str(), items, skus, origin);
+                    self.problems.extend(problem);
+                    None
+                }
+            };
+            restrictions.extend(subject.map(|subject| Restriction { subject, country: row.country }));
+        }
+        self.transaction.replace_shelf(&Shelf::Restrictions, &restrictions)
+    }
+
+    pub fn phrases(&mut self) -> Result<()> {
+        let batches = self.transaction.written(&Shelf::Phrases)?;
+        let mut phrases = written::rows::<Phrase>(&batches)?;
+        phrases.sort_by(|a, b| (&a.row.key, &a.row.language).cmp(&(&b.row.key, &b.row.language)));
+        let mut shelf = self.transaction.rewrite(&Shelf::Phrases)?;
+        for rows in phrases.chunk_by(|a, b| (&a.row.key, &a.row.language) == (&b.row.key, &b.row.language)) {
+            let Phrase { key, language, .. } = &rows[0].row;
+            let column = || language.as_ref().map_or(key.to_string(), |it: &Language| format!("{key}@{it}"));
+            let mut rivals = Rivals { rows, item: None, problems: &mut self.problems };
+            if let Some((written, _)) = rivals.settle(column, |phrase| Some(&phrase.text)) {
+                shelf.push(&written.row)?;
+            }
+        }
+        shelf.finish()
+    }
+
+    /// The rows stay apart and in order, each with its origin. Those for one placement must not contradict.
+    pub fn outline(&mut self, items: &Items) -> Result<()> {
+        let batches = self.transaction.written(&Shelf::Outline)?;
+        let mut rows = written::rows::<OutlineRow>(&batches)?;
+        rows.retain(|Written { origin, row }| {
+            self.check_scope(&row.publication, row.base.as_ref(), *origin);
+            if let Some(table) = row.table.as_ref().filter(|_| !origin.is_person()) {
+                self.check_table_type(table, origin.cell(Some(&row.item), "table"));
+            }
+            let item = self.find(row.item.as_str(), items, *origin, "item");
+            let parent = row.parent.as_ref().map(|id| self.find(id.as_str(), items, *origin, "parent"));
+            item.is_some() && parent.is_none_or(|parent| parent.is_some())
+        });
+        rows.sort_by(|a, b| a.row.publication.cmp(&b.row.publication));
+        self.transaction.replace_shelf(&Shelf::Outline, rows.iter().map(|written| &written.row))?;
+
+        let mut placements: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for Written { origin, row } in &rows {
+            let key = (&row.publication, &row.item, &row.base, &row.parent);
+            placements.entry(key).or_default().push(Written { origin: *origin, row });
+        }
+        for ((_, item, ..), rows) in &placements {
+            let mut rivals = Rivals { rows, item: Some(item), problems: &mut self.problems };
+            rivals.value("seq", |row| row.seq);
+            rivals.keyword("sort", |row| row.sort, Sort::as_str);
+            rivals.value("table", |row| row.table.as_ref());
+            rivals.value("widgets", |row| row.widgets.as_ref());
+            rivals.value("exclude", |row| row.exclude);
+            rivals.keyword("as", |row| row.place_as, PlaceAs::as_str);
+            rivals.value("select", |row| row.select.as_ref());
+        }
+        Ok(())
+    }
+
+    pub fn suppressions(&mut self, items: &Items) -> Result<()> {
+        let batches = self.transaction.written(&Shelf::Suppressions)?;
+        let mut rows = written::rows::<Suppression>(&batches)?;
+        rows.retain(|Written { origin, row }| {
+            self.check_scope(&row.publication, row.base.as_ref(), *origin);
+            row.item.as_ref().is_none_or(|id| self.find(id.as_str(), items, *origin, "item").is_some())
+        });
+        rows.sort_by(|a, b| a.row.publication.cmp(&b.row.publication));
+        self.transaction.replace_shelf(&Shelf::Suppressions, rows.iter().map(|written| &written.row))
+    }
+
+    /// A row with a mistyped publication or base would never be applied.
+    fn check_scope(&mut self, name: &PublicationName, base: Option<&BaseName>, origin: Origin) {
+        if origin.is_person() {
+            return;
+        }
+        let publications = &self.settings.publications;
+        let (code, column, typed, known): (_, _, _, Vec<&str>) = match (publications.get(name), base) {
+            (None, _) => (
+                "unknown-publication",
+                "publication",
+                name.as_str(),
+                publications.keys().map(|it| it.as_str()).collect(),
+            ),
+            (Some(publication), Some(base)) if !publication.bases.contains_key(base) => (
+                "unknown-base",
+                "base",
+                base.as_str(),
+                publication.bases.keys().map(|it| it.as_str()).collect(),
+            ),
+            _ => return,
+        };
+        let message = format!("galley.toml has no {column} `{typed}`");
+        let remedy = format!("write one of `{}`", known.join("`, `"));
+        self.problems.push(Diagnostic::error(code, message, remedy).at(origin.cell(None, column)));
+    }
+}

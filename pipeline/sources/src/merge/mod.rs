@@ -1,0 +1,85 @@
+//! All writers' rows into the content that builds read, with the checks that take more than one row.
+
+mod facts;
+mod items;
+mod lists;
+mod packages;
+mod prices;
+mod written;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Currency, Diagnostics, Settings};
+use galley_store::{Transaction, Writer};
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::ledger::MergeEntry;
+use crate::problems::{Gap, Problems};
+
+/// Merges all but the currencies whose writers are as they were. `advance` is told of each part that is done,
+/// with the number of parts.
+pub fn all(
+    transaction: &Transaction,
+    settings: &Settings,
+    last: &MergeEntry,
+    gaps: &BTreeSet<Gap>,
+    advance: &(dyn Fn(u64) + Sync),
+) -> Result<Diagnostics> {
+    let writers = transaction.writers()?;
+    let prices = price_keys(transaction, &writers)?;
+    let currencies: BTreeSet<_> = prices.keys().cloned().chain(transaction.currencies()?).collect();
+    let outdated: Vec<_> = currencies
+        .into_iter()
+        .filter(|it| prices.get(it).is_none_or(|key| last.prices.get(it) != Some(key)))
+        .collect();
+    let parts = outdated.len() as u64 + 1;
+    let (content, clashes) = rayon::join(
+        || content(transaction, settings, gaps).inspect(|_| advance(parts)),
+        || {
+            let merged =
+                outdated.par_iter().map(|it| prices::merge(transaction, it).inspect(|_| advance(parts)));
+            merged.collect::<Result<Vec<_>>>()
+        },
+    );
+    let mut warnings = content?;
+    warnings.extend(clashes?.into_iter().flatten());
+    let entry = MergeEntry { key: MergeEntry::key(&writers, settings), prices, warnings };
+    entry.write(transaction)?;
+    Ok(entry.warnings)
+}
+
+fn price_keys(transaction: &Transaction, writers: &[Writer]) -> Result<BTreeMap<Currency, u128>> {
+    let mut by_currency: BTreeMap<Currency, Vec<&Writer>> = BTreeMap::new();
+    for writer in writers {
+        for currency in transaction.written_currencies(&writer.name)? {
+            by_currency.entry(currency).or_default().push(writer);
+        }
+    }
+    Ok(by_currency
+        .into_iter()
+        .map(|(currency, writers)| (currency, MergeEntry::writers_key(writers)))
+        .collect())
+}
+
+/// What the merges of the content tables share.
+struct Merge<'a> {
+    transaction: &'a Transaction,
+    settings: &'a Settings,
+    gaps: &'a BTreeSet<Gap>,
+    problems: Problems,
+}
+
+fn content(transaction: &Transaction, settings: &Settings, gaps: &BTreeSet<Gap>) -> Result<Diagnostics> {
+    let mut merge = Merge { transaction, settings, gaps, problems: Problems::default() };
+    let items = merge.items()?;
+    merge.facts(&items)?;
+    merge.fact_types()?;
+    let skus = merge.packages(&items)?;
+    merge.price_lists()?;
+    merge.restrictions(&items, &skus)?;
+    merge.phrases()?;
+    merge.outline(&items)?;
+    merge.suppressions(&items)?;
+    Ok(merge.problems.finish())
+}

@@ -1,0 +1,50 @@
+//! Prices: one amount for each SKU, list, quantity and period.
+
+use galley_model::{Currency, Date, Decimal, Diagnostics, Price, PriceList};
+use galley_store::{Shelf, Transaction};
+
+use super::Merge;
+use super::written::{self, Rivals};
+use crate::Result;
+use crate::problems::Problems;
+
+/// Periods that overlap but differ are left to a build, which knows its date.
+pub fn merge(transaction: &Transaction, currency: &Currency) -> Result<Diagnostics> {
+    let name = Shelf::Prices(currency.clone());
+    let batches = transaction.written(&name)?;
+    let mut prices = written::rows::<Price>(&batches)?;
+    prices.sort_by(|a, b| a.row.sku.cmp(&b.row.sku).then_with(|| terms(&a.row).cmp(&terms(&b.row))));
+    let (mut shelf, mut problems) = (transaction.rewrite(&name)?, Problems::default());
+    for rows in prices.chunk_by(|a, b| a.row.sku == b.row.sku && terms(&a.row) == terms(&b.row)) {
+        let mut rivals = Rivals { rows, item: None, problems: &mut problems };
+        let column = || format!("{} in {currency}", rows[0].row.sku);
+        let settled = if rows.len() == 1 { None } else { rivals.settle(column, |price| Some(offer(price))) };
+        shelf.push(&settled.map_or(&rows[0], |(written, _)| written).row)?;
+    }
+    shelf.finish()?;
+    Ok(problems.finish())
+}
+
+/// The rest of a price's key.
+fn terms(price: &Price) -> (Option<&PriceList>, Option<Decimal>, Option<Date>, Option<Date>) {
+    let terms = price.terms.as_deref();
+    terms.map(|it| (it.list.as_ref(), it.min_quantity, it.valid_from, it.valid_to)).unwrap_or_default()
+}
+
+fn offer(price: &Price) -> String {
+    match price.terms.as_ref().and_then(|terms| terms.per.as_ref()) {
+        Some(per) => format!("{} per {per}", price.amount),
+        None => price.amount.to_string(),
+    }
+}
+
+impl Merge<'_> {
+    pub fn price_lists(&self) -> Result<()> {
+        let batches = self.transaction.written(&Shelf::PriceLists)?;
+        let mut lists: Vec<PriceList> =
+            written::rows(&batches)?.into_iter().map(|written| written.row).collect();
+        lists.sort_unstable();
+        lists.dedup();
+        self.transaction.replace_shelf(&Shelf::PriceLists, &lists)
+    }
+}

@@ -1,0 +1,113 @@
+//! One file into its writer's rows. Each sheet is gone through twice: once to learn how it writes numbers and
+//! dates, and once to read it.
+
+mod conventions;
+mod facts;
+mod items;
+mod lists;
+mod prices;
+mod row;
+mod shape;
+mod values;
+
+use std::collections::BTreeSet;
+
+use galley_model::{Diagnostics, Settings};
+use galley_store::{BatchWriter, Transaction, WriterKind};
+
+use conventions::Conventions;
+use row::{Context, Row};
+
+use crate::Result;
+use crate::folder::DataFile;
+use crate::header::Header;
+use crate::ledger::FileEntry;
+use crate::problems::{Gap, Problems};
+use crate::progress::Progress;
+use crate::sheet::{self, Record, Sheet};
+use crate::table::Table;
+
+/// Turns the rows of one table into the store's. Bad cells are reported through `Row`; an error is the store's.
+trait TableReader {
+    /// Comes before each sheet.
+    fn start(&mut self, _header: &Header, _line: u32, _out: &mut BatchWriter) -> Result<()> {
+        Ok(())
+    }
+
+    /// Sees each record before any is read.
+    fn survey(&mut self, _header: &Header, _record: &Record) {}
+
+    fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()>;
+}
+
+/// Writes what can be read of the file, so that the merge can report its problems in the same run.
+pub fn file(
+    file: &DataFile,
+    mut entry: FileEntry,
+    settings: &Settings,
+    transaction: &Transaction,
+    progress: &Progress,
+) -> Result<(Diagnostics, BTreeSet<Gap>)> {
+    let mut out = transaction.write_as(&file.name)?;
+    let mut problems = Problems::default();
+    let mut reader: Box<dyn TableReader> = match file.table {
+        Table::Items => Box::new(items::Items::new(settings)),
+        Table::Facts => Box::new(facts::Facts::new(settings)),
+        Table::Packages => Box::new(items::Packages::new(settings)),
+        Table::Prices => Box::new(prices::Prices::default()),
+        Table::Restrictions => Box::new(lists::Restrictions),
+        Table::Phrases => Box::new(lists::Phrases),
+        Table::Outline => Box::new(lists::Outline),
+        Table::Suppressions => Box::new(lists::Suppressions),
+    };
+    let result = sheet::open(file, settings, &mut problems).and_then(|sheets| {
+        for sheet in &sheets {
+            entry.rows +=
+                read_sheet(sheet, file.table, &mut *reader, settings, &mut out, progress, &mut problems)?;
+        }
+        file.check_unchanged()
+    });
+    // Were it the store that failed, `finish` below would fail in the same way.
+    if let Err(problem) = result {
+        problems.push(problem);
+        problems.gaps.insert(Gap::Rows(file.table));
+    }
+    let gaps = std::mem::take(&mut problems.gaps);
+    entry.warnings = problems.finish();
+    out.finish(WriterKind::File, entry.digest(settings), &entry.report())?;
+    Ok((entry.warnings, gaps))
+}
+
+/// Gives the number of rows.
+fn read_sheet(
+    sheet: &Sheet,
+    table: Table,
+    reader: &mut dyn TableReader,
+    settings: &Settings,
+    out: &mut BatchWriter,
+    progress: &Progress,
+    problems: &mut Problems,
+) -> Result<usize> {
+    let header = Header::new(table, &sheet.source, &sheet.header, problems);
+    out.start_source(&sheet.source)?;
+    reader.start(&header, sheet.header.line, out)?;
+
+    let mut conventions = Conventions::new(sheet, &header, settings);
+    sheet.scan(progress, |record| {
+        conventions.survey(record);
+        reader.survey(&header, record);
+        Ok(())
+    })?;
+
+    let context = Context { table, sheet, header: &header, conventions: &conventions };
+    let mut rows = 0;
+    sheet.scan(progress, |record| {
+        let mut row = Row::new(&context, record, problems);
+        row.check_width();
+        reader.read(&mut row, out)?;
+        row.report_flaws();
+        rows += 1;
+        Ok(())
+    })?;
+    Ok(rows)
+}

@@ -1,0 +1,83 @@
+//! `prices`.
+
+use galley_model::{Currency, Decimal, Diagnostic, Price, PriceList, PriceTerms, Sku};
+use galley_store::{BatchWriter, Shelf};
+use rustc_hash::FxHashSet;
+
+use super::{Row, TableReader};
+use crate::Result;
+use crate::table::Column;
+
+/// The SKUs and lists that the file has named so far.
+#[derive(Default)]
+pub struct Prices {
+    skus: FxHashSet<Sku>,
+    lists: FxHashSet<PriceList>,
+}
+
+impl TableReader for Prices {
+    fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()> {
+        let sku = row.required(Column::Sku, Row::id);
+        let currency: Option<Currency> = row.required(Column::Currency, Row::parsed);
+        let amount = row.required(Column::Amount, |row, column| row.amount(column, currency.as_ref()));
+        let (Some(terms), Some(sku), Some(currency), Some(amount)) = (terms(row), sku, currency, amount)
+        else {
+            return Ok(());
+        };
+        if row.is_shifted {
+            return Ok(());
+        }
+        if !self.skus.contains(sku) {
+            self.skus.insert(sku.into());
+            out.push(Shelf::PricedSkus, row.line(), &sku)?;
+        }
+        if let Some(list) = terms.list.as_ref().filter(|list| self.lists.insert((*list).clone())) {
+            out.push(Shelf::PriceLists, row.line(), list)?;
+        }
+        let terms = (terms != PriceTerms::default()).then(|| Box::new(terms));
+        out.push(Shelf::Prices(currency), row.line(), &Price { sku: sku.into(), amount, terms })
+    }
+}
+
+/// None if one of them is bad: without it, the row would seem to clash with another.
+fn terms(row: &mut Row) -> Option<PriceTerms> {
+    let per =
+        row.filled(Column::Per).and_then(|at| row.number_or_text(at, row.context.conventions.column(at)));
+    let mut terms = PriceTerms {
+        list: row.id(Column::List).map(Into::into),
+        per,
+        min_quantity: row.decimal(Column::MinQuantity),
+        valid_from: row.date(Column::ValidFrom),
+        valid_to: row.date(Column::ValidTo),
+    };
+    let read = [
+        (Column::List, terms.list.is_some()),
+        (Column::Per, terms.per.is_some()),
+        (Column::MinQuantity, terms.min_quantity.is_some()),
+        (Column::ValidFrom, terms.valid_from.is_some()),
+        (Column::ValidTo, terms.valid_to.is_some()),
+    ];
+    if read.iter().any(|(column, is_read)| !is_read && row.filled(*column).is_some()) {
+        return None;
+    }
+    if terms.min_quantity.is_some_and(|quantity| quantity < Decimal::ZERO) {
+        return row.reject(row.filled(Column::MinQuantity)?, "a quantity that is not negative");
+    }
+    if let Some(per) = terms.per.as_ref().and_then(|per| Decimal::from_str_exact(per).ok()) {
+        if per <= Decimal::ZERO {
+            return row.reject(row.filled(Column::Per)?, "a quantity above zero");
+        }
+        terms.per = Some(per.normalize().to_string().into());
+    }
+    // Exports start the first break at 0 or at 1, and both mean the plain price.
+    terms.min_quantity.take_if(|quantity| quantity.is_zero() || *quantity == Decimal::ONE);
+    if let Some((from, to)) = terms.valid_from.zip(terms.valid_to).filter(|(from, to)| from > to) {
+        let message = format!("the price ends on {to}, before it starts on {from}");
+        row.report(
+            row.filled(Column::ValidTo),
+            Diagnostic::error("invalid-value", message, "correct one of the dates"),
+        );
+        return None;
+    }
+    Some(terms)
+}

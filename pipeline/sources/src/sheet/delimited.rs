@@ -1,0 +1,236 @@
+//! CSV and TSV.
+//!
+//! Fields are taken from the parser one at a time, because it accepts any quoting: a stray quote would swallow
+//! the rows after it without a word, unless each quoted field is looked at as it was typed.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use csv_core::ReadFieldResult;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use galley_model::limits::VALUE_BYTES;
+use galley_model::{Diagnostic, Place};
+
+use super::Record;
+use crate::folder::DataFile;
+use crate::progress::Progress;
+use crate::{Result, header, limits};
+
+/// The first that fits the header as well as any other is taken.
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// The header is within this many bytes.
+const HEAD_BYTES: u64 = 1 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub struct Delimited<'a> {
+    file: &'a DataFile,
+    encoding: Option<&'static Encoding>,
+    pub delimiter: u8,
+}
+
+impl<'a> Delimited<'a> {
+    /// Finds the delimiter that gives the file a header, and that header.
+    pub fn open(file: &'a DataFile, encoding: Option<&'static Encoding>) -> Result<(Self, Record)> {
+        let mut text = Self { file, encoding, delimiter: DELIMITERS[0] };
+        let mut head = Vec::new();
+        text.decoded()?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| file.unreadable(&error))?;
+        // Faults of encoding are reported with their line when the rows are read.
+        let head = String::from_utf8_lossy(&head);
+        let candidates = DELIMITERS.into_iter().filter_map(|delimiter| {
+            let mut reader = Reader::new(head.as_bytes(), file, delimiter);
+            let records = std::iter::from_fn(|| {
+                let mut record = Record::default();
+                reader.read(&mut record).ok()?.then_some(record)
+            });
+            Some((delimiter, header::best_row(file.table, records)?))
+        });
+        match candidates.rev().max_by_key(|(_, candidate)| candidate.rank) {
+            Some((delimiter, candidate)) if candidate.is_header() => {
+                text.delimiter = delimiter;
+                Ok((text, candidate.record))
+            }
+            _ if head.contains('\0') => {
+                let remedy = "save it as CSV in UTF-8; a workbook needs the ending .xlsx";
+                Err(Diagnostic::error("wrong-encoding", "the file is not UTF-8 text", remedy)
+                    .at(Place::file(&file.name)))
+            }
+            nearest => Err(header::missing(file.table, &file.name, nearest.map(|(_, candidate)| candidate))),
+        }
+    }
+
+    fn decoded(&self) -> Result<impl Read + use<>> {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder
+            .encoding(self.encoding)
+            .bom_override(true)
+            .utf8_passthru(self.encoding.is_none())
+            .strip_bom(true);
+        Ok(decoder.build(self.file.open()?))
+    }
+
+    pub fn scan(&self, progress: &Progress, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        let input = BufReader::with_capacity(BUFFER_BYTES, Counted(self.decoded()?, progress));
+        let (mut reader, mut record) = (Reader::new(input, self.file, self.delimiter), Record::default());
+        while reader.read(&mut record)? {
+            visit(&record)?;
+        }
+        Ok(())
+    }
+}
+
+struct Counted<'a, R>(R, &'a Progress<'a>);
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|length| self.1.advance(*length as u64))
+    }
+}
+
+struct Reader<'a, R> {
+    input: R,
+    file: &'a DataFile,
+    delimiter: u8,
+    parser: csv_core::Reader,
+    lines: Lines,
+    /// Room for a field's value.
+    value: Vec<u8>,
+    /// A quoted field as it was typed; empty for any other.
+    typed: Vec<u8>,
+}
+
+impl<'a, R: BufRead> Reader<'a, R> {
+    fn new(input: R, file: &'a DataFile, delimiter: u8) -> Self {
+        let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        let lines = Lines { current: 1, after_return: false };
+        Self { input, file, delimiter, parser, lines, value: vec![0; 1024], typed: Vec::new() }
+    }
+
+    /// Reads the next record that is not empty. False at the end.
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        loop {
+            record.clear();
+            if self.skip(|byte| matches!(byte, b'\r' | b'\n'))?.is_none() {
+                return Ok(false);
+            }
+            record.line = self.lines.current;
+            while !self.read_field(record)? {
+                if record.width() >= limits::COLUMNS || record.bytes() > limits::ROW_BYTES {
+                    let (columns, size) = (limits::COLUMNS, limits::ROW_BYTES >> 20);
+                    let message = format!("the row has over {columns} columns or over {size} MiB");
+                    return Err(self.at(limits::exceeded(message, "split it across files"), record.line));
+                }
+            }
+            if !record.is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Passes over bytes, and gives the first that is not to be skipped.
+    fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+        loop {
+            match self.input.fill_buf().map_err(|error| self.file.unreadable(&error))?.first() {
+                Some(&byte) if is_skipped(byte) => {
+                    self.lines.pass(byte);
+                    self.input.consume(1);
+                }
+                next => return Ok(next.copied()),
+            }
+        }
+    }
+
+    /// Adds one cell to `record`, and tells whether it was the last.
+    fn read_field(&mut self, record: &mut Record) -> Result<bool> {
+        let line = self.lines.current;
+        let first = self.skip(|byte| byte == b' ')?;
+        if record.width() == 0 && matches!(first, None | Some(b'\r' | b'\n')) {
+            return Ok(true);
+        }
+        self.typed.clear();
+        let mut length = 0;
+        let is_last = loop {
+            let input = self.input.fill_buf().map_err(|error| self.file.unreadable(&error))?;
+            let (result, taken, written) = self.parser.read_field(input, &mut self.value[length..]);
+            let taken = &input[..taken];
+            if first == Some(b'"') {
+                self.typed.extend_from_slice(taken);
+                taken.iter().for_each(|byte| self.lines.pass(*byte));
+            } else if let Some(last) = taken.last() {
+                self.lines.after_return &= taken.len() == 1;
+                self.lines.pass(*last);
+            }
+            let taken = taken.len();
+            self.input.consume(taken);
+            length += written;
+            match result {
+                _ if length > VALUE_BYTES => {
+                    let message = format!("a cell has over {} MiB", VALUE_BYTES >> 20);
+                    let remedy = "look for a quote that is not closed; keep large images in files";
+                    return Err(self.at(limits::exceeded(message, remedy), line));
+                }
+                ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::OutputFull => self.value.resize(2 * length, 0),
+                ReadFieldResult::Field { record_end } => break record_end,
+                ReadFieldResult::End => break true,
+            }
+        };
+        let value = self.checked_value(length, is_last).ok_or_else(|| self.at(unclosed_quote(), line))?;
+        record.push(str::from_utf8(value).map_err(|_| self.at(not_utf8(), line))?);
+        Ok(is_last)
+    }
+
+    /// The field's value. None if it opens a quote that it does not close as it should.
+    fn checked_value(&self, length: usize, is_last: bool) -> Option<&[u8]> {
+        let value = &self.value[..length];
+        let typed = self.typed.strip_suffix(&[self.delimiter]).filter(|_| !is_last).unwrap_or(&self.typed);
+        let typed = typed.trim_ascii_end();
+        let is_doubled = |inner: &[u8]| {
+            inner.chunk_by(|a, b| a == b).all(|run| run[0] != b'"' || run.len().is_multiple_of(2))
+        };
+        match typed {
+            [] => Some(value),
+            [b'"', inner @ .., b'"'] if is_doubled(inner) => Some(value),
+            // Quotes that are part of the text, as in `"Best" bolts`.
+            [_, rest @ ..]
+                if !is_doubled(rest) && !rest.iter().any(|b| [b'\r', b'\n', self.delimiter].contains(b)) =>
+            {
+                Some(typed)
+            }
+            _ => None,
+        }
+    }
+
+    fn at(&self, problem: Diagnostic, line: u32) -> Diagnostic {
+        problem.at(Place::row(&self.file.name, line))
+    }
+}
+
+/// Counts lines that end in LF, CR or both.
+struct Lines {
+    current: u32,
+    after_return: bool,
+}
+
+impl Lines {
+    fn pass(&mut self, byte: u8) {
+        let ends_line = byte == b'\r' || (byte == b'\n' && !self.after_return);
+        self.current = self.current.saturating_add(ends_line.into());
+        self.after_return = byte == b'\r';
+    }
+}
+
+fn unclosed_quote() -> Diagnostic {
+    Diagnostic::error(
+        "unclosed-quote",
+        "a cell starts with a quote, but does not end with one",
+        "close the quote, and double each quote inside the cell, as in `\"12\"\" pipe\"`",
+    )
+}
+
+fn not_utf8() -> Diagnostic {
+    Diagnostic::error(
+        "wrong-encoding",
+        "the file is not UTF-8 text",
+        "save it as CSV UTF-8, or name its encoding in galley.toml, as in `[data] encoding = \"windows-1252\"`",
+    )
+}

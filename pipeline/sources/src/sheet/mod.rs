@@ -1,0 +1,85 @@
+//! A data file as sheets of records, whatever its format.
+
+mod delimited;
+mod display;
+mod record;
+mod workbook;
+
+use encoding_rs::Encoding;
+use galley_model::{Diagnostic, Settings};
+
+use delimited::Delimited;
+pub use record::{Flaw, Form, Record};
+
+use crate::Result;
+use crate::folder::{DataFile, Format};
+use crate::problems::Problems;
+use crate::progress::Progress;
+
+/// A text file, or one sheet of a workbook.
+pub struct Sheet<'a> {
+    /// What diagnostics call it.
+    pub source: String,
+    pub header: Record,
+    body: Body<'a>,
+}
+
+enum Body<'a> {
+    /// Read again for each pass, so that a file of any size takes little memory.
+    Text(Delimited<'a>),
+    Cells {
+        records: Vec<Record>,
+        bytes: u64,
+    },
+}
+
+/// The sheets that hold the file's table.
+pub fn open<'a>(file: &'a DataFile, settings: &Settings, problems: &mut Problems) -> Result<Vec<Sheet<'a>>> {
+    match file.format {
+        Format::Workbook => workbook::open(file, problems),
+        Format::Delimited => {
+            let (text, header) = Delimited::open(file, encoding(settings)?)?;
+            Ok(vec![Sheet { source: file.name.clone(), header, body: Body::Text(text) }])
+        }
+    }
+}
+
+/// The encoding of text files that have no byte-order mark, if it is not UTF-8.
+pub fn encoding(settings: &Settings) -> Result<Option<&'static Encoding>> {
+    let Some(label) = &settings.data.encoding else { return Ok(None) };
+    match Encoding::for_label_no_replacement(label.as_bytes()) {
+        Some(encoding) => Ok(Some(encoding).filter(|encoding| *encoding != encoding_rs::UTF_8)),
+        None => {
+            let message = format!("`{label}` is not an encoding");
+            let remedy = "write one such as `utf-8`, `windows-1252`, `macintosh` or `shift_jis`";
+            Err(settings.locate(Diagnostic::error("invalid-setting", message, remedy), &["data", "encoding"]))
+        }
+    }
+}
+
+impl Sheet<'_> {
+    pub fn delimiter(&self) -> Option<u8> {
+        match &self.body {
+            Body::Text(text) => Some(text.delimiter),
+            Body::Cells { .. } => None,
+        }
+    }
+
+    /// Visits the rows below the header, but for empty ones and for repeats of the header, as joined files have.
+    pub fn scan(&self, progress: &Progress, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        let mut visit_data = |record: &Record| {
+            if record.line > self.header.line && !record.reads_as(&self.header) {
+                visit(record)
+            } else {
+                Ok(())
+            }
+        };
+        match &self.body {
+            Body::Text(text) => text.scan(progress, visit_data),
+            Body::Cells { records, bytes } => {
+                progress.advance(*bytes);
+                records.iter().try_for_each(&mut visit_data)
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The tables that can be loaded, and their fixed columns.
+
+macro_rules! named {
+    ($name:ident { $($variant:ident = $word:literal,)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name {
+            $($variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+    };
+}
+
+named!(Table {
+    Items = "items",
+    Facts = "facts",
+    Packages = "packages",
+    Prices = "prices",
+    Restrictions = "restrictions",
+    Phrases = "phrases",
+    Outline = "outline",
+    Suppressions = "suppressions",
+});
+
+named!(Column {
+    Amount = "amount",
+    As = "as",
+    Base = "base",
+    Country = "country",
+    Currency = "currency",
+    Exclude = "exclude",
+    Expect = "expect",
+    Id = "id",
+    Item = "item",
+    Key = "key",
+    Kind = "kind",
+    Language = "language",
+    List = "list",
+    MinQuantity = "min_quantity",
+    Parent = "parent",
+    Part = "part",
+    Per = "per",
+    Publication = "publication",
+    Select = "select",
+    Seq = "seq",
+    Size = "size",
+    Sku = "sku",
+    Sort = "sort",
+    Status = "status",
+    TableType = "table",
+    Text = "text",
+    Type = "type",
+    Unit = "unit",
+    ValidFrom = "valid_from",
+    ValidTo = "valid_to",
+    Value = "value",
+    Widgets = "widgets",
+    Xpath = "xpath",
+});
+
+impl Table {
+    /// The table that a file name, or a path with forward slashes, starts with.
+    pub fn of_file(path: &str) -> Option<Self> {
+        let stem = path.rsplit('/').next()?.split('.').next()?.trim();
+        Self::ALL.iter().copied().find(|table| stem.eq_ignore_ascii_case(table.name()))
+    }
+
+    /// The columns that a file must have, and those that it may have.
+    fn layout(self) -> (&'static [Column], &'static [Column]) {
+        use Column::*;
+        match self {
+            Self::Items => (&[Id], &[Kind, Parent, Seq, Sort, TableType, Status]),
+            Self::Facts => (&[Item, Type, Value], &[Seq, Part, Language]),
+            Self::Packages => (&[Sku, Item], &[Seq, Size, Unit]),
+            Self::Prices => (&[Sku, Currency, Amount], &[List, Per, MinQuantity, ValidFrom, ValidTo]),
+            Self::Restrictions => (&[Country], &[Item, Sku]),
+            Self::Phrases => (&[Key, Language, Text], &[]),
+            Self::Outline => {
+                (&[Publication, Item], &[Base, Parent, Seq, Sort, TableType, Widgets, Exclude, As, Select])
+            }
+            Self::Suppressions => (&[Publication, Xpath], &[Item, Base, Expect]),
+        }
+    }
+
+    pub fn required(self) -> &'static [Column] {
+        self.layout().0
+    }
+
+    pub fn columns(self) -> impl Iterator<Item = Column> {
+        let (required, optional) = self.layout();
+        required.iter().chain(optional).copied()
+    }
+}

@@ -38,6 +38,13 @@ const MOST_ATTRIBUTES: usize = 1000;
 /// Gives the bytes of a DTD or an external entity, by a path relative to the document.
 type Load<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
 
+/// What to do with a document that has no DTD.
+#[derive(Clone, Copy, PartialEq)]
+enum Undeclared {
+    TryBuiltIn,
+    Accept,
+}
+
 /// Checks a document for well-formedness, against its DTD, and against the CALS grid rules.
 ///
 /// `dtds` is asked for each system id, joined to that of the file that names it, and never for a URL.
@@ -46,8 +53,18 @@ pub fn validate(
     shown_as: &str,
     dtds: &dyn Fn(&str) -> io::Result<Vec<u8>>,
 ) -> Diagnostics {
+    validate_with(input, shown_as, dtds, Undeclared::TryBuiltIn)
+}
+
+/// As `validate`, but only against the DTD that the document names. A project's stylesheet may write a
+/// vocabulary of its own with the same root as Galley's.
+pub fn validate_as_declared(input: impl BufRead, shown_as: &str, dtds: Load) -> Diagnostics {
+    validate_with(input, shown_as, dtds, Undeclared::Accept)
+}
+
+fn validate_with(input: impl BufRead, shown_as: &str, dtds: Load, undeclared: Undeclared) -> Diagnostics {
     match decode::stream(input) {
-        Ok(text) => check::document(text, shown_as, dtds),
+        Ok(text) => check::document(text, shown_as, dtds, undeclared),
         Err(error) => Diagnostic::io("read", shown_as, &error).into(),
     }
 }
@@ -74,8 +91,8 @@ pub fn built_in(system_id: &str) -> io::Result<Vec<u8>> {
         .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no such file"))
 }
 
-/// Reads enough of a file to tell that it is past the limit. A pipe or a device might never end.
-fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads enough of a DTD to tell that it is past the limit. A pipe or a device might never end.
+pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }

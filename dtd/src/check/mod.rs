@@ -16,23 +16,28 @@ use quick_xml::events::{BytesStart, Event};
 use crate::entities::{self, Entity, Expansion};
 use crate::schema::Dtd;
 use crate::syntax::{self, Reference};
-use crate::{Load, ill_formed, past_limit};
+use crate::{Load, Undeclared, ill_formed, past_limit};
 use attributes::Attributes;
 use content::{Filler, Frame, Open};
 use report::Document;
 use tables::Tables;
 use tag::Tag;
 
-pub fn document<'a>(text: Box<dyn Read + 'a>, shown_as: &'a str, load: Load) -> Diagnostics {
+pub fn document<'a>(
+    text: Box<dyn Read + 'a>,
+    shown_as: &'a str,
+    load: Load,
+    undeclared: Undeclared,
+) -> Diagnostics {
     let mut document = Document::new(text, shown_as);
-    if let Err(problem) = check(&mut document, load) {
+    if let Err(problem) = check(&mut document, load, undeclared) {
         document.report(problem);
     }
     document.into_problems()
 }
 
-fn check(document: &mut Document, load: Load) -> Result<(), Diagnostic> {
-    let Some((dtd, root)) = prolog::read(document, load)? else { return Ok(()) };
+fn check(document: &mut Document, load: Load, undeclared: Undeclared) -> Result<(), Diagnostic> {
+    let Some((dtd, root)) = prolog::read(document, load, undeclared)? else { return Ok(()) };
     Checker::new(&dtd, document, load).read(&root)
 }
 

@@ -7,18 +7,22 @@ use super::report::Document;
 use super::tag::Tag;
 use crate::entities::{Entities, Expansion};
 use crate::schema::Dtd;
-use crate::{BUILT_IN, Load, built_in, ill_formed, parse, syntax};
+use crate::{BUILT_IN, Load, Undeclared, built_in, ill_formed, parse, syntax};
 
 /// Reads up to the root element, and gives the DTD and the root's start tag.
 ///
 /// A DTD that cannot be read is reported and gives nothing: without it, each entity would be a false report.
-pub fn read(document: &mut Document, load: Load) -> Result<Option<(Dtd, Event<'static>)>, Diagnostic> {
+pub fn read(
+    document: &mut Document,
+    load: Load,
+    undeclared: Undeclared,
+) -> Result<Option<(Dtd, Event<'static>)>, Diagnostic> {
     let (mut doctype, mut buffer) = (None, Vec::new());
     loop {
         match document.next(&mut buffer)? {
             root @ (Event::Start(_) | Event::Empty(_)) => {
                 let name = root.split(syntax::is_space).next().unwrap_or_default();
-                return Ok(Some((choose_dtd(doctype, name, document), root.into_owned())));
+                return Ok(Some((choose_dtd(doctype, name, undeclared, document), root.into_owned())));
             }
             Event::Decl(declaration) if document.source().offset() == 0 => check_declaration(&declaration)?,
             Event::DocType(_) if doctype.is_none() => match read_doctype(document, load) {
@@ -104,7 +108,12 @@ fn show_beside(document: &str, place: &mut Place) {
 }
 
 /// The DTD to check against: the document's own or, if that declares no element, the built-in one for `root`.
-fn choose_dtd(doctype: Option<(String, Dtd)>, root: &str, document: &mut Document) -> Dtd {
+fn choose_dtd(
+    doctype: Option<(String, Dtd)>,
+    root: &str,
+    undeclared: Undeclared,
+    document: &mut Document,
+) -> Dtd {
     let entities = match doctype {
         Some((named, dtd)) if dtd.declared_names().next().is_some() => {
             if named != root {
@@ -117,6 +126,11 @@ fn choose_dtd(doctype: Option<(String, Dtd)>, root: &str, document: &mut Documen
         Some((_, dtd)) => dtd.entities,
         None => Entities::default(),
     };
+    if undeclared == Undeclared::Accept {
+        let mut dtd = Dtd::default();
+        dtd.entities.extend(entities);
+        return dtd;
+    }
     let mut built_in = BUILT_IN.iter().filter_map(|(name, text)| Dtd::parse(text, name, &built_in).ok());
     let mut dtd = built_in.find(|dtd| dtd.has_root(root)).unwrap_or_else(|| {
         let message = format!("no DTD declares <{root:.80}>, so only the syntax and the tables are checked");

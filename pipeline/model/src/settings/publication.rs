@@ -100,6 +100,10 @@ impl Publication {
     /// In `fields`, every fact type that no listed field reads.
     pub const OTHER_FIELDS: &str = "*";
 
+    pub fn index_order(&self, index: &Index) -> FilingOrder {
+        index.order.unwrap_or(if index.kind == *"name" { self.order } else { FilingOrder::Alphabetical })
+    }
+
     pub(super) fn add_default_base(&mut self) {
         if self.bases.is_empty() {
             self.bases.insert("master".into(), Base::default());

@@ -1,0 +1,105 @@
+//! Stage 8: puts each node's piece in the place of its marker, and streams the whole into one file.
+
+mod piece;
+pub(crate) mod walk;
+
+use std::io::{self, Write};
+
+use galley_model::settings::Edition;
+use galley_model::{Diagnostic, Diagnostics, Sort};
+use galley_xslt::Stylesheet;
+
+use crate::extraction::Extraction;
+use crate::notes::Notes;
+use crate::retag;
+use crate::style::{REORDER, Style};
+
+pub use piece::Piece;
+pub use walk::Finished;
+use walk::Walk;
+
+/// A catalog or its front matter, ready to be written.
+pub struct Assembled<'a> {
+    root: Piece,
+    style: &'a Style,
+    reorder: Option<&'a Stylesheet>,
+}
+
+impl<'a> Extraction<'a> {
+    /// Runs stages 2 to 7 on every node. `progress` is told how many more are done.
+    pub fn catalog(
+        &self,
+        finished: Option<&Finished>,
+        progress: &(dyn Fn(usize) + Sync),
+        notes: &mut Notes,
+    ) -> Assembled<'a> {
+        let (outline, style) = (self.outline, &self.plan.instructions.style);
+        let top =
+            Walk { extraction: *self, finished, progress }.arrange(&outline.top, outline.top_sort, notes);
+        if !top.references.is_empty() {
+            notes.counts.cross_references -= top.references.len() as u64;
+            let message =
+                format!("{} cross references have no alphabetical section to go in", top.references.len());
+            let remedy = "set `sort` to `alphabetical` on a section above their items, or empty `xrefs`";
+            notes.report(
+                self.plan.locate(Diagnostic::warning("unfiled-references", message, remedy), &["xrefs"]),
+            );
+        }
+        if top.members.is_empty() {
+            let message = format!("base `{}` has nothing to print", outline.base);
+            let remedy = "put an items table in data/, and check `root`, `status` and the restrictions";
+            notes.report(self.plan.locate(Diagnostic::warning("empty-catalog", message, remedy), &[]));
+        }
+        notes.problems.extend(self.voice.problems());
+        Assembled { root: retag::catalog(self, &top.members, notes), style, reorder: style.reorder.as_ref() }
+    }
+
+    /// The edition's cover, introduction and back pages.
+    pub fn front(&self, edition: &Edition, notes: &mut Notes) -> Assembled<'a> {
+        let extraction = Self { is_front: true, ..*self };
+        let walk = Walk { extraction, finished: None, progress: &|_| {} };
+        let nodes =
+            self.outline.fronts.iter().find(|(name, _)| *name == edition.name).map(|(_, nodes)| nodes);
+        // One by one, because they print in the order that the settings name them.
+        let parts = [0, 1, 2].map(|part| {
+            let nodes = nodes.map_or(&[][..], |nodes| &nodes[part]).chunks(1);
+            nodes.flat_map(|node| walk.arrange(node, Sort::Manual, notes).members).collect()
+        });
+        let root = retag::front(&extraction, edition, parts, notes);
+        Assembled { root, style: &self.plan.instructions.style, reorder: None }
+    }
+}
+
+impl Assembled<'_> {
+    /// Diagnostics call the file `shown`.
+    pub fn write(self, out: &mut impl Write, shown: &str) -> Result<Diagnostics, Diagnostic> {
+        let failed = |error| Diagnostic::io("write", shown, &error);
+        let Some(reorder) = self.reorder else {
+            self.write_doctype(out).and_then(|()| self.write_root(out)).map_err(failed)?;
+            return Ok(Diagnostics::default());
+        };
+        let (mut bytes, files) = (Vec::with_capacity(self.root.size() + 256), &self.style.files);
+        self.write_doctype(&mut bytes).and_then(|()| self.write_root(&mut bytes)).map_err(failed)?;
+        drop(self.root);
+        // Under this name its DTD is looked for beside the stylesheets.
+        let input = reorder.parse_input(&bytes, "styles/(the assembled catalog)", files)?;
+        drop(bytes);
+        Ok(retag::problems_of(reorder.transform(&input, &[], files, out)?, REORDER).collect())
+    }
+
+    fn write_doctype(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
+        let sheet = self.style.publish();
+        let (Some(root), Some(system)) = (self.root.root_name(), sheet.doctype_system()) else {
+            return Ok(());
+        };
+        let kind =
+            sheet.doctype_public().map_or("SYSTEM".to_owned(), |public| format!("PUBLIC \"{public}\""));
+        writeln!(out, "<!DOCTYPE {root} {kind} \"{system}\">")
+    }
+
+    fn write_root(&self, out: &mut impl Write) -> io::Result<()> {
+        self.root.write(out)?;
+        writeln!(out)
+    }
+}

@@ -1,0 +1,167 @@
+//! What one snapshot of the store holds, indexed for the stages. Prices are read apart, a currency at a time.
+
+use std::ops::Range;
+
+use galley_model::{
+    Country, Diagnostic, FactInfo, FactValue, Item, ItemId, Kind, Package, Phrase, Restricted, Sku, limits,
+};
+use galley_store::{FactTable, Scope, Transaction};
+use rustc_hash::FxHashMap;
+
+/// An item's position in one `Content`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ItemNo(u32);
+
+impl ItemNo {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Default)]
+struct Relations {
+    parent: Option<ItemNo>,
+    children: Vec<ItemNo>,
+    packages: Range<usize>,
+    restricted_in: Vec<Country>,
+}
+
+pub struct Content {
+    items: Vec<Item>,
+    numbers: FxHashMap<ItemId, ItemNo>,
+    relations: Vec<Relations>,
+    facts: FactTable,
+    packages: Vec<Package>,
+    restricted_skus: FxHashMap<Sku, Vec<Country>>,
+    pub(crate) fact_types: Vec<FactInfo>,
+    pub(crate) phrases: Vec<Phrase>,
+    /// False when only some items were read, so that a missing one proves nothing.
+    pub(crate) is_whole: bool,
+}
+
+impl Content {
+    pub fn read(store: &Transaction) -> Result<Self, Diagnostic> {
+        Self::read_scope(store, Scope::All)
+    }
+
+    /// Only what decides one item's listing: those above it, and all beneath the outermost that is no section.
+    pub fn around(store: &Transaction, item: &ItemId) -> Result<Self, Diagnostic> {
+        let (mut wanted, mut level, mut next) = (Vec::new(), Vec::new(), Some(item.clone()));
+        while let Some(id) = next.take().filter(|_| wanted.len() <= limits::OUTLINE_DEPTH) {
+            let Some(found) = store.items(Scope::Items(&[id]))?.pop() else { break };
+            if found.kind != Kind::Section {
+                level = vec![found.id.clone()];
+            }
+            wanted.push(found.id);
+            next = found.parent;
+        }
+        while !level.is_empty() {
+            level = store.children(&level)?.into_iter().map(|child| child.id).collect();
+            wanted.extend(level.iter().cloned());
+        }
+        Self::read_scope(store, Scope::Items(&wanted))
+    }
+
+    fn read_scope(store: &Transaction, scope: Scope) -> Result<Self, Diagnostic> {
+        let (facts, rest) = rayon::join(
+            || store.facts(scope),
+            || Ok::<_, Diagnostic>((store.items(scope)?, store.packages(scope)?)),
+        );
+        let (items, packages) = rest?;
+        let mut content = Self {
+            numbers: items.iter().zip(0..).map(|(item, number)| (item.id.clone(), ItemNo(number))).collect(),
+            relations: items.iter().map(|_| Relations::default()).collect(),
+            items,
+            facts: facts?,
+            packages,
+            restricted_skus: FxHashMap::default(),
+            fact_types: store.fact_types()?,
+            phrases: store.phrases()?,
+            is_whole: matches!(scope, Scope::All),
+        };
+        content.relate();
+        for restriction in store.restrictions()? {
+            let countries = match restriction.subject {
+                Restricted::Sku(sku) => content.restricted_skus.entry(sku).or_default(),
+                Restricted::Item(item) => match content.find(item.as_str()) {
+                    Some(item) => &mut content.relations[item.index()].restricted_in,
+                    None => continue,
+                },
+            };
+            countries.push(restriction.country);
+        }
+        Ok(content)
+    }
+
+    fn relate(&mut self) {
+        for (item, number) in self.items.iter().zip((0..).map(ItemNo)) {
+            if let Some(&parent) = item.parent.as_ref().and_then(|parent| self.numbers.get(parent)) {
+                self.relations[number.index()].parent = Some(parent);
+                self.relations[parent.index()].children.push(number);
+            }
+        }
+        let mut start = 0;
+        for packages in self.packages.chunk_by(|a, b| a.item == b.item) {
+            if let Some(item) = self.numbers.get(&packages[0].item) {
+                self.relations[item.index()].packages = start..start + packages.len();
+            }
+            start += packages.len();
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = (ItemNo, &Item)> {
+        (0..).map(ItemNo).zip(&self.items)
+    }
+
+    pub(crate) fn find(&self, id: &str) -> Option<ItemNo> {
+        self.numbers.get(id).copied()
+    }
+
+    pub(crate) fn item(&self, item: ItemNo) -> &Item {
+        &self.items[item.index()]
+    }
+
+    /// By id.
+    pub(crate) fn children(&self, item: ItemNo) -> &[ItemNo] {
+        &self.relations[item.index()].children
+    }
+
+    /// The item, its own parent, and so on upwards. A load has refused any cycle.
+    pub(crate) fn lineage(&self, item: ItemNo) -> impl Iterator<Item = ItemNo> {
+        std::iter::successors(Some(item), |item| self.relations[item.index()].parent)
+    }
+
+    pub(crate) fn facts(&self, item: ItemNo) -> impl Iterator<Item = FactValue<'_>> {
+        self.facts.of(self.item(item).id.as_str())
+    }
+
+    pub(crate) fn packages(&self, item: ItemNo) -> &[Package] {
+        &self.packages[self.relations[item.index()].packages.clone()]
+    }
+
+    pub(crate) fn has_package_column(&self, name: &str) -> bool {
+        let has_it = |package: &Package| package.extra.iter().any(|(column, _)| column == name);
+        matches!(name, "size" | "unit") || !self.is_whole || self.packages.iter().any(has_it)
+    }
+
+    pub(crate) fn is_discontinued(&self, item: ItemNo) -> bool {
+        self.lineage(item).any(|item| self.item(item).discontinued)
+    }
+
+    pub(crate) fn is_restricted(&self, item: ItemNo, country: &Country) -> bool {
+        self.lineage(item).any(|item| self.relations[item.index()].restricted_in.contains(country))
+    }
+
+    pub(crate) fn is_sku_restricted(&self, item: ItemNo, sku: &Sku, country: &Country) -> bool {
+        self.is_restricted(item, country)
+            || self.restricted_skus.get(sku).is_some_and(|countries| countries.contains(country))
+    }
+
+    pub(crate) fn has_restricted_skus(&self) -> bool {
+        !self.restricted_skus.is_empty()
+    }
+}

@@ -1,0 +1,100 @@
+//! Stage 5: moves what all children share up to their parent, leaves first.
+//!
+//! Which facts are shared is easy to say. Whether they may move is settled by trying it: see `trial`.
+
+mod trial;
+
+use galley_model::{Fact, FactType, Kind};
+
+use crate::extraction::Extraction;
+use crate::listing::{FactKey, Listing, is_equal, subject_of};
+use crate::notes::{Notes, Stage};
+
+pub fn apply(extraction: &Extraction, parent: &mut Listing, notes: &mut Notes) {
+    if !matches!(parent.kind(), Kind::Group | Kind::Substance) {
+        return;
+    }
+    parent.children.iter_mut().for_each(|child| apply(extraction, child, notes));
+    let types = &extraction.plan.publication.dedupe;
+    let shared: Vec<Fact> = types.iter().flat_map(|kind| shared(extraction, parent, kind, notes)).collect();
+    if shared.is_empty() || trial::attempt(extraction, parent, &shared, notes).is_ok() {
+        return;
+    }
+    // Something has to stay. What is independent of it may still go, in as large sets as possible.
+    for of_types in partition(parent, shared, |a, b| a.kind == b.kind) {
+        if trial::attempt(extraction, parent, &of_types, notes).is_err() {
+            for together in partition(parent, of_types, |_, _| false) {
+                if let Err(reason) = trial::attempt(extraction, parent, &together, notes) {
+                    together.iter().for_each(|fact| explain_stay(parent, fact, &reason.to_string(), notes));
+                }
+            }
+        }
+    }
+}
+
+/// Texts, images and cross references do not count as children.
+fn counts(child: &Listing) -> bool {
+    child.kind() <= Kind::Product
+}
+
+/// The facts of one type that every child holds, and that nothing of the parent's own stands against.
+fn shared(extraction: &Extraction, parent: &Listing, kind: &FactType, notes: &mut Notes) -> Vec<Fact> {
+    let children = || parent.children.iter().filter(|child| counts(child));
+    let mut shared: Vec<Fact> = Vec::new();
+    // The first child holds all that is shared. Only `show` wants to hear about the others' facts.
+    for child in children().take(if notes.events.is_some() { usize::MAX } else { 1 }) {
+        for fact in independent(child).filter(|fact| fact.kind == *kind) {
+            let lacks_it = |child: &&Listing| !independent(child).any(|other| is_equal(other, fact));
+            let obstacle = if let Some(other) = children().find(lacks_it) {
+                Some((other, "does not have it"))
+            } else if parent.facts.iter().any(|own| own.kind == *kind && !is_equal(own, fact)) {
+                Some((parent, "has another of its type"))
+            } else {
+                let silent = children().chain([parent]).find(|it| extraction.is_silenced(it, kind));
+                silent.map(|listing| (listing, "suppresses a field that reads it"))
+            };
+            match obstacle {
+                Some((listing, why)) => notes.explain(Stage::Dedupe, child, || {
+                    format!("{} stays: {} {why}", FactKey::of(fact), listing.item.id)
+                }),
+                None if shared.iter().any(|earlier| is_equal(earlier, fact)) => {}
+                None => shared.push(fact.clone()),
+            }
+        }
+    }
+    shared
+}
+
+/// The facts that do not belong to another.
+fn independent<'l>(listing: &'l Listing) -> impl Iterator<Item = &'l Fact> {
+    listing.facts.iter().filter(|fact| subject_of(fact, &listing.facts).is_none())
+}
+
+/// Splits `facts` into sets that share no piece of print in any child, and that `also` does not tie.
+fn partition(parent: &Listing, facts: Vec<Fact>, also: impl Fn(&Fact, &Fact) -> bool) -> Vec<Vec<Fact>> {
+    let print_together = |a: &Fact, b: &Fact| {
+        parent.children.iter().any(|child| {
+            let says = |keys: &[FactKey], fact| {
+                child.facts.iter().any(|held| is_equal(held, fact) && keys.iter().any(|key| key.is(held)))
+            };
+            let mut atoms = child.fields.iter().flat_map(|field| &field.atoms);
+            atoms.any(|atom| says(&atom.facts, a) && says(&atom.facts, b))
+        })
+    };
+    let mut sets: Vec<Vec<Fact>> = Vec::new();
+    for fact in facts {
+        let is_tied = |set: &mut Vec<Fact>| set.iter().any(|it| also(it, &fact) || print_together(it, &fact));
+        let mut set: Vec<Fact> = sets.extract_if(.., is_tied).flatten().collect();
+        set.push(fact);
+        sets.push(set);
+    }
+    sets
+}
+
+fn explain_stay(parent: &Listing, fact: &Fact, reason: &str, notes: &mut Notes) {
+    for child in &parent.children {
+        for held in child.facts.iter().filter(|held| is_equal(held, fact)) {
+            notes.explain(Stage::Dedupe, child, || format!("{} stays: {reason}", FactKey::of(held)));
+        }
+    }
+}

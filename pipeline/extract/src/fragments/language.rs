@@ -1,0 +1,118 @@
+//! Chooses the language of each fact.
+
+use galley_model::{Diagnostic, Fact, FactType, FactValue, ItemId, Language, PartName};
+use smallvec::SmallVec;
+
+use crate::content::ItemNo;
+use crate::extraction::Extraction;
+use crate::notes::Notes;
+
+pub fn facts(extraction: &Extraction, item: ItemNo, notes: &mut Notes) -> Vec<Fact> {
+    let content = extraction.plan.content;
+    let values: SmallVec<[FactValue; 24]> = content.facts(item).collect();
+    let chooser = Chooser { extraction, item: &content.item(item).id };
+    let mut facts = Vec::with_capacity(values.len());
+    // The store gives `name` before `sort_key`.
+    let mut name = None;
+    for values in values.chunk_by(|a, b| a.seq == b.seq && a.kind == b.kind) {
+        let language = match (values[0].kind, name) {
+            ("sort_key", Some((language, names))) => language_of_sort_key(values, language, names),
+            _ => chooser.choose(values, notes),
+        };
+        let Some(language) = language else { continue };
+        if values[0].kind == "name" {
+            name.get_or_insert((language, values));
+        }
+        facts.push(chooser.fact(values, language));
+    }
+    facts
+}
+
+/// A key for another language's name would file this one in the wrong place. An untagged key is for the
+/// untagged name, where there is one.
+fn language_of_sort_key<'v>(keys: &[FactValue], of_name: &'v str, names: &[FactValue]) -> Option<&'v str> {
+    let has = |values: &[FactValue], language: &str| values.iter().any(|value| value.language == language);
+    (has(keys, of_name) || (has(keys, "") && !has(names, ""))).then_some(of_name)
+}
+
+struct Chooser<'a> {
+    extraction: &'a Extraction<'a>,
+    item: &'a ItemId,
+}
+
+impl<'a> Chooser<'a> {
+    /// The one language of a fact's tagged parts; empty for the untagged values.
+    fn choose(&self, values: &[FactValue], notes: &mut Notes) -> Option<&'a str> {
+        if values.iter().all(|value| value.language.is_empty()) {
+            return Some("");
+        }
+        let voice = self.extraction.voice;
+        let tagged = || values.chunk_by(|a, b| a.part == b.part).filter(|part| part.iter().any(is_tagged));
+        let has = |part: &[FactValue], language: &str| part.iter().any(|value| value.language == language);
+        let lacking = |language: &str| tagged().filter(|part| !has(part, language) && !has(part, "")).count();
+        let languages =
+            voice.preference.iter().map(|language| language.as_ref().map_or("", Language::as_str));
+        let usable = languages.filter(|language| tagged().any(|part| has(part, language)));
+
+        let kind = FactType::from(values[0].kind);
+        let place = |problem: Diagnostic| problem.for_item(self.item).in_field(&kind);
+        let wanted = &voice.language;
+        let remedy = || format!("add its text in `{wanted}`");
+        let settings = self.extraction.plan.settings.fact(kind.as_str());
+        let strict = |problem: Diagnostic| match settings.print && (settings.required || !settings.fallback) {
+            true => problem.with_severity(galley_model::Severity::Error),
+            false => problem,
+        };
+        let Some(language) = usable.min_by_key(|language| lacking(language)) else {
+            let message = format!(
+                "{kind}#{} has no text in `{wanted}`, or in a language to fall back on",
+                values[0].seq
+            );
+            notes.report(place(strict(Diagnostic::warning("missing-translation", message, remedy()))));
+            return values
+                .iter()
+                .any(|value| !is_tagged(value) && value.part != PartName::ABOUT.as_str())
+                .then_some("");
+        };
+        if lacking(language) > 0 {
+            let message = format!("no one language has all the parts of {kind}#{}", values[0].seq);
+            notes.report(place(strict(Diagnostic::warning("missing-translation", message, remedy()))));
+        }
+        // An untagged value beside translations is taken to be in the default language.
+        let is_own = match language {
+            "" => voice.is_default,
+            _ => language.split('-').next() == Some(wanted.primary()),
+        };
+        let uses_untagged = !voice.is_default && tagged().any(|part| !has(part, language) && has(part, ""));
+        if !is_own || uses_untagged {
+            let from = if is_own || language.is_empty() { "untagged" } else { language };
+            notes.count_fallback(&kind, from, 1);
+            if !settings.fallback && settings.print {
+                let message =
+                    format!("{kind}#{} has no text in `{wanted}`, and may not fall back", values[0].seq);
+                notes.report(place(Diagnostic::error("missing-translation", message, remedy())));
+            }
+        }
+        Some(language)
+    }
+
+    fn fact(&self, values: &[FactValue], language: &str) -> Fact {
+        let parts = values.chunk_by(|a, b| a.part == b.part).filter_map(|part| {
+            let find = |language: &str| part.iter().find(|value| value.language == language);
+            find(language).or_else(|| find("")).map(|value| (value.part, value.value))
+        });
+        let mut fact = Fact::new(values[0].kind, values[0].seq, parts);
+        if fact.parts.len() > 1 {
+            let order = self.extraction.plan.part_orders.get(&fact.kind).map_or(&[][..], Vec::as_slice);
+            // `value` leads and `about` closes, however the rows were ordered.
+            fact.parts.sort_by_key(|(part, _)| {
+                (*part != PartName::VALUE, *part == PartName::ABOUT, order.iter().position(|it| it == part))
+            });
+        }
+        fact
+    }
+}
+
+fn is_tagged(value: &FactValue) -> bool {
+    !value.language.is_empty()
+}

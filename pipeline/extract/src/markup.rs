@@ -1,0 +1,179 @@
+//! Writes listings as XML, to whichever tree wants them.
+
+use compact_str::ToCompactString;
+use galley_model::{Fact, Inline, Package, RichText, Tag};
+use galley_xslt::DocumentBuilder;
+use xmltree::{Element, EmitterConfig, XMLNode};
+
+use crate::extraction::Extraction;
+use crate::listing::{Field, Listing};
+
+/// A tree that is being written.
+pub trait Markup {
+    fn start(&mut self, name: &str);
+    fn attribute(&mut self, name: &str, value: &str);
+    fn text(&mut self, text: &str);
+    fn instruction(&mut self, target: &str, data: &str);
+    fn end(&mut self);
+
+    fn open(&mut self, name: &str, attributes: &[(&str, &str)]) {
+        self.start(name);
+        attributes.iter().for_each(|(name, value)| self.attribute(name, value));
+    }
+
+    fn empty(&mut self, name: &str, attributes: &[(&str, &str)]) {
+        self.open(name, attributes);
+        self.end();
+    }
+
+    fn leaf(&mut self, name: &str, text: &str) {
+        self.start(name);
+        self.text(text);
+        self.end();
+    }
+}
+
+impl Markup for DocumentBuilder {
+    fn start(&mut self, name: &str) {
+        self.start_element(name);
+    }
+
+    fn attribute(&mut self, name: &str, value: &str) {
+        Self::attribute(self, name, value);
+    }
+
+    fn text(&mut self, text: &str) {
+        Self::text(self, text);
+    }
+
+    fn instruction(&mut self, target: &str, data: &str) {
+        self.processing_instruction(target, data);
+    }
+
+    fn end(&mut self) {
+        self.end_element();
+    }
+}
+
+/// Builds an `xmltree` element, for a listing that is to be shown.
+#[derive(Default)]
+pub struct Elements {
+    open: Vec<Element>,
+    finished: Option<Element>,
+}
+
+impl Elements {
+    /// The finished element, with each child on a line of its own.
+    pub fn into_text(self) -> String {
+        let Some(mut root) = self.finished else { return String::new() };
+        let line = |indent: &str| XMLNode::Text(format!("\n{indent}"));
+        root.children =
+            root.children.into_iter().flat_map(|child| [line("  "), child]).chain([line("")]).collect();
+        let (mut bytes, config) =
+            (Vec::new(), EmitterConfig::new().write_document_declaration(false).pad_self_closing(false));
+        // Writing to memory cannot fail.
+        let _ = root.write_with_config(&mut bytes, config);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    fn push(&mut self, node: XMLNode) {
+        match (self.open.last_mut(), node) {
+            (Some(parent), node) => parent.children.push(node),
+            (None, node) => self.finished = node.as_element().cloned(),
+        }
+    }
+}
+
+impl Markup for Elements {
+    fn start(&mut self, name: &str) {
+        self.open.push(Element::new(name));
+    }
+
+    fn attribute(&mut self, name: &str, value: &str) {
+        if let Some(element) = self.open.last_mut() {
+            element.attributes.insert(name.to_owned(), value.to_owned());
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        self.push(XMLNode::Text(text.to_owned()));
+    }
+
+    fn instruction(&mut self, target: &str, data: &str) {
+        self.push(XMLNode::ProcessingInstruction(target.to_owned(), Some(data.to_owned())));
+    }
+
+    fn end(&mut self) {
+        if let Some(element) = self.open.pop() {
+            self.push(XMLNode::Element(element));
+        }
+    }
+}
+
+/// The listing as XPaths see it: an element for each of `facts`, then each package, then each of `fields`.
+pub fn listing(
+    out: &mut impl Markup,
+    extraction: &Extraction,
+    listing: &Listing,
+    facts: &[Fact],
+    fields: &[Field],
+) {
+    open_listing(out, listing);
+    facts.iter().for_each(|it| fact(out, it));
+    for package in listing.packages.iter() {
+        out.open("package", &[("sku", package.sku.as_str())]);
+        package_parts(package).for_each(|(name, text)| out.leaf(name, text));
+        out.end();
+    }
+    for field in fields {
+        out.open("field", &[("name", extraction.plan.recipe.field(field.number).name.as_str())]);
+        rich(out, &field.text, &|_| true, true);
+        out.end();
+    }
+    out.end();
+}
+
+pub fn open_listing(out: &mut impl Markup, listing: &Listing) {
+    let node = listing.node.id.to_compact_string();
+    out.open(
+        "listing",
+        &[("node", &node), ("item", listing.item.id.as_str()), ("kind", listing.kind().as_str())],
+    );
+}
+
+pub fn fact(out: &mut impl Markup, fact: &Fact) {
+    out.open(fact.kind.as_str(), &[("seq", &fact.seq.to_compact_string())]);
+    fact.parts.iter().for_each(|(name, text)| out.leaf(name.as_str(), text));
+    out.end();
+}
+
+pub fn package_parts(package: &Package) -> impl Iterator<Item = (&str, &str)> {
+    let known = [("size", package.size.as_deref()), ("unit", package.unit.as_deref())];
+    let known = known.into_iter().filter_map(|(name, text)| Some((name, text?)));
+    known.chain(package.extra.iter().map(|(name, text)| (name.as_str(), text.as_str())))
+}
+
+/// Text as it prints. Header tags mean nothing outside a table's cells, and front matter is a file of its
+/// own, from which no link can reach a listing.
+pub fn printed(out: &mut impl Markup, extraction: &Extraction, text: &RichText) {
+    rich(out, text, &|tag| !Tag::HEADERS.contains(&tag), !extraction.is_front);
+}
+
+fn rich(out: &mut impl Markup, text: &RichText, keeps: &impl Fn(Tag) -> bool, keeps_links: bool) {
+    for inline in text.inlines() {
+        match inline {
+            Inline::Link(target, name) if keeps_links => {
+                out.open("Link", &[("target", &target.to_compact_string())]);
+                out.text(name);
+                out.end();
+            }
+            Inline::Text(text) | Inline::Link(_, text) => out.text(text),
+            Inline::Tagged(tag, content) if keeps(*tag) => {
+                out.start(tag.name());
+                rich(out, content, keeps, keeps_links);
+                out.end();
+            }
+            Inline::Tagged(_, content) => rich(out, content, keeps, keeps_links),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What an extraction notices as it goes. Each thread keeps its own, and they are added up.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Diagnostic, Diagnostics, FactType, ItemId, NodeId, Sku};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub listings: u64,
+    pub products: u64,
+    pub packages: u64,
+    pub cross_references: u64,
+    pub tables: u64,
+    pub suppressed: u64,
+    /// Facts that de-duping took from a child.
+    pub moved: u64,
+    /// Facts that print in another language than the catalog's, by type and by that language.
+    pub fallbacks: BTreeMap<FactType, BTreeMap<String, u64>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Notes {
+    pub counts: Counts,
+    pub problems: Diagnostics,
+    /// Suppressions that met a listing, by position, and whether they matched anything.
+    pub tried: BTreeSet<(usize, bool)>,
+    /// A suppressed package, once for each placement.
+    pub withheld: Vec<Sku>,
+    /// Why facts went or stayed. Kept only for `show`.
+    #[serde(skip)]
+    pub events: Option<Vec<Event>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    pub stage: Stage,
+    #[serde(skip)]
+    pub node: NodeId,
+    pub item: ItemId,
+    pub message: String,
+}
+
+/// The stages that work on one listing at a time, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Fragments,
+    Transforms,
+    Suppress,
+    Dedupe,
+    Tables,
+    Retag,
+}
+
+impl Notes {
+    pub fn report(&mut self, problem: Diagnostic) {
+        self.problems.push(problem);
+    }
+
+    pub(crate) fn explain(
+        &mut self,
+        stage: Stage,
+        listing: &crate::listing::Listing,
+        message: impl FnOnce() -> String,
+    ) {
+        if let Some(events) = &mut self.events {
+            events.push(Event {
+                stage,
+                node: listing.node.id,
+                item: listing.item.id.clone(),
+                message: message(),
+            });
+        }
+    }
+
+    pub fn count_fallback(&mut self, kind: &FactType, language: &str, count: u64) {
+        let languages = self.counts.fallbacks.entry(kind.clone()).or_default();
+        match languages.get_mut(language) {
+            Some(total) => *total += count,
+            None => drop(languages.insert(language.to_owned(), count)),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let (sum, counts) = (&mut self.counts, &other.counts);
+        sum.listings += counts.listings;
+        sum.products += counts.products;
+        sum.packages += counts.packages;
+        sum.cross_references += counts.cross_references;
+        sum.tables += counts.tables;
+        sum.suppressed += counts.suppressed;
+        sum.moved += counts.moved;
+        for (kind, languages) in &counts.fallbacks {
+            languages.iter().for_each(|(language, count)| self.count_fallback(kind, language, *count));
+        }
+        self.problems.extend(other.problems.iter().cloned());
+        self.tried.extend(&other.tried);
+        self.withheld.extend_from_slice(&other.withheld);
+    }
+}

@@ -1,0 +1,234 @@
+//! Stage 9: a price file for each edition, and a tab file for each base.
+
+mod choose;
+mod tabs;
+
+use std::collections::BTreeSet;
+use std::fmt::Write as _;
+use std::io::Write;
+
+use galley_locale::{NumberFormat, Phrases, PriceFormat, Word};
+use galley_model::settings::Edition;
+use galley_model::{Date, Diagnostic, Diagnostics, Price, Sku};
+use galley_store::Transaction;
+use quick_xml::escape::escape;
+use rayon::slice::ParallelSliceMut;
+use serde::{Deserialize, Serialize};
+
+use crate::content::ItemNo;
+use crate::outline::Outline;
+use crate::plan::Plan;
+
+pub use tabs::Tabs;
+
+/// The packages that a base prints, by SKU.
+pub struct Stock<'a>(Vec<Stocked<'a>>);
+
+struct Stocked<'a> {
+    sku: &'a Sku,
+    item: ItemNo,
+    placements: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PriceCounts {
+    pub priced: u64,
+    pub restricted: u64,
+    pub missing: u64,
+}
+
+/// One edition's prices on one day.
+pub struct Pricing<'a> {
+    pub plan: &'a Plan<'a>,
+    pub stock: &'a Stock<'a>,
+    pub edition: &'a Edition,
+    pub date: Date,
+    /// Suppressed packages, once for each placement. One that prints nowhere has no Price.
+    pub withheld: &'a [Sku],
+}
+
+/// Writes amounts and quantities in an edition's language.
+struct Wording {
+    format: PriceFormat,
+    numbers: NumberFormat,
+}
+
+impl<'a> Stock<'a> {
+    pub fn of(plan: &Plan<'a>, outline: &Outline) -> Self {
+        let mut all = Vec::new();
+        outline.visit(&mut |node| {
+            let packages =
+                if node.kind == galley_model::Kind::Xref { &[] } else { plan.content.packages(node.item) };
+            let skus =
+                packages.iter().map(|package| &package.sku).filter(|sku| !node.dropped_skus.contains(sku));
+            all.extend(skus.map(|sku| (sku, node.item)));
+        });
+        all.par_sort_unstable();
+        let stocked = all.chunk_by(|a, b| a.0 == b.0).map(|same| Stocked {
+            sku: same[0].0,
+            item: same[0].1,
+            placements: same.len(),
+        });
+        Self(stocked.collect())
+    }
+}
+
+impl Pricing<'_> {
+    /// Writes the price file, if there is an `out` for it, and gives the edition's share of the tab file.
+    pub fn write(
+        &self,
+        store: &Transaction,
+        mut out: Option<(&mut dyn Write, &str)>,
+        problems: &mut Diagnostics,
+    ) -> Result<(Tabs, PriceCounts), Diagnostic> {
+        let (edition, content) = (self.edition, self.plan.content);
+        let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
+        let (wording, prices) =
+            (self.wording()?, edition.currency.as_ref().map(|it| store.prices(it)).transpose()?);
+        let restricted = phrases.restricted(edition.country.as_ref());
+        let mut withheld = self.withheld.to_vec();
+        withheld.sort_unstable();
+
+        let (mut tabs, mut counts, mut clashes) =
+            (Tabs::new(self.stock), PriceCounts::default(), BTreeSet::new());
+        let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
+        let mut rest = prices.as_deref().unwrap_or_default();
+        for (position, Stocked { sku, item, placements }) in self.stock.0.iter().enumerate() {
+            let own = take_prices(&mut rest, sku);
+            let is_withheld = withheld.partition_point(|it| it <= sku)
+                - withheld.partition_point(|it| it < sku)
+                >= *placements;
+            let is_restricted =
+                edition.country.as_ref().is_some_and(|it| content.is_sku_restricted(*item, sku, it));
+            if !is_restricted && !choose::lines(own, &edition.price_lists, self.date, &mut chosen) {
+                clashes.insert((*sku).clone());
+            }
+            let start = xml.len();
+            xml.extend(["<Price sku=\"", &escape(sku.as_str()), "\""]);
+            let count = match &wording {
+                None if !is_restricted => {
+                    xml.push('>');
+                    None
+                }
+                Some(wording) if !is_restricted && !chosen.is_empty() => {
+                    for (line, price) in chosen.iter().enumerate() {
+                        wording.write_line(&phrases, price, line > 0, &mut xml, &mut text);
+                        tabs.offer(position, &text, chosen.len());
+                        problems.extend(self.excess_decimals(wording, price, *item));
+                    }
+                    Some(&mut counts.priced)
+                }
+                _ => {
+                    let (status, text, count) = match is_restricted {
+                        true => ("restricted", restricted.as_str(), &mut counts.restricted),
+                        false => ("missing", phrases.word(Word::PriceOnRequest), &mut counts.missing),
+                    };
+                    xml.extend([" status=\"", status, "\">", &escape(text)]);
+                    tabs.offer(position, text, 1);
+                    Some(count)
+                }
+            };
+            xml.push_str("</Price>\n");
+            if is_withheld {
+                xml.truncate(start);
+            } else if let Some(count) = count {
+                *count += 1;
+            }
+            if xml.len() > 1 << 16 {
+                flush(&mut xml, &mut out)?;
+            }
+        }
+        xml.push_str("</Prices>\n");
+        flush(&mut xml, &mut out)?;
+        problems.extend(choose::describe_clashes(store, edition, self.date, &clashes)?);
+        Ok((tabs, counts))
+    }
+
+    fn wording(&self) -> Result<Option<Wording>, Diagnostic> {
+        let Some(currency) = &self.edition.currency else { return Ok(None) };
+        let path = ["editions", self.edition.name.as_str(), "pattern"];
+        let format =
+            PriceFormat::new(self.edition, currency).map_err(|problem| self.plan.locate(problem, &path))?;
+        Ok(Some(Wording { format, numbers: NumberFormat::new(&self.edition.language) }))
+    }
+
+    fn head(&self, phrases: &Phrases) -> String {
+        let edition = self.edition;
+        let attributes = [
+            ("edition", Some(edition.name.as_str())),
+            ("currency", edition.currency.as_ref().map(|currency| currency.as_str())),
+            ("note", edition.price_note.as_deref().map(|note| phrases.text(note))),
+        ];
+        let given =
+            attributes.iter().filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", escape((*value)?))));
+        format!("{}<Prices{}>\n", prolog("Prices", "prices.dtd"), given.collect::<String>())
+    }
+
+    fn excess_decimals(&self, wording: &Wording, price: &Price, item: ItemNo) -> Option<Diagnostic> {
+        let currency =
+            self.edition.currency.as_ref().filter(|_| wording.format.has_excess_decimals(price.amount))?;
+        let message = format!(
+            "{} costs {} {currency}, which has more decimals than the currency",
+            price.sku, price.amount
+        );
+        let remedy =
+            "round it in the data, or give the price for a larger quantity with `per`; it prints unrounded";
+        Some(
+            Diagnostic::warning("excess-decimals", message, remedy)
+                .for_item(&self.plan.content.item(item).id),
+        )
+    }
+}
+
+impl Wording {
+    /// Ends the open Price tag with the first line, or adds a Break. `text` is left holding what prints.
+    fn write_line(
+        &self,
+        phrases: &Phrases,
+        price: &Price,
+        is_break: bool,
+        xml: &mut String,
+        text: &mut String,
+    ) {
+        text.clear();
+        self.format.write(price.amount, text);
+        xml.push_str(if is_break { "<Break amount=\"" } else { " amount=\"" });
+        self.format.write_amount(price.amount, xml);
+        xml.push('"');
+        if let Some(per) = price.terms.as_ref().and_then(|terms| terms.per.as_deref()) {
+            xml.extend([" per=\"", &escape(per), "\""]);
+            let number = galley_model::Decimal::from_str_exact(per)
+                .ok()
+                .map(|number| self.numbers.format(number, None));
+            *text =
+                phrases.per(text, number.as_deref().or(phrases.get(&format!("unit.{per}"))).unwrap_or(per));
+        }
+        if let Some(quantity) = price.terms.as_ref().and_then(|terms| terms.min_quantity) {
+            // Writing to a string cannot fail.
+            let _ = write!(xml, " min_quantity=\"{quantity}\"");
+            *text = phrases.from_quantity(&self.numbers.format(quantity, None), text);
+        }
+        xml.extend([">", &escape(text.as_str()), if is_break { "</Break>" } else { "" }]);
+    }
+}
+
+/// The prices of `sku`, from a list by SKU that has been read up to a smaller one.
+fn take_prices<'a>(rest: &mut &'a [Price], sku: &Sku) -> &'a [Price] {
+    let before = rest.iter().take_while(|price| price.sku < *sku).count();
+    let (own, after) =
+        rest[before..].split_at(rest[before..].iter().take_while(|price| price.sku == *sku).count());
+    *rest = after;
+    own
+}
+
+fn flush(xml: &mut String, out: &mut Option<(&mut dyn Write, &str)>) -> Result<(), Diagnostic> {
+    if let Some((out, shown)) = out {
+        out.write_all(xml.as_bytes()).map_err(|error| Diagnostic::io("write", &shown, &error))?;
+    }
+    xml.clear();
+    Ok(())
+}
+
+fn prolog(root: &str, dtd: &str) -> String {
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE {root} SYSTEM \"{dtd}\">\n")
+}

@@ -1,0 +1,172 @@
+//! A publication's `fields` and its table types' columns, resolved to transforms and fact types.
+
+use std::collections::BTreeMap;
+
+use galley_model::settings::Publication;
+use galley_model::{
+    Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Kind, PublicationName, TableName,
+};
+use galley_transforms::TransformId;
+
+use crate::plan::{Instructions, suggest, unprintable};
+
+/// A field's position in its `Recipe`, which is the order of printing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldNo(usize);
+
+#[derive(Default)]
+pub struct Recipe {
+    fields: Vec<FieldRecipe>,
+    /// How many of `fields` every listing prints. Those after them only fill table cells.
+    listed: usize,
+    columns: BTreeMap<TableName, Vec<FieldNo>>,
+}
+
+pub struct FieldRecipe {
+    pub name: FieldName,
+    pub source: Source,
+    /// The header as typed, or the transform's name.
+    pub label: String,
+    /// The types that it may print.
+    pub reads: Vec<FactType>,
+    /// The types that only decide what it prints.
+    pub tests: Vec<FactType>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Transform(TransformId),
+    /// The facts of one type, as they are.
+    Facts,
+    /// The same after their label, for `*`.
+    LabelledFacts,
+    /// What a text item says.
+    OwnText,
+}
+
+impl FieldRecipe {
+    pub fn depends_on(&self, kind: &FactType) -> bool {
+        self.reads.contains(kind) || self.tests.contains(kind)
+    }
+
+    fn of_facts(info: &FactInfo, source: Source) -> Self {
+        let (name, reads) = (info.kind.as_str().into(), vec![info.kind.clone()]);
+        Self { name, source, label: info.label.clone(), reads, tests: Vec::new() }
+    }
+}
+
+/// Whether Galley itself uses facts of this type on an item of this kind, with no field for them.
+pub fn is_built_in(kind: Kind, fact_type: &str) -> bool {
+    matches!(
+        (kind, fact_type),
+        (_, "name" | "sort_key" | "image")
+            | (Kind::Text, "text")
+            | (Kind::Image, "file" | "data" | "caption")
+            | (Kind::Xref, "target")
+    )
+}
+
+impl Recipe {
+    pub fn new(
+        instructions: &Instructions,
+        (name, publication): (&PublicationName, &Publication),
+        types: &[FactInfo],
+        problems: &mut Diagnostics,
+    ) -> Self {
+        let settings = &instructions.settings;
+        let (mut fields, mut others_at) = (Vec::<FieldRecipe>::new(), None);
+        for field in &publication.fields {
+            if field == Publication::OTHER_FIELDS {
+                others_at.get_or_insert(fields.len());
+            } else if fields.iter().all(|earlier| earlier.name != *field) {
+                let path = ["publications", name.as_str(), "fields", field.as_str()];
+                let resolved = resolve(instructions, types, field);
+                fields.extend(problems.keep(resolved.map_err(|problem| settings.locate(problem, &path))));
+            }
+        }
+        let unread = types.iter().filter(|info| settings.fact(info.kind.as_str()).print);
+        let unread: Vec<_> =
+            unread.filter(|info| !fields.iter().any(|it| it.depends_on(&info.kind))).collect();
+        if let Some(position) = others_at {
+            let others = unread.iter().filter(|info| !is_built_in(Kind::Product, info.kind.as_str()));
+            fields.splice(
+                position..position,
+                others.map(|it| FieldRecipe::of_facts(it, Source::LabelledFacts)),
+            );
+        }
+        if let Some(text) = unread.iter().find(|info| info.kind == *"text") {
+            fields.insert(0, FieldRecipe::of_facts(text, Source::OwnText));
+        }
+
+        let mut recipe = Self { listed: fields.len(), fields, columns: BTreeMap::new() };
+        for (name, table) in &settings.tables {
+            let mut columns = Vec::new();
+            for (position, column) in table.columns.iter().enumerate() {
+                let path = ["tables", name.as_str(), "columns", &position.to_string(), "transform"];
+                let resolved = resolve(instructions, types, &column.transform);
+                let field = problems.keep(resolved.map_err(|problem| settings.locate(problem, &path)));
+                columns.extend(field.map(|field| recipe.find_or_add(field)));
+            }
+            recipe.columns.insert(name.clone(), columns);
+        }
+        recipe
+    }
+
+    fn find_or_add(&mut self, field: FieldRecipe) -> FieldNo {
+        let found = self.fields.iter().position(|it| it.name == field.name && it.source == field.source);
+        FieldNo(found.unwrap_or_else(|| {
+            self.fields.push(field);
+            self.fields.len() - 1
+        }))
+    }
+
+    pub fn field(&self, field: FieldNo) -> &FieldRecipe {
+        &self.fields[field.0]
+    }
+
+    pub fn is_listed(&self, field: FieldNo) -> bool {
+        field.0 < self.listed
+    }
+
+    pub fn columns(&self, table: &TableName) -> &[FieldNo] {
+        self.columns.get(table).map_or(&[], Vec::as_slice)
+    }
+
+    /// The fields of a listing that fills these `columns` too, in order.
+    pub fn fields(&self, columns: &[FieldNo]) -> impl Iterator<Item = (FieldNo, &FieldRecipe)> {
+        let all = (0..).map(FieldNo).zip(&self.fields);
+        all.filter(move |(field, _)| self.is_listed(*field) || columns.contains(field))
+    }
+
+    pub fn transforms(&self) -> impl Iterator<Item = TransformId> {
+        self.fields.iter().filter_map(|field| match field.source {
+            Source::Transform(id) => Some(id),
+            _ => None,
+        })
+    }
+}
+
+fn resolve(
+    instructions: &Instructions,
+    types: &[FactInfo],
+    name: &FieldName,
+) -> Result<FieldRecipe, Diagnostic> {
+    let transforms = &instructions.transforms;
+    let field = if let Some(id) = transforms.get(name.as_str()) {
+        let (reads, tests) = (transforms.reads(id).to_vec(), transforms.tests(id).to_vec());
+        let same_name = types.iter().find(|info| info.kind == *name.as_str());
+        let label = same_name.map_or_else(|| name.to_string(), |info| info.label.clone());
+        FieldRecipe { name: name.clone(), source: Source::Transform(id), label, reads, tests }
+    } else if let Some(info) = types.iter().find(|info| info.kind == *name.as_str()) {
+        FieldRecipe::of_facts(info, Source::Facts)
+    } else {
+        let known = transforms.names().map(|it| it.as_str()).chain(types.iter().map(|it| it.kind.as_str()));
+        let remedy = suggest(name.as_str(), known, "add a transform of that name to transforms.toml");
+        let message = format!("`{name}` is neither a transform nor a fact type");
+        return Err(Diagnostic::error("unknown-field", message, remedy));
+    };
+    match field.reads.iter().find(|kind| !instructions.settings.fact(kind.as_str()).print) {
+        Some(kind) => Err(unprintable(kind)),
+        None => Ok(field),
+    }
+}

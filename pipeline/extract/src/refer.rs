@@ -1,0 +1,120 @@
+//! Cross references: generated from facts, written as items, or made of a second placement.
+
+use compact_str::format_compact;
+use galley_model::{Diagnostic, ItemId, Kind, NodeId, RichText, Text};
+
+use crate::extraction::Extraction;
+use crate::listing::Listing;
+use crate::notes::Notes;
+use crate::outline::LeftOut;
+use crate::present;
+use crate::transforms::as_it_is;
+
+#[derive(Clone)]
+pub struct Reference {
+    pub node: NodeId,
+    pub item: ItemId,
+    pub name: RichText,
+    pub sort_key: Option<Text>,
+    pub target: NodeId,
+    /// The target's name.
+    pub see: RichText,
+}
+
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    // By way of capitals, `ß` meets `ss`.
+    a.to_uppercase().to_lowercase() == b.to_uppercase().to_lowercase()
+}
+
+/// Adds the references that the facts of a finished listing make, and of those beneath it.
+pub fn generate(extraction: &Extraction, listing: &Listing, references: &mut Vec<Reference>) {
+    listing.children.iter().for_each(|child| generate(extraction, child, references));
+    if listing.node.is_repeat || listing.kind() == Kind::Xref || extraction.is_front {
+        return;
+    }
+    let (kinds, own) = (&extraction.plan.publication.xrefs, references.len());
+    for fact in listing.facts.iter().filter(|fact| kinds.contains(&fact.kind)) {
+        let is_reading = |part: &str| part == "sort_key";
+        let mut term = fact.clone();
+        term.parts.retain(|(part, _)| !is_reading(part.as_str()));
+        let (name, see) = (as_it_is(extraction, &term), present::designation(extraction, listing));
+        let plain = name.plain();
+        let repeats = |other: &RichText| is_same_name(&plain, &other.plain());
+        if !name.is_empty()
+            && !repeats(&see)
+            && !references[own..].iter().any(|earlier| repeats(&earlier.name))
+        {
+            references.push(Reference {
+                node: listing.node.id.child("").child(&format_compact!("{}#{}", fact.kind, fact.seq)),
+                item: listing.item.id.clone(),
+                name,
+                sort_key: fact.part("sort_key").map(Text::from),
+                target: listing.node.id,
+                see,
+            });
+        }
+    }
+}
+
+/// The reference that an `xref` item or placement stands for, unless its target is gone.
+pub fn of_leaf(extraction: &Extraction, listing: &Listing, notes: &mut Notes) -> Option<Reference> {
+    let is_item = listing.item.kind == Kind::Xref;
+    let wanted = if is_item { listing.value("target").unwrap_or_default() } else { listing.item.id.as_str() };
+    let Some((target, see)) = target(extraction, wanted).filter(|_| !extraction.is_front) else {
+        let problem = dangling(extraction, wanted);
+        notes.problems.extend(problem.map(|problem| problem.for_item(&listing.item.id)));
+        return None;
+    };
+    Some(Reference {
+        node: listing.node.id,
+        item: listing.item.id.clone(),
+        name: present::name(extraction, listing).unwrap_or_else(|| see.clone()),
+        sort_key: listing.value("sort_key").map(Text::from),
+        target,
+        see,
+    })
+}
+
+/// A target that was left out on purpose takes its references along without a word.
+fn dangling(extraction: &Extraction, wanted: &str) -> Option<Diagnostic> {
+    let content = extraction.plan.content;
+    let left_out = |item| -> Option<&LeftOut> {
+        content.lineage(item).find_map(|it| extraction.outline.left_out.get(&it))
+    };
+    let message = match content.find(wanted) {
+        _ if extraction.is_front => "front matter cannot hold a cross reference".to_owned(),
+        None if wanted.is_empty() => "the cross reference has no `target`".to_owned(),
+        None => format!("the cross reference leads to `{wanted}`, and there is no such item"),
+        Some(item) if left_out(item).is_some() => return None,
+        Some(_) => {
+            format!("the cross reference leads to `{wanted}`, which has no listing in this publication")
+        }
+    };
+    Some(Diagnostic::warning(
+        "dangling-reference",
+        message,
+        "lead it to a listing of the catalog, or remove it",
+    ))
+}
+
+/// The first placement of an item, and the name that it prints under.
+pub fn target(extraction: &Extraction, item: &str) -> Option<(NodeId, RichText)> {
+    extraction.note_outside_use();
+    let content = extraction.plan.content;
+    let item = content.find(item).filter(|_| extraction.follows_links)?;
+    let node = extraction.outline.first_placement(item)?;
+    let name_of = |item| present::name(extraction, &extraction.alone(&extraction.stand_in(item)));
+    // A product without a name is known by its substance's and its number.
+    let name = name_of(item).unwrap_or_else(|| {
+        let parent =
+            content.lineage(item).nth(1).filter(|parent| content.item(*parent).kind != Kind::Section);
+        let mut name = parent.and_then(name_of).unwrap_or_default();
+        name.push_str(if name.is_empty() { "" } else { " " });
+        name.push_str(content.item(item).id.as_str());
+        name
+    });
+    Some((node, name))
+}

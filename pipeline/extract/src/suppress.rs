@@ -1,0 +1,276 @@
+//! Stage 4: deletes what the stored XPaths match.
+
+use galley_model::{Diagnostic, Diagnostics, Excerpt, Fact, ItemId, Suppression};
+use galley_xslt::{Document, DocumentBuilder, Node, NodeKind, XPath, XPathError};
+use rustc_hash::FxHashMap;
+
+use crate::extraction::Extraction;
+use crate::listing::{FactKey, Field, Listing, take_facts, with_related};
+use crate::notes::{Notes, Stage};
+use crate::{fragments, markup, transforms};
+
+/// A publication's suppressions, compiled.
+#[derive(Default)]
+pub struct Suppressions {
+    rules: Vec<Rule>,
+    by_item: FxHashMap<ItemId, Vec<usize>>,
+    for_all: Vec<usize>,
+}
+
+pub struct Rule {
+    position: usize,
+    xpath: XPath,
+    pub row: Suppression,
+}
+
+/// What an XPath matched, by position in the listing. A second number is a part's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    Fact(usize, Option<usize>),
+    Package(usize, Option<usize>),
+    Field(usize),
+}
+
+impl Suppressions {
+    pub fn compile(rows: Vec<Suppression>, problems: &mut Diagnostics) -> Self {
+        let mut compiled = Self::default();
+        for row in rows {
+            let Some(xpath) = problems.keep(compile(&row)) else { continue };
+            let position = compiled.rules.len();
+            match &row.item {
+                Some(item) => compiled.by_item.entry(item.clone()).or_default().push(position),
+                None => compiled.for_all.push(position),
+            }
+            compiled.rules.push(Rule { position, xpath, row });
+        }
+        compiled
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Suppression> {
+        self.rules.iter().map(|rule| &rule.row)
+    }
+
+    /// Warns of each that met a listing in one of these extractions, and matched nothing in any.
+    pub fn idle(
+        &self,
+        tried: &std::collections::BTreeSet<(usize, bool)>,
+    ) -> impl Iterator<Item = Diagnostic> {
+        let is_idle =
+            |rule: &&Rule| tried.contains(&(rule.position, false)) && !tried.contains(&(rule.position, true));
+        self.rules.iter().filter(is_idle).map(|rule| {
+            let message = format!("`{}` matches nothing", rule.row.xpath);
+            let remedy = "compare it with `galley show ITEM --stage transforms`, or remove the row";
+            rule.place(Diagnostic::warning("idle-suppression", message, remedy))
+        })
+    }
+}
+
+fn compile(row: &Suppression) -> Result<XPath, Diagnostic> {
+    let xpath = XPath::compile(&row.xpath).map_err(|error| invalid(row, error))?;
+    if !xpath.selects_nodes() {
+        let message = "it gives a value, where it has to select what is to go".to_owned();
+        return Err(invalid(row, XPathError { message, span: 0..row.xpath.len() }));
+    }
+    Ok(xpath)
+}
+
+fn invalid(row: &Suppression, error: XPathError) -> Diagnostic {
+    let remedy = "write an XPath that selects facts, parts, packages or fields, such as `/listing/storage`";
+    let mut problem = Diagnostic::error("invalid-suppression", error.message, remedy).at(row.origin.clone());
+    problem.excerpt = Some(Excerpt::new(&row.xpath, error.span));
+    problem
+}
+
+impl Rule {
+    fn place(&self, problem: Diagnostic) -> Diagnostic {
+        let mut problem = problem.at(self.row.origin.clone());
+        problem.place.item.clone_from(&self.row.item);
+        problem
+    }
+}
+
+pub fn rules<'a>(extraction: &Extraction<'a>, item: &ItemId) -> impl Iterator<Item = &'a Rule> + use<'a> {
+    let (all, base) = (&extraction.plan.suppressions, &extraction.outline.base);
+    let positions = all.for_all.iter().chain(all.by_item.get(item).into_iter().flatten());
+    let extraction = *extraction;
+    positions.map(|position| &all.rules[*position]).filter(move |rule| {
+        rule.row.base.as_ref().inspect(|_| extraction.note_outside_use()).is_none_or(|it| it == base)
+    })
+}
+
+pub fn apply(extraction: &Extraction, listing: &mut Listing, notes: &mut Notes) {
+    listing.children.iter_mut().for_each(|child| apply(extraction, child, notes));
+    let found = find(extraction, listing, &listing.facts, &listing.fields, notes);
+    for rule in rules(extraction, &listing.item.id) {
+        let has_matched = found.iter().any(|(_, by)| by.position == rule.position);
+        notes.tried.insert((rule.position, has_matched));
+        if extraction.checks_expectations {
+            notes.problems.keep(check_expectation(extraction, listing, rule));
+        }
+    }
+    if !found.is_empty() {
+        found.iter().for_each(|(found, rule)| record(extraction, listing, *found, rule, notes));
+        delete(extraction, listing, found.into_iter().map(|(found, _)| found).collect(), notes);
+        listing.fields = transforms::evaluate(extraction, listing, &listing.facts, |_| true);
+    }
+}
+
+/// What the listing's XPaths would match if it had these facts and fields.
+pub fn find<'a>(
+    extraction: &Extraction<'a>,
+    listing: &Listing,
+    facts: &[Fact],
+    fields: &[Field],
+    notes: &mut Notes,
+) -> Vec<(Match, &'a Rule)> {
+    let (mut document, mut found) = (None, Vec::new());
+    for rule in rules(extraction, &listing.item.id) {
+        let document = document.get_or_insert_with(|| as_document(extraction, listing, facts, fields));
+        let matches = rule.xpath.select(document).and_then(|nodes| {
+            let identified =
+                nodes.into_iter().map(|node| identify(node, facts.len(), listing.packages.len()));
+            identified.collect::<Result<Vec<_>, _>>().map_err(|what| XPathError {
+                message: format!("it matches {what}"),
+                span: 0..rule.row.xpath.len(),
+            })
+        });
+        let matches = notes.problems.keep(matches.map_err(|error| invalid(&rule.row, error)));
+        found.extend(matches.into_iter().flatten().map(|it| (it, rule)));
+    }
+    found
+}
+
+fn as_document(extraction: &Extraction, listing: &Listing, facts: &[Fact], fields: &[Field]) -> Document {
+    let mut builder = DocumentBuilder::new();
+    markup::listing(&mut builder, extraction, listing, facts, fields);
+    builder.finish()
+}
+
+fn identify(node: Node, facts: usize, packages: usize) -> Result<Match, &'static str> {
+    if !matches!(node.kind(), NodeKind::Element | NodeKind::Text | NodeKind::Root) {
+        return Err("an attribute, which cannot go without its element");
+    }
+    let mut path: Vec<_> =
+        std::iter::successors(Some(node), |node| node.parent()).map(Node::child_index).collect();
+    path.reverse();
+    // The first two steps are the document and the listing.
+    match (path.get(2).copied(), path.get(3).copied()) {
+        (None, _) => Err("the whole listing, which only an outline row's `exclude` can leave out"),
+        (Some(child), part) if child < facts => Ok(Match::Fact(child, part)),
+        (Some(child), part) if child < facts + packages => Ok(Match::Package(child - facts, part)),
+        (Some(child), None) => Ok(Match::Field(child - facts - packages)),
+        (Some(_), Some(_)) => Err("a piece of a field, which is made afresh from its facts"),
+    }
+}
+
+/// A suppression finds its fact by number, and a feed may have put another text under that number.
+fn check_expectation(extraction: &Extraction, listing: &Listing, rule: &Rule) -> Result<(), Diagnostic> {
+    let Some(expected) = &rule.row.expect else { return Ok(()) };
+    let extraction = extraction.in_default_language();
+    let mut original = fragments::gather_alone(&extraction, listing.node, &mut Notes::default());
+    transforms::apply(&extraction, &mut original);
+    let document = as_document(&extraction, &original, &original.facts, &original.fields);
+    let nodes = rule.xpath.select(&document).unwrap_or_default();
+
+    let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+    let whole = nodes.iter().map(|node| node.string_value()).collect::<Vec<_>>().join(" ");
+    // People copy a fact's text, and not the `about` that ends its element.
+    let said = nodes.iter().map(|node| match identify(*node, original.facts.len(), 0) {
+        Ok(Match::Fact(fact, None)) => {
+            original.facts[fact].content().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" ")
+        }
+        _ => node.string_value().into_owned(),
+    });
+    let said = said.collect::<Vec<_>>().join(" ");
+    if nodes.is_empty() || [&whole, &said].iter().any(|text| squeeze(text) == squeeze(expected)) {
+        return Ok(());
+    }
+    let message = format!("it was made to switch off `{expected}`, but now matches `{said}`");
+    let remedy = "if the new text is not to print either, put it in `expect`; if it is, remove the row";
+    Err(rule.place(Diagnostic::error("suppression-outdated", message, remedy)).for_item(&listing.item.id))
+}
+
+fn record(extraction: &Extraction, listing: &Listing, found: Match, rule: &Rule, notes: &mut Notes) {
+    notes.counts.suppressed += 1;
+    notes.explain(Stage::Suppress, listing, || {
+        let what = match found {
+            Match::Fact(fact, None) => FactKey::of(&listing.facts[fact]).to_string(),
+            Match::Fact(fact, Some(part)) => {
+                format!("`{}` of {}", listing.facts[fact].parts[part].0, FactKey::of(&listing.facts[fact]))
+            }
+            Match::Package(package, None) => format!("package {}", listing.packages[package].sku),
+            Match::Package(package, Some(_)) => {
+                format!("a part of package {}", listing.packages[package].sku)
+            }
+            Match::Field(field) => {
+                format!("field `{}`", extraction.plan.recipe.field(listing.fields[field].number).name)
+            }
+        };
+        format!("{what} went: `{}` matches it ({})", rule.row.xpath, rule.row.origin)
+    });
+    let lost = match found {
+        Match::Fact(fact, _) => vec![&listing.facts[fact].kind],
+        Match::Field(field) => listing.fields[field].facts().map(|key| &key.kind).collect(),
+        Match::Package(..) => Vec::new(),
+    };
+    let required = lost.into_iter().find(|kind| extraction.plan.settings.fact(kind.as_str()).required);
+    if let Some(kind) = required.filter(|_| rule.row.expect.is_none()) {
+        let remedy = "put the text that is to go in the row's `expect`, so that no other can go unnoticed";
+        let problem = Diagnostic::warning(
+            "required-suppressed",
+            format!("it switches off the required `{kind}`"),
+            remedy,
+        );
+        notes.report(rule.place(problem).for_item(&listing.item.id));
+    }
+}
+
+fn delete(extraction: &Extraction, listing: &mut Listing, mut found: Vec<Match>, notes: &mut Notes) {
+    let whole = |position: usize, fact: &Fact| {
+        let goes = |part| found.contains(&Match::Fact(position, part));
+        let mut content =
+            fact.parts.iter().enumerate().filter(|(_, (name, _))| *name != galley_model::PartName::ABOUT);
+        goes(None) || (content.clone().next().is_some() && content.all(|(part, _)| goes(Some(part))))
+    };
+    let matched: Vec<_> = (0..listing.facts.len()).filter(|it| whole(*it, &listing.facts[*it])).collect();
+    let going = with_related(&listing.facts, matched.clone());
+    for related in &going[matched.len()..] {
+        let message =
+            || format!("{} went with the fact that it is about", FactKey::of(&listing.facts[*related]));
+        notes.explain(Stage::Suppress, listing, message);
+    }
+
+    // From the end, so that each deletion leaves the positions of the rest as they were.
+    found.sort_unstable();
+    found.dedup();
+    for found in found.into_iter().rev() {
+        match found {
+            Match::Fact(fact, Some(part)) if !going.contains(&fact) => {
+                drop(listing.facts[fact].parts.remove(part))
+            }
+            Match::Fact(..) => {}
+            Match::Package(package, None) => {
+                notes.withheld.push(listing.packages.to_mut().remove(package).sku)
+            }
+            Match::Package(package, Some(part)) => {
+                let package = &mut listing.packages.to_mut()[package];
+                let name = markup::package_parts(package).nth(part).map(|(name, _)| name.to_owned());
+                match name.as_deref() {
+                    Some("size") => package.size = None,
+                    Some("unit") => package.unit = None,
+                    name => package.extra.retain(|(column, _)| Some(column.as_str()) != name),
+                }
+            }
+            Match::Field(field) => {
+                // A fact type can be a field twice: after its label, and bare in a cell.
+                let recipe = &extraction.plan.recipe;
+                let name = &recipe.field(listing.fields[field].number).name;
+                let same = recipe
+                    .fields(transforms::columns(extraction, listing))
+                    .filter(|(_, it)| it.name == *name);
+                listing.silenced.extend(same.map(|(number, _)| number));
+            }
+        }
+    }
+    listing.suppressed = take_facts(&mut listing.facts, &going);
+}

@@ -1,0 +1,199 @@
+//! Lays a table out on its grid, and writes it in the OASIS Exchange Table Model.
+
+use compact_str::{ToCompactString, format_compact};
+use galley_model::{Inline, Package, RichText, Tag, Text};
+
+use super::{Band, Cell, Head, Line, Role, Table};
+use crate::extraction::Extraction;
+use crate::listing::Listing;
+use crate::markup::{self, Markup};
+use crate::present::{self, IN_TABLE};
+
+struct Writer<'w, M> {
+    out: &'w mut M,
+    extraction: &'w Extraction<'w>,
+    table: &'w Table<'w>,
+    /// A row is one product's, unless the table is folded or pivoted.
+    rows_are_products: bool,
+    last_column: Text,
+}
+
+pub(super) fn table(out: &mut impl Markup, extraction: &Extraction, table: &Table) {
+    let width = table.columns.len() * table.times;
+    let rows_are_products = table.times == 1 && table.position(&Role::Number).is_some();
+    let mut writer =
+        Writer { out, extraction, table, rows_are_products, last_column: column_name(width - 1) };
+    writer.out.start("table");
+    writer.lifted();
+    writer.out.open("tgroup", &[("cols", &width.to_compact_string())]);
+    writer.colspecs(width);
+    writer.titles(width);
+    writer.out.start("tbody");
+    table.bands.iter().for_each(|band| writer.band(band));
+    (0..3).for_each(|_| writer.out.end());
+}
+
+fn column_name(column: usize) -> Text {
+    format_compact!("c{}", column + 1)
+}
+
+impl<M: Markup> Writer<'_, M> {
+    fn lifted(&mut self) {
+        let Some((first, rest)) = self.table.lifted.split_first() else { return };
+        let mut text = first.clone();
+        for line in rest {
+            text.push(Inline::Tagged(Tag::LineBreak, RichText::default()));
+            text.append(line.clone());
+        }
+        self.element("title", &text);
+    }
+
+    fn colspecs(&mut self, width: usize) {
+        for (position, column) in self.table.columns.iter().cycle().take(width).enumerate() {
+            self.out.open("colspec", &[("colname", &column_name(position))]);
+            match column.role {
+                Role::Number => self.out.attribute("role", "number"),
+                Role::Packages => self.out.attribute("align", "right"),
+                _ if column.aligns_decimals => {
+                    self.out.attribute("align", "char");
+                    self.out.attribute("char", &self.extraction.voice.decimal_separator.to_compact_string());
+                }
+                _ => {}
+            }
+            self.out.end();
+        }
+    }
+
+    fn titles(&mut self, width: usize) {
+        self.out.start("thead");
+        self.out.start("row");
+        for column in self.table.columns.iter().cycle().take(width) {
+            self.element("entry", &column.title.on_several_lines());
+        }
+        (0..2).for_each(|_| self.out.end());
+    }
+
+    /// A folded band reads down its first copy, then down the next.
+    fn band(&mut self, band: &Band) {
+        band.heads.iter().for_each(|head| self.head(head));
+        let (columns, times) = (&self.table.columns, self.table.times);
+        let height = band.lines.len().div_ceil(times);
+        let line = |row: usize, copy: usize| band.lines.get(copy * height + row);
+        let lines = |row| (0..times).filter_map(move |copy| line(row, copy));
+        // A span cannot cross a note row.
+        let continues = |row: usize, copy, column: usize| {
+            let text =
+                |row| line(row, copy).map(|line| &line.cells[column].text).filter(|text| !text.is_empty());
+            columns[column].merges
+                && (1..height).contains(&row)
+                && text(row).is_some_and(|own| text(row - 1) == Some(own))
+                && lines(row - 1).all(|line| line.notes.is_empty())
+        };
+        for row in 0..height {
+            self.out.start("row");
+            if self.rows_are_products {
+                let cells = lines(row).flat_map(|line| &line.cells);
+                cells
+                    .filter_map(|cell| cell.product)
+                    .for_each(|product| present::write_identity(self.out, product));
+            }
+            let mut after_span = false;
+            for position in 0..columns.len() * times {
+                let (copy, column) = (position / columns.len(), position % columns.len());
+                if continues(row, copy, column) {
+                    after_span = true;
+                    continue;
+                }
+                self.out.start("entry");
+                if std::mem::take(&mut after_span) {
+                    self.out.attribute("colname", &column_name(position));
+                }
+                let more_rows = (row + 1..).take_while(|below| continues(*below, copy, column)).count();
+                if more_rows > 0 {
+                    self.out.attribute("morerows", &more_rows.to_compact_string());
+                }
+                line(row, copy).into_iter().for_each(|line| self.cell(line, &line.cells[column]));
+                self.out.end();
+            }
+            self.out.end();
+            lines(row).for_each(|line| self.notes(line));
+        }
+    }
+
+    fn cell(&mut self, line: &Line, cell: &Cell) {
+        if let Some(product) = cell.product.filter(|_| !self.rows_are_products) {
+            present::write_identity(self.out, product);
+        }
+        markup::printed(self.out, self.extraction, &cell.text);
+        if let Some(product) = cell.name {
+            present::write_name(self.out, &IN_TABLE, self.extraction, product);
+        }
+        if let Some(product) = cell.product {
+            // Indexes and running heads look for the name within the element that has the id.
+            let within = if self.rows_are_products { &line.cells[..] } else { std::slice::from_ref(cell) };
+            if let Some(name) =
+                present::name(self.extraction, product).filter(|_| within.iter().all(|it| it.name.is_none()))
+            {
+                self.out.empty("Key", &[("type", "name"), ("value", &name.plain())]);
+            }
+            present::write_keys_and_images(self.out, &IN_TABLE, self.extraction, product);
+        }
+        cell.packages.iter().for_each(|package| self.package(package, cell.omits_sizes));
+    }
+
+    fn package(&mut self, package: &Package, omits_size: bool) {
+        let sku = [("sku", package.sku.as_str())];
+        self.out.open("Package", &sku);
+        if !omits_size {
+            self.out.text(&present::size(self.extraction, package));
+        }
+        self.out.empty("PriceRef", &sku);
+        self.out.end();
+    }
+
+    fn notes(&mut self, line: &Line) {
+        for (product, fields) in &line.notes {
+            self.out.open("row", &[("of", product.item.id.as_str())]);
+            self.open_full_width();
+            if !self.rows_are_products {
+                self.out.leaf("b", product.item.id.as_str());
+            }
+            fields.iter().for_each(|field| present::write_field(self.out, &IN_TABLE, self.extraction, field));
+            (0..2).for_each(|_| self.out.end());
+        }
+    }
+
+    fn head(&mut self, head: &Head) {
+        self.out.open("row", &[("role", "subhead")]);
+        match head {
+            Head::Label(text) => {
+                self.open_full_width();
+                markup::printed(self.out, self.extraction, text);
+            }
+            Head::Listing(listing) => self.spanning_listing(listing),
+        }
+        (0..2).for_each(|_| self.out.end());
+    }
+
+    fn spanning_listing(&mut self, listing: &Listing) {
+        present::write_identity(self.out, listing);
+        self.open_full_width();
+        present::write_name(self.out, &IN_TABLE, self.extraction, listing);
+        present::write_keys_and_images(self.out, &IN_TABLE, self.extraction, listing);
+        listing
+            .fields
+            .iter()
+            .for_each(|field| present::write_field(self.out, &IN_TABLE, self.extraction, field));
+        listing.packages.iter().for_each(|package| self.package(package, false));
+    }
+
+    fn open_full_width(&mut self) {
+        self.out.open("entry", &[("namest", "c1"), ("nameend", &self.last_column), ("align", "left")]);
+    }
+
+    fn element(&mut self, name: &str, text: &RichText) {
+        self.out.start(name);
+        markup::printed(self.out, self.extraction, text);
+        self.out.end();
+    }
+}

@@ -1,0 +1,100 @@
+//! All that an extraction needs to know about its language. Bases in one language share it.
+
+use galley_locale::{Filing, NumberFormat, Phrases, Word};
+use galley_model::{
+    Decimal, Diagnostic, Diagnostics, FactType, FilingOrder, Inline, Language, RichText, Text,
+};
+use galley_store::{FragmentRow, Transaction};
+use rustc_hash::FxHashMap;
+
+use crate::content::ItemNo;
+use crate::plan::Plan;
+
+pub struct Voice {
+    pub(crate) language: Language,
+    /// Where to look for a text, best first. `None` is the untagged value.
+    pub(crate) preference: Vec<Option<Language>>,
+    pub(crate) is_default: bool,
+    pub(crate) numbers: NumberFormat,
+    pub(crate) phrases: Phrases,
+    pub(crate) decimal_separator: char,
+    /// For names, in the publication's order.
+    pub(crate) filing: Filing,
+    /// For any other text.
+    pub(crate) collation: Filing,
+    /// What the project's fragments add to each item.
+    pub(crate) fragment_rows: FxHashMap<ItemNo, Vec<(FactType, FragmentRow)>>,
+    /// The default language, where this is another and a suppression has an `expect` to check in it.
+    pub(crate) of_expectations: Option<Box<Voice>>,
+}
+
+impl Voice {
+    pub fn new(plan: &Plan, language: &Language, store: &Transaction) -> Result<Self, Diagnostics> {
+        let languages = &plan.settings.languages;
+        let (mut fragment_rows, mut problems) = (FxHashMap::<_, Vec<_>>::default(), Diagnostics::default());
+        for fragment in &plan.instructions.fragments {
+            let rows = problems.keep(store.fragment(&fragment.file, &fragment.sql, language));
+            for row in rows.into_iter().flatten().filter(|row| !row.parts.is_empty()) {
+                if let Some(item) = plan.content.find(row.item.as_str()) {
+                    fragment_rows.entry(item).or_default().push((fragment.kind.clone(), row));
+                }
+            }
+        }
+        problems.or(())?;
+        let expects =
+            *language != languages.default && plan.suppressions.rows().any(|row| row.expect.is_some());
+        let of_expectations = expects.then(|| Self::new(plan, &languages.default, store)).transpose()?;
+        let numbers = NumberFormat::new(language);
+        Ok(Self {
+            language: language.clone(),
+            preference: languages.preference(language),
+            is_default: language.primary() == languages.default.primary(),
+            decimal_separator: numbers.format(Decimal::new(15, 1), None).chars().nth(1).unwrap_or('.'),
+            numbers,
+            collation: Filing::new(language, FilingOrder::Alphabetical),
+            phrases: Phrases::new(&plan.content.phrases, languages, language),
+            filing: Filing::new(language, plan.publication.order),
+            fragment_rows,
+            of_expectations: of_expectations.map(Box::new),
+        })
+    }
+
+    /// `label: text`, punctuated for the language.
+    pub(crate) fn labelled(&self, mut label: RichText, text: RichText) -> RichText {
+        if !label.is_empty() {
+            label.push(Inline::Text(Text::const_new(match self.language.primary() {
+                "fr" => "\u{A0}: ",
+                "ja" | "zh" => "：",
+                _ => ": ",
+            })));
+        }
+        label.append(text);
+        label
+    }
+
+    /// The phrase `label.NAME`, or else `typed`.
+    pub(crate) fn label<'a>(&'a self, name: &str, typed: &'a str) -> &'a str {
+        self.phrases.get(&compact_str::format_compact!("label.{name}")).unwrap_or(typed)
+    }
+
+    /// A size as typed, with the language's decimal separator. It gets no groups: `1000 g` is not `1.000 g`.
+    pub(crate) fn size(&self, size: &str) -> Text {
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        match size.split_once('.').filter(|(whole, fraction)| is_digits(whole) && is_digits(fraction)) {
+            Some((whole, fraction)) => {
+                compact_str::format_compact!("{whole}{}{fraction}", self.decimal_separator)
+            }
+            None => size.into(),
+        }
+    }
+
+    pub(crate) fn problems(&self) -> impl Iterator<Item = Diagnostic> {
+        let foreign: Vec<_> = self.phrases.foreign_words().map(Word::key).collect();
+        let missing = (!foreign.is_empty()).then(|| {
+            let message =
+                format!("Galley's own words would print in another language than `{}`", self.language);
+            Diagnostic::warning("missing-words", message, format!("add the phrases {}", foreign.join(", ")))
+        });
+        self.phrases.problems().iter().cloned().chain(missing)
+    }
+}

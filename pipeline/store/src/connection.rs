@@ -145,11 +145,15 @@ pub(crate) fn cause(error: &sqlx::Error) -> String {
 }
 
 fn unreachable(location: &Location, error: &sqlx::Error) -> Diagnostic {
+    // SQLite reads the file's header as it opens it.
+    if failure(&location.shown(), error).code == "store-damaged" {
+        return damaged(&location.shown());
+    }
     let remedy = match location {
         Location::Server(_) => {
             "check that the server runs, that the database exists, and the user and password"
         }
-        _ => "check that it is a Galley store, and that its folder exists and can be written to",
+        _ => "check that its folder exists and can be written to",
     };
     Diagnostic::error("store-unreachable", format!("cannot open the store: {}", cause(error)), remedy)
         .at(Place::file(location.shown()))

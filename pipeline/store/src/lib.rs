@@ -15,6 +15,10 @@ mod read;
 mod rows;
 mod shelf;
 mod store;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod written;
 
 pub use fact_table::FactTable;
@@ -25,6 +29,6 @@ pub use rows::{ChildRow, FactRow, FactTypeRow, ItemRow};
 use shelf::Pages;
 pub use shelf::{Shelf, ShelfWriter};
 pub use store::{Store, Transaction};
-pub use written::{Batch, BatchWriter, Writer, WriterKind};
+pub use written::{Batch, BatchWriter, RowKey, Writer, WriterKind};
 
 type Result<T> = std::result::Result<T, galley_model::Diagnostic>;

@@ -70,3 +70,37 @@ fn invalid() -> Diagnostic {
          with any `/ ? # @ %` in the password percent-encoded",
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(database: &str) -> Result<String> {
+        Location::parse(Path::new("project"), Some(database)).map(|location| location.shown())
+    }
+
+    #[test]
+    fn a_store_is_shown_without_its_user_and_password() {
+        assert_eq!(shown(" ").unwrap(), "galley.db");
+        assert_eq!(shown("sqlite://other.db").unwrap(), "other.db");
+        assert_eq!(
+            shown("postgresql://me:s%2Fecret@db.invalid:5433/x").unwrap(),
+            "postgres://db.invalid:5433/x"
+        );
+    }
+
+    #[test]
+    fn a_malformed_url_is_neither_a_file_nor_quoted() {
+        for url in [
+            "postgres://me:12/secret@db.invalid/x",
+            "postgres://me:12#secret@db.invalid/x",
+            "postgres:me:secret@db.invalid",
+            "mysql://me:secret@db.invalid/x",
+            "host=db.invalid password=secret",
+        ] {
+            let problem = shown(url).unwrap_err();
+            assert_eq!(problem.code, "invalid-database");
+            assert!(!problem.to_string().contains("secret"));
+        }
+    }
+}

@@ -13,6 +13,8 @@ use crate::{Result, Transaction};
 
 /// A page ends once it has this many bytes, at the next key that `may_start_page`.
 const PAGE_BYTES: usize = 48 << 10;
+/// How many pages one statement names.
+const PAGES_AT_ONCE: usize = 1000;
 
 /// A set of rows of one kind, in the written layer or the merged one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,9 +112,8 @@ impl Transaction {
         let wanted: BTreeSet<usize> = keys.iter().filter_map(page_of).collect();
         let digests: Vec<Fingerprint> = wanted.into_iter().map(|page| directory[page].1).collect();
         let mut bodies = Vec::new();
-        for digest in &digests {
-            let sql = "SELECT body FROM galley_pages WHERE shelf = $1 AND digest = $2";
-            bodies.extend(self.fetch(sql, &[&shelf, &digest.to_string()])?);
+        for some in digests.chunks(PAGES_AT_ONCE) {
+            bodies.extend(self.fetch(&format!("SELECT body {}", these_pages(some)), &[&shelf])?);
         }
         self.in_order(bodies, digests.into_iter())
     }
@@ -191,9 +192,8 @@ impl ShelfWriter<'_> {
             self.write_page(self.page.len())?;
         }
         let Self { transaction, shelf, stale, directory, .. } = self;
-        for digest in stale {
-            let sql = "DELETE FROM galley_pages WHERE shelf = $1 AND digest = $2";
-            transaction.execute(sql, &[&shelf, &digest.to_string()])?;
+        for some in Vec::from_iter(stale).chunks(PAGES_AT_ONCE) {
+            transaction.execute(&format!("DELETE {}", these_pages(some)), &[&shelf])?;
         }
         transaction.execute("DELETE FROM galley_shelves WHERE name = $1", &[&shelf])?;
         if directory.is_empty() {
@@ -203,6 +203,12 @@ impl ShelfWriter<'_> {
         transaction
             .execute("INSERT INTO galley_shelves VALUES ($1, $2, $3)", &[&shelf, &fingerprint, &directory])
     }
+}
+
+/// The end of a statement about some pages of the shelf `$1`. A digest is only hex digits, so it needs no escaping.
+fn these_pages(digests: &[Fingerprint]) -> String {
+    let digests: Vec<_> = digests.iter().map(|digest| format!("'{digest}'")).collect();
+    format!("FROM galley_pages WHERE shelf = $1 AND digest IN ({})", digests.join(", "))
 }
 
 /// Cutting at keys that choose themselves lets the pages after an edit fall as they did before.

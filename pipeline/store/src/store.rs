@@ -93,12 +93,19 @@ impl Store {
     }
 
     fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
-        let start = |mut connection: Connection| {
+        let start = |mut connection: Connection| -> Result<Transaction> {
             connection.run(if connection.is_sqlite() { sqlite } else { postgres })?;
             Ok(Transaction { connection: Mutex::new(Ok(connection)), store: self.clone() })
         };
         let idle = lock(&self.0.idle).pop();
-        start(idle.map_or_else(|| Connection::open(&self.0.location), Ok)?)
+        match idle.map(start) {
+            // A server closes idle connections when it restarts, and a firewall when it likes.
+            Some(Err(problem)) if problem.code == "store-failure" => {
+                start(Connection::open(&self.0.location)?)
+            }
+            Some(result) => result,
+            None => start(Connection::open(&self.0.location)?),
+        }
     }
 }
 

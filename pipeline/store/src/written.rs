@@ -44,6 +44,14 @@ pub struct Writer {
     pub report: String,
 }
 
+/// Digests of what a row is about, short because millions are held. They serve to count rows, not to find them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowKey {
+    /// Of its first field, such as a fact's item.
+    pub subject: u32,
+    rest: u32,
+}
+
 /// Consecutive rows of one writer.
 pub struct Batch {
     /// Its position among the batches of its shelf.
@@ -92,6 +100,11 @@ impl Transaction {
         Ok(writers)
     }
 
+    /// Replaces a writer's `report`, and leaves its rows as they are.
+    pub fn set_report(&self, writer: &str, report: &str) -> Result<()> {
+        self.execute("UPDATE galley_writers SET report = $1 WHERE name = $2", &[report, writer])
+    }
+
     /// Forgets a writer and its rows. The merged shelves stay as they are until they are replaced.
     pub fn remove_writer(&self, name: &str) -> Result<()> {
         self.execute("DELETE FROM galley_written WHERE writer = $1", &[name])?;
@@ -111,8 +124,8 @@ impl Transaction {
         Ok(shelves.iter().filter_map(|[shelf]| Shelf::currency_in(shelf)).collect())
     }
 
-    /// A digest of the key of each row that a writer has on a shelf, to tell which rows a load removes.
-    pub fn written_keys(&self, shelf: &Shelf, writer: &str) -> Result<Vec<u64>> {
+    /// The key of each row that a writer has on a shelf, to tell which rows a load removes.
+    pub fn written_keys(&self, shelf: &Shelf, writer: &str) -> Result<Vec<RowKey>> {
         let width = match shelf {
             Shelf::Facts | Shelf::Packages | Shelf::Phrases | Shelf::Outline => 2,
             Shelf::Restrictions => 3,
@@ -124,8 +137,10 @@ impl Transaction {
         {
             for (_, row) in pack::split_rows(&body) {
                 // After the row's number come the fields that say what it is about.
-                let key = pack::padded_fields(row).skip(1).take(width);
-                keys.push(key.fold(0, |hash, field| FxBuildHasher.hash_one((hash, field))));
+                let mut fields = pack::padded_fields(row).skip(1).take(width);
+                let subject = FxBuildHasher.hash_one(fields.next()) as u32;
+                let rest = fields.fold(0, |hash, field| FxBuildHasher.hash_one((hash, field))) as u32;
+                keys.push(RowKey { subject, rest });
             }
         }
         Ok(keys)

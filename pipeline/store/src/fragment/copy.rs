@@ -65,7 +65,7 @@ impl Scratch {
             Some(scratch) => scratch,
             None => Self { connection: Connection::open(&Location::Scratch)?, of, copied: BTreeMap::new() },
         };
-        for table in TABLES.into_iter().filter(|(name, ..)| statement.words.contains(*name)) {
+        for table in TABLES.into_iter().filter(|(name, ..)| statement.words.contains_key(*name)) {
             scratch.copy(transaction, table, statement)?;
         }
         Ok(&mut slot.insert(scratch).connection)
@@ -113,9 +113,9 @@ fn fact_columns(types: &[FactInfo], statement: &Statement) -> BTreeSet<String> {
         .flat_map(|info| info.parts.iter().map(|part| fact_column(info.kind.as_str(), part.as_str())));
     // Another table's column keeps its meaning in a join.
     let is_taken = |column: &str| {
-        TABLES.iter().any(|(table, fixed, _)| statement.words.contains(*table) && fixed.contains(&column))
+        TABLES.iter().any(|(table, fixed, _)| statement.words.contains_key(*table) && fixed.contains(&column))
     };
-    columns.filter(|column| statement.words.contains(column) && !is_taken(column)).collect()
+    columns.filter(|column| statement.words.contains_key(column) && !is_taken(column)).collect()
 }
 
 fn fact_column(kind: &str, part: &str) -> String {

@@ -39,7 +39,7 @@ impl Transaction {
         let connection = Scratch::prepare(&mut scratch, self, &statement)?;
         let (columns, rows) = connection
             .on_sqlite(async |sqlite| run(sqlite, &statement.sql).await)
-            .map_err(|error| refused(file, sql, &cause(&error)))?;
+            .map_err(|error| refused(file, sql, &statement, &cause(&error)))?;
         drop(scratch);
         let in_file = |problem: Diagnostic| problem.at(Place::file(file));
         if rows.len() > MAX_ROWS {
@@ -119,7 +119,7 @@ fn fragment_row(names: &[PartName], cells: Vec<Text>) -> Result<Option<FragmentR
 }
 
 /// SQLite's complaint, placed on the word that it quotes.
-fn refused(file: &str, sql: &str, cause: &str) -> Diagnostic {
+fn refused(file: &str, sql: &str, statement: &Statement, cause: &str) -> Diagnostic {
     if cause == "interrupted" {
         let message = format!("it ran for over {} s", MAX_TIME.as_secs());
         return Diagnostic::error("invalid-fragment", message, "check its joins and recursion")
@@ -131,8 +131,9 @@ fn refused(file: &str, sql: &str, cause: &str) -> Diagnostic {
         "write one SELECT in SQLite's dialect; docs/store.md lists the views and their columns",
     );
     let word = cause.split('"').nth(1).or_else(|| cause.rsplit_once(": ").map(|(_, word)| word));
-    match word.and_then(|word| Some((sql.find(word)?, word.len()))) {
-        Some((start, length)) => problem.at_span(file, sql, start..start + length),
+    let word = word.unwrap_or_default().to_lowercase();
+    match statement.words.get(&word).or_else(|| statement.words.get(word.rsplit('.').next()?)) {
+        Some(span) => problem.at_span(file, sql, span.clone()),
         None => problem.at(Place::file(file)),
     }
 }

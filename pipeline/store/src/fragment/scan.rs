@@ -1,6 +1,7 @@
 //! Splits a fragment into tokens, to find its end, its parameters and the names that it uses.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use galley_model::{Diagnostic, Language};
 
@@ -9,20 +10,24 @@ use crate::Result;
 pub(crate) struct Statement {
     /// With `:language` filled in, and without comments or a final semicolon.
     pub sql: String,
-    /// Every word and quoted name, in lower case.
-    pub words: BTreeSet<String>,
+    /// Every word and quoted name, in lower case, and where the source first has it.
+    pub words: BTreeMap<String, Range<usize>>,
 }
 
 impl Statement {
     pub fn scan(file: &str, source: &str, language: &Language) -> Result<Self> {
-        let (mut sql, mut words, mut ended, mut depth) = (String::new(), BTreeSet::new(), false, 0);
+        let (mut sql, mut words, mut ended, mut depth) = (String::new(), BTreeMap::new(), false, 0);
         let mut start = 0;
         while start < source.len() {
             let token = first_token(&source[start..]);
             let span = start..start + token.len();
             start = span.end;
             let refuse = |message: &str, remedy: &str| {
-                Err(Diagnostic::error("invalid-fragment", message, remedy).at_span(file, source, span))
+                Err(Diagnostic::error("invalid-fragment", message, remedy).at_span(
+                    file,
+                    source,
+                    span.clone(),
+                ))
             };
             if token.trim().is_empty() || token.starts_with("--") || token.starts_with("/*") {
                 sql.push(' ');
@@ -46,8 +51,10 @@ impl Statement {
                     );
                 }
                 _ => {
-                    sql.push_str(token);
-                    words.insert(word);
+                    // SQLite takes an unknown name in double quotes for a string, but not one in backticks.
+                    let is_name = token.starts_with('"') && !token.contains('`');
+                    sql.push_str(&if is_name { token.replace('"', "`") } else { token.to_owned() });
+                    words.entry(word).or_insert(span);
                 }
             }
         }

@@ -1,0 +1,93 @@
+use galley_model::{PartName, Price};
+
+use super::{fact, item};
+use crate::testing::TestDatabase;
+use crate::{FactTypeRow, Result, Scope, Shelf, Transaction};
+
+crate::on_each_database!(
+    rows_come_by_item_then_seq_then_value,
+    the_language_is_bound_only_outside_quotes_and_comments,
+    items_have_their_fact_columns_and_amounts_are_numbers,
+    a_fragment_sees_the_latest_content,
+    only_one_query_is_allowed,
+    a_mistake_is_placed_on_its_word,
+);
+
+fn filled(database: &TestDatabase) -> Transaction {
+    let transaction = database.open().unwrap().write().unwrap();
+    transaction.replace_shelf(&Shelf::Items, &[item("0017", None), item("17", Some("0017"))]).unwrap();
+    let facts = [fact("0017", "name", "", "Bolt"), fact("0017", "name", "de", "Bolzen")];
+    transaction.replace_shelf(&Shelf::Facts, &facts).unwrap();
+    let name = FactTypeRow { kind: "name".into(), part: PartName::VALUE, label: "Name".into() };
+    transaction.replace_shelf(&Shelf::FactTypes, &[name]).unwrap();
+    let price =
+        |sku: &str, amount: &str| Price { sku: sku.into(), amount: amount.parse().unwrap(), terms: None };
+    let euro = Shelf::Prices("EUR".parse().unwrap());
+    transaction.replace_shelf(&euro, &[price("0017", "9.1"), price("17", "10.2")]).unwrap();
+    transaction
+}
+
+/// Each row as its item and parts.
+fn run(transaction: &Transaction, sql: &str) -> Result<Vec<String>> {
+    let rows = transaction.fragment("fragments/f.sql", sql, &"de".parse().unwrap())?;
+    let lines = rows.iter().map(|row| {
+        row.parts.iter().fold(row.item.to_string(), |line, (part, text)| format!("{line} {part}={text}"))
+    });
+    Ok(lines.collect())
+}
+
+fn rows_come_by_item_then_seq_then_value(database: TestDatabase) {
+    let sql =
+        "WITH t(item, seq, value) AS (VALUES ('b', 1, 'x'), ('a', 10, 'a'), ('a', 2, 'z'), ('a', 2, 'y'),
+               (NULL, 1, 'no item'), ('c', 1, NULL)) SELECT * FROM t;";
+    assert_eq!(run(&filled(&database), sql).unwrap(), ["a value=y", "a value=z", "a value=a", "b value=x"]);
+}
+
+fn the_language_is_bound_only_outside_quotes_and_comments(database: TestDatabase) {
+    let sql = "-- :other; isn't\nSELECT item, value, ':language; it''s' AS note FROM Facts WHERE language = :language";
+    assert_eq!(run(&filled(&database), sql).unwrap(), ["0017 value=Bolzen note=:language; it's"]);
+}
+
+fn items_have_their_fact_columns_and_amounts_are_numbers(database: TestDatabase) {
+    let transaction = filled(&database);
+    let names = "SELECT c.id AS item, p.name FROM items c JOIN items p ON p.id = c.parent";
+    assert_eq!(run(&transaction, names).unwrap(), ["17 name=Bolt"]);
+    let amounts = "SELECT min(sku) AS item, max(amount) AS most, sum(amount) AS total FROM prices";
+    assert_eq!(run(&transaction, amounts).unwrap(), ["0017 most=10.2 total=19.3"]);
+}
+
+fn a_fragment_sees_the_latest_content(database: TestDatabase) {
+    let (transaction, sql) = (filled(&database), "SELECT id AS item, kind FROM items");
+    assert_eq!(run(&transaction, sql).unwrap().len(), 2);
+    transaction.replace_shelf(&Shelf::Items, &[item("nut", None)]).unwrap();
+    assert_eq!(run(&transaction, sql).unwrap(), ["nut kind=product"]);
+}
+
+fn only_one_query_is_allowed(database: TestDatabase) {
+    let transaction = filled(&database);
+    for sql in [
+        "DELETE FROM items",
+        "WITH t AS (SELECT 1) DELETE FROM items RETURNING id AS item",
+        "SELECT id AS item FROM items; DROP TABLE items",
+        "SELECT body AS item FROM galley_pages",
+        "SELECT id, kind FROM items",
+        "SELECT id AS item, kind, kind FROM items",
+        "SELECT id AS item, -1 AS seq, kind FROM items",
+        "SELECT id AS item FROM items WHERE kind = :kind",
+        "SELECT 'unclosed AS item",
+        "-- nothing",
+    ] {
+        assert_eq!(run(&transaction, sql).unwrap_err().code, "invalid-fragment", "{sql}");
+    }
+    assert_eq!(run(&transaction, "SELECT id AS item, kind FROM items").unwrap().len(), 2);
+    assert_eq!(transaction.items(Scope::All).unwrap().len(), 2);
+}
+
+fn a_mistake_is_placed_on_its_word(database: TestDatabase) {
+    let transaction = filled(&database);
+    let place = |sql| run(&transaction, sql).unwrap_err().place.to_string();
+    assert_eq!(place("SELECT item,\n  valeu FROM facts"), "fragments/f.sql:2:3");
+    assert_eq!(place("-- From each fact.\nSELECT item FROM fact"), "fragments/f.sql:2:18");
+    // SQLite would take this for a string, and print it in every listing.
+    assert_eq!(place("SELECT id AS item, \"nmae\" AS value FROM items"), "fragments/f.sql:1:20");
+}

@@ -1,0 +1,32 @@
+//! Each test runs on SQLite and on PostgreSQL.
+
+mod fragments;
+mod opening;
+mod shelves;
+mod transactions;
+
+use galley_model::{FactValue, Kind};
+
+use crate::{FactRow, ItemRow, Result};
+
+fn item(id: &str, parent: Option<&str>) -> ItemRow {
+    let (seq, sort, table, status) = Default::default();
+    ItemRow {
+        id: id.into(),
+        kind: Some(Kind::Product),
+        parent: parent.map(Into::into),
+        seq,
+        sort,
+        table,
+        status,
+    }
+}
+
+fn fact<'a>(item: &'a str, kind: &'a str, language: &'a str, value: &'a str) -> FactRow<'a> {
+    FactRow { item, fact: FactValue { kind, seq: 1, part: "value", language, value } }
+}
+
+/// The code of the error that `result` must be.
+fn code<T>(result: Result<T>) -> String {
+    result.err().expect("an error").code.to_string()
+}

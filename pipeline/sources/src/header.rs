@@ -140,11 +140,29 @@ fn meaning(table: Table, title: &str) -> crate::Result<Meaning> {
     })
 }
 
+/// What exports call the columns without which a price would be wrong.
+const PRICE_TERMS: [(Column, &str); 5] = [
+    (Column::List, "pricelist listname"),
+    (Column::Per, "priceunit priceper perquantity perqty pricequantity"),
+    (Column::MinQuantity, "quantity qty minqty minimumquantity minimumqty fromquantity fromqty break moq"),
+    (
+        Column::ValidFrom,
+        "from start startdate datefrom fromdate validsince effective effectivedate effectivefrom",
+    ),
+    (
+        Column::ValidTo,
+        "to until end enddate dateto todate validuntil validtill expires expiry expirydate effectiveto",
+    ),
+];
+
 /// An export's other columns do no harm, but a mistyped `valid_to` would keep old prices alive.
 fn unknown_column(table: Table, title: &str) -> Diagnostic {
     let names = || table.columns().map(Column::name);
     let message = format!("`{}` has no column {}", table.name(), quoted(title));
-    match closest(&xml::name_from(title), names()) {
+    let typed = xml::name_from(title);
+    let is_other_name = |names: &str| names.split(' ').any(|name| name == typed.replace('_', ""));
+    let term = PRICE_TERMS.iter().find(|(_, names)| table == Table::Prices && is_other_name(names));
+    match term.map(|(column, _)| column.name()).or_else(|| closest(&typed, names())) {
         Some(name) => Diagnostic::error("unknown-column", message, format!("write `{name}`, or remove it")),
         None => {
             let remedy =

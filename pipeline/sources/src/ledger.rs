@@ -18,7 +18,6 @@ pub struct FileEntry {
     pub stamp: Option<String>,
     /// The fingerprint of its bytes.
     pub content: u128,
-    pub rows: usize,
     pub warnings: Diagnostics,
 }
 

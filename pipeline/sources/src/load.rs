@@ -23,14 +23,15 @@ pub struct LoadOptions {
 
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
-    /// Whether anything was written, so that the transaction needs its commit.
+    /// False when data/ was as the store had it.
     pub changed: bool,
     /// How many files data/ has.
     pub files: usize,
     pub warnings: Diagnostics,
 }
 
-/// Brings the store in line with data/. The caller commits; after an error it must drop the transaction instead.
+/// Brings the store in line with data/. The caller commits, even when the content has not changed; after an
+/// error it must drop the transaction instead.
 /// `progress` gets the work done and the whole of it.
 pub fn load(
     project: &Path,
@@ -40,6 +41,9 @@ pub fn load(
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Loaded, Diagnostics> {
     let plan = Plan::make(project, settings, transaction)?;
+    for (name, entry) in &plan.touched {
+        transaction.set_report(name, &entry.report())?;
+    }
     if let Some(loaded) = plan.unchanged() {
         return Ok(loaded);
     }
@@ -77,7 +81,8 @@ pub fn is_current(
     settings: &Settings,
     transaction: &Transaction,
 ) -> Result<Option<Loaded>, Diagnostics> {
-    Ok(Plan::make(project, settings, transaction)?.unchanged())
+    let plan = Plan::make(project, settings, transaction)?;
+    Ok(plan.unchanged().filter(|_| plan.touched.is_empty()))
 }
 
 /// How data/ differs from what the store has.
@@ -85,6 +90,8 @@ struct Plan {
     files: usize,
     /// The files to read.
     changed: Vec<(DataFile, FileEntry)>,
+    /// The files that have a new stamp on the same bytes. Until that is kept, each run has to read them.
+    touched: Vec<(String, FileEntry)>,
     /// The writers of the files that have changed or are gone.
     outdated: Vec<Writer>,
     last_merge: MergeEntry,
@@ -104,7 +111,7 @@ impl Plan {
         let is_merged = last_merge.key == MergeEntry::key(&outdated, settings);
         outdated.retain(|writer| writer.kind == WriterKind::File);
 
-        let (count, mut changed) = (files.len(), Vec::new());
+        let (count, mut changed, mut touched) = (files.len(), Vec::new(), Vec::new());
         for file in files {
             let known = outdated.iter().position(|writer| writer.name == file.name);
             let previous = known.map(|known| FileEntry::of(&outdated[known])).unwrap_or_default();
@@ -115,7 +122,10 @@ impl Plan {
             match known.filter(is_same) {
                 Some(known) => {
                     outdated.remove(known);
-                    problems.extend(previous.warnings);
+                    problems.extend(previous.warnings.clone());
+                    if entry.stamp.is_some() && entry.stamp != previous.stamp {
+                        touched.push((file.name, FileEntry { stamp: entry.stamp, ..previous }));
+                    }
                 }
                 None => changed.push((file, entry)),
             }
@@ -125,7 +135,7 @@ impl Plan {
         // A file that is named after no table may well be the one that has the items.
         let gaps = tables.flat_map(|table| table.map_or(Table::ALL.to_vec(), |table| vec![table]));
         let gaps = gaps.map(Gap::Rows).collect();
-        Ok(Self { files: count, changed, outdated, last_merge, is_merged, problems, gaps })
+        Ok(Self { files: count, changed, touched, outdated, last_merge, is_merged, problems, gaps })
     }
 
     fn unchanged(&self) -> Option<Loaded> {

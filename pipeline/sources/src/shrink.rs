@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{Diagnostic, Diagnostics, Place};
-use galley_store::{Shelf, Transaction, Writer, WriterKind};
+use galley_store::{RowKey, Shelf, Transaction, Writer, WriterKind};
+use rustc_hash::FxHashSet;
 
 use crate::Result;
-use crate::ledger::FileEntry;
 use crate::table::Table;
 
 /// So many rows may always go.
@@ -15,34 +15,41 @@ const FREE_ROWS: usize = 100;
 /// The rows that a load is about to replace. Those that come back, in whatever file, are not removed.
 #[derive(Default)]
 pub struct ShrinkGuard {
-    tables: BTreeMap<Table, Replaced>,
-    /// The writers that the load leaves alone.
+    replaced: BTreeMap<Tally, Replaced>,
+    /// The files that the load leaves alone.
     kept: BTreeSet<String>,
+}
+
+/// What is counted by itself.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tally {
+    Rows(Table),
+    /// The values of items that stay. An export can keep every row and still lose its hazard column.
+    FactColumns,
 }
 
 #[derive(Default)]
 struct Replaced {
-    /// In the whole table, before the load.
-    rows: usize,
     files: Vec<String>,
-    keys: BTreeMap<Shelf, Vec<u64>>,
+    keys: BTreeMap<Shelf, Vec<RowKey>>,
 }
 
 impl ShrinkGuard {
     pub fn before(transaction: &Transaction, outdated: &[Writer]) -> Result<Self> {
         let mut guard = Self::default();
-        for (table, writer) in files(transaction)? {
-            let replaced = guard.tables.entry(table).or_default();
-            replaced.rows += FileEntry::of(&writer).rows;
-            if !outdated.contains(&writer) {
-                guard.kept.insert(writer.name);
+        for file in files(transaction)? {
+            if !outdated.iter().any(|writer| writer.name == file) {
+                guard.kept.insert(file);
                 continue;
             }
-            for shelf in shelves(transaction, table, &writer.name)? {
-                let keys = transaction.written_keys(&shelf, &writer.name)?;
-                replaced.keys.entry(shelf).or_default().extend(keys);
+            for tally in Tally::of_file(&file) {
+                let replaced = guard.replaced.entry(tally).or_default();
+                for shelf in tally.shelves(transaction, &file)? {
+                    let keys = transaction.written_keys(&shelf, &file)?;
+                    replaced.keys.entry(shelf).or_default().extend(keys);
+                }
+                replaced.files.push(file.clone());
             }
-            replaced.files.push(writer.name);
         }
         Ok(guard)
     }
@@ -52,55 +59,100 @@ impl ShrinkGuard {
         let errors = problems.iter().filter(|problem| problem.is_error());
         let faulty: BTreeSet<_> = errors.filter_map(|it| Table::of_file(it.place.file.as_deref()?)).collect();
         let mut written = files(transaction)?;
-        written.retain(|(_, writer)| !self.kept.contains(&writer.name));
+        written.retain(|file| !self.kept.contains(file));
         let mut refusals = Diagnostics::default();
-        for (table, Replaced { rows, files, keys }) in self.tables {
-            let mut removed = 0;
-            for (shelf, old) in keys {
-                let mut new = Vec::new();
-                for (_, writer) in written.iter().filter(|(of, _)| *of == table) {
-                    new.extend(transaction.written_keys(&shelf, &writer.name)?);
-                }
-                removed += count_missing(old, new);
-            }
-            if removed > FREE_ROWS && removed * 5 > rows && !faulty.contains(&table) {
-                let message =
-                    format!("this load would remove {removed} of the {rows} rows of `{}`", table.name());
-                let remedy = format!(
-                    "check that the export is whole ({}); if the rows are meant to go, run `galley load --allow-shrink`",
-                    files.join(", ")
-                );
-                let place = Place { file: files.into_iter().next(), ..Place::default() };
-                refusals.push(Diagnostic::error("table-shrinks", message, remedy).at(place));
+        for (tally, Replaced { files, keys }) in self.replaced {
+            let replaced: usize = keys.values().map(Vec::len).sum();
+            let removed = tally.count_removed(transaction, keys, &written)?;
+            if removed > FREE_ROWS && !faulty.contains(&tally.table()) {
+                let total = replaced + tally.count_in(transaction, &self.kept)?;
+                refusals.extend((removed * 5 > total).then(|| tally.refusal(removed, total, files)));
             }
         }
         Ok(refusals)
     }
 }
 
-fn files(transaction: &Transaction) -> Result<Vec<(Table, Writer)>> {
-    let files = transaction.writers()?.into_iter().filter(|writer| writer.kind == WriterKind::File);
-    Ok(files.filter_map(|writer| Some((Table::of_file(&writer.name)?, writer))).collect())
+impl Tally {
+    fn of_file(file: &str) -> impl Iterator<Item = Self> + use<> {
+        let table = Table::of_file(file);
+        table.map(Self::Rows).into_iter().chain((table == Some(Table::Items)).then_some(Self::FactColumns))
+    }
+
+    fn table(self) -> Table {
+        match self {
+            Self::Rows(table) => table,
+            Self::FactColumns => Table::Items,
+        }
+    }
+
+    fn shelves(self, transaction: &Transaction, file: &str) -> Result<Vec<Shelf>> {
+        Ok(vec![match self {
+            Self::Rows(Table::Items) => Shelf::Items,
+            Self::Rows(Table::Facts) | Self::FactColumns => Shelf::Facts,
+            Self::Rows(Table::Packages) => Shelf::Packages,
+            Self::Rows(Table::Prices) => {
+                return Ok(transaction.written_currencies(file)?.into_iter().map(Shelf::Prices).collect());
+            }
+            Self::Rows(Table::Restrictions) => Shelf::Restrictions,
+            Self::Rows(Table::Phrases) => Shelf::Phrases,
+            Self::Rows(Table::Outline) => Shelf::Outline,
+            Self::Rows(Table::Suppressions) => Shelf::Suppressions,
+        }])
+    }
+
+    /// How many of the replaced rows are in none of the files just `written`.
+    fn count_removed(
+        self,
+        transaction: &Transaction,
+        replaced: BTreeMap<Shelf, Vec<RowKey>>,
+        written: &[String],
+    ) -> Result<usize> {
+        let new_keys = |shelf: &Shelf| -> Result<Vec<RowKey>> {
+            let keys = written.iter().map(|file| transaction.written_keys(shelf, file));
+            Ok(keys.collect::<Result<Vec<_>>>()?.concat())
+        };
+        let mut removed = 0;
+        for (shelf, mut old) in replaced {
+            if self == Self::FactColumns {
+                let items: FxHashSet<_> = new_keys(&Shelf::Items)?.iter().map(|key| key.subject).collect();
+                old.retain(|key| items.contains(&key.subject));
+            }
+            removed += count_missing(old, new_keys(&shelf)?);
+        }
+        Ok(removed)
+    }
+
+    fn count_in(self, transaction: &Transaction, files: &BTreeSet<String>) -> Result<usize> {
+        let mut count = 0;
+        for file in files.iter().filter(|file| Table::of_file(file) == Some(self.table())) {
+            for shelf in self.shelves(transaction, file)? {
+                count += transaction.written_keys(&shelf, file)?.len();
+            }
+        }
+        Ok(count)
+    }
+
+    fn refusal(self, removed: usize, total: usize, files: Vec<String>) -> Diagnostic {
+        let what = if self == Self::FactColumns { "values in the fact columns" } else { "rows" };
+        let message =
+            format!("this load would remove {removed} of the {total} {what} of `{}`", self.table().name());
+        let remedy = format!(
+            "check that the export is whole ({}); if they are meant to go, run `galley load --allow-shrink`",
+            files.join(", ")
+        );
+        let place = Place { file: files.into_iter().next(), ..Place::default() };
+        Diagnostic::error("table-shrinks", message, remedy).at(place)
+    }
 }
 
-/// The shelves that hold one row for each row of a file.
-fn shelves(transaction: &Transaction, table: Table, writer: &str) -> Result<Vec<Shelf>> {
-    Ok(vec![match table {
-        Table::Items => Shelf::Items,
-        Table::Facts => Shelf::Facts,
-        Table::Packages => Shelf::Packages,
-        Table::Prices => {
-            return Ok(transaction.written_currencies(writer)?.into_iter().map(Shelf::Prices).collect());
-        }
-        Table::Restrictions => Shelf::Restrictions,
-        Table::Phrases => Shelf::Phrases,
-        Table::Outline => Shelf::Outline,
-        Table::Suppressions => Shelf::Suppressions,
-    }])
+fn files(transaction: &Transaction) -> Result<Vec<String>> {
+    let files = transaction.writers()?.into_iter().filter(|writer| writer.kind == WriterKind::File);
+    Ok(files.map(|writer| writer.name).collect())
 }
 
 /// How many of `old` are left when each of `new` cancels one equal key.
-fn count_missing(mut old: Vec<u64>, mut new: Vec<u64>) -> usize {
+fn count_missing(mut old: Vec<RowKey>, mut new: Vec<RowKey>) -> usize {
     old.sort_unstable();
     new.sort_unstable();
     let mut new = new.into_iter().peekable();

@@ -4,6 +4,7 @@ pub mod amount;
 pub mod check;
 pub mod date;
 mod fact_key;
+pub mod iso;
 pub mod number;
 
 use std::borrow::Cow;

@@ -1,5 +1,7 @@
 //! Items: one row for each id, in a tree.
 
+use std::collections::BTreeMap;
+
 use galley_model::limits::OUTLINE_DEPTH;
 use galley_model::{Diagnostic, ItemId, Kind, Place, Sort, TableName};
 use galley_store::{ChildRow, ItemRow, Shelf};
@@ -38,11 +40,12 @@ impl Merge<'_> {
         let mut rows = written::rows::<ItemRow>(&batches)?;
         rows.sort_by(|a, b| a.row.id.cmp(&b.row.id));
         let merged: Vec<_> = rows.chunk_by(|a, b| a.row.id == b.row.id).map(|rows| self.item(rows)).collect();
-        drop(rows);
         let known = merged.iter().enumerate().map(|(rank, item)| {
             (item.row.id.clone(), Known { rank, kind: item.row.kind.unwrap_or_default() })
         });
         let items = Items(known.collect());
+        self.check_supplements(&rows, &merged, &items);
+        drop(rows);
         let parents: Vec<_> = merged.iter().map(|item| self.parent(item, &items)).collect();
         self.check_ancestry(&merged, &parents);
 
@@ -87,6 +90,35 @@ impl Merge<'_> {
             self.check_table_type(table, written.cell(Some(id), "table"));
         }
         Written { origin, row }
+    }
+
+    /// In a file that only adds columns to items of the tree, such as translations, a mistyped id makes a new
+    /// product that hangs nowhere, while the item that was meant goes without.
+    fn check_supplements(&mut self, rows: &[Written<ItemRow>], merged: &[Written<ItemRow>], items: &Items) {
+        let is_placed = |row: &ItemRow| row.kind.is_some() || row.parent.is_some();
+        let mut sources: BTreeMap<&str, Vec<&Written<ItemRow>>> = BTreeMap::new();
+        for written in rows.iter().filter(|written| !written.origin.is_person()) {
+            sources.entry(&written.origin.batch.source).or_default().push(written);
+        }
+        sources.retain(|_, rows| self.has_all(Table::Items) && !rows.iter().any(|it| is_placed(&it.row)));
+        let is_in_tree = |id: &str| items.get(id).is_some_and(|item| is_placed(&merged[item.rank].row));
+        let is_alone = |id: &ItemId| {
+            let first = rows.partition_point(|written| written.row.id < *id);
+            rows.get(first + 1).is_none_or(|next| next.row.id != *id)
+        };
+        for rows in sources.values() {
+            let strays: Vec<_> = rows.iter().filter(|written| is_alone(&written.row.id)).collect();
+            if rows.iter().filter(|written| is_in_tree(written.row.id.as_str())).count() < strays.len() {
+                continue;
+            }
+            for Written { origin, row: ItemRow { id, .. } } in strays {
+                let message = format!("no other file has `{id}`, so it is a new product without a parent");
+                let known = items.ids().filter(|other| is_in_tree(other));
+                let remedy = self.problems.suggest(id.as_str(), known, "remove the row, or give it a `kind`");
+                let problem = Diagnostic::warning("stray-row", message, remedy);
+                self.problems.push(problem.at(origin.cell(Some(id), "id")));
+            }
+        }
     }
 
     pub fn check_table_type(&mut self, table: &TableName, place: Place) {

@@ -6,7 +6,7 @@ use galley_store::{BatchWriter, Shelf};
 
 use super::{Row, TableReader};
 use crate::Result;
-use crate::cell::narrowed;
+use crate::cell::{iso, narrowed};
 use crate::table::Column;
 
 pub struct Restrictions;
@@ -53,6 +53,9 @@ fn countries(row: &mut Row, column: Column) -> Option<Vec<Country>> {
         // It would match no edition, and so restrict nothing.
         Ok(countries) if countries.iter().any(|country| country.as_str() == "EU") => {
             row.reject(position, "the member countries one by one, as in `DE FR IT`")
+        }
+        Ok(countries) if !countries.iter().all(iso::is_country) => {
+            row.reject(position, "a country code of ISO 3166, such as `JP` for Japan or `GR` for Greece")
         }
         Ok(countries) => Some(countries),
     }

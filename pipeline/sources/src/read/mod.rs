@@ -62,8 +62,7 @@ pub fn file(
     };
     let result = sheet::open(file, settings, &mut problems).and_then(|sheets| {
         for sheet in &sheets {
-            entry.rows +=
-                read_sheet(sheet, file.table, &mut *reader, settings, &mut out, progress, &mut problems)?;
+            read_sheet(sheet, file.table, &mut *reader, settings, &mut out, progress, &mut problems)?;
         }
         file.check_unchanged()
     });
@@ -78,7 +77,6 @@ pub fn file(
     Ok((entry.warnings, gaps))
 }
 
-/// Gives the number of rows.
 fn read_sheet(
     sheet: &Sheet,
     table: Table,
@@ -87,7 +85,7 @@ fn read_sheet(
     out: &mut BatchWriter,
     progress: &Progress,
     problems: &mut Problems,
-) -> Result<usize> {
+) -> Result<()> {
     let header = Header::new(table, &sheet.source, &sheet.header, problems);
     out.start_source(&sheet.source)?;
     reader.start(&header, sheet.header.line, out)?;
@@ -100,14 +98,11 @@ fn read_sheet(
     })?;
 
     let context = Context { table, sheet, header: &header, conventions: &conventions };
-    let mut rows = 0;
     sheet.scan(progress, |record| {
         let mut row = Row::new(&context, record, problems);
         row.check_width();
         reader.read(&mut row, out)?;
         row.report_flaws();
-        rows += 1;
         Ok(())
-    })?;
-    Ok(rows)
+    })
 }

@@ -6,13 +6,15 @@ use rustc_hash::FxHashSet;
 
 use super::{Row, TableReader};
 use crate::Result;
+use crate::cell::iso;
 use crate::table::Column;
 
-/// The SKUs and lists that the file has named so far.
+/// The SKUs, lists and currencies that the file has named so far.
 #[derive(Default)]
 pub struct Prices {
     skus: FxHashSet<Sku>,
     lists: FxHashSet<PriceList>,
+    currencies: FxHashSet<Currency>,
 }
 
 impl TableReader for Prices {
@@ -26,6 +28,14 @@ impl TableReader for Prices {
         };
         if row.is_shifted {
             return Ok(());
+        }
+        if self.currencies.insert(currency.clone()) && !iso::is_currency(&currency) {
+            let message = format!("`{currency}` is not a currency code of ISO 4217");
+            let remedy = "correct it in each row that has it, as in `CNY` for `RMB`";
+            row.report(
+                row.filled(Column::Currency),
+                Diagnostic::warning("unknown-currency", message, remedy),
+            );
         }
         if !self.skus.contains(sku) {
             self.skus.insert(sku.into());

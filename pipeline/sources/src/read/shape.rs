@@ -3,9 +3,10 @@
 use galley_model::{Diagnostic, Severity};
 
 use super::row::{Row, damaged};
+use crate::cell::is_digits;
 use crate::problems::quoted;
 use crate::sheet::Flaw;
-use crate::table::Table;
+use crate::table::{Column, Table};
 
 impl Row<'_> {
     /// A delimiter inside a value moves all that follows it one column on.
@@ -24,7 +25,9 @@ impl Row<'_> {
             return;
         }
         let (width, expected) = (self.record.width(), sheet.header.width());
-        if sheet.delimiter().is_some() && width > expected.max(self.context.conventions.least_width) {
+        // Some exports end every row with a delimiter.
+        let allowed = if self.may_have_split_amount() { 0 } else { self.context.conventions.least_width };
+        if sheet.delimiter().is_some() && width > expected.max(allowed) {
             let message = format!("the row has {width} cells, and the header has {expected}");
             let remedy = format!("{unquoted}; or else remove the delimiter at the end of the row");
             // The cell too many is empty, so nothing need be wrong. With a price, that is too much to hope.
@@ -32,6 +35,11 @@ impl Row<'_> {
                 if self.context.table == Table::Prices { Severity::Error } else { Severity::Warning };
             self.report(None, Diagnostic::error("extra-cells", message, remedy).with_severity(severity));
         }
+    }
+
+    fn may_have_split_amount(&self) -> bool {
+        let is_split = |at| is_digits(self.record.cell(at)) && is_digits(self.record.cell(at + 1));
+        self.context.sheet.delimiter() == Some(b',') && self.filled(Column::Amount).is_some_and(is_split)
     }
 
     /// Whether the cell is empty because its formula gave no value.

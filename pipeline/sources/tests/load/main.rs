@@ -1,0 +1,10 @@
+//! Loads files as users save them, and reads back what a build would see.
+#![cfg(test)]
+
+mod cells;
+mod checks;
+mod files;
+mod project;
+mod properties;
+mod reloads;
+mod workbooks;

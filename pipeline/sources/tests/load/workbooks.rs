@@ -1,0 +1,132 @@
+//! Workbooks: cell types, number formats and sheets.
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
+
+use crate::project::{Project, assert_mentions};
+
+fn sheet(name: &str, header: &[&str], fill: impl FnOnce(&mut Worksheet)) -> Worksheet {
+    let mut sheet = Worksheet::new();
+    sheet.set_name(name).unwrap().write_row(0, 0, header.iter().copied()).unwrap();
+    fill(&mut sheet);
+    sheet
+}
+
+fn book(sheets: impl IntoIterator<Item = Worksheet>) -> Vec<u8> {
+    let mut book = Workbook::new();
+    sheets.into_iter().for_each(|sheet| book.push_worksheet(sheet));
+    book.save_to_buffer().unwrap()
+}
+
+fn format(code: &str) -> Format {
+    Format::new().set_num_format(code)
+}
+
+/// The facts of one item whose `value` is this number in this format.
+fn with_number(number: f64, code: &str) -> Project {
+    let sheet = sheet("Items", &["id", "value"], |sheet| {
+        sheet.write(1, 0, "a").unwrap().write_number_with_format(1, 1, number, &format(code)).unwrap();
+    });
+    Project::with("items.xlsx", book([sheet]))
+}
+
+#[test]
+fn a_numeric_sku_is_as_displayed() {
+    let sheet = sheet("Packages", &["sku", "item"], |sheet| {
+        sheet.write_number_with_format(1, 0, 17, &format("0000")).unwrap();
+        sheet.write_column(2, 0, [17.0, 4006381333931.0]).unwrap().write_column(1, 1, ["a"; 3]).unwrap();
+    });
+    let project = Project::with("items.csv", "id\na").and("packages.xlsx", book([sheet]));
+    assert_eq!(project.skus(), ["a 0017", "a 17", "a 4006381333931"]);
+}
+
+#[test]
+fn numbers_are_plain_decimals_whatever_the_setting() {
+    for (number, code, value) in [
+        (0.000075, "General", "0.000075"),
+        (0.000075, "0.00E+00", "0.000075"),
+        (12.5, "General", "12.5"),
+        (1.234, "0.0", "1.234"),
+        (0.1 + 0.2, "General", "0.3"),
+        (1200.0, "#,##0", "1200"),
+        (1200.0, "#,##0.00 \"€\"", "1200"),
+        (0.995, "0%", "99.5%"),
+        (17.0, "0000", "0017"),
+        (0.75, "# ?/?", "3/4"),
+        (46418.0, "dd.mm.yyyy", "2027-01-31"),
+    ] {
+        let project = with_number(number, code).set("data.decimal = ','");
+        assert_eq!(project.facts(), [format!("a value={value}")], "{code}");
+    }
+}
+
+#[test]
+fn prices_take_their_value_and_date_and_not_their_look() {
+    let sheet = sheet("Prices", &["Spring prices"], |sheet| {
+        sheet.write_row(2, 1, ["SKU", "Currency", "Amount", "Valid from"]).unwrap();
+        sheet.write_row(4, 1, ["a", "EUR"]).unwrap();
+        sheet.write_number_with_format(4, 3, 1234.567, &format("#,##0.00 [$€-407]")).unwrap();
+        let date = ExcelDateTime::from_ymd(2027, 2, 1).unwrap();
+        sheet.write_datetime_with_format(4, 4, date, &format("mm/dd/yy")).unwrap();
+    });
+    let project = Project::with("items.csv", "id\na").and("prices.xlsx", book([sheet]));
+    assert_eq!(project.prices(), ["a EUR 1234.567 from 2027-02-01"]);
+}
+
+#[test]
+fn what_a_spreadsheet_made_a_date_is_pointed_out() {
+    let project = with_number(27639.0, "m/d/yyyy").set("facts.value.check = 'cas'");
+    assert_mentions(&project.error(), &["items.xlsx:2", "`75-09-2`"]);
+    assert_eq!(
+        with_number(46024.0, "d-mmm").warnings(),
+        ["spreadsheet-damage items.xlsx:2, item a, `value`"]
+    );
+}
+
+#[test]
+fn a_formula_gives_its_result_or_an_error() {
+    let with_result = |result| {
+        let sheet = sheet("Items", &["id", "value"], |sheet| {
+            sheet.write(1, 0, "a").unwrap().write(1, 1, Formula::new("=C1*2").set_result(result)).unwrap();
+        });
+        Project::with("items.xlsx", book([sheet]))
+    };
+    assert_eq!(with_result("2.5").facts(), ["a value=2.5"]);
+    assert_eq!(with_result("#DIV/0!").errors(), ["formula-error items.xlsx:2, item a, `value`"]);
+}
+
+#[test]
+fn a_merged_cell_serves_each_of_its_rows() {
+    let sheet = sheet("Packages", &["item", "sku"], |sheet| {
+        sheet.merge_range(1, 0, 2, 0, "a", &Format::new()).unwrap();
+        sheet.write(3, 0, "b").unwrap().write_column(1, 1, ["s", "t", "u"]).unwrap();
+    });
+    let project = Project::with("items.csv", "id\na\nb").and("packages.xlsx", book([sheet]));
+    assert_eq!(project.skus(), ["a s", "a t", "b u"]);
+}
+
+#[test]
+fn each_visible_sheet_with_the_header_is_loaded() {
+    let one_row = |name: &str, header: &str, is_hidden| {
+        sheet(name, &[header, "name"], |sheet| {
+            sheet.set_hidden(is_hidden).write_row(1, 0, [name, "x"]).unwrap();
+        })
+    };
+    let sheets = [
+        sheet("Notes", &["Read this first"], |_| {}),
+        one_row("Bolts", "id", false),
+        one_row("Nuts", "id", false),
+        one_row("Old", "id", true),
+        one_row("Pins", "number", false),
+    ];
+    let project = Project::with("items.xlsx", book(sheets));
+    assert_eq!(project.facts(), ["Bolts name=x", "Nuts name=x"]);
+    assert_eq!(project.warnings(), ["sheet-skipped items.xlsx[Old]", "sheet-skipped items.xlsx[Pins]"]);
+}
+
+#[test]
+fn a_file_that_is_no_workbook_is_refused() {
+    let whole = book([sheet("Items", &["id"], |_| {})]);
+    for bytes in [&b"id,name\na,Bolt"[..], &whole[..whole.len() / 2], b""] {
+        assert_eq!(Project::with("items.xlsx", bytes).errors(), ["invalid-workbook items.xlsx"]);
+    }
+}

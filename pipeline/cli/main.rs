@@ -1,1 +1,90 @@
-fn main() {}
+//! Galley's command line: it reads the arguments, calls one function, and prints what that gives.
+
+mod arguments;
+mod describe;
+mod init;
+mod print;
+mod progress;
+mod xml;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use galley_model::{Diagnostic, Diagnostics};
+use galley_runs::{Progress, Project, ProofOptions};
+
+use arguments::{Arguments, Command, Scope, selection};
+use print::Printer;
+
+/// The stages make millions of small strings on all threads, which is where the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let Arguments { folder, json, command } = Arguments::parse();
+    let printer = Printer { json };
+    match enter(folder) {
+        Ok(folder) => run(command, &folder, printer),
+        Err(problem) => printer.refuse(problem),
+    }
+}
+
+fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
+    let project =
+        || Project::open(folder, env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty()));
+    match command {
+        Command::Init { dir, example } => printer.run(|_, _| init::init(&dir, &example)),
+        Command::Load { allow_shrink } => {
+            printer.run(|progress, warnings| galley_runs::load(&project()?, allow_shrink, progress, warnings))
+        }
+        Command::Sync => printer.run(|progress, warnings| galley_runs::sync(&project()?, progress, warnings)),
+        Command::Check(scope) => printer.run(|progress, warnings| {
+            use_jobs(&scope)?;
+            galley_runs::check(&project()?, &scope.options(false, false), progress, warnings)
+        }),
+        Command::Build { scope, force, allow_shrink } => printer.run(|progress, warnings| {
+            use_jobs(&scope)?;
+            galley_runs::build(&project()?, &scope.options(force, allow_shrink), progress, warnings)
+        }),
+        Command::Show { item, publication, edition, stage } => printer.run(|progress, warnings| {
+            let (selection, item) = (selection(publication, edition), item.as_str().into());
+            galley_runs::show(&project()?, &selection, (&item, stage.into()), progress, warnings)
+        }),
+        Command::Clone { from, to } => printer.run(|progress, warnings| {
+            galley_runs::clone(&project()?, (&from.as_str().into(), &to.as_str().into()), progress, warnings)
+        }),
+        Command::Xslt { sheet, input, parameters } => {
+            printer.run(|_, warnings| xml::transform((&sheet, &input), &parameters, printer.json, warnings))
+        }
+        Command::Validate { file } => printer.run(|_, warnings| xml::validate(&file, warnings)),
+        Command::Proof { catalog, prices, output, pages } => printer.run(|progress: Progress, warnings| {
+            galley_runs::proof(
+                folder,
+                &ProofOptions { catalog, prices, pdf: output, pages },
+                progress,
+                warnings,
+            )
+        }),
+    }
+}
+
+fn enter(folder: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
+    let folder = folder.unwrap_or_else(|| ".".into());
+    let entered = env::set_current_dir(&folder).and_then(|()| env::current_dir());
+    entered.map_err(|error| Diagnostic::io("enter", folder.display(), &error))
+}
+
+/// The main thread is one of the jobs.
+fn use_jobs(scope: &Scope) -> Result<(), Diagnostics> {
+    let jobs = scope.jobs.map_or(0, |jobs| jobs.get().into());
+    rayon::ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().build_global().map_err(|error| {
+        Diagnostic::error(
+            "no-threads",
+            format!("cannot start the threads: {error}"),
+            "give --jobs a lower number",
+        )
+        .into()
+    })
+}

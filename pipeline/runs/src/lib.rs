@@ -1,1 +1,27 @@
-//! Galley's builds: the order of the stages, their cache and their report.
+//! What Galley's commands do to a project. [`build`] lists the stages in their order.
+//!
+//! Each function returns its errors, and adds its warnings to the diagnostics that it is lent.
+
+mod build;
+mod clone;
+mod load;
+mod names;
+mod project;
+mod proof;
+mod report;
+mod select;
+mod show;
+mod sync;
+
+pub use build::{BuildOptions, build, check};
+pub use clone::{Cloned, clone};
+pub use load::{LoadReport, load};
+pub use project::Project;
+pub use proof::{ProofOptions, ProofReport, proof};
+pub use report::{Outcome, Report};
+pub use select::Selection;
+pub use show::{Shown, show};
+pub use sync::{SyncReport, sync};
+
+/// Told what is being done, and the share of it that is finished, from 0 to 1.
+pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);

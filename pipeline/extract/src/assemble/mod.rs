@@ -7,7 +7,6 @@ use std::io::{self, Write};
 
 use galley_model::settings::Edition;
 use galley_model::{Diagnostic, Diagnostics, Sort};
-use galley_xslt::Stylesheet;
 
 use crate::extraction::Extraction;
 use crate::notes::Notes;
@@ -19,21 +18,20 @@ pub use walk::Finished;
 use walk::Walk;
 
 /// A catalog or its front matter, ready to be written.
-pub struct Assembled<'a> {
+pub struct Assembled {
     root: Piece,
-    style: &'a Style,
-    reorder: Option<&'a Stylesheet>,
+    is_catalog: bool,
 }
 
-impl<'a> Extraction<'a> {
+impl Extraction<'_> {
     /// Runs stages 2 to 7 on every node. `progress` is told how many more are done.
     pub fn catalog(
         &self,
         finished: Option<&Finished>,
         progress: &(dyn Fn(usize) + Sync),
         notes: &mut Notes,
-    ) -> Assembled<'a> {
-        let (outline, style) = (self.outline, &self.plan.instructions.style);
+    ) -> Assembled {
+        let outline = self.outline;
         let top =
             Walk { extraction: *self, finished, progress }.arrange(&outline.top, outline.top_sort, notes);
         if !top.references.is_empty() {
@@ -51,11 +49,11 @@ impl<'a> Extraction<'a> {
             notes.report(self.plan.locate(Diagnostic::warning("empty-catalog", message, remedy), &[]));
         }
         notes.problems.extend(self.voice.problems());
-        Assembled { root: retag::catalog(self, &top.members, notes), style, reorder: style.reorder.as_ref() }
+        Assembled { root: retag::catalog(self, &top.members, notes), is_catalog: true }
     }
 
     /// The edition's cover, introduction and back pages.
-    pub fn front(&self, edition: &Edition, notes: &mut Notes) -> Assembled<'a> {
+    pub fn front(&self, edition: &Edition, notes: &mut Notes) -> Assembled {
         let extraction = Self { is_front: true, ..*self };
         let walk = Walk { extraction, finished: None, progress: &|_| {} };
         let nodes =
@@ -66,20 +64,20 @@ impl<'a> Extraction<'a> {
             nodes.flat_map(|node| walk.arrange(node, Sort::Manual, notes).members).collect()
         });
         let root = retag::front(&extraction, edition, parts, notes);
-        Assembled { root, style: &self.plan.instructions.style, reorder: None }
+        Assembled { root, is_catalog: false }
     }
 }
 
-impl Assembled<'_> {
+impl Assembled {
     /// Diagnostics call the file `shown`.
-    pub fn write(self, out: &mut impl Write, shown: &str) -> Result<Diagnostics, Diagnostic> {
+    pub fn write(self, style: &Style, out: &mut impl Write, shown: &str) -> Result<Diagnostics, Diagnostic> {
         let failed = |error| Diagnostic::io("write", shown, &error);
-        let Some(reorder) = self.reorder else {
-            self.write_doctype(out).and_then(|()| self.write_root(out)).map_err(failed)?;
+        let Some(reorder) = style.reorder.as_ref().filter(|_| self.is_catalog) else {
+            self.write_doctype(style, out).and_then(|()| self.write_root(out)).map_err(failed)?;
             return Ok(Diagnostics::default());
         };
-        let (mut bytes, files) = (Vec::with_capacity(self.root.size() + 256), &self.style.files);
-        self.write_doctype(&mut bytes).and_then(|()| self.write_root(&mut bytes)).map_err(failed)?;
+        let (mut bytes, files) = (Vec::with_capacity(self.root.size() + 256), &style.files);
+        self.write_doctype(style, &mut bytes).and_then(|()| self.write_root(&mut bytes)).map_err(failed)?;
         drop(self.root);
         // Under this name its DTD is looked for beside the stylesheets.
         let input = reorder.parse_input(&bytes, "styles/(the assembled catalog)", files)?;
@@ -87,9 +85,9 @@ impl Assembled<'_> {
         Ok(retag::problems_of(reorder.transform(&input, &[], files, out)?, REORDER).collect())
     }
 
-    fn write_doctype(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_doctype(&self, style: &Style, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
-        let sheet = self.style.publish();
+        let sheet = style.publish();
         let (Some(root), Some(system)) = (self.root.root_name(), sheet.doctype_system()) else {
             return Ok(());
         };

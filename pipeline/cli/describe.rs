@@ -1,0 +1,167 @@
+//! Each command's result in words.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use galley_extract::sync::OutlineChange;
+use galley_model::ItemId;
+use galley_runs::{Cloned, LoadReport, ProofReport, Report, Shown, SyncReport};
+
+use crate::init::Started;
+use crate::xml::{Transformed, Valid};
+
+/// How many changes of one kind `sync` lists. The first one adds every node.
+const MOST_CHANGES: usize = 50;
+
+pub trait Describe {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()>;
+}
+
+pub fn counted(count: impl Display, what: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {what}{}", if count == "1" { "" } else { "s" })
+}
+
+impl Describe for Started {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let is_plain = self.folder.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let folder =
+            if is_plain { self.folder.clone() } else { format!("'{}'", self.folder.replace('\'', "'\\''")) };
+        writeln!(
+            out,
+            "Started {} from the {} example. Next: galley -C {folder} build",
+            self.folder, self.example
+        )
+    }
+}
+
+impl Describe for LoadReport {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.changed {
+            true => writeln!(out, "Loaded {}.", counted(self.files, "file")),
+            false => writeln!(out, "Nothing changed in {}.", counted(self.files, "file")),
+        }
+    }
+}
+
+impl Describe for SyncReport {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        for synced in &self.publications {
+            let changes = &synced.changes;
+            let kinds = [("added", &changes.added), ("moved", &changes.moved), ("removed", &changes.removed)];
+            let counts = kinds.map(|(verb, list)| format!("{} {verb}", list.len())).join(", ");
+            writeln!(out, "{}: {}; {counts}", synced.name, counted(changes.nodes, "node"))?;
+            for (verb, list) in kinds {
+                list.iter().take(MOST_CHANGES).try_for_each(|change| describe_change(verb, change, out))?;
+                if list.len() > MOST_CHANGES {
+                    writeln!(out, "  {verb:7} … and {} more", list.len() - MOST_CHANGES)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn describe_change(verb: &str, change: &OutlineChange, out: &mut dyn Write) -> io::Result<()> {
+    let place =
+        |word, parent: &Option<ItemId>| parent.as_ref().map(|it| format!(" {word} {it}")).unwrap_or_default();
+    let xref = change.xref.as_ref().map(|fact| format!(" (cross reference for {fact})")).unwrap_or_default();
+    writeln!(
+        out,
+        "  {verb:7} {}{xref}{}{}",
+        change.item,
+        place("from", &change.from),
+        place("to", &change.to)
+    )
+}
+
+impl Describe for Report {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let editions = || self.publications.iter().flat_map(|publication| &publication.editions);
+        let width = editions().map(|edition| edition.name.as_str().chars().count()).max().unwrap_or(0);
+        for publication in &self.publications {
+            for catalog in &publication.catalogs {
+                let mut sizes = vec![
+                    counted(catalog.counts.products, "product"),
+                    counted(catalog.counts.tables, "table"),
+                ];
+                sizes.extend(catalog.pages.map(|pages| counted(pages, "page")));
+                let state = if catalog.cached { " (unchanged)" } else { "" };
+                writeln!(out, "{}: {}{state}", catalog.file, sizes.join(", "))?;
+                let sharing = publication
+                    .editions
+                    .iter()
+                    .filter(|it| (&it.base, &it.language) == (&catalog.base, &catalog.language));
+                for edition in sharing {
+                    let prices =
+                        [(edition.prices.restricted, "restricted"), (edition.prices.missing, "on request")];
+                    let others = prices
+                        .iter()
+                        .filter(|(count, _)| *count > 0)
+                        .map(|(count, what)| format!(", {count} {what}"));
+                    let currency =
+                        edition.currency.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+                    let pdf = edition
+                        .files
+                        .iter()
+                        .find(|file| file.ends_with(".pdf"))
+                        .map(|file| format!("; {file}"));
+                    let (name, priced) = (edition.name.as_str(), counted(edition.prices.priced, "price"));
+                    writeln!(
+                        out,
+                        "  {name:width$}  {priced}{currency}{}{}",
+                        String::from_iter(others),
+                        pdf.unwrap_or_default()
+                    )?;
+                }
+            }
+        }
+        let verb = if editions().all(|edition| edition.files.is_empty()) { "Checked" } else { "Built" };
+        writeln!(
+            out,
+            "{verb} {} for {} in {:.1} s.",
+            counted(editions().count(), "edition"),
+            self.date,
+            self.seconds
+        )
+    }
+}
+
+impl Describe for Shown {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", self.listing.xml.trim_end())?;
+        // As comments, so that the output is still XML.
+        for event in &self.listing.events {
+            let stage = format!("{:?}", event.stage).to_lowercase();
+            writeln!(out, "<!-- {stage}: {} -->", event.message.replace("--", "- -").replace("--", "- -"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Describe for Cloned {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (rows, suppressions) =
+            (counted(self.outline_rows, "outline row"), counted(self.suppressions, "suppression"));
+        writeln!(out, "Cloned {} as {}, with {rows} and {suppressions}.", self.from, self.to)
+    }
+}
+
+impl Describe for ProofReport {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "Wrote {}. The catalog has {}.", self.file, counted(self.pages, "page"))
+    }
+}
+
+impl Describe for Valid {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{} is valid.", self.file)
+    }
+}
+
+impl Describe for Transformed {
+    /// The stylesheet has written its result already.
+    fn describe(&self, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+}

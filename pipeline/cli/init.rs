@@ -1,0 +1,45 @@
+//! `galley init`: a copy of an example, from inside the binary.
+
+use std::fs;
+use std::path::Path;
+
+use galley_model::{Diagnostic, Diagnostics, Place};
+use serde::Serialize;
+
+/// Each file's example, path and bytes.
+const FILES: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+const IGNORE: (&str, &[u8]) = (".gitignore", b"/out/\n/.galley/\n/galley.db*\n");
+
+#[derive(Serialize)]
+pub struct Started {
+    pub folder: String,
+    pub example: String,
+    pub files: Vec<&'static str>,
+}
+
+pub fn examples() -> Vec<&'static str> {
+    FILES.chunk_by(|a, b| a.0 == b.0).map(|files| files[0].0).collect()
+}
+
+pub fn init(folder: &Path, example: &str) -> Result<Started, Diagnostics> {
+    let is_there = |name: &str| folder.join(name).symlink_metadata().is_ok();
+    let own = FILES.iter().filter(|file| file.0 == example).map(|(_, name, bytes)| (*name, *bytes));
+    // A repository's own README and ignore list are no reason to refuse.
+    let files = own
+        .chain([IGNORE])
+        .filter(|(name, _)| !(matches!(*name, "README.md" | ".gitignore") && is_there(name)));
+    let files: Vec<_> = files.collect();
+    if let Some((name, _)) = files.iter().find(|(name, _)| is_there(name)) {
+        let problem =
+            Diagnostic::error("file-exists", "the example would overwrite it", "name a new or empty folder");
+        return Err(problem.at(Place::file(folder.join(name).display().to_string())).into());
+    }
+    for (name, bytes) in &files {
+        let path = folder.join(name);
+        let written =
+            fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
+        written.map_err(|error| Diagnostic::io("write", path.display(), &error))?;
+    }
+    let files = files.into_iter().map(|(name, _)| name).collect();
+    Ok(Started { folder: folder.display().to_string(), example: example.to_owned(), files })
+}

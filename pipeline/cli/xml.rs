@@ -1,0 +1,76 @@
+//! `galley xslt` and `galley validate`, which need no project.
+
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::path::Path;
+
+use galley_model::{Diagnostic, Diagnostics};
+use galley_xslt::{Files, Resolver, Stylesheet};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Valid {
+    pub file: String,
+}
+
+#[derive(Serialize)]
+pub struct Transformed {
+    /// The result, where it goes into JSON and not to standard output.
+    output: String,
+    messages: Vec<String>,
+}
+
+pub fn validate(path: &Path, warnings: &mut Diagnostics) -> Result<Valid, Diagnostics> {
+    let file = path.display().to_string();
+    let problems = galley_dtd::validate_file(path, &file);
+    if problems.has_errors() {
+        return Err(problems);
+    }
+    warnings.extend(problems);
+    Ok(Valid { file })
+}
+
+pub fn transform(
+    (sheet, input): (&str, &str),
+    parameters: &[(String, String)],
+    keeps_output: bool,
+    warnings: &mut Diagnostics,
+) -> Result<Transformed, Diagnostics> {
+    let sheet = Stylesheet::compile(sheet, &Files)?;
+    let bytes = Files.read(input).map_err(|error| Diagnostic::io("read", input, &error))?;
+    let document = sheet.parse_input(&bytes, input, &Files)?;
+    drop(bytes);
+    let parameters: Vec<_> = parameters.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    let (mut kept, mut stdout) =
+        (Vec::new(), BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock())));
+    let out: &mut dyn Write = if keeps_output { &mut kept } else { &mut stdout };
+    let report = sheet.transform(&document, &parameters, &Files, out)?;
+    out.flush().map_err(|error| Diagnostic::io("write", "standard output", &error))?;
+    // The process is about to end, which frees a large tree faster than dropping it does.
+    std::mem::forget(document);
+
+    warnings.extend(report.warnings);
+    for message in &report.messages {
+        let _ = writeln!(io::stderr(), "{message}");
+    }
+    let mut output = String::new();
+    let decoded = galley_dtd::decode(&kept[..]).and_then(|mut text| text.read_to_string(&mut output));
+    decoded.map_err(|error| Diagnostic::io("decode", "the result", &error))?;
+    Ok(Transformed { output, messages: report.messages })
+}
+
+/// A reader such as `head` that has seen enough is no failure.
+struct UntilClosed<W>(W);
+
+impl<W: Write> Write for UntilClosed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or_else(|error| unless_closed(error, bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| unless_closed(error, ()))
+    }
+}
+
+fn unless_closed<T>(error: io::Error, value: T) -> io::Result<T> {
+    if error.kind() == ErrorKind::BrokenPipe { Ok(value) } else { Err(error) }
+}

@@ -1,0 +1,161 @@
+//! What earlier builds made, and from what. A result is used again only if its key is the same, its files are as
+//! they were written, and the files that its stage looked at have not changed.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use serde::{Deserialize, Serialize};
+
+use super::documents::Document;
+use super::prices::PricedBase;
+use super::proof::{Layout, Pdf};
+use super::staging::Staging;
+use crate::names::Output;
+use crate::project::Project;
+
+const FILE: &str = "cache.json";
+/// File times come from a clock that lags by up to a tick.
+const TICK: Duration = Duration::from_millis(10);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Cache {
+    /// The warnings about a publication as a whole.
+    pub warnings: Results<Diagnostics>,
+    pub documents: Results<Document>,
+    pub prices: Results<PricedBase>,
+    pub layouts: Results<Layout>,
+    pub pdfs: Results<Pdf>,
+    style_inputs: Inputs,
+    proof_inputs: Inputs,
+    #[serde(skip)]
+    project: PathBuf,
+}
+
+/// Results of one kind, each under the name of its main file.
+#[derive(Serialize, Deserialize)]
+pub struct Results<T>(Mutex<BTreeMap<Output, Kept<T>>>);
+
+#[derive(Serialize, Deserialize)]
+struct Kept<T> {
+    key: Fingerprint,
+    files: Vec<(Output, Option<Stamp>)>,
+    value: T,
+}
+
+/// The files that a stage looked at, from the project's folder. One that is absent has no stamp.
+#[derive(Default, Serialize, Deserialize)]
+struct Inputs(Mutex<BTreeMap<String, Option<Stamp>>>);
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, SystemTime);
+
+impl Cache {
+    /// A cache that cannot be read is an empty one.
+    pub fn read(staging: &Staging, project: &Path) -> Self {
+        let bytes = fs::read(staging.path(&Output::work(FILE))).unwrap_or_default();
+        let mut cache: Self = serde_json::from_slice(&bytes).unwrap_or_default();
+        cache.project = project.to_owned();
+        if !cache.style_inputs.are_unchanged(project) {
+            (cache.documents, cache.style_inputs) = Default::default();
+        }
+        if !cache.proof_inputs.are_unchanged(project) {
+            (cache.layouts, cache.pdfs, cache.proof_inputs) = Default::default();
+        }
+        cache
+    }
+
+    pub fn note_style_inputs(&self, paths: Vec<PathBuf>) {
+        self.style_inputs.note(&self.project, paths);
+    }
+
+    pub fn note_proof_inputs(&self, paths: Vec<PathBuf>) {
+        self.proof_inputs.note(&self.project, paths);
+    }
+
+    pub fn save(&self, staging: &Staging, project: &Project) -> Result<(), Diagnostic> {
+        // A file that changed while the build ran may have been read before or after.
+        if self.style_inputs.changed_since(project.opened) {
+            lock(&self.documents.0).clear();
+        }
+        if self.proof_inputs.changed_since(project.opened) {
+            lock(&self.layouts.0).clear();
+            lock(&self.pdfs.0).clear();
+        }
+        let (file, bytes) = (Output::work(FILE), serde_json::to_vec(self).unwrap_or_default());
+        fs::write(staging.path(&file), bytes).map_err(|error| Diagnostic::io("write", &file, &error))
+    }
+}
+
+impl<T> Default for Results<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Results<T> {
+    pub fn get(&self, name: &Output, key: Fingerprint, staging: &Staging) -> Option<T> {
+        let results = lock(&self.0);
+        let kept = results.get(name).filter(|kept| kept.key == key)?;
+        let is_whole = kept
+            .files
+            .iter()
+            .all(|(file, stamp)| stamp.is_some() && Stamp::of_output(staging, file) == *stamp);
+        is_whole.then(|| kept.value.clone())
+    }
+
+    pub fn put(&self, name: &Output, key: Fingerprint, value: &T, files: &[Output], staging: &Staging) {
+        let files = files.iter().map(|file| (file.clone(), Stamp::of_output(staging, file))).collect();
+        lock(&self.0).insert(name.clone(), Kept { key, files, value: value.clone() });
+    }
+}
+
+impl Inputs {
+    fn note(&self, project: &Path, paths: Vec<PathBuf>) {
+        let mut inputs = lock(&self.0);
+        for path in paths {
+            let name = path.strip_prefix(project).unwrap_or(&path).to_string_lossy().into_owned();
+            inputs.entry(name).or_insert_with(|| Stamp::of_input(&path));
+        }
+    }
+
+    fn are_unchanged(&self, project: &Path) -> bool {
+        lock(&self.0).iter().all(|(name, stamp)| Stamp::of_input(&project.join(name)) == *stamp)
+    }
+
+    fn changed_since(&self, moment: SystemTime) -> bool {
+        lock(&self.0).values().flatten().any(|Stamp(_, changed)| *changed + TICK >= moment)
+    }
+}
+
+impl Stamp {
+    fn of_output(staging: &Staging, file: &Output) -> Option<Self> {
+        let metadata = staging.path(file).metadata().ok()?;
+        Some(Self(metadata.len(), metadata.modified().ok()?))
+    }
+
+    fn of_input(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self(metadata.len(), last_change(&metadata)?))
+    }
+}
+
+/// A copy or an archive can set a file's time of modification back, but not this.
+#[cfg(unix)]
+fn last_change(metadata: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since)
+}
+
+#[cfg(not(unix))]
+fn last_change(metadata: &Metadata) -> Option<SystemTime> {
+    metadata.modified().ok()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

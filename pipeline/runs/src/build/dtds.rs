@@ -1,0 +1,59 @@
+//! The DTDs that go beside the output: Galley's, and those in the project's styles/.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use galley_model::Diagnostic;
+use walkdir::WalkDir;
+
+use super::staging::Staging;
+use crate::names::Folder;
+
+const STYLES: &str = "styles";
+const EXTENSIONS: [&str; 3] = ["dtd", "ent", "mod"];
+
+/// By their paths from styles/. A project's DTD takes the place of Galley's of the same name.
+#[derive(Hash)]
+pub struct Dtds(BTreeMap<String, Vec<u8>>);
+
+impl Dtds {
+    pub fn read(project: &Path) -> Result<Self, Diagnostic> {
+        let built_in =
+            galley_dtd::BUILT_IN.iter().map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
+        let (mut dtds, styles) = (BTreeMap::from_iter(built_in), project.join(STYLES));
+        for entry in WalkDir::new(&styles).into_iter().take_while(|_| styles.exists()) {
+            let path = entry.map_err(|error| Diagnostic::io("read", STYLES, &error.into()))?.into_path();
+            if path
+                .extension()
+                .is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)))
+            {
+                let name = path.strip_prefix(&styles).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+                let failed = |error| Diagnostic::io("read", format_args!("{STYLES}/{name}"), &error);
+                let bytes = galley_dtd::read_source(&path).map_err(failed)?;
+                dtds.insert(name, bytes);
+            }
+        }
+        Ok(Self(dtds))
+    }
+
+    pub fn get(&self, system_id: &str) -> io::Result<Vec<u8>> {
+        let absent =
+            || io::Error::new(io::ErrorKind::NotFound, "styles/ has no such .dtd, .ent or .mod file");
+        self.0.get(system_id.trim_start_matches("./")).cloned().ok_or_else(absent)
+    }
+
+    pub fn copy_to(&self, folder: Folder, staging: &Staging) -> Result<(), Diagnostic> {
+        for (name, bytes) in &self.0 {
+            let file = folder.file(name);
+            if fs::read(staging.path(&file)).ok().as_ref() != Some(bytes) {
+                staging
+                    .create(&file)?
+                    .write_all(bytes)
+                    .map_err(|error| Diagnostic::io("write", &file, &error))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Stages 1 to 9 for one publication: finds what is out of date, and makes that.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use galley_extract::{Outline, Plan, Voice};
+use galley_model::settings::Edition;
+use galley_model::{BaseName, Diagnostic, Diagnostics, Fingerprint};
+use rayon::prelude::*;
+
+use super::documents::{self, Document};
+use super::prices::{self, PricedBase};
+use super::proof::Proofs;
+use super::{Run, Snapshot};
+use crate::names::{self, Folder, Output};
+use crate::report::Step;
+use crate::select::Selected;
+use crate::sync::{self, Pending};
+
+/// The files of a publication that are up to date, in the bases that the build touches.
+pub struct Extracted<'a> {
+    pub selected: &'a Selected<'a>,
+    /// Of all that catalogs and front matter depend on.
+    pub key: Fingerprint,
+    pub documents: BTreeMap<Output, Document>,
+    /// The catalogs and front matter that this build made.
+    pub made: BTreeSet<Output>,
+    pub prices: BTreeMap<BaseName, PricedBase>,
+    pub outline: Option<Pending>,
+}
+
+pub type Outlines<'a> = BTreeMap<&'a BaseName, Outline>;
+
+pub fn publication<'a>(
+    run: &Run,
+    selected: &'a Selected<'a>,
+    snapshot: &Snapshot,
+) -> Result<Extracted<'a>, Diagnostics> {
+    let (store, fingerprints) = (&snapshot.store, snapshot.store.fingerprints()?);
+    let key = Fingerprint::of(&(run.key, fingerprints.content));
+    let (documents, made, prices, outline) = Default::default();
+    let mut extracted = Extracted { selected, key, documents, made, prices, outline };
+    run.staging.mirror(selected.name)?;
+    for base in extracted.bases() {
+        run.dtds.copy_to(Folder(selected.name, base), &run.staging)?;
+    }
+
+    documents::recall(run, &mut extracted);
+    prices::recall(run, &mut extracted, &fingerprints);
+    let sync_key = sync::key(run.project, store)?;
+    let needs_sync = run.options.force || store.stored_outline_key(selected.name)? != Some(sync_key);
+    let (name, wanted) = (Output::publication(selected.name), Vec::from_iter(selected.wanted()));
+    let warnings_key = Fingerprint::of(&(key, &fingerprints.prices, &wanted));
+    let warnings = run.cache.warnings.get(&name, warnings_key, &run.staging);
+    if let Some(warnings) = warnings.filter(|_| !needs_sync && extracted.stale_bases().is_empty()) {
+        run.report(warnings);
+        extracted.report(run);
+        return Ok(extracted);
+    }
+
+    let plan = Plan::new(
+        &run.instructions,
+        (selected.name, selected.publication),
+        snapshot.content(&run.clock)?,
+        store,
+    )?;
+    run.report(plan.warnings.iter().cloned());
+    let sync = || {
+        needs_sync.then(|| run.clock.time(Step::Sync, || Pending::new(&plan, sync_key, store))).transpose()
+    };
+    let (outlines, outline) = rayon::join(|| grow(run, &plan, extracted.stale_bases()), sync);
+    let outlines = outlines?;
+    extracted.outline = outline?;
+
+    // A catalog is written and validated by one thread, while the others go on to the next and to the prices.
+    let (sender, written) = std::sync::mpsc::channel();
+    rayon::scope(|scope| {
+        let voice =
+            |edition: &Edition| run.clock.time(Step::Extract, || Voice::new(&plan, &edition.language, store));
+        documents::extract(run, (&plan, &outlines), &voice, &mut extracted, (scope, sender));
+        prices::write(run, (&plan, &outlines), (store, &fingerprints), &mut extracted);
+    });
+    documents::record(run, &mut extracted, written);
+
+    let catalogs = wanted.iter().filter_map(|edition| extracted.catalog(edition));
+    let mut warnings = plan.idle_suppressions(catalogs.map(|catalog| &catalog.notes));
+    warnings.extend(plan.warnings.iter().cloned());
+    run.cache.warnings.put(&name, warnings_key, &warnings, &[], &run.staging);
+    run.report(warnings);
+    extracted.report(run);
+    Ok(extracted)
+}
+
+fn grow<'a>(run: &Run, plan: &Plan, bases: BTreeSet<&'a BaseName>) -> Result<Outlines<'a>, Diagnostics> {
+    let grown: Vec<_> = run.clock.time(Step::Extract, || {
+        bases.into_par_iter().map(|base| Outline::grow(plan, base).map(|outline| (base, outline))).collect()
+    });
+    let mut problems = Diagnostics::default();
+    let outlines = grown.into_iter().filter_map(|outline| problems.keep(outline)).collect();
+    problems.or(outlines)
+}
+
+impl<'a> Extracted<'a> {
+    pub fn bases(&self) -> BTreeSet<&'a BaseName> {
+        self.selected.wanted().map(|edition| &edition.base).collect()
+    }
+
+    /// The editions of the bases that the build touches, wanted or not.
+    pub fn editions(&self) -> impl Iterator<Item = &'a Edition> + use<'a> {
+        let bases = self.bases();
+        self.selected.editions.iter().filter(move |edition| bases.contains(&edition.base))
+    }
+
+    pub fn folder(&self, edition: &'a Edition) -> Folder<'a> {
+        Folder(self.selected.name, &edition.base)
+    }
+
+    pub fn catalog(&self, edition: &'a Edition) -> Option<&Document> {
+        self.documents.get(&self.folder(edition).catalog(&edition.language))
+    }
+
+    pub fn front(&self, edition: &'a Edition) -> Option<&Document> {
+        self.documents.get(&self.folder(edition).front(edition))
+    }
+
+    fn stale_bases(&self) -> BTreeSet<&'a BaseName> {
+        let is_current =
+            |it| self.catalog(it).is_some() && self.front(it).is_some() && self.prices.contains_key(&it.base);
+        self.selected.wanted().filter(|edition| !is_current(edition)).map(|edition| &edition.base).collect()
+    }
+
+    /// The problems of the wanted editions, whether their files were made or kept.
+    fn report(&self, run: &Run) {
+        let documents = self
+            .selected
+            .wanted()
+            .flat_map(|it| [self.folder(it).catalog(&it.language), self.folder(it).front(it)]);
+        for document in BTreeSet::from_iter(documents).iter().filter_map(|file| self.documents.get(file)) {
+            run.report(document.notes.problems.iter().cloned());
+        }
+        for priced in
+            self.selected.wanted().filter_map(|it| self.prices.get(&it.base)?.editions.get(&it.name))
+        {
+            run.report(priced.warnings.iter().cloned());
+        }
+    }
+
+    /// Leaves nothing in a base's folder that disagrees with what this build put there.
+    pub fn remove_outdated(&self, run: &Run, proofs: &Proofs) -> Result<(), Diagnostic> {
+        let price_files = self
+            .prices
+            .values()
+            .flat_map(|base| base.editions.values())
+            .filter_map(|priced| priced.file.as_ref());
+        let current: BTreeSet<_> = self.documents.keys().chain(price_files).chain(proofs.files()).collect();
+        for folder in self.bases().into_iter().map(|base| Folder(self.selected.name, base)) {
+            let failed = |error| Diagnostic::io("read", folder.itself(), &error);
+            for entry in fs::read_dir(run.staging.path(&folder.itself())).map_err(failed)? {
+                let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
+                let file = folder.file(&name);
+                if names::is_output(&name) && !current.contains(&file) && file != folder.tabs() {
+                    run.staging.vacate(&file)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,218 @@
+//! The stages in their order.
+
+mod cache;
+mod documents;
+mod dtds;
+mod extract;
+mod prices;
+mod proof;
+mod staging;
+mod summary;
+mod write;
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use galley_extract::{Content, Instructions};
+use galley_model::{Date, Diagnostic, Diagnostics, Fingerprint};
+use galley_sources::LoadOptions;
+use galley_store::Transaction;
+
+use crate::load::{self, LoadReport};
+use crate::project::{Project, program};
+use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
+use crate::select::Selection;
+use crate::{Progress, sync};
+use cache::Cache;
+use dtds::Dtds;
+use staging::Staging;
+
+#[derive(Clone, Debug)]
+pub struct BuildOptions {
+    pub selection: Selection,
+    /// The day on which prices have to be valid.
+    pub date: Date,
+    pub pdf: bool,
+    /// Ignores what earlier builds made.
+    pub force: bool,
+    /// Fails on warnings.
+    pub strict: bool,
+    /// Lets the load remove over a fifth of a table.
+    pub allow_shrink: bool,
+}
+
+/// Runs all stages. Nothing in out/ changes unless all of them succeed.
+pub fn build(
+    project: &Project,
+    options: &BuildOptions,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Report, Diagnostics> {
+    let (store, clock) = (project.store()?, Clock::default());
+    let staging = Staging::of_project(&project.folder, progress)?;
+    let load_options = LoadOptions { allow_shrink: options.allow_shrink };
+    let loaded = clock.time(Step::Load, || load::into(project, &store, load_options, progress, warnings));
+    let cache = Cache::read(&staging, &project.folder);
+    let (run, snapshot) =
+        Run::start(project, (options, Pages::of(options)), (staging, cache, clock), loaded, progress)?;
+    let (report, outlines) = run.stages(snapshot, warnings)?;
+
+    sync::keep(&store, &outlines)?;
+    run.staging.publish(&Outcome { ok: true, result: Some(&report), diagnostics: warnings })?;
+    run.cache.save(&run.staging, project)?;
+    Ok(report)
+}
+
+/// Runs all stages on a load that is rolled back, into a folder that is thrown away.
+pub fn check(
+    project: &Project,
+    options: &BuildOptions,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Report, Diagnostics> {
+    let (store, clock, staging) = (project.unchanged_store()?, Clock::default(), Staging::temporary()?);
+    let loaded = clock.time(Step::Load, || load::uncommitted(project, &store, progress, warnings));
+    let pages = if options.pdf { Pages::LaidOut } else { Pages::Skipped };
+    let (run, snapshot) =
+        Run::start(project, (options, pages), (staging, Cache::default(), clock), loaded, progress)?;
+    let (mut report, _) = run.stages(snapshot, warnings)?;
+    report.publications.iter_mut().flat_map(|it| &mut it.editions).for_each(|edition| edition.files.clear());
+    Ok(report)
+}
+
+/// How far stage 10 goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Pages {
+    Skipped,
+    LaidOut,
+    Printed,
+}
+
+impl Pages {
+    fn of(options: &BuildOptions) -> Self {
+        if options.pdf { Self::Printed } else { Self::Skipped }
+    }
+}
+
+/// What the stages of one build share.
+struct Run<'a> {
+    project: &'a Project,
+    options: &'a BuildOptions,
+    pages: Pages,
+    instructions: Instructions,
+    dtds: Dtds,
+    /// Of the program, the instructions and the DTDs, on which everything depends.
+    key: Fingerprint,
+    load: LoadReport,
+    staging: Staging,
+    cache: Cache,
+    clock: Clock,
+    progress: Progress<'a>,
+    problems: Mutex<Diagnostics>,
+}
+
+/// The store as the build sees it. Its content is read only when something has to be made.
+struct Snapshot {
+    store: Transaction,
+    content: OnceLock<Result<Content, Diagnostic>>,
+}
+
+impl<'a> Run<'a> {
+    /// Reports the faults of the data together with those of the project's other files.
+    fn start(
+        project: &'a Project,
+        (options, pages): (&'a BuildOptions, Pages),
+        (staging, cache, clock): (Staging, Cache, Clock),
+        loaded: Result<(Transaction, LoadReport), Diagnostics>,
+        progress: Progress<'a>,
+    ) -> Result<(Self, Snapshot), Diagnostics> {
+        let mut problems = Diagnostics::default();
+        if pages != Pages::Skipped {
+            problems.extend(galley_proof::check(&project.folder, &project.settings.page));
+        }
+        let parts = (
+            problems.keep(loaded),
+            problems.keep(project.instructions()),
+            problems.keep(Dtds::read(&project.folder)),
+        );
+        let (Some((store, load)), Some((instructions, key)), Some(dtds)) = parts else {
+            return Err(problems);
+        };
+        let (key, problems) = (Fingerprint::of(&(program(), key, &dtds)), Mutex::new(problems));
+        let run = Self {
+            project,
+            options,
+            pages,
+            instructions,
+            dtds,
+            key,
+            load,
+            staging,
+            cache,
+            clock,
+            progress,
+            problems,
+        };
+        Ok((run, Snapshot { store, content: OnceLock::new() }))
+    }
+
+    fn stages(
+        &self,
+        snapshot: Snapshot,
+        warnings: &mut Diagnostics,
+    ) -> Result<(Report, Vec<sync::Pending>), Diagnostics> {
+        let selected = self.options.selection.resolve(&self.project.settings, &snapshot.store)?;
+
+        // Stages 1 to 9. A publication that fails does not hide the problems of the next.
+        let extracted = selected.iter().filter_map(|it| self.keep(extract::publication(self, it, &snapshot)));
+        let extracted: Vec<_> = extracted.collect();
+        drop(snapshot);
+        self.cache.note_style_inputs(self.instructions.style.inputs());
+        self.stop_on_errors(warnings)?;
+
+        // Stage 10, which reads only the files that the others wrote.
+        let (mut publications, mut outlines) = (Vec::new(), Vec::new());
+        for mut extracted in extracted {
+            let proofs = proof::publication(self, &extracted)?;
+            extracted.remove_outdated(self, &proofs)?;
+            publications.push(summary::publication(&extracted, &proofs));
+            outlines.extend(extracted.outline.take());
+        }
+        self.stop_on_errors(warnings)?;
+
+        let seconds = to_milliseconds(self.project.opened.elapsed().unwrap_or_default().as_secs_f64());
+        let (galley, date, stages) = (env!("CARGO_PKG_VERSION"), self.options.date, self.clock.times());
+        Ok((Report { galley, date, load: self.load, publications, stages, seconds }, outlines))
+    }
+
+    fn report(&self, problems: impl IntoIterator<Item = Diagnostic>) {
+        self.problems.lock().unwrap_or_else(PoisonError::into_inner).extend(problems);
+    }
+
+    /// The value of `result`, or nothing, with its problems reported.
+    fn keep<T>(&self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {
+        result.map_err(|problems| self.report(problems.into())).ok()
+    }
+
+    fn stop_on_errors(&self, warnings: &mut Diagnostics) -> Result<(), Diagnostics> {
+        let found = std::mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner));
+        if found.has_errors() {
+            return Err(found);
+        }
+        warnings.extend(found);
+        warnings.settle();
+        if self.options.strict && !warnings.is_empty() {
+            let message = "--strict allows no warnings";
+            return Err(
+                Diagnostic::error("strict", message, "mend what they name, or leave out --strict").into()
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Snapshot {
+    fn content(&self, clock: &Clock) -> Result<&Content, Diagnostic> {
+        let content = self.content.get_or_init(|| clock.time(Step::Read, || Content::read(&self.store)));
+        content.as_ref().map_err(Diagnostic::clone)
+    }
+}

@@ -1,0 +1,188 @@
+//! Stage 10. The editions of one base and language are laid out together, and printed one by one.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use galley_model::settings::Edition;
+use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_proof::{EditionFiles, IndexRequest, Job, Proofed};
+use serde::{Deserialize, Serialize};
+
+use super::extract::Extracted;
+use super::{Pages, Run};
+use crate::names::{Folder, Output};
+use crate::report::Step;
+
+/// The pages that editions share.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Layout {
+    pub pages: u32,
+    /// The page lookup and the indexes.
+    pub files: Vec<Output>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pdf {
+    warnings: Diagnostics,
+}
+
+/// The results of stage 10 that are up to date, by the names of their page lookups and PDFs.
+#[derive(Default)]
+pub struct Proofs {
+    pub layouts: BTreeMap<Output, Layout>,
+    pub pdfs: BTreeMap<Output, Pdf>,
+}
+
+/// The editions of one base and language.
+struct Sharing<'a> {
+    extracted: &'a Extracted<'a>,
+    folder: Folder<'a>,
+    editions: &'a [&'a Edition],
+    /// Of all the files that decide the pages.
+    key: Fingerprint,
+}
+
+impl Proofs {
+    pub fn files(&self) -> impl Iterator<Item = &Output> {
+        self.layouts.values().flat_map(|layout| &layout.files).chain(self.pdfs.keys())
+    }
+}
+
+/// Where no pages are asked for, this only finds those of earlier builds that are still right.
+pub fn publication(run: &Run, extracted: &Extracted) -> Result<Proofs, Diagnostics> {
+    let (mut editions, mut proofs) = (Vec::from_iter(extracted.editions()), Proofs::default());
+    editions.sort_by_key(|edition| (&edition.base, &edition.language));
+    for editions in editions.chunk_by(|a, b| (&a.base, &a.language) == (&b.base, &b.language)) {
+        let Some(sharing) = Sharing::new(run, extracted, editions) else { continue };
+        sharing.recall(run, &mut proofs);
+        let wanted = editions.iter().filter(|it| run.pages != Pages::Skipped && extracted.selected.wants(it));
+        let is_current = |edition: &Edition| {
+            !run.options.force && proofs.pdfs.contains_key(&sharing.folder.proof(edition))
+        };
+        let stale: Vec<_> = wanted.clone().copied().filter(|edition| !is_current(edition)).collect();
+        if !stale.is_empty() {
+            run.keep(run.clock.time(Step::Proof, || sharing.typeset(run, &stale, &mut proofs)));
+        }
+        let pdfs = wanted.filter_map(|edition| proofs.pdfs.get(&sharing.folder.proof(edition)));
+        run.report(pdfs.flat_map(|pdf| pdf.warnings.iter().cloned()));
+    }
+    Ok(proofs)
+}
+
+impl<'a> Sharing<'a> {
+    fn new(run: &Run, extracted: &'a Extracted<'a>, editions: &'a [&'a Edition]) -> Option<Self> {
+        let (catalog, priced) = (extracted.catalog(editions[0])?, extracted.prices.get(&editions[0].base)?);
+        let prices: Vec<_> =
+            editions.iter().map(|it| priced.editions.get(&it.name).map(|it| it.fingerprint)).collect();
+        let key = Fingerprint::of(&(run.key, catalog.fingerprint, priced.tabs, prices));
+        Some(Self { extracted, folder: extracted.folder(editions[0]), editions, key })
+    }
+
+    fn pages(&self) -> Output {
+        self.folder.pages(&self.editions[0].language)
+    }
+
+    fn pdf_key(&self, edition: &Edition) -> Option<Fingerprint> {
+        Some(Fingerprint::of(&(self.key, self.extracted.front(edition)?.fingerprint)))
+    }
+
+    fn recall(&self, run: &Run, proofs: &mut Proofs) {
+        let Some(layout) = run.cache.layouts.get(&self.pages(), self.key, &run.staging) else { return };
+        proofs.layouts.insert(self.pages(), layout);
+        for edition in self.editions {
+            let file = self.folder.proof(edition);
+            if let Some(pdf) =
+                self.pdf_key(edition).and_then(|key| run.cache.pdfs.get(&file, key, &run.staging))
+            {
+                proofs.pdfs.insert(file, pdf);
+            }
+        }
+    }
+
+    fn typeset(&self, run: &Run, stale: &[&Edition], proofs: &mut Proofs) -> Result<(), Diagnostics> {
+        let label = format!("proof {} {}", self.folder.1, self.editions[0].language);
+        let proofed = galley_proof::typeset(&self.job(run, stale)?, &|share| (run.progress)(&label, share));
+        let Proofed { pages, side_files, inputs, warnings, .. } =
+            proofed.map_err(|problems| shown(run, problems))?;
+        run.cache.note_proof_inputs(inputs);
+
+        let names = side_files.iter().filter_map(|path| Some(self.folder.file(path.file_name()?.display())));
+        let layout = Layout { pages, files: [self.pages()].into_iter().chain(names).collect() };
+        layout.files.iter().flat_map(|file| run.validate(file)).collect::<Diagnostics>().or(())?;
+        run.cache.layouts.put(&self.pages(), self.key, &layout, &layout.files, &run.staging);
+        proofs.layouts.insert(self.pages(), layout);
+        let pdf = Pdf { warnings: shown(run, warnings) };
+        for edition in stale {
+            let file = self.folder.proof(edition);
+            let key = self.pdf_key(edition).unwrap_or_default();
+            run.cache.pdfs.put(&file, key, &pdf, std::slice::from_ref(&file), &run.staging);
+            proofs.pdfs.insert(file, pdf.clone());
+        }
+        Ok(())
+    }
+
+    fn job(&self, run: &Run, stale: &[&Edition]) -> Result<Job, Diagnostic> {
+        let (staging, folder, language) = (&run.staging, self.folder, &self.editions[0].language);
+        let files = |edition: &&Edition| {
+            let priced =
+                self.extracted.prices.get(&edition.base).and_then(|base| base.editions.get(&edition.name));
+            let is_printed = stale.contains(edition) && run.pages == Pages::Printed;
+            Ok(EditionFiles {
+                prices: priced.and_then(|priced| priced.file.as_ref()).map(|file| staging.path(file)),
+                front: stale.contains(edition).then(|| staging.path(&folder.front(edition))),
+                pdf: is_printed.then(|| staging.vacate(&folder.proof(edition))).transpose()?,
+            })
+        };
+        let publication = self.extracted.selected.publication;
+        let indexes = publication.indexes.iter().map(|(name, index)| IndexRequest {
+            name: name.clone(),
+            kind: index.kind.clone(),
+            order: publication.index_order(index),
+            title: index.title.clone(),
+        });
+        self.vacate_indexes(run)?;
+        Ok(Job {
+            project: run.project.folder.clone(),
+            page: run.project.settings.page.clone(),
+            catalog: staging.path(&folder.catalog(language)),
+            tabs: Some(staging.path(&folder.tabs())),
+            editions: self.editions.iter().map(files).collect::<Result<_, Diagnostic>>()?,
+            indexes: indexes.collect(),
+            pages: Some(staging.vacate(&self.pages())?),
+            side_files: Some(staging.path(&folder.itself())),
+            language: language.clone(),
+            cache: (run.pages == Pages::Printed).then(|| staging.path(&folder.layout(language))),
+            force: run.options.force,
+            part: None,
+        })
+    }
+
+    /// A catalog may declare indexes of its own, so their names are not known before it is read.
+    fn vacate_indexes(&self, run: &Run) -> Result<(), Diagnostic> {
+        let failed = |error| Diagnostic::io("read", self.folder.itself(), &error);
+        let ending = format!(".{}.xml", self.editions[0].language);
+        for entry in fs::read_dir(run.staging.path(&self.folder.itself())).map_err(failed)? {
+            let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
+            if name.starts_with("index.") && name.ends_with(&ending) {
+                run.staging.vacate(&self.folder.file(name))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The typesetter knows the files by where they are staged.
+fn shown(run: &Run, problems: Diagnostics) -> Diagnostics {
+    let rename = |mut problem: Diagnostic| {
+        if let Some(file) = &mut problem.place.file {
+            let shown = run
+                .staging
+                .shown(Path::new(file))
+                .or_else(|| run.staging.shown(&run.project.folder.join(&file)));
+            *file = shown.unwrap_or_else(|| file.clone());
+        }
+        problem
+    };
+    problems.into_iter().map(rename).collect()
+}

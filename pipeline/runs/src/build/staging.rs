@@ -1,0 +1,179 @@
+//! A build writes into a copy of each publication's folder, which takes its place only at the end.
+//!
+//! The copy is made of hard links, so it costs nothing. That is also why a file is always removed before it is
+//! written: writing through the link would change the previous output.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use galley_model::{Diagnostic, PublicationName};
+use serde::Serialize;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::Progress;
+use crate::names::{OUT, Output, WORK};
+
+/// Inside out/, so that it is on the same file system wherever out/ is.
+const STAGING: &str = ".staging";
+const REPORT: &str = "report.json";
+
+pub struct Staging {
+    root: PathBuf,
+    /// The folders in out/ in whose copy something was written or removed.
+    changed: Mutex<BTreeSet<String>>,
+    _lock: Option<File>,
+    _temporary: Option<TempDir>,
+}
+
+impl Staging {
+    /// Waits until no other build is running in the project.
+    pub fn of_project(project: &Path, progress: Progress) -> Result<Self, Diagnostic> {
+        let lock =
+            lock(&project.join(WORK), progress).map_err(|error| Diagnostic::io("write", WORK, &error))?;
+        let staging =
+            Self { root: project.to_owned(), changed: Mutex::default(), _lock: Some(lock), _temporary: None };
+        staging.clear().map_err(|error| Diagnostic::io("write", OUT, &error))?;
+        Ok(staging)
+    }
+
+    pub fn temporary() -> Result<Self, Diagnostic> {
+        let folder =
+            TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
+        Ok(Self {
+            root: folder.path().to_owned(),
+            changed: Mutex::default(),
+            _lock: None,
+            _temporary: Some(folder),
+        })
+    }
+
+    /// Starts a publication's copy.
+    pub fn mirror(&self, publication: &PublicationName) -> Result<(), Diagnostic> {
+        let output = Output::publication(publication);
+        let (from, to) = (self.root.join(output.as_str()), self.path(&output));
+        let copy = || -> io::Result<()> {
+            fs::create_dir_all(&to)?;
+            for entry in WalkDir::new(&from).min_depth(1).into_iter().take_while(|_| from.exists()) {
+                let entry = entry?;
+                let copy = to.join(entry.path().strip_prefix(&from).map_err(io::Error::other)?);
+                if entry.file_type().is_dir() {
+                    fs::create_dir(&copy)?;
+                } else if fs::hard_link(entry.path(), &copy).is_err() {
+                    // Some file systems have no links.
+                    fs::copy(entry.path(), &copy)?;
+                }
+            }
+            Ok(())
+        };
+        copy().map_err(|error| Diagnostic::io("write", &output, &error))
+    }
+
+    /// Where the file is while the build runs.
+    pub fn path(&self, file: &Output) -> PathBuf {
+        match Path::new(file.as_str()).strip_prefix(OUT) {
+            Ok(rest) => self.folder().join(rest),
+            Err(_) => self.root.join(file.as_str()),
+        }
+    }
+
+    /// What to call a path in a diagnostic: the name that it will have in the project.
+    pub fn shown(&self, path: &Path) -> Option<String> {
+        let staged = path.strip_prefix(self.folder()).map(|rest| Path::new(OUT).join(rest));
+        let relative = staged.or_else(|_| path.strip_prefix(&self.root).map(Path::to_owned)).ok()?;
+        Some(relative.to_string_lossy().replace('\\', "/"))
+    }
+
+    /// Removes the file, and gives the path at which to write it.
+    pub fn vacate(&self, file: &Output) -> Result<PathBuf, Diagnostic> {
+        if let [OUT, publication, ..] = file.as_str().split('/').collect::<Vec<_>>()[..] {
+            self.changed.lock().unwrap_or_else(PoisonError::into_inner).insert(publication.to_owned());
+        }
+        let path = self.path(file);
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| unless_absent(fs::remove_file(&path)))
+            .map_err(|error| Diagnostic::io("write", file, &error))?;
+        Ok(path)
+    }
+
+    pub fn create(&self, file: &Output) -> Result<File, Diagnostic> {
+        File::create_new(self.vacate(file)?).map_err(|error| Diagnostic::io("write", file, &error))
+    }
+
+    /// Puts the changed publications and the report in their places.
+    pub fn publish(&self, report: &impl Serialize) -> Result<(), Diagnostic> {
+        let (out, staged) = (self.root.join(OUT), self.folder());
+        let write_report = || -> io::Result<()> {
+            fs::create_dir_all(&staged)?;
+            let mut file = BufWriter::new(File::create(staged.join(REPORT))?);
+            serde_json::to_writer_pretty(&mut file, report)?;
+            file.write_all(b"\n").and_then(|()| file.flush())
+        };
+        let failed = |name: &str, error| Diagnostic::io("write", format_args!("{OUT}/{name}"), &error);
+        write_report().map_err(|error| failed(REPORT, error))?;
+        for name in self.changed.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            replace(&staged.join(name), &out.join(name)).map_err(|error| failed(name, error))?;
+        }
+        fs::rename(staged.join(REPORT), out.join(REPORT)).map_err(|error| failed(REPORT, error))
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.root.join(OUT).join(STAGING)
+    }
+
+    /// Removes what is staged. A folder that was set aside and never replaced goes back first.
+    fn clear(&self) -> io::Result<()> {
+        for entry in fs::read_dir(self.folder()).into_iter().flatten() {
+            let path = entry?.path();
+            let home = self.root.join(OUT).join(path.file_stem().unwrap_or_default());
+            if path.extension().is_some_and(|it| it == ASIDE) && !home.exists() {
+                fs::rename(path, home)?;
+            }
+        }
+        unless_absent(fs::remove_dir_all(self.folder()))
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // The next build clears what is left. A first build that failed leaves no empty out/ behind.
+        let _ = self.clear().and_then(|()| fs::remove_dir(self.root.join(OUT)));
+    }
+}
+
+fn lock(folder: &Path, progress: Progress) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::create(folder.join("lock"))?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => {
+            progress("waiting for another build", 0.0);
+            file.lock()?;
+        }
+        Err(TryLockError::Error(error)) => return Err(error),
+    }
+    Ok(file)
+}
+
+const ASIDE: &str = "previous";
+
+/// In one step where the system can exchange two folders, and otherwise in two.
+fn replace(new: &Path, old: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    unless_absent(fs::rename(old, new.with_extension(ASIDE)))?;
+    fs::rename(new, old)
+}
+
+fn unless_absent(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,47 @@
+//! A publication's part of the report.
+
+use super::extract::Extracted;
+use super::proof::Proofs;
+use crate::report::{CatalogReport, EditionReport, OutlineCounts, PublicationReport};
+
+pub fn publication(extracted: &Extracted, proofs: &Proofs) -> PublicationReport {
+    let (mut catalogs, mut editions) = (Vec::<CatalogReport>::new(), Vec::new());
+    for edition in extracted.selected.wanted() {
+        let (folder, base, language) = (extracted.folder(edition), &edition.base, &edition.language);
+        let (file, layout) = (folder.catalog(language), proofs.layouts.get(&folder.pages(language)));
+        if catalogs.iter().all(|catalog| catalog.file != file.as_str()) {
+            catalogs.push(CatalogReport {
+                file: file.to_string(),
+                base: base.clone(),
+                language: language.clone(),
+                cached: !extracted.made.contains(&file),
+                counts: extracted.catalog(edition).map(|it| it.notes.counts.clone()).unwrap_or_default(),
+                pages: layout.map(|layout| layout.pages),
+            });
+        }
+        let mut files = vec![file, folder.prices(edition), folder.tabs(), folder.front(edition)];
+        files.extend(layout.iter().flat_map(|layout| layout.files.clone()));
+        files.extend(Some(folder.proof(edition)).filter(|pdf| proofs.pdfs.contains_key(pdf)));
+        let priced = extracted.prices.get(base).and_then(|priced| priced.editions.get(&edition.name));
+        editions.push(EditionReport {
+            name: edition.name.clone(),
+            base: base.clone(),
+            language: language.clone(),
+            currency: edition.currency.clone(),
+            prices: priced.map(|priced| priced.counts).unwrap_or_default(),
+            files: files.iter().map(ToString::to_string).collect(),
+        });
+    }
+    let outline =
+        extracted.outline.as_ref().map(|pending| &pending.synced.changes).map(|changes| OutlineCounts {
+            added: changes.added.len(),
+            moved: changes.moved.len(),
+            removed: changes.removed.len(),
+        });
+    PublicationReport {
+        name: extracted.selected.name.clone(),
+        outline: outline.unwrap_or_default(),
+        catalogs,
+        editions,
+    }
+}

@@ -1,0 +1,60 @@
+//! Writing an XML file, and validating what was written.
+
+use std::fs::File;
+use std::hash::Hasher;
+use std::io::{self, BufReader, BufWriter, Write};
+
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Fingerprinter};
+
+use super::Run;
+use crate::names::Output;
+use crate::report::Step;
+
+const BUFFER: usize = 1 << 18;
+
+/// Takes the fingerprint of what passes through, on its way to a file or to nowhere.
+pub struct Tap {
+    file: Option<File>,
+    fingerprinter: Fingerprinter,
+}
+
+impl Run<'_> {
+    /// Gives the fingerprint of the bytes. Later stages are keyed by it, so that they are not run again when an
+    /// earlier one has come to the same result.
+    pub(super) fn write<T>(
+        &self,
+        file: Option<&Output>,
+        write: impl FnOnce(&mut BufWriter<Tap>) -> Result<T, Diagnostic>,
+    ) -> Result<(T, Fingerprint), Diagnostic> {
+        let tap = Tap {
+            file: file.map(|file| self.staging.create(file)).transpose()?,
+            fingerprinter: Default::default(),
+        };
+        let mut out = BufWriter::with_capacity(BUFFER, tap);
+        let result = write(&mut out)?;
+        out.flush().map_err(|error| Diagnostic::io("write", file.map_or("", Output::as_str), &error))?;
+        Ok((result, out.get_ref().fingerprinter.fingerprint()))
+    }
+
+    pub(super) fn validate(&self, file: &Output) -> Diagnostics {
+        self.clock.time(Step::Validate, || match File::open(self.staging.path(file)) {
+            Ok(input) => {
+                let input = BufReader::with_capacity(BUFFER, input);
+                galley_dtd::validate_as_declared(input, file.as_str(), &|id| self.dtds.get(id))
+            }
+            Err(error) => Diagnostic::io("read", file, &error).into(),
+        })
+    }
+}
+
+impl Write for Tap {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.as_mut().map_or(Ok(bytes.len()), |file| file.write(bytes))?;
+        self.fingerprinter.write(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_mut().map_or(Ok(()), File::flush)
+    }
+}

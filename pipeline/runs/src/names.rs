@@ -1,0 +1,93 @@
+//! Where each output goes.
+
+use std::fmt;
+
+use galley_model::settings::Edition;
+use galley_model::{BaseName, Language, PublicationName};
+use serde::{Deserialize, Serialize};
+
+pub const OUT: &str = "out";
+/// What builds keep for themselves. It can be deleted at any time.
+pub const WORK: &str = ".galley";
+
+/// A path from the project's folder, with forward slashes, that starts with `OUT` or `WORK`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Output(String);
+
+/// The folder of one base.
+#[derive(Clone, Copy)]
+pub struct Folder<'a>(pub &'a PublicationName, pub &'a BaseName);
+
+impl Output {
+    pub fn publication(name: &PublicationName) -> Self {
+        Self(format!("{OUT}/{name}"))
+    }
+
+    pub fn work(name: &str) -> Self {
+        Self(format!("{WORK}/{name}"))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Folder<'_> {
+    pub fn itself(self) -> Output {
+        Output(format!("{OUT}/{}/{}", self.0, self.1))
+    }
+
+    pub fn file(self, name: impl fmt::Display) -> Output {
+        Output(format!("{}/{name}", self.itself()))
+    }
+
+    pub fn catalog(self, language: &Language) -> Output {
+        self.file(format_args!("catalog.{language}.xml"))
+    }
+
+    pub fn pages(self, language: &Language) -> Output {
+        self.file(format_args!("pages.{language}.xml"))
+    }
+
+    pub fn tabs(self) -> Output {
+        self.file("tabs.xml")
+    }
+
+    pub fn front(self, edition: &Edition) -> Output {
+        self.file(format_args!("front.{}.xml", edition.name))
+    }
+
+    pub fn prices(self, edition: &Edition) -> Output {
+        self.file(format_args!("prices.{}.xml", edition.name))
+    }
+
+    pub fn proof(self, edition: &Edition) -> Output {
+        self.file(format_args!("proof.{}.pdf", edition.name))
+    }
+
+    /// The prices of an edition that is not built, but shares its pages with one that is.
+    pub fn measured_prices(self, edition: &Edition) -> Output {
+        Output::work(&format!("{}/{}/prices.{}.xml", self.0, self.1, edition.name))
+    }
+
+    pub fn layout(self, language: &Language) -> Output {
+        Output::work(&format!("{}/{}/layout.{language}", self.0, self.1))
+    }
+}
+
+/// Whether a file in a base's folder is one that builds write. Any other is the user's, and stays.
+pub fn is_output(name: &str) -> bool {
+    matches!(
+        name.split('.').collect::<Vec<_>>()[..],
+        ["tabs", "xml"]
+            | ["catalog" | "prices" | "front" | "pages", _, "xml"]
+            | ["index", _, _, "xml"]
+            | ["proof", _, "pdf"]
+    )
+}

@@ -1,0 +1,98 @@
+//! Stage 10 by itself, on a catalog file from anywhere.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf, absolute};
+
+use galley_model::settings::FILE_NAME;
+use galley_model::{Diagnostic, Diagnostics, Place, Settings};
+use galley_proof::{EditionFiles, Job};
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::Progress;
+use crate::names::Folder;
+use crate::project::Project;
+
+pub struct ProofOptions {
+    pub catalog: PathBuf,
+    pub prices: Option<PathBuf>,
+    pub pdf: PathBuf,
+    /// By their printed numbers.
+    pub pages: Option<RangeInclusive<u32>>,
+}
+
+#[derive(Serialize)]
+pub struct ProofReport {
+    pub file: String,
+    /// Of the whole body with its indexes, even where only a part is printed.
+    pub pages: u32,
+}
+
+/// The page style is that of the project in `folder`, or else of the one that holds the catalog. The tab file and
+/// the edition's front matter are used where they lie beside the prices, as a build leaves them.
+pub fn proof(
+    folder: &Path,
+    options: &ProofOptions,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<ProofReport, Diagnostics> {
+    let (file, catalog) = (options.pdf.display().to_string(), absolute(&options.catalog).unwrap_or_default());
+    if !options.pdf.extension().is_some_and(|it| it.eq_ignore_ascii_case("pdf")) {
+        let problem =
+            Diagnostic::error("file-access", "a proof would take this file's place", "end its name in .pdf");
+        return Err(problem.at(Place::file(file)).into());
+    }
+    let home = [folder].into_iter().chain(catalog.ancestors()).find(|folder| folder.join(FILE_NAME).exists());
+    let settings =
+        home.map(|home| Project::open(home, None)).transpose()?.map(|it| it.settings).unwrap_or_default();
+    let project = home.unwrap_or(folder);
+
+    // The PDF is moved into place when it is whole.
+    let failed = |error| Diagnostic::io("write", &file, &error);
+    let target = absolute(&options.pdf).map_err(failed)?;
+    let staging = TempDir::new_in(target.parent().unwrap_or(folder)).map_err(failed)?;
+    let pdf = staging.path().join("proof.pdf");
+    let front = options.prices.as_deref().and_then(front_beside);
+    let mut editions = vec![EditionFiles { prices: options.prices.clone(), front, pdf: Some(pdf.clone()) }];
+    let others = sharing_prices(project, &settings, &catalog).into_iter();
+    editions.extend(others.map(|prices| EditionFiles { prices: Some(prices), ..EditionFiles::default() }));
+    let job = Job {
+        project: project.to_owned(),
+        page: settings.page,
+        catalog: options.catalog.clone(),
+        tabs: Some(options.catalog.with_file_name("tabs.xml")).filter(|tabs| tabs.exists()),
+        editions,
+        indexes: Vec::new(),
+        pages: None,
+        side_files: None,
+        language: settings.languages.default,
+        cache: None,
+        force: true,
+        part: options.pages.clone(),
+    };
+    let proofed = galley_proof::typeset(&job, &|share| progress("proof", share))?;
+    warnings.extend(proofed.warnings);
+    std::fs::rename(pdf, target).map_err(failed)?;
+    Ok(ProofReport { file, pages: proofed.pages })
+}
+
+fn front_beside(prices: &Path) -> Option<PathBuf> {
+    let rest = prices.file_name()?.to_str()?.strip_prefix("prices.")?;
+    Some(prices.with_file_name(format!("front.{rest}"))).filter(|front| front.exists())
+}
+
+/// The price files that a build measured for this catalog, so that its pages break here as they did there.
+fn sharing_prices(project: &Path, settings: &Settings, catalog: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for (name, publication) in &settings.publications {
+        for edition in publication.editions(&settings.languages, &[]) {
+            let folder = Folder(name, &edition.base);
+            if project.join(folder.catalog(&edition.language).as_str()) == catalog {
+                let places = [folder.prices(&edition), folder.measured_prices(&edition)];
+                files
+                    .extend(places.iter().map(|file| project.join(file.as_str())).find(|file| file.exists()));
+            }
+        }
+    }
+    files
+}

@@ -1,0 +1,103 @@
+//! What a build did: out/report.json, and the result of `build` and `check`.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use galley_extract::{Counts, PriceCounts};
+use galley_model::{BaseName, Currency, Date, Diagnostics, EditionName, Language, PublicationName};
+use serde::Serialize;
+
+use crate::load::LoadReport;
+
+/// The form of every command's JSON. A command that failed has no result.
+#[derive(Serialize)]
+pub struct Outcome<'a, T> {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub result: Option<&'a T>,
+    pub diagnostics: &'a Diagnostics,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub galley: &'static str,
+    pub date: Date,
+    pub load: LoadReport,
+    pub publications: Vec<PublicationReport>,
+    /// Stages run side by side, so these may add up to more than `seconds`.
+    pub stages: BTreeMap<Step, f64>,
+    pub seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct PublicationReport {
+    pub name: PublicationName,
+    pub outline: OutlineCounts,
+    pub catalogs: Vec<CatalogReport>,
+    pub editions: Vec<EditionReport>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct OutlineCounts {
+    pub added: usize,
+    pub moved: usize,
+    pub removed: usize,
+}
+
+#[derive(Serialize)]
+pub struct CatalogReport {
+    pub file: String,
+    pub base: BaseName,
+    pub language: Language,
+    /// True when an earlier build's file was still right.
+    pub cached: bool,
+    pub counts: Counts,
+    pub pages: Option<u32>,
+}
+
+#[derive(Serialize)]
+pub struct EditionReport {
+    pub name: EditionName,
+    pub base: BaseName,
+    pub language: Language,
+    pub currency: Option<Currency>,
+    pub prices: PriceCounts,
+    pub files: Vec<String>,
+}
+
+/// What is timed. `Extract` is stages 2 to 7, which take each listing in turn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    Load,
+    Read,
+    Sync,
+    Extract,
+    Assemble,
+    Prices,
+    Validate,
+    Proof,
+}
+
+#[derive(Default)]
+pub(crate) struct Clock(Mutex<BTreeMap<Step, f64>>);
+
+impl Clock {
+    pub fn time<T>(&self, step: Step, work: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let result = work();
+        let mut times = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *times.entry(step).or_default() += started.elapsed().as_secs_f64();
+        result
+    }
+
+    pub fn times(&self) -> BTreeMap<Step, f64> {
+        let times = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        times.iter().map(|(step, seconds)| (*step, to_milliseconds(*seconds))).collect()
+    }
+}
+
+pub(crate) fn to_milliseconds(seconds: f64) -> f64 {
+    (seconds * 1000.0).round() / 1000.0
+}

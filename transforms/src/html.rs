@@ -1,5 +1,7 @@
 //! The HTML of `markup = true` facts: inline tags, paragraphs and lists are kept, and of the rest only its text.
 
+use std::borrow::Cow;
+
 use galley_model::limits::EXPRESSION_DEPTH;
 use galley_model::{Inline, RichText, Tag, xml};
 use html5gum::{DefaultEmitter, Token, Tokenizer};
@@ -43,7 +45,7 @@ pub fn from_html(html: &str) -> RichText {
     let mut emitter = DefaultEmitter::<()>::new_with_span();
     emitter.naively_switch_states(true);
     let (mut builder, mut is_hidden) = (Builder::default(), false);
-    for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+    for token in Tokenizer::new_with_emitter(&*escape_comparisons(html), emitter).flatten() {
         match token {
             Token::StartTag(tag) => {
                 is_hidden = matches!(role(&tag.name), Role::Hidden);
@@ -61,6 +63,42 @@ pub fn from_html(html: &str) -> RichText {
         }
     }
     builder.finish()
+}
+
+/// A browser takes the `<` of `T<Tg. Keep dry.` for a tag, and the rest of the sentence for its attributes.
+fn escape_comparisons(html: &str) -> Cow<'_, str> {
+    let (mut escaped, mut done) = (String::new(), 0);
+    for (at, _) in html.match_indices('<') {
+        let rest = &html[at + 1..];
+        if rest.starts_with(|c: char| c.is_ascii_alphabetic()) && after_start_tag(rest).is_none() {
+            escaped.extend([&html[done..at], "&lt;"]);
+            done = at + 1;
+        }
+    }
+    if done == 0 { html.into() } else { (escaped + &html[done..]).into() }
+}
+
+/// What follows the tag that `text` is the inside of, unless it reads more like prose.
+fn after_start_tag(text: &str) -> Option<&str> {
+    const WITHOUT_VALUE: &str = "allowfullscreen async autoplay border checked compact controls defer disabled \
+        download hidden itemscope loop muted noshade nowrap open reversed selected";
+    let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | ':' | '_');
+    let mut rest = text.trim_start_matches(is_name);
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '/');
+        if let Some(after) = rest.strip_prefix('>') {
+            return Some(after);
+        }
+        let (name, after) = rest.split_at(rest.find(|c| !is_name(c)).filter(|length| *length > 0)?);
+        rest = match after.trim_start().strip_prefix('=').map(str::trim_start) {
+            Some(value) if value.starts_with(['"', '\'']) => value[1..].split_once(&value[..1])?.1,
+            Some(value) => value.trim_start_matches(|c: char| !c.is_whitespace() && !matches!(c, '<' | '>')),
+            None if name.starts_with("data-") => after,
+            None => {
+                WITHOUT_VALUE.split(' ').any(|known| known.eq_ignore_ascii_case(name)).then_some(after)?
+            }
+        };
+    }
 }
 
 /// What separates the next text from the last.

@@ -18,8 +18,9 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn new(file: &str, text: &str) -> Self {
-        // An editor shows no byte-order mark, so it must not count as a column.
-        Self { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }
+        // An editor shows no byte-order mark, so it must not count as a column. With plain line ends, a
+        // file saved on Windows gets the same messages as any other.
+        Self { file: file.to_owned(), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n") }
     }
 
     pub fn text(&self) -> &str {

@@ -184,6 +184,12 @@ impl FactReference {
     }
 }
 
+impl Filter {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Number(_))
+    }
+}
+
 impl Condition {
     /// Calls `visit` with every operand, and whether its value is compared.
     pub fn operands<'a>(&'a self, visit: &mut impl FnMut(&'a Operand, bool)) {

@@ -98,7 +98,7 @@ impl Run<'_> {
             Operand::Count(kind, _) => Some(Value::Number(self.count(kind).into())),
             Operand::Value(placeholder) => {
                 let before = self.checkpoint();
-                let has_value = self.placeholder(placeholder, current);
+                let has_value = self.rereading(true, |run| run.placeholder(placeholder, current));
                 let value = has_value.then(|| Value::Data(self.draft.split_off(before.draft).text().into()));
                 self.restore(before);
                 value

@@ -15,6 +15,10 @@ impl Run<'_> {
         let (text, environment) = (value.text().trim(), self.environment);
         match filter {
             Filter::Number(places) => match read_number(text) {
+                Some(mut number) if self.is_reread => {
+                    number.rescale(places.unwrap_or(number.scale()));
+                    self.draft.push_str(&number.to_string());
+                }
                 Some(number) => self.draft.push_str(&environment.number(number, places)),
                 None => self.keep(&value, not_a_number(text, "prints as it is")),
             },

@@ -9,7 +9,9 @@ use galley_model::{Decimal, Diagnostic, Diagnostics, Fact, ItemId, Kind, Languag
 use smallvec::SmallVec;
 
 use crate::parse::over_limit;
-use crate::syntax::{ByLanguage, FactReference, Piece, Placeholder, Reference, Rule, Template, Transform};
+use crate::syntax::{
+    ByLanguage, FactReference, Filter, Piece, Placeholder, Reference, Rule, Template, Transform,
+};
 use crate::{TransformId, Transforms, check, from_html};
 use draft::{Draft, Mark, Position};
 
@@ -84,6 +86,8 @@ struct Run<'a> {
     atoms: Vec<Atom>,
     problems: Vec<Diagnostic>,
     turns: usize,
+    /// Whether the text being written will be read as a number. German `1.234` would be misread.
+    is_reread: bool,
 }
 
 pub(crate) fn field(
@@ -101,6 +105,7 @@ pub(crate) fn field(
         atoms: Vec::new(),
         problems: Vec::new(),
         turns: 0,
+        is_reread: false,
     };
     if !run.transform(id, true) && run.problems.is_empty() && !run.is_over_limit() {
         return Evaluation::default();
@@ -238,7 +243,10 @@ impl<'a> Run<'a> {
         let start = self.draft.end();
         match &placeholder.reference {
             Reference::Fact(fact) => self.write_fact(fact, current),
-            Reference::Transform(id) => _ = self.transform(*id, false),
+            Reference::Transform(id) => {
+                let is_reread = placeholder.filters.iter().any(Filter::is_number);
+                self.rereading(is_reread, |run| run.transform(*id, false));
+            }
             Reference::Id => self.draft.push_str(self.subject.item.as_str()),
             Reference::Kind => self.draft.push_str(self.subject.kind.as_str()),
             Reference::Language => self.draft.push_str(self.environment.language().as_str()),
@@ -248,8 +256,20 @@ impl<'a> Run<'a> {
             self.turns = MOST_TURNS + 1;
             return false;
         }
+        let filters = &placeholder.filters;
         !self.draft.is_blank_from(start)
-            && placeholder.filters.iter().all(|filter| self.filter(*filter, start))
+            && filters.iter().enumerate().all(|(position, filter)| {
+                let is_reread = filters[position + 1..].iter().any(Filter::is_number);
+                self.rereading(is_reread, |run| run.filter(*filter, start))
+            })
+    }
+
+    fn rereading(&mut self, is_reread: bool, write: impl FnOnce(&mut Self) -> bool) -> bool {
+        let outer = self.is_reread;
+        self.is_reread |= is_reread;
+        let has_value = write(self);
+        self.is_reread = outer;
+        has_value
     }
 
     fn write_fact(&mut self, reference: &FactReference, current: Current) {

@@ -25,6 +25,13 @@ pub enum Member<'a> {
     Table(Vec<Listing<'a>>),
 }
 
+/// A whole file.
+pub struct Root {
+    pub piece: Piece,
+    /// False for Galley's `Front` around a project's own elements, which no DTD describes.
+    pub has_doctype: bool,
+}
+
 pub fn listing(extraction: &Extraction, listing: &Listing, members: &[Member], notes: &mut Notes) -> Piece {
     let mut input = DocumentBuilder::new();
     // The built-in stylesheet reads no facts, and they are most of a listing.
@@ -42,7 +49,7 @@ pub fn reference(extraction: &Extraction, reference: &Reference, notes: &mut Not
 }
 
 /// What stands around the outermost listings.
-pub fn catalog(extraction: &Extraction, members: &[Member], notes: &mut Notes) -> Piece {
+pub fn catalog(extraction: &Extraction, members: &[Member], notes: &mut Notes) -> Root {
     let (plan, voice, mut input) = (extraction.plan, extraction.voice, DocumentBuilder::new());
     let (base, language) = (extraction.outline.base.as_str(), voice.language.as_str());
     input.open("catalog", &[("publication", plan.name.as_str()), ("base", base), ("xml:lang", language)]);
@@ -78,12 +85,7 @@ pub fn catalog(extraction: &Extraction, members: &[Member], notes: &mut Notes) -
 }
 
 /// What stands around an edition's cover, introduction and back pages.
-pub fn front(
-    extraction: &Extraction,
-    edition: &Edition,
-    parts: [Vec<Member>; 3],
-    notes: &mut Notes,
-) -> Piece {
+pub fn front(extraction: &Extraction, edition: &Edition, parts: [Vec<Member>; 3], notes: &mut Notes) -> Root {
     let mut input = DocumentBuilder::new();
     input.open("front", &[("edition", edition.name.as_str()), ("xml:lang", edition.language.as_str())]);
     for (name, members) in FRONT_PARTS.iter().zip(&parts).filter(|(_, members)| !members.is_empty()) {
@@ -176,21 +178,25 @@ fn run(
     notes.problems.keep(piece.map_err(|problem| problem.for_item(item))).unwrap_or_default()
 }
 
-/// A project's stylesheet need not know the root. Then its one outermost listing is the root, if it has a
+/// A project's stylesheet need not know the root. Then a catalog's one outermost listing is the root, if it has a
 /// vocabulary of its own, and otherwise the built-in root stands in.
-fn run_root(extraction: &Extraction, input: &Document, members: &[Member], notes: &mut Notes) -> Piece {
-    let style = &extraction.plan.instructions.style;
+fn run_root(extraction: &Extraction, input: &Document, members: &[Member], notes: &mut Notes) -> Root {
+    let (style, mut has_doctype) = (&extraction.plan.instructions.style, true);
+    let has_own_dtd = style.publish().doctype_system().is_some_and(|id| galley_dtd::built_in(id).is_err());
     let piece = transform(extraction, style.publish(), input, None, notes).and_then(|bytes| {
-        let has_own_dtd =
-            style.publish().doctype_system().is_some_and(|id| galley_dtd::built_in(id).is_err());
         let bytes = match members {
             _ if Piece::is_root(&bytes, children(members).next().is_some()) => bytes,
-            [Member::Child(node, _)] if has_own_dtd => format!("<?{} {node}?>", Piece::MARKER).into(),
-            _ => transform(extraction, &style.built_in, input, None, notes)?,
+            [Member::Child(node, _)] if has_own_dtd && !extraction.is_front => {
+                format!("<?{} {node}?>", Piece::MARKER).into()
+            }
+            _ => {
+                has_doctype = !(has_own_dtd && extraction.is_front);
+                transform(extraction, &style.built_in, input, None, notes)?
+            }
         };
         Piece::join(bytes, children(members))
     });
-    notes.problems.keep(piece).unwrap_or_default()
+    Root { piece: notes.problems.keep(piece).unwrap_or_default(), has_doctype }
 }
 
 fn transform(

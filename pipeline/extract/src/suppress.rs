@@ -18,7 +18,7 @@ pub struct Suppressions {
 }
 
 pub struct Rule {
-    position: usize,
+    pub position: usize,
     xpath: XPath,
     pub row: Suppression,
 }

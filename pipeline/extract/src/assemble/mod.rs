@@ -19,7 +19,7 @@ use walk::Walk;
 
 /// A catalog or its front matter, ready to be written.
 pub struct Assembled {
-    root: Piece,
+    root: retag::Root,
     is_catalog: bool,
 }
 
@@ -76,7 +76,7 @@ impl Assembled {
             self.write_doctype(style, out).and_then(|()| self.write_root(out)).map_err(failed)?;
             return Ok(Diagnostics::default());
         };
-        let (mut bytes, files) = (Vec::with_capacity(self.root.size() + 256), &style.files);
+        let (mut bytes, files) = (Vec::with_capacity(self.root.piece.size() + 256), &style.files);
         self.write_doctype(style, &mut bytes).and_then(|()| self.write_root(&mut bytes)).map_err(failed)?;
         drop(self.root);
         // Under this name its DTD is looked for beside the stylesheets.
@@ -88,7 +88,9 @@ impl Assembled {
     fn write_doctype(&self, style: &Style, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
         let sheet = style.publish();
-        let (Some(root), Some(system)) = (self.root.root_name(), sheet.doctype_system()) else {
+        let (Some(root), Some(system)) =
+            (self.root.piece.root_name().filter(|_| self.root.has_doctype), sheet.doctype_system())
+        else {
             return Ok(());
         };
         let kind =
@@ -97,7 +99,7 @@ impl Assembled {
     }
 
     fn write_root(&self, out: &mut impl Write) -> io::Result<()> {
-        self.root.write(out)?;
+        self.root.piece.write(out)?;
         writeln!(out)
     }
 }

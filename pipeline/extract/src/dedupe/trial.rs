@@ -65,7 +65,7 @@ pub fn attempt(
     let is_touched = |field: &FieldRecipe| kinds.iter().any(|kind| field.depends_on(kind));
     let recipe = &extraction.plan.recipe;
     let fields = transforms::evaluate(extraction, parent, &facts, is_touched);
-    if would_suppress(extraction, parent, &facts, &arrivals) {
+    if would_suppress(extraction, parent, &facts, &arrivals, notes) {
         return Err(Obstacle::Suppressed(parent.item.id.clone()));
     }
 
@@ -128,7 +128,13 @@ fn says_above(atom: &Atom, child: &Listing, leaver: &Leaver, above: &[Field]) ->
 }
 
 /// Whether the parent's XPaths would match an arrival, or a field that reads one, had it been there all along.
-fn would_suppress(extraction: &Extraction, parent: &Listing, facts: &[Fact], arrivals: &[&FactKey]) -> bool {
+fn would_suppress(
+    extraction: &Extraction,
+    parent: &Listing,
+    facts: &[Fact],
+    arrivals: &[&FactKey],
+    notes: &mut Notes,
+) -> bool {
     if suppress::rules(extraction, &parent.item.id).next().is_none() {
         return false;
     }
@@ -137,14 +143,19 @@ fn would_suppress(extraction: &Extraction, parent: &Listing, facts: &[Fact], arr
     let found = suppress::find(extraction, parent, &untouched, &fields, &mut Notes::default());
     let is_arrival =
         |fact: &Fact| facts.iter().any(|it| is_equal(it, fact) && arrivals.iter().any(|key| key.is(it)));
-    found.into_iter().any(|(found, _)| match found {
+    let objects = |found: Match| match found {
         Match::Fact(fact, _) => is_arrival(&untouched[fact]),
         Match::Field(field) => {
             let field = extraction.plan.recipe.field(fields[field].number);
             arrivals.iter().any(|key| field.depends_on(&key.kind))
         }
         Match::Package(..) => false,
-    })
+    };
+    // An XPath that keeps a fact away has done its work, even though it deletes nothing.
+    let objections: Vec<_> =
+        found.iter().filter(|(found, _)| objects(*found)).map(|(_, rule)| (rule.position, true)).collect();
+    notes.tried.extend(&objections);
+    !objections.is_empty()
 }
 
 fn replace(fields: &mut Vec<Field>, is_stale: impl Fn(&Field) -> bool, fresh: Vec<Field>) {

@@ -7,6 +7,9 @@ use crate::content::ItemNo;
 use crate::extraction::Extraction;
 use crate::notes::Notes;
 
+/// The fact that files a listing, and the part that files a generated cross reference.
+const SORT_KEY: &str = "sort_key";
+
 pub fn facts(extraction: &Extraction, item: ItemNo, notes: &mut Notes) -> Vec<Fact> {
     let content = extraction.plan.content;
     let values: SmallVec<[FactValue; 24]> = content.facts(item).collect();
@@ -16,7 +19,7 @@ pub fn facts(extraction: &Extraction, item: ItemNo, notes: &mut Notes) -> Vec<Fa
     let mut name = None;
     for values in values.chunk_by(|a, b| a.seq == b.seq && a.kind == b.kind) {
         let language = match (values[0].kind, name) {
-            ("sort_key", Some((language, names))) => language_of_sort_key(values, language, names),
+            (SORT_KEY, Some((language, names))) => language_of_sort_key(values, language, names),
             _ => chooser.choose(values, notes),
         };
         let Some(language) = language else { continue };
@@ -47,11 +50,17 @@ impl<'a> Chooser<'a> {
             return Some("");
         }
         let voice = self.extraction.voice;
-        let tagged = || values.chunk_by(|a, b| a.part == b.part).filter(|part| part.iter().any(is_tagged));
+        let printed = || values.chunk_by(|a, b| a.part == b.part).filter(|part| part[0].part != SORT_KEY);
+        let tagged = || printed().filter(|part| part.iter().any(is_tagged));
         let has = |part: &[FactValue], language: &str| part.iter().any(|value| value.language == language);
         let lacking = |language: &str| tagged().filter(|part| !has(part, language) && !has(part, "")).count();
         let languages =
             voice.preference.iter().map(|language| language.as_ref().map_or("", Language::as_str));
+        let languages = languages.filter(|language| has(values, language));
+        if tagged().next().is_none() {
+            // Only its sort key has a language, and no language needs one.
+            return printed().next().and(languages.chain([""]).next());
+        }
         let usable = languages.filter(|language| tagged().any(|part| has(part, language)));
 
         let kind = FactType::from(values[0].kind);
@@ -97,9 +106,15 @@ impl<'a> Chooser<'a> {
     }
 
     fn fact(&self, values: &[FactValue], language: &str) -> Fact {
+        let text = || Vec::from_iter(values.iter().filter(|value| value.part != SORT_KEY).copied());
         let parts = values.chunk_by(|a, b| a.part == b.part).filter_map(|part| {
             let find = |language: &str| part.iter().find(|value| value.language == language);
-            find(language).or_else(|| find("")).map(|value| (value.part, value.value))
+            let is_foreign_key =
+                part[0].part == SORT_KEY && language_of_sort_key(part, language, &text()).is_none();
+            find(language)
+                .or_else(|| find(""))
+                .filter(|_| !is_foreign_key)
+                .map(|value| (value.part, value.value))
         });
         let mut fact = Fact::new(values[0].kind, values[0].seq, parts);
         if fact.parts.len() > 1 {

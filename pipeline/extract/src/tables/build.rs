@@ -2,7 +2,7 @@
 
 use galley_locale::Word;
 use galley_model::settings::TableType;
-use galley_model::{Kind, RichText, TableName};
+use galley_model::{Kind, Package, RichText, TableName};
 
 use super::{Band, Cell, Column, Head, Line, Role, Table};
 use crate::extraction::Extraction;
@@ -35,14 +35,15 @@ pub(super) fn table<'a>(
         columns.push(Column::new(Role::Content(column.transform.clone()), title.into()));
     }
     let mut table = Table { lifted: Vec::new(), columns, bands: builder.bands, times: 1 };
-    let mut packages = table.cells(table.columns.len()).flat_map(|cell| &cell.packages);
-    let has_sizes = packages.any(|package| package.size.is_some() || package.unit.is_some());
-    drop(packages);
+    let has_size = |package: &&Package| package.size.is_some() || package.unit.is_some();
+    let has_sizes = table.cells(table.columns.len()).any(|cell| cell.packages.iter().any(has_size));
     let [size, price] = [Word::Size, Word::Price].map(|word| voice.phrases.word(word));
     let title = if has_sizes { &format!("{size} / {price}") } else { price };
     table.columns.push(Column::new(Role::Packages, title.into()));
-    if table.cells(1).all(Cell::is_empty) {
-        table.remove_column(1);
+    for column in [table.columns.len() - 1, 1] {
+        if table.cells(column).all(Cell::is_empty) {
+            table.remove_column(column);
+        }
     }
     table
 }

@@ -188,7 +188,13 @@ impl<M: Markup> Writer<'_, M> {
     }
 
     fn open_full_width(&mut self) {
-        self.out.open("entry", &[("namest", "c1"), ("nameend", &self.last_column), ("align", "left")]);
+        self.out.start("entry");
+        // The Exchange model has no span of one column.
+        if self.last_column != "c1" {
+            self.out.attribute("namest", "c1");
+            self.out.attribute("nameend", &self.last_column);
+        }
+        self.out.attribute("align", "left");
     }
 
     fn element(&mut self, name: &str, text: &RichText) {

@@ -82,13 +82,20 @@ impl<'de> Deserialize<'de> for Widget {
 }
 
 impl Widget {
-    /// Reads an outline row's `widgets` cell: names with commas between, or a list as in galley.toml.
+    /// Reads an outline row's `widgets` cell: a list as in galley.toml, which needs no brackets or quotes.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, InvalidValue> {
         let list = match text.trim() {
             list if list.starts_with('[') => list.parse::<toml::Value>(),
-            items if items.contains(['{', '"', '\'']) => format!("[{items}]").parse(),
-            names => {
-                Ok(names.split([',', ';', ' ']).filter(|name| !name.is_empty()).collect::<Vec<_>>().into())
+            items => {
+                // Between the tables of those that have options stand the names of those that have none.
+                let pieces = items
+                    .split_inclusive('}')
+                    .map(|piece| piece.split_at(piece.find('{').unwrap_or(piece.len())));
+                let quoted = pieces.flat_map(|(names, table)| {
+                    let names = names.split([',', ';', ' ', '"', '\'']).filter(|name| !name.is_empty());
+                    names.map(|name| format!("'{name}'")).chain((!table.is_empty()).then(|| table.to_owned()))
+                });
+                format!("[{}]", Vec::from_iter(quoted).join(",")).parse()
             }
         };
         list.and_then(toml::Value::try_into).map_err(|error| {
@@ -123,7 +130,7 @@ mod tests {
             Widget::parse_list("fold; drop-empty-columns").unwrap(),
             [fold.clone(), Widget::DropEmptyColumns {}]
         );
-        let listed = Widget::parse_list("{ widget = 'pivot', column = 'size' }, 'fold'").unwrap();
+        let listed = Widget::parse_list("{ widget = 'pivot', column = 'size' }, fold").unwrap();
         assert_eq!(listed, [Widget::Pivot { column: "size".into() }, fold]);
         assert!(Widget::parse_list("pivot").unwrap_err().expected.contains("missing field `column`"));
     }

@@ -110,7 +110,9 @@ fn write_edition(
             pricing.write(store, file.as_ref().map(|file| (out as _, file.as_str())), &mut problems)
         })
     })?;
-    problems.extend(file.iter().flat_map(|file| run.validate(file)));
+    if !problems.has_errors() {
+        problems.extend(file.iter().flat_map(|file| run.validate(file)));
+    }
     if problems.has_errors() {
         return Err(problems);
     }

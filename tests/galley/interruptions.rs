@@ -1,0 +1,59 @@
+//! A build that fails, is killed or meets another leaves whole output.
+
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::support::Project;
+
+const BUILD: &str = "build --no-pdf --date 2027-01-15";
+
+#[test]
+fn a_killed_build_leaves_the_old_output_or_the_new() {
+    let project = Project::example("handbook");
+    let started = Instant::now();
+    project.run(BUILD);
+    let (old, duration) = (project.outputs(), started.elapsed());
+    project.replace("transforms.toml", "<b>", "<b>!");
+    let fresh = project.fresh_copy();
+    fresh.run(BUILD);
+    let new = fresh.outputs();
+    assert!(old != new);
+
+    for eighths in 1..8 {
+        let mut build = project.command(BUILD).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        sleep(duration * eighths / 8);
+        build.kill().and_then(|()| build.wait()).unwrap();
+        assert!([&old, &new].contains(&&project.outputs()), "killed after {eighths} eighths");
+    }
+    project.run(BUILD);
+    project.assert_outputs(&new);
+    assert!(!project.path("out/.staging").exists());
+}
+
+#[test]
+fn a_failed_build_changes_nothing_in_out() {
+    let project = Project::example("handbook");
+    project.run(BUILD);
+    let (outputs, report) = (project.outputs(), project.read("out/report.json"));
+    // Only the last edition fails, after the others have been written.
+    project.replace("transforms.toml", "<b>", "<b>!");
+    project.replace("galley.toml", "currency = \"JPY\"", "currency = \"JPY\"\npattern = \"{symbol}\"");
+    assert_eq!(project.command(BUILD).output().unwrap().status.code(), Some(1));
+    project.assert_outputs(&outputs);
+    assert_eq!(project.read("out/report.json"), report);
+}
+
+#[test]
+fn builds_that_start_together_take_turns() {
+    let (project, alone) = (Project::example("starter"), Project::example("starter"));
+    alone.run(BUILD);
+    let start = |delay| {
+        sleep(Duration::from_millis(delay));
+        project.command(&format!("{BUILD} --force")).stdout(Stdio::null()).spawn().unwrap()
+    };
+    for mut build in [0, 0, 5, 20].map(start) {
+        assert!(build.wait().unwrap().success());
+    }
+    project.assert_outputs(&alone.outputs());
+}

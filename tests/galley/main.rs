@@ -1,0 +1,13 @@
+//! End-to-end tests, through the binary.
+
+#![cfg(test)]
+
+mod cache;
+mod cases;
+mod dedupe;
+mod documentation;
+mod examples;
+mod interruptions;
+mod oracles;
+mod support;
+mod widgets;

@@ -5,6 +5,7 @@ use galley_model::{Diagnostic, Place};
 use crate::Result;
 use crate::connection::{Connection, damaged};
 
+#[derive(Clone, Copy)]
 struct Migration {
     sqlite: &'static str,
     postgres: &'static str,
@@ -23,19 +24,23 @@ const MIGRATIONS: &[Migration] = &[migration!("1-tables.sql")];
 
 /// Whether the schema is this program's. A newer one is refused.
 pub(crate) fn is_current(connection: &mut Connection) -> Result<bool> {
-    Ok(version(connection)? == MIGRATIONS.len())
+    Ok(version(connection, MIGRATIONS.len())? == MIGRATIONS.len())
 }
 
 /// Applies the missing migrations, within the caller's write transaction.
 pub(crate) fn upgrade(connection: &mut Connection) -> Result<()> {
-    for (done, migration) in MIGRATIONS.iter().enumerate().skip(version(connection)?) {
+    apply(connection, MIGRATIONS)
+}
+
+fn apply(connection: &mut Connection, migrations: &[Migration]) -> Result<()> {
+    for (done, migration) in migrations.iter().enumerate().skip(version(connection, migrations.len())?) {
         connection.run(if connection.is_sqlite() { migration.sqlite } else { migration.postgres })?;
         connection.run(&format!("UPDATE galley_store SET version = {}", done + 1))?;
     }
     Ok(())
 }
 
-fn version(connection: &mut Connection) -> Result<usize> {
+fn version(connection: &mut Connection, known: usize) -> Result<usize> {
     let tables = connection.fetch(
         if connection.is_sqlite() {
             "SELECT name FROM sqlite_schema"
@@ -55,15 +60,53 @@ fn version(connection: &mut Connection) -> Result<usize> {
     let rows = connection.fetch("SELECT CAST(version AS TEXT) FROM galley_store", &[])?;
     let version = rows.first().and_then(|[version]| version.parse().ok());
     match version.ok_or_else(|| damaged(connection.shown()))? {
-        version if version > MIGRATIONS.len() => Err(Diagnostic::error(
+        version if version > known => Err(Diagnostic::error(
             "store-too-new",
             format!(
-                "a newer Galley wrote this store: its version is {version}, and this Galley knows up to {}",
-                MIGRATIONS.len()
+                "a newer Galley wrote this store: its version is {version}, and this Galley knows up to {known}"
             ),
             "install the newer Galley, or set `database` to another store",
         )
         .at(Place::file(connection.shown()))),
         version => Ok(version),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::location::Location;
+    use crate::testing::TestDatabase;
+
+    crate::on_each_database!(only_missing_migrations_run, a_failed_upgrade_leaves_the_old_version);
+
+    const ADD_NOTE: &str = "INSERT INTO galley_notes VALUES ('n', 'added')";
+
+    /// Upgrades as a later Galley would, which has these further migrations.
+    fn upgrade_with(database: &TestDatabase, further: &[&'static str]) -> Result<()> {
+        let further = further.iter().map(|sql| Migration { sqlite: sql, postgres: sql });
+        let migrations: Vec<_> = MIGRATIONS.iter().copied().chain(further).collect();
+        let mut connection = Connection::open(&Location::parse(database.folder(), database.url())?)?;
+        connection.run("BEGIN")?;
+        apply(&mut connection, &migrations)?;
+        connection.run("COMMIT")
+    }
+
+    fn only_missing_migrations_run(database: TestDatabase) {
+        database.open().unwrap();
+        // A second run of any of them would fail.
+        upgrade_with(&database, &[ADD_NOTE]).unwrap();
+        upgrade_with(&database, &[ADD_NOTE, "CREATE TABLE later (name TEXT)"]).unwrap();
+        database.run("SELECT name FROM later").unwrap();
+        assert_eq!(upgrade_with(&database, &[ADD_NOTE]).unwrap_err().code, "store-too-new");
+    }
+
+    fn a_failed_upgrade_leaves_the_old_version(database: TestDatabase) {
+        database.open().unwrap();
+        assert_eq!(
+            upgrade_with(&database, &[ADD_NOTE, "DROP TABLE nowhere"]).unwrap_err().code,
+            "store-failure"
+        );
+        assert_eq!(database.open().unwrap().read().unwrap().note("n").unwrap(), None);
     }
 }

@@ -65,7 +65,7 @@ impl Conventions {
     }
 
     /// The mark of a cell such as `1,800` or `1.800`, in a column that has this evidence.
-    pub fn decimal_mark(&self, cell: &str, position: usize, column: number::Evidence) -> Option<DecimalMark> {
+    pub fn decimal_mark(&self, cell: &str, column: number::Evidence) -> Option<DecimalMark> {
         column.mark().or(self.decimal_setting).or_else(|| {
             // `1.049` is how Galley itself writes a number, so it stands unless the sheet gives cause for doubt.
             let has_points = self.columns.iter().any(|column| column.has_point);
@@ -73,7 +73,8 @@ impl Conventions {
             let is_plain = match self.delimiter {
                 Some(b',') => true,
                 Some(b';') => has_points,
-                _ => has_points || Some(position) != self.amount,
+                // A fact prints as typed in either case, but a price's numbers do not.
+                _ => has_points || self.amount.is_none(),
             };
             (cell.contains('.') && is_plain && !has_commas && !column.has_comma).then_some(DecimalMark::Point)
         })

@@ -49,7 +49,7 @@ impl Row<'_> {
             Reading::Whole(number) | Reading::Only(_, number) => return Ok(Some(number)),
             Reading::Ambiguous { with_point, with_comma } => (with_point, with_comma),
         };
-        match self.context.conventions.decimal_mark(text, position, column) {
+        match self.context.conventions.decimal_mark(text, column) {
             Some(DecimalMark::Point) => Ok(Some(with_point)),
             Some(DecimalMark::Comma) => Ok(Some(with_comma)),
             None => {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use galley_model::limits::SOURCE_BYTES;
 use galley_model::{Diagnostic, Place, plain_decimal};
 
 use super::display::CellFormat;
@@ -57,6 +58,8 @@ struct Workbook<'a> {
     file: &'a DataFile,
     /// Taken by the records so far. Shared strings and merged cells make them larger than the file.
     bytes: usize,
+    /// It asks to be calculated when it is opened, so no spreadsheet program has saved it.
+    awaits_calculation: bool,
 }
 
 /// A row and a column, from 0.
@@ -71,13 +74,17 @@ struct Cell {
 
 impl<'a> Workbook<'a> {
     fn open(file: &'a DataFile) -> Result<Self> {
-        let archive =
+        let mut archive =
             zip::ZipArchive::new(BufReader::new(file.open()?)).map_err(|error| invalid(file, error))?;
         if archive.decompressed_size().is_some_and(|size| size > limits::WORKBOOK_BYTES as u128) {
             return Err(too_large(file));
         }
         let xlsx = Xlsx::new(BufReader::new(file.open()?)).map_err(|error| invalid(file, error))?;
-        Ok(Self { xlsx, file, bytes: 0 })
+        let mut settings = String::new();
+        if let Ok(part) = archive.by_name("xl/workbook.xml") {
+            part.take(SOURCE_BYTES).read_to_string(&mut settings).map_err(|error| invalid(file, error))?;
+        }
+        Ok(Self { xlsx, file, bytes: 0, awaits_calculation: settings.contains(r#"fullCalcOnLoad="1""#) })
     }
 
     /// The rows that are not empty.
@@ -110,11 +117,12 @@ impl<'a> Workbook<'a> {
         Ok(rows.records)
     }
 
-    /// Programs that write workbooks leave their formulas without results, which would read as empty cells.
+    /// Programs that write workbooks give their formulas no result or a zero, which would read as a price.
     fn uncalculated(&mut self, sheet: &str) -> Result<BTreeSet<Position>, calamine::XlsxError> {
         let (mut reader, mut positions) = (self.xlsx.worksheet_cells_reader(sheet)?, BTreeSet::new());
         while let Some(cell) = reader.next_cell_with_formula_metadata()? {
-            if cell.formula.is_some() && cell.value == DataRef::Empty {
+            let is_stand_in = self.awaits_calculation && cell.value == DataRef::Float(0.0);
+            if cell.formula.is_some() && (cell.value == DataRef::Empty || is_stand_in) {
                 positions.insert(cell.pos);
             }
         }

@@ -57,6 +57,7 @@ fn an_ambiguous_number_is_decided_by_its_column_or_the_setting() {
     let alone = || with_amount("EUR", "1,800");
     assert_mentions(&alone().error(), &["ambiguous-number", "prices.csv:2, `amount`", "`1,800`", "`decimal"]);
     assert_mentions(&with_amount("EUR", "1.800").error(), &["ambiguous-number"]);
+    assert_mentions(&priced("sku\tcurrency\tamount\tper\na\tEUR\t5\t1.000").error(), &["ambiguous-number"]);
     assert_eq!(alone().set("data.decimal = ','").prices(), ["a EUR 1.8"]);
     assert_eq!(alone().set("data.decimal = '.'").prices(), ["a EUR 1800"]);
     assert_eq!(with_amount("EUR", "1,800\nb;EUR;2,40").prices()[0], "a EUR 1.8");

@@ -92,6 +92,7 @@ fn a_formula_gives_its_result_or_an_error() {
     };
     assert_eq!(with_result("2.5").facts(), ["a value=2.5"]);
     assert_eq!(with_result("#DIV/0!").errors(), ["formula-error items.xlsx:2, item a, `value`"]);
+    assert_mentions(&with_result("0").error(), &["formula-error", "never been calculated"]);
 }
 
 #[test]

@@ -16,8 +16,8 @@ use crate::table::Column;
 
 pub struct Facts<'a> {
     settings: &'a Settings,
-    /// What each spelling of type, part and language stands for: a position in `series`, and any `#seq`.
-    spellings: FxHashMap<[Text; 3], Result<(usize, Option<u32>), Fault>>,
+    /// What each spelling of type, part and language stands for.
+    spellings: FxHashMap<[Text; 3], Meaning>,
     positions: FxHashMap<String, usize>,
     series: Vec<Series>,
     /// The highest number so far of each item in each series.
@@ -26,6 +26,8 @@ pub struct Facts<'a> {
     lacks_numbers: bool,
 }
 
+/// A position in `series`, and any `#seq`.
+type Meaning = Result<(usize, Option<u32>), Fault>;
 type Fault = (Column, InvalidValue);
 
 /// The rows of one type, part and language: what would be one column of `items`.
@@ -42,7 +44,7 @@ impl<'a> Facts<'a> {
         Self { settings, spellings, positions, series, counts, lacks_numbers: false }
     }
 
-    fn series_of(&mut self, header: &Header, record: &Record) -> Result<(usize, Option<u32>), Fault> {
+    fn series_of(&mut self, header: &Header, record: &Record) -> Meaning {
         let cells = [Column::Type, Column::Part, Column::Language]
             .map(|column| header.position(column).map_or("", |position| record.cell(position)).into());
         if let Some(known) = self.spellings.get(&cells) {

@@ -156,7 +156,8 @@ impl Inserter<'_> {
 
     fn items(&mut self, transaction: &Transaction, further: &BTreeSet<String>) -> Result<()> {
         let facts = transaction.facts(if further.is_empty() { Scope::Items(&[]) } else { Scope::All })?;
-        for item in transaction.all::<ItemRow>(&Shelf::Items)? {
+        for mut item in transaction.all::<ItemRow>(&Shelf::Items)? {
+            item.kind.get_or_insert_default();
             let id = item.id.as_str();
             let value = |column: &String| {
                 let (kind, part) = column.split_once('.').unwrap_or((column, "value"));

@@ -5,21 +5,13 @@ mod opening;
 mod shelves;
 mod transactions;
 
-use galley_model::{FactValue, Kind};
+use galley_model::FactValue;
 
 use crate::{FactRow, ItemRow, Result};
 
 fn item(id: &str, parent: Option<&str>) -> ItemRow {
     let (seq, sort, table, status) = Default::default();
-    ItemRow {
-        id: id.into(),
-        kind: Some(Kind::Product),
-        parent: parent.map(Into::into),
-        seq,
-        sort,
-        table,
-        status,
-    }
+    ItemRow { id: id.into(), kind: None, parent: parent.map(Into::into), seq, sort, table, status }
 }
 
 fn fact<'a>(item: &'a str, kind: &'a str, language: &'a str, value: &'a str) -> FactRow<'a> {

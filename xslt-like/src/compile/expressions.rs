@@ -4,6 +4,7 @@ use galley_model::{Diagnostic, Excerpt};
 
 use super::{Compiler, bad_attribute, is_forwards_compatible, missing};
 use crate::name::{self, Name, Namespaces, is_space};
+use crate::program::choose;
 use crate::xpath::{self, Expr, Function, HostFunction, NodeTest, Pattern, Scope, Site, Type};
 use crate::{Node, XPathError};
 
@@ -132,8 +133,8 @@ impl Compiler {
         choices: &[(&str, T)],
     ) -> Option<Expr> {
         let expr = self.value_template(element, attribute)?;
-        if let Expr::Literal(_) = expr {
-            self.choice(element, attribute, choices)?;
+        if let Expr::Literal(word) = &expr {
+            choose(attribute, word, choices).map_err(|problem| self.report_unknown(element, problem)).ok()?;
         }
         Some(expr)
     }

@@ -1,7 +1,7 @@
 //! XSLT's elements: where each may stand, and which attributes it takes.
 
 use super::{Compiler, bad_attribute, misplaced, suggestion, xslt_name};
-use crate::name::{Name, XSLT_NAMESPACE, is_blank, words};
+use crate::name::{Name, XSLT_NAMESPACE, is_blank, is_qualified, words};
 use crate::{Node, NodeKind};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,6 +136,15 @@ impl Compiler {
         let value = element.attribute(name)?;
         let chosen = crate::program::choose(name, value, choices);
         chosen.map_err(|problem| self.report_unknown(element, problem)).ok()
+    }
+
+    /// Whether the attribute holds a name with a prefix, which XSLT leaves to each processor. It is ignored.
+    pub(super) fn names_extension(&mut self, element: Node, name: &str) -> bool {
+        let is_prefixed = |value: &&str| value.contains(':') && is_qualified(value);
+        let Some(value) = element.attribute(name).filter(is_prefixed) else { return false };
+        let message = format!("the {name} `{value}` belongs to another processor, so it is ignored");
+        self.tolerate(element, message, "use only what XSLT 1.0 has");
+        true
     }
 
     pub(super) fn flag(&mut self, element: Node, name: &str) -> Option<bool> {

@@ -258,7 +258,10 @@ impl Compiler {
             self.check(element);
             SortKey {
                 select: self.expression(element, "select").unwrap_or(Expr::Here),
-                data_type: self.computed_choice(element, "data-type", SortKey::IS_NUMERIC),
+                data_type: match self.names_extension(element, "data-type") {
+                    true => None,
+                    false => self.computed_choice(element, "data-type", SortKey::IS_NUMERIC),
+                },
                 order: self.computed_choice(element, "order", SortKey::DESCENDS),
                 case_order: self.computed_choice(element, "case-order", SortKey::IS_UPPER_FIRST),
                 language: self.value_template(element, "lang"),

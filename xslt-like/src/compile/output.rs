@@ -13,7 +13,9 @@ impl Compiler {
         let mut output = std::mem::take(&mut self.program.output);
         let text = |name| element.attribute(name).map(str::to_owned);
         let methods = [("xml", Method::Xml), ("html", Method::Html), ("text", Method::Text)];
-        output.method = self.choice(element, "method", &methods).or(output.method);
+        if !self.names_extension(element, "method") {
+            output.method = self.choice(element, "method", &methods).or(output.method);
+        }
         if let Some(charset) = self.charset(element) {
             (output.charset, output.charset_place) = (charset, place(element));
         }

@@ -76,11 +76,27 @@ pub fn hash(text: &str) -> u64 {
     FxBuildHasher.hash_one(text)
 }
 
-/// `a == b`, for strings that are mostly empty, such as namespaces. An empty string may point at no memory,
-/// which makes some processors' `memcmp` very slow.
 #[inline]
 pub fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && (a.is_empty() || a == b)
+    same_bytes(a.as_bytes(), b.as_bytes())
+}
+
+/// `a == b`, for strings that are mostly short or empty, such as names and namespaces. Calling `memcmp` costs
+/// more than comparing them, and on some processors far more if an empty one points at no memory.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1 => a[0] == b[0],
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 /// The prefix, which may be empty, and the local name.
@@ -116,4 +132,20 @@ pub fn is_blank(text: &str) -> bool {
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_space).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same;
+
+    #[test]
+    fn strings_differ_wherever_a_byte_or_the_length_does() {
+        for length in 0..20 {
+            let text = "a".repeat(length);
+            assert!(same(&text, &text.clone()) && !same(&text, &format!("{text}a")));
+            for at in 0..length {
+                assert!(!same(&text, &format!("{}b{}", &text[..at], &text[at + 1..])), "{at} of {length}");
+            }
+        }
+    }
 }

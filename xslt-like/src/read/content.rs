@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use galley_model::limits::ELEMENT_DEPTH;
 use galley_model::{Diagnostic, Text};
-use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 use smallvec::SmallVec;
 
@@ -139,6 +138,9 @@ impl ContentReader<'_> {
                     DoctypeReader { entities, rules: rules.insert(AttributeRules::default()), extras }
                         .read(doctype, uri)
                 })?;
+                for declared in rules.iter_mut().flat_map(AttributeRules::values_mut) {
+                    declared.retain(AttributeRule::has_effect);
+                }
             }
             Event::Decl(_) | Event::Eof => {}
         }
@@ -176,8 +178,13 @@ impl ContentReader<'_> {
             self.extras.lines.insert(self.builder.next_index(), self.line);
         }
         let mut attributes = Attributes::new();
-        for attribute in tag.attributes() {
-            let attribute = attribute.map_err(|error| bad_attribute(&error))?;
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|_| {
+                malformed("an attribute of this element is not written as name=\"value\", with plain quotes")
+            })?;
+            if attributes.iter().any(|(other, _)| name::same(other, attribute.key.0)) {
+                return Err(malformed(format!("this element has the attribute `{}` twice", attribute.key.0)));
+            }
             if attributes.len() == ATTRIBUTES {
                 return Err(past_limit(format!("an element has more than {ATTRIBUTES} attributes")));
             }
@@ -205,7 +212,7 @@ impl ContentReader<'_> {
         rule: &'t AttributeRule,
         attributes: &mut Attributes<'t>,
     ) -> Result<(), Diagnostic> {
-        let at = match (attributes.iter().position(|(name, _)| *name == rule.name), &rule.default) {
+        let at = match (attributes.iter().position(|(name, _)| name::same(name, &rule.name)), &rule.default) {
             (Some(at), _) => at,
             (None, Some(default)) => {
                 self.entities.spend(default.len())?;
@@ -227,6 +234,9 @@ impl ContentReader<'_> {
     /// Takes the `xmlns` attributes out of the list, and binds their prefixes.
     fn declare_namespaces(&mut self, attributes: &mut Attributes) -> Result<(), Diagnostic> {
         let is_declaration = |name: &str| name == "xmlns" || name.starts_with("xmlns:");
+        if !attributes.iter().any(|(name, _)| is_declaration(name)) {
+            return Ok(());
+        }
         for (name, uri) in attributes.iter().filter(|(name, _)| is_declaration(name)) {
             let prefix = name.strip_prefix("xmlns:");
             let is_misbound = |prefix| !name::is_plain(prefix) || prefix == "xmlns" || uri.is_empty();
@@ -291,11 +301,4 @@ impl ContentReader<'_> {
 /// quick-xml's own message names only the class of the fault; its source has the detail.
 fn syntax(error: &quick_xml::Error) -> Diagnostic {
     malformed(std::error::Error::source(error).unwrap_or(error).to_string())
-}
-
-fn bad_attribute(error: &AttrError) -> Diagnostic {
-    malformed(match error {
-        AttrError::Duplicated(..) => "this element has an attribute twice",
-        _ => "an attribute of this element is not written as name=\"value\", with plain quotes",
-    })
 }

@@ -28,6 +28,13 @@ pub struct AttributeRule {
 /// The declared attributes of each element.
 pub type AttributeRules = FxHashMap<Text, Vec<AttributeRule>>;
 
+impl AttributeRule {
+    /// Most declarations are of plain text without a default, and need not be applied to each element.
+    pub fn has_effect(&self) -> bool {
+        self.kind != AttributeType::Text || self.default.is_some()
+    }
+}
+
 pub struct DoctypeReader<'d, 'r> {
     pub entities: &'d mut Entities<'r>,
     pub rules: &'d mut AttributeRules,

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Run, circular};
-use crate::Document;
 use crate::limits::with_stack;
 use crate::program::Key;
 use crate::xpath::{Context, Flow, HostCall, Nodes, Visit, into_document_order};
+use crate::{Document, NodeKind};
 
 /// The indexes of the nodes that have each value, ascending.
 pub type Index = FxHashMap<Text, SmallVec<[u32; 4]>>;
@@ -61,7 +61,9 @@ impl<'a> Run<'a> {
 
     fn build_index(&self, document: &'a Document, keys: &'a [Key]) -> Result<Index, Diagnostic> {
         let mut index = Index::default();
-        for node in document.nodes() {
+        let patterns = || keys.iter().flat_map(|key| &key.pattern.alternatives);
+        let kinds = NodeKind::ALL.map(|kind| patterns().any(|pattern| pattern.admits(kind)));
+        for node in document.nodes().filter(|node| kinds[node.kind() as usize]) {
             let context = Context::new(node, self);
             for key in keys {
                 if !self.at(key.origin, key.pattern.matches(node, &context, &self.matches))? {

@@ -169,12 +169,13 @@ impl DocumentBuilder {
         let (hash, document) = (name::hash(local), &self.document);
         let is_same = |&index: &u32| {
             let name = &document.names[index as usize];
-            document.slice(name.qualified) == qualified && name::same(document.slice(name.uri), uri)
+            document.spells(name.qualified, qualified) && document.spells(name.uri, uri)
         };
         if let Some(&index) = self.names.find(hash, is_same) {
             return index;
         }
-        let (qualified, uri) = (self.store(qualified), self.store(uri));
+        let qualified = self.store(qualified);
+        let uri = if uri.is_empty() { Span::default() } else { self.store(uri) };
         let local = Span { start: qualified.end.wrapping_sub(local.len() as u32), ..qualified };
         let names = &mut self.document.names;
         names.push(NameRecord { hash, qualified, local, uri });

@@ -149,6 +149,13 @@ impl Document {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
+    /// `self.slice(span) == text`, without the checks that make a `str`.
+    #[inline]
+    fn spells(&self, span: Span, text: &str) -> bool {
+        let own = self.text.as_bytes().get(span.start as usize..span.end as usize);
+        own.is_some_and(|own| crate::name::same_bytes(own, text.as_bytes()))
+    }
+
     /// The bindings from `scope` outwards, hidden ones too.
     fn chain(&self, scope: Scope) -> impl Iterator<Item = (Scope, &Binding)> {
         let link = |scope: Scope| Some((scope, self.bindings.get(scope.checked_sub(1)? as usize)?));
@@ -156,8 +163,6 @@ impl Document {
     }
 
     fn lookup(&self, scope: Scope, prefix: &str) -> Option<&Binding> {
-        self.chain(scope)
-            .map(|(_, binding)| binding)
-            .find(|binding| crate::name::same(self.slice(binding.prefix), prefix))
+        self.chain(scope).map(|(_, binding)| binding).find(|binding| self.spells(binding.prefix, prefix))
     }
 }

@@ -97,7 +97,11 @@ impl<'a> Node<'a> {
     }
 
     fn is_spelled(self, name: &Name) -> bool {
-        self.local_name() == name.local && same(self.namespace_uri(), &name.uri)
+        if self.binding != 0 {
+            return name.uri.is_empty() && self.local_name() == name.local;
+        }
+        let own = self.name_record();
+        self.document.spells(own.local, &name.local) && self.document.spells(own.uri, &name.uri)
     }
 
     /// The text of a node that has no children; empty for the root and elements.

@@ -86,7 +86,11 @@ impl<'s> Emitter<'s> {
         let entry = Entry { uri: self.store(uri), name: self.store(name), value: self.store(value) };
         let text = &self.text;
         let is_same = |other: &&mut Entry| match uri {
-            "" => other.uri.is_empty() && other.name.len() == name.len() && text[other.name.clone()] == *name,
+            "" => {
+                other.name.len() == name.len()
+                    && other.uri.is_empty()
+                    && name::same(&text[other.name.clone()], name)
+            }
             _ => {
                 text[other.uri.clone()] == *uri
                     && name::split(&text[other.name.clone()]).1 == name::split(name).1

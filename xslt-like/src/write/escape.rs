@@ -23,8 +23,14 @@ impl Escapes {
     #[inline]
     pub fn write(&self, text: &str, charset: Charset, out: &mut Vec<u8>) {
         if charset.has_all() {
-            return self.write_bytes(text.as_bytes(), out);
+            self.write_bytes(text.as_bytes(), out)
+        } else {
+            self.write_chars(text, charset, out)
         }
+    }
+
+    #[inline(never)]
+    fn write_chars(&self, text: &str, charset: Charset, out: &mut Vec<u8>) {
         for c in text.chars() {
             if charset.has(c) {
                 self.write_bytes(c.encode_utf8(&mut [0; 4]).as_bytes(), out);
@@ -36,6 +42,10 @@ impl Escapes {
 
     #[inline]
     fn write_bytes(&self, mut rest: &[u8], out: &mut Vec<u8>) {
+        // Most text has nothing to escape, and a test without an early exit finds that out sooner.
+        if !rest.iter().fold(false, |any, &byte| any | self.0[byte as usize]) {
+            return out.extend_from_slice(rest);
+        }
         while let Some(at) = rest.iter().position(|&byte| self.0[byte as usize]) {
             out.extend_from_slice(&rest[..at]);
             write_reference(rest[at].into(), out);

@@ -131,6 +131,15 @@ impl NodeTest {
 
 impl Predicate {
     pub fn new(expr: Expr) -> Self {
+        // As a plain number, `position() = 1` ends the search at its node.
+        let expr = match &expr {
+            Expr::Compare(Comparison::Equal, operands)
+                if let [Expr::Call(Function::Position, _), Expr::Number(position)] = **operands =>
+            {
+                Expr::Number(position)
+            }
+            _ => expr,
+        };
         let needs_size = expr.calls(Function::Last);
         let may_be_number = matches!(expr.result_type(), Type::Number | Type::Any);
         Self {

@@ -11,3 +11,4 @@ mod interruptions;
 mod oracles;
 mod support;
 mod widgets;
+mod xslt;

@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 mod cases;
-mod conformance;
 mod limits;
 mod properties;
 mod stylesheet;

@@ -1,0 +1,152 @@
+"""What is compared, and the target of each comparison."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import peers
+from generate import write_project
+from measure import Contender, Unavailable
+from project import Project
+
+SCALE = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    galley: Path
+    scratch: Path
+    source: Path
+    edition: str
+    stylesheet: Path
+    postgres: str | None
+    # The folder of the project at ten times the size, or the number of substances to generate it with.
+    large: Path | int | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Galley against the fastest of its rivals. Each target is a most."""
+
+    galley: Contender
+    rivals: list[Contender] = field(default_factory=list)
+    time_ratio: float | None = None
+    memory_ratio: float | None = None
+    seconds: float | None = None
+    megabytes: float | None = None
+
+
+class Rows:
+    """Sets up only what the chosen rows need. Rows that share a contender share its runs."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.scratch = options, options.scratch
+        self.absent: list[str] = []
+
+    def load(self) -> list[Comparison]:
+        rivals = self.installed(lambda: peers.sqlite3(self.project, self.scratch))
+        return [Comparison(self.copy("empty").from_nothing("load into an empty store", "load"), rivals, time_ratio=1.5)]
+
+    def build(self) -> list[Comparison]:
+        return [Comparison(self.one_edition, self.processors, time_ratio=1 / 2, megabytes=600)]
+
+    def xslt(self) -> list[Comparison]:
+        arguments: list[str | Path] = [self.options.galley, "xslt", self.options.stylesheet, self.project.built.catalog]
+        galley = peers.transformer("galley xslt", arguments, self.scratch / "galley.xml")
+        return [Comparison(galley, self.processors, time_ratio=1 / 3, memory_ratio=1 / 2)]
+
+    def proof(self) -> list[Comparison]:
+        built, pdf = self.project.built, self.scratch / "galley.pdf"
+        arguments = self.project.command("proof", built.catalog, "--prices", built.prices, "-o", pdf)
+        galley = Contender("galley proof", arguments, inspect=lambda: peers.pages(pdf))
+        return [Comparison(galley, self.typesetters, time_ratio=1 / 12, megabytes=600)]
+
+    def editions(self) -> list[Comparison]:
+        galley = self.whole.contender("all editions with PDFs", "build", "--force")
+        return [Comparison(galley, self.typesetters, time_ratio=1.5, megabytes=2000)]
+
+    def unchanged(self) -> list[Comparison]:
+        galley = self.whole.contender("build when nothing changed", "build")
+        galley.prepare = lambda: self.whole.run("build")
+        return [Comparison(galley, seconds=0.5)]
+
+    def show(self) -> list[Comparison]:
+        return [Comparison(self.project.contender("show one item", "show", self.project.some_product()), seconds=0.1)]
+
+    def postgres(self) -> list[Comparison]:
+        options = self.options
+        if options.postgres is None:
+            raise Unavailable("it needs --postgres")
+        project = Project(options.galley, options.source, self.scratch / "postgres", options.edition, options.postgres)
+        return [Comparison(project.build("one edition on PostgreSQL", "--no-pdf"), [self.one_edition], time_ratio=1.5)]
+
+    def jobs(self) -> list[Comparison]:
+        def compare(work: str, *options: str) -> Comparison:
+            one, two = (self.project.build(f"{work}, --jobs {jobs}", "--jobs", jobs, *options) for jobs in "12")
+            return Comparison(two, [one], time_ratio=1 / 1.6)
+
+        return [compare("one edition", "--no-pdf"), compare("one edition with PDF")]
+
+    def scale(self) -> list[Comparison]:
+        options, source = self.options, self.options.large
+        if source is None:
+            raise Unavailable("with --project it needs --large")
+        if isinstance(source, int):
+            write_project(self.scratch / "large-source", source)
+            source = self.scratch / "large-source"
+        large = Project(options.galley, source, self.scratch / "large", options.edition)
+        work, arguments = "load and one edition with PDF", ["build", "--edition", options.edition]
+        pairs = [
+            (large.from_nothing(f"{work}, large", *arguments), self.copy("small").from_nothing(work, *arguments)),
+            (large.build("one edition, large", "--no-pdf"), self.one_edition),
+        ]
+        return [Comparison(big, [usual], time_ratio=12, megabytes=3000) for big, usual in pairs]
+
+    def copy(self, name: str) -> Project:
+        return Project(self.options.galley, self.options.source, self.scratch / name, self.options.edition)
+
+    @cached_property
+    def project(self) -> Project:
+        return self.copy("project")
+
+    @cached_property
+    def whole(self) -> Project:
+        """A copy in which all editions stay built."""
+        return self.copy("whole")
+
+    @cached_property
+    def one_edition(self) -> Contender:
+        return self.project.build("one edition", "--no-pdf")
+
+    @cached_property
+    def processors(self) -> list[Contender]:
+        sheet, catalog = self.options.stylesheet, self.project.built.catalog
+        return self.installed(
+            lambda: peers.saxon(sheet, catalog, self.scratch / "saxon.xml"),
+            lambda: peers.xsltproc(sheet, catalog, self.scratch / "xsltproc.xml"),
+        )
+
+    @cached_property
+    def typesetters(self) -> list[Contender]:
+        return self.installed(
+            lambda: peers.fop(self.project, self.scratch), lambda: peers.typst(self.project, self.scratch)
+        )
+
+    def installed(self, *candidates: Callable[[], Contender]) -> list[Contender]:
+        found = []
+        for candidate in candidates:
+            try:
+                found.append(candidate())
+            except Unavailable as reason:
+                self.absent.append(f"A peer is left out: {reason}.")
+        return found
+
+
+ROWS = {
+    row.__name__: row
+    for row in [
+        Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
+        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale,
+    ]
+}  # fmt: skip

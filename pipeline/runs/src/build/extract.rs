@@ -6,6 +6,7 @@ use std::fs;
 use galley_extract::{Outline, Plan, Voice};
 use galley_model::settings::Edition;
 use galley_model::{BaseName, Diagnostic, Diagnostics, Fingerprint};
+use galley_store::Fingerprints;
 use rayon::prelude::*;
 
 use super::documents::{self, Document};
@@ -37,7 +38,7 @@ pub fn publication<'a>(
     snapshot: &Snapshot,
 ) -> Result<Extracted<'a>, Diagnostics> {
     let (store, fingerprints) = (&snapshot.store, snapshot.store.fingerprints()?);
-    let key = Fingerprint::of(&(run.key, fingerprints.content));
+    let key = key(run, &fingerprints);
     let (documents, made, prices, outline) = Default::default();
     let mut extracted = Extracted { selected, key, documents, made, prices, outline };
     run.staging.mirror(selected.name)?;
@@ -89,6 +90,14 @@ pub fn publication<'a>(
     run.report(warnings);
     extracted.report(run);
     Ok(extracted)
+}
+
+/// A catalog holds no prices and no date, unless a fragment's query brings them in.
+fn key(run: &Run, fingerprints: &Fingerprints) -> Fingerprint {
+    let queries: String = run.instructions.fragments.iter().map(|it| it.sql.to_lowercase()).collect();
+    let prices = queries.contains("prices").then_some(&fingerprints.prices);
+    let date = ["now", "current_", "date("].iter().any(|word| queries.contains(word)).then_some(run.options.date);
+    Fingerprint::of(&(run.key, fingerprints.content, prices, date))
 }
 
 fn grow<'a>(run: &Run, plan: &Plan, bases: BTreeSet<&'a BaseName>) -> Result<Outlines<'a>, Diagnostics> {

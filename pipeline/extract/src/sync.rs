@@ -72,6 +72,10 @@ fn referring_facts(plan: &Plan, node: &Node) -> BTreeSet<Text> {
 
 /// An item has moved when it has lost one parent and gained another. What is beneath it has not moved itself.
 pub fn compare(old: &[StoredNode], new: &[StoredNode]) -> OutlineChanges {
+    let mut changes = OutlineChanges { nodes: new.len(), ..OutlineChanges::default() };
+    if old == new {
+        return changes;
+    }
     let (before, after) = (placements(old), placements(new));
     let mut parents: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
     for &(item, xref, parent) in before.difference(&after) {
@@ -80,7 +84,6 @@ pub fn compare(old: &[StoredNode], new: &[StoredNode]) -> OutlineChanges {
     for &(item, xref, parent) in after.difference(&before) {
         parents.entry((item, xref)).or_default().1.push(parent);
     }
-    let mut changes = OutlineChanges { nodes: new.len(), ..OutlineChanges::default() };
     for ((item, xref), (mut lost, mut gained)) in parents {
         lost.sort();
         gained.sort();

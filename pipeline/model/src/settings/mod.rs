@@ -152,17 +152,29 @@ impl Settings {
     }
 }
 
+/// A remedy for a TOML mistake that cannot be seen: a character that a word processor has put on that line.
+pub fn lookalike(source: &str, position: usize) -> Option<String> {
+    let (before, rest) = source.split_at(source.floor_char_boundary(position));
+    let line = before.rsplit('\n').take(1).chain(rest.lines().take(1)).flat_map(str::chars);
+    line.take_while(|c| !matches!(c, '"' | '\'' | '#')).find_map(|c| match c {
+        '“' | '”' | '„' | '‘' | '’' => Some(format!("write a straight quote for {c}")),
+        _ if c.is_whitespace() && !c.is_ascii() => {
+            Some(format!("write a plain space for U+{:04X}", u32::from(c)))
+        }
+        _ => None,
+    })
+}
+
 fn toml_error(source: &str, error: &toml::de::Error) -> Diagnostic {
     let message = error.message().trim();
     // Serde words these as "unknown field `a`, expected one of `b`, `c`".
     let mut quoted = message.split('`').skip(1).step_by(2);
     let suggestion =
         quoted.next().filter(|_| message.starts_with("unknown")).and_then(|typed| closest(typed, quoted));
-    let remedy = match suggestion {
-        Some(name) => format!("write `{name}`"),
-        None => "correct the setting; docs/settings.md lists them all".to_owned(),
-    };
     let span = error.span().unwrap_or_default();
+    let remedy = (suggestion.map(|name| format!("write `{name}`")))
+        .or_else(|| lookalike(source, span.start))
+        .unwrap_or_else(|| "correct the setting; docs/settings.md lists them all".to_owned());
     let mut diagnostic =
         Diagnostic::error("invalid-setting", message.replace("unknown field", "unknown key"), remedy)
             .at_span(FILE_NAME, source, span);
@@ -205,6 +217,8 @@ mod tests {
             ),
             "unknown-base galley.toml:4:24 / write `europe`"
         );
+        assert!(first_problem("format\u{a0}= 1").ends_with("write a plain space for U+00A0"));
+        assert!(first_problem("format = 1\ndatabase = “a.db”").ends_with("write a straight quote for “"));
         assert!(first_problem("format = 2\nnovelty = 1").starts_with("unsupported-format galley.toml:1:10"));
         assert!(first_problem("format = 1\n[publications.'../p']").starts_with("invalid-name"));
     }

@@ -6,7 +6,7 @@ use std::fs;
 use galley_extract::{Outline, Plan, Voice};
 use galley_model::settings::Edition;
 use galley_model::{BaseName, Diagnostic, Diagnostics, Fingerprint};
-use galley_store::Fingerprints;
+use galley_store::{Fingerprints, Transaction};
 use rayon::prelude::*;
 
 use super::documents::{self, Document};
@@ -69,19 +69,8 @@ pub fn publication<'a>(
     let sync = || {
         needs_sync.then(|| run.clock.time(Step::Sync, || Pending::new(&plan, sync_key, store))).transpose()
     };
-    let (outlines, outline) = rayon::join(|| grow(run, &plan, extracted.stale_bases()), sync);
-    let outlines = outlines?;
-    extracted.outline = outline?;
-
-    // A catalog is written and validated by one thread, while the others go on to the next and to the prices.
-    let (sender, written) = std::sync::mpsc::channel();
-    rayon::scope(|scope| {
-        let voice =
-            |edition: &Edition| run.clock.time(Step::Extract, || Voice::new(&plan, &edition.language, store));
-        documents::extract(run, (&plan, &outlines), &voice, &mut extracted, (scope, sender));
-        prices::write(run, (&plan, &outlines), (store, &fingerprints), &mut extracted);
-    });
-    documents::record(run, &mut extracted, written);
+    let (made, outline) = rayon::join(|| make(run, &plan, (store, &fingerprints), &mut extracted), sync);
+    extracted.outline = made.and(outline)?;
 
     let catalogs = wanted.iter().filter_map(|edition| extracted.catalog(edition));
     let mut warnings = plan.idle_suppressions(catalogs.map(|catalog| &catalog.notes));
@@ -92,11 +81,32 @@ pub fn publication<'a>(
     Ok(extracted)
 }
 
+/// Stages 2 to 9, for whatever `extracted` lacks.
+fn make(
+    run: &Run,
+    plan: &Plan,
+    (store, fingerprints): (&Transaction, &Fingerprints),
+    extracted: &mut Extracted,
+) -> Result<(), Diagnostics> {
+    let outlines = grow(run, plan, extracted.stale_bases())?;
+    // A catalog is written and validated by one thread, while the others go on to the next and to the prices.
+    let (sender, written) = std::sync::mpsc::channel();
+    rayon::scope(|scope| {
+        let voice =
+            |edition: &Edition| run.clock.time(Step::Extract, || Voice::new(plan, &edition.language, store));
+        documents::extract(run, (plan, &outlines), &voice, extracted, (scope, sender));
+        prices::write(run, (plan, &outlines), (store, fingerprints), extracted);
+    });
+    documents::record(run, extracted, written);
+    Ok(())
+}
+
 /// A catalog holds no prices and no date, unless a fragment's query brings them in.
 fn key(run: &Run, fingerprints: &Fingerprints) -> Fingerprint {
     let queries: String = run.instructions.fragments.iter().map(|it| it.sql.to_lowercase()).collect();
     let prices = queries.contains("prices").then_some(&fingerprints.prices);
-    let date = ["now", "current_", "date("].iter().any(|word| queries.contains(word)).then_some(run.options.date);
+    let date =
+        ["now", "current_", "date("].iter().any(|word| queries.contains(word)).then_some(run.options.date);
     Fingerprint::of(&(run.key, fingerprints.content, prices, date))
 }
 

@@ -1,0 +1,143 @@
+//! What is put on paper, in no file format: marks at places, with y running down the page.
+
+use galley_model::{Fingerprint, Text};
+use serde::{Deserialize, Serialize};
+
+use crate::font::{FaceId, Font};
+
+/// Hundredths of a point. Whole numbers make the layout the same on every machine.
+pub type Cp = i32;
+
+/// `length` times `numerator / denominator`, rounded down.
+pub fn scale(length: Cp, numerator: i32, denominator: i32) -> Cp {
+    let scaled = i64::from(length) * i64::from(numerator) / i64::from(denominator.max(1));
+    scaled.clamp(i32::MIN.into(), i32::MAX.into()) as Cp
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Color(pub [u8; 3]);
+
+/// How characters look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Look {
+    pub font: Font,
+    pub size: Cp,
+    pub color: Color,
+    /// Above the baseline.
+    pub rise: Cp,
+}
+
+/// Something that a link or a page number can point to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Target(u64);
+
+impl Target {
+    pub fn listing(id: &str) -> Self {
+        Self(Fingerprint::of_bytes(id.as_bytes()).0 as u64)
+    }
+
+    /// One of this listing's packages.
+    pub fn package(self, sku: &str) -> Self {
+        Self(self.0.rotate_left(1) ^ Self::listing(sku).0)
+    }
+}
+
+/// An image, known by its bytes, so that it is embedded once whatever its names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ImageId(pub u128);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Letter {
+    pub glyph: u16,
+    /// Added to the glyph's own width, in thousandths of the size.
+    pub kern: i32,
+    /// What it is copied as, unless its run says otherwise.
+    pub reads: Option<char>,
+}
+
+/// Glyphs of one face, from a point on their baseline.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub face: FaceId,
+    pub size: Cp,
+    pub color: Color,
+    pub letters: Vec<Letter>,
+    /// What it is copied as, where glyphs and characters do not go one to one.
+    pub reads: Option<Box<str>>,
+    /// Runs down the page.
+    pub turned: bool,
+}
+
+/// What can be drawn only once all pages are known, or for one edition.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Blank {
+    Link { width: Cp, height: Cp, target: Target },
+    /// From a point on the baseline. With `closing` after it, it stands at the left; otherwise at the right.
+    PageNumber { width: Cp, look: Look, target: Target, closing: Option<char> },
+    Price { width: Cp, sku: Text },
+}
+
+/// What the paginator is to learn the page of.
+#[derive(Clone, Debug)]
+pub enum Sign {
+    Anchor(Target),
+    Listing { id: Text, item: Text },
+    /// A section or an index starts. The outermost are at level 0.
+    Heading { level: u8, title: Text },
+    /// The section at this level is over.
+    HeadingEnd { level: u8 },
+    Letter(Text),
+}
+
+#[derive(Clone, Debug)]
+pub enum Mark {
+    Run(Run),
+    Fill { width: Cp, height: Cp, color: Color },
+    /// A leader, along the baseline.
+    Dots { width: Cp, size: Cp, color: Color },
+    Image { width: Cp, height: Cp, id: ImageId },
+    Blank(Blank),
+    Sign(Sign),
+}
+
+/// Fills are painted in their order, and all text over them.
+#[derive(Clone, Debug, Default)]
+pub struct Ink(pub Vec<(Cp, Cp, Mark)>);
+
+impl Ink {
+    pub fn put(&mut self, x: Cp, y: Cp, mark: Mark) {
+        self.0.push((x, y, mark));
+    }
+
+    pub fn fill(&mut self, x: Cp, y: Cp, width: Cp, height: Cp, color: Color) {
+        self.put(x, y, Mark::Fill { width, height, color });
+    }
+
+    pub fn fill_behind(&mut self, x: Cp, y: Cp, width: Cp, height: Cp, color: Color) {
+        self.0.insert(0, (x, y, Mark::Fill { width, height, color }));
+    }
+
+    /// Takes in `other`, with its origin at `x`, `y`.
+    pub fn place(&mut self, x: Cp, y: Cp, other: Self) {
+        self.0.extend(other.0.into_iter().map(|(dx, dy, mark)| (x + dx, y + dy, mark)));
+    }
+
+    pub fn lower(&mut self, by: Cp) {
+        self.0.iter_mut().for_each(|(_, y, _)| *y += by);
+    }
+
+    /// A copy to print again: a sign must be met only once.
+    pub fn repeated(&self) -> Self {
+        Self(self.0.iter().filter(|(_, _, mark)| !matches!(mark, Mark::Sign(_))).cloned().collect())
+    }
+
+    /// Turns text a quarter to the right about the origin.
+    pub fn turn(&mut self) {
+        for (x, y, mark) in &mut self.0 {
+            (*x, *y) = (-*y, *x);
+            if let Mark::Run(run) = mark {
+                run.turned = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Cuts a catalog into trees that are small and can be set independently.
+//!
+//! Each chunk is a tree from the root. The elements that are open at a cut are `unfinished` in one chunk and
+//! `resumed` in the next.
+
+use galley_model::{Diagnostic, Text};
+use rustc_hash::FxHashMap;
+
+use super::events::{Events, Step};
+use super::{Element, Node};
+
+/// Elements after which a chunk ends at the next listing.
+const CHUNK_ELEMENTS: usize = 3000;
+/// Rows after which a table is cut. Each stretch has column widths of its own.
+const STRETCH_ROWS: usize = 2000;
+
+pub struct Chunks<'a> {
+    pub events: Events,
+    aliases: &'a FxHashMap<Text, Text>,
+    open: Vec<Element>,
+    elements: usize,
+    /// Rows of the current table in this chunk, and how many of them a `morerows` reaches.
+    rows: usize,
+    spanned_rows: usize,
+}
+
+impl<'a> Chunks<'a> {
+    pub fn new(events: Events, aliases: &'a FxHashMap<Text, Text>) -> Self {
+        Self { events, aliases, open: Vec::new(), elements: 0, rows: 0, spanned_rows: 0 }
+    }
+
+    pub fn next(&mut self) -> Result<Option<Element>, Diagnostic> {
+        self.read(true)
+    }
+
+    /// The whole of a small file.
+    pub fn whole(mut self) -> Result<Element, Diagnostic> {
+        Ok(self.read(false)?.unwrap_or_default())
+    }
+
+    fn read(&mut self, may_cut: bool) -> Result<Option<Element>, Diagnostic> {
+        let mut root = None;
+        loop {
+            match self.events.next()? {
+                Step::Start(mut element) => {
+                    if let Some(alias) = self.aliases.get(&element.name) {
+                        element.written = Some(element.name.as_str().into());
+                        element.name = alias.clone();
+                    }
+                    let chunk = (may_cut && self.is_cut_before(&element)).then(|| self.cut()).flatten();
+                    self.count(&element);
+                    self.open.push(element);
+                    if chunk.is_some() {
+                        return Ok(chunk);
+                    }
+                }
+                Step::Text(text) => self.open.last_mut().into_iter().for_each(|open| open.push_text(text)),
+                Step::End => match (self.open.pop(), self.open.last_mut()) {
+                    (Some(element), Some(parent)) => parent.push(element),
+                    (element, _) => root = element,
+                },
+                Step::Done => return Ok(root),
+            }
+        }
+    }
+
+    fn count(&mut self, element: &Element) {
+        self.elements += 1;
+        match element.name.as_str() {
+            "tgroup" => (self.rows, self.spanned_rows) = (0, 0),
+            "row" => self.rows += 1,
+            "entry" => {
+                let more = element.attribute("morerows").and_then(|more| more.trim().parse().ok());
+                self.spanned_rows = self.spanned_rows.max(self.rows.saturating_add(more.unwrap_or(0)));
+            }
+            _ => {}
+        }
+    }
+
+    fn is_cut_before(&self, element: &Element) -> bool {
+        if self.elements < CHUNK_ELEMENTS {
+            return false;
+        }
+        let is_in = |name: &str| self.open.iter().any(|open| open.name == name);
+        let is_boundary = if element.name == "row" {
+            self.rows >= STRETCH_ROWS
+                && self.rows >= self.spanned_rows
+                && element.attribute("of").is_none()
+                && is_in("tbody")
+        } else {
+            element.listing().is_some() || element.name == "XRef"
+        };
+        // Only sections are cut readily: a listing is best set whole.
+        let is_due = self.elements > 8 * CHUNK_ELEMENTS
+            || element.name == "row"
+            || self.open.last().is_some_and(|parent| parent.name == "Section");
+        is_boundary && is_due && !is_in("row") && !self.open.iter().any(Element::has_text)
+    }
+
+    /// Closes the open elements, and opens copies of them for what follows.
+    fn cut(&mut self) -> Option<Element> {
+        (self.elements, self.rows, self.spanned_rows) = (0, 0, 0);
+        let resumed = self.open.iter().map(resume).collect();
+        let open = std::mem::replace(&mut self.open, resumed);
+        let unfinished = open.into_iter().rev().map(|element| Element { unfinished: true, ..element });
+        unfinished.reduce(|child, parent| parent.holding(child))
+    }
+}
+
+fn resume(element: &Element) -> Element {
+    let is_needed = |child: &&Element| matches!(child.name.as_str(), "Name" | "colspec" | "thead");
+    Element {
+        name: element.name.clone(),
+        written: element.written.clone(),
+        attributes: element.attributes.clone(),
+        children: element.elements().filter(is_needed).cloned().map(Node::Element).collect(),
+        line: element.line,
+        resumed: true,
+        unfinished: false,
+    }
+}

@@ -1,0 +1,114 @@
+//! An XML file as a stream of start tags, text and end tags.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use galley_model::{Diagnostic, Place, limits};
+use quick_xml::XmlVersion;
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::Event;
+
+use super::Element;
+
+/// Elements inside one another. Setting them is recursive, and a real catalog needs a few dozen.
+const DEPTH: usize = 150;
+
+pub enum Step<'a> {
+    Start(Element),
+    Text(&'a str),
+    End,
+    Done,
+}
+
+pub struct Events {
+    reader: quick_xml::Reader<BufReader<Box<dyn Read + Send>>>,
+    buffer: Vec<u8>,
+    text: String,
+    pub shown_as: String,
+    line: u32,
+    depth: usize,
+    has_root: bool,
+    pub size: u64,
+}
+
+impl Events {
+    pub fn open(path: &Path, project: &Path) -> Result<Self, Diagnostic> {
+        let shown_as = super::shown(path, project);
+        let unreadable = |error| Diagnostic::io("read", &shown_as, &error);
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        if size > limits::FILE_BYTES {
+            let message = format!("the file is larger than {} GiB", limits::FILE_BYTES >> 30);
+            return Err(past_limit(message).at(Place::file(shown_as)));
+        }
+        let text: Box<dyn Read + Send> = Box::new(file);
+        let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, text));
+        reader.config_mut().expand_empty_elements = true;
+        let (buffer, text) = Default::default();
+        Ok(Self { reader, buffer, text, shown_as, line: 1, depth: 0, has_root: false, size })
+    }
+
+    /// Roughly how much of the file has been read, from 0 to 1.
+    pub fn share_read(&self) -> f32 {
+        (self.reader.buffer_position() as f32 / self.size.max(1) as f32).min(1.0)
+    }
+
+    pub fn next(&mut self) -> Result<Step<'_>, Diagnostic> {
+        loop {
+            self.line += memchr::memchr_iter(b'\n', &self.buffer).count() as u32;
+            self.buffer.clear();
+            self.text.clear();
+            let place = || Place::row(&self.shown_as, self.line);
+            let malformed = |error: &dyn std::fmt::Display| {
+                Diagnostic::error("xml-malformed", error.to_string(), "correct the XML at this place").at(place())
+            };
+            match self.reader.read_event_into(&mut self.buffer).map_err(|error| malformed(&error))? {
+                Event::Start(_) if self.depth == DEPTH => {
+                    return Err(past_limit(format!("elements nest more than {DEPTH} deep")).at(place()));
+                }
+                Event::Start(_) if self.depth == 0 && self.has_root => {
+                    return Err(malformed(&"there is a second root element"));
+                }
+                Event::Start(tag) => {
+                    let mut element = Element { line: self.line, ..Element::new(tag.name().as_ref()) };
+                    for attribute in tag.attributes().with_checks(false) {
+                        let attribute = attribute.map_err(|error| malformed(&error))?;
+                        let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+                        element = element.with(attribute.key.as_ref(), value.map_err(|e| malformed(&e))?);
+                    }
+                    self.depth += 1;
+                    self.has_root = true;
+                    return Ok(Step::Start(element));
+                }
+                Event::End(_) => {
+                    self.depth = self.depth.saturating_sub(1);
+                    return Ok(Step::End);
+                }
+                Event::Text(text) => self.text.push_str(&text),
+                Event::CData(text) => self.text.push_str(&text),
+                Event::GeneralRef(name) => match name.resolve_char_ref().map_err(|e| malformed(&e))? {
+                    Some(character) => self.text.push(character),
+                    None => self.text.push_str(resolve_predefined_entity(&name).ok_or_else(|| {
+                        let message = format!("the typesetter does not expand the entity `&{:.40};`", &*name);
+                        let remedy = "write the character itself, or its number, as in `&#160;`";
+                        Diagnostic::error("proof-entity", message, remedy).at(place())
+                    })?),
+                },
+                Event::Eof if !self.has_root => return Err(malformed(&"the file holds no XML element")),
+                Event::Eof if self.depth > 0 => return Err(malformed(&"the file ends inside an element")),
+                Event::Eof => return Ok(Step::Done),
+                _ => continue,
+            }
+            if self.text.len() > limits::VALUE_BYTES {
+                let message = format!("a text is longer than {} MiB", limits::VALUE_BYTES >> 20);
+                return Err(past_limit(message).at(place()));
+            }
+            return Ok(Step::Text(&self.text));
+        }
+    }
+}
+
+fn past_limit(message: String) -> Diagnostic {
+    Diagnostic::error("xml-limit", message, "keep within the limits in docs/proofs.md")
+}

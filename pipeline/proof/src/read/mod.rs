@@ -1,0 +1,18 @@
+//! Reads the files that a job names.
+
+mod chunks;
+mod element;
+mod events;
+mod prices;
+
+use std::path::Path;
+
+pub use chunks::Chunks;
+pub use element::{Element, Node};
+pub use events::Events;
+pub use prices::{Price, each_price, wrong_root};
+
+/// A path as diagnostics give it.
+pub fn shown(path: &Path, project: &Path) -> String {
+    path.strip_prefix(project).unwrap_or(path).to_string_lossy().replace('\\', "/")
+}

@@ -29,16 +29,24 @@ pub struct Look {
 
 /// Something that a link or a page number can point to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Target(u64);
+pub enum Target {
+    /// The fingerprint of a listing's id, or of that and one of its SKUs.
+    Anchor(u64),
+    /// The top of a page of the body.
+    Page(u32),
+}
 
 impl Target {
     pub fn listing(id: &str) -> Self {
-        Self(Fingerprint::of_bytes(id.as_bytes()).0 as u64)
+        Self::Anchor(Fingerprint::of_bytes(id.as_bytes()).0 as u64)
     }
 
     /// One of this listing's packages.
     pub fn package(self, sku: &str) -> Self {
-        Self(self.0.rotate_left(1) ^ Self::listing(sku).0)
+        match (self, Self::listing(sku)) {
+            (Self::Anchor(listing), Self::Anchor(sku)) => Self::Anchor(listing.rotate_left(1) ^ sku),
+            _ => self,
+        }
     }
 }
 
@@ -74,7 +82,8 @@ pub enum Blank {
     Link { width: Cp, height: Cp, target: Target },
     /// From a point on the baseline. With `closing` after it, it stands at the left; otherwise at the right.
     PageNumber { width: Cp, look: Look, target: Target, closing: Option<char> },
-    Price { width: Cp, sku: Text },
+    /// From the right end of its first baseline.
+    Price { size: Cp, color: Color, sku: Text },
 }
 
 /// What the paginator is to learn the page of.
@@ -87,6 +96,8 @@ pub enum Sign {
     /// The section at this level is over.
     HeadingEnd { level: u8 },
     Letter(Text),
+    /// Something starts that the running head names. It is empty for what has no name.
+    Entry(Text),
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +111,12 @@ pub enum Mark {
     Sign(Sign),
 }
 
+impl Mark {
+    pub fn is_anchor(&self) -> bool {
+        matches!(self, Self::Sign(Sign::Anchor(_) | Sign::Listing { .. }))
+    }
+}
+
 /// Fills are painted in their order, and all text over them.
 #[derive(Clone, Debug, Default)]
 pub struct Ink(pub Vec<(Cp, Cp, Mark)>);
@@ -110,7 +127,9 @@ impl Ink {
     }
 
     pub fn fill(&mut self, x: Cp, y: Cp, width: Cp, height: Cp, color: Color) {
-        self.put(x, y, Mark::Fill { width, height, color });
+        if width > 0 && height > 0 {
+            self.put(x, y, Mark::Fill { width, height, color });
+        }
     }
 
     pub fn fill_behind(&mut self, x: Cp, y: Cp, width: Cp, height: Cp, color: Color) {
@@ -129,6 +148,25 @@ impl Ink {
     /// A copy to print again: a sign must be met only once.
     pub fn repeated(&self) -> Self {
         Self(self.0.iter().filter(|(_, _, mark)| !matches!(mark, Mark::Sign(_))).cloned().collect())
+    }
+
+    /// Makes everything `numerator / denominator` times as large, about the origin.
+    pub fn resize(&mut self, numerator: i32, denominator: i32) {
+        let resize = |lengths: &mut [&mut Cp]| {
+            lengths.iter_mut().for_each(|length| **length = scale(**length, numerator, denominator));
+        };
+        for (x, y, mark) in &mut self.0 {
+            resize(&mut [x, y]);
+            match mark {
+                Mark::Run(Run { size, .. }) | Mark::Blank(Blank::Price { size, .. }) => resize(&mut [size]),
+                Mark::Fill { width, height, .. }
+                | Mark::Image { width, height, .. }
+                | Mark::Blank(Blank::Link { width, height, .. }) => resize(&mut [width, height]),
+                Mark::Dots { width, size, .. }
+                | Mark::Blank(Blank::PageNumber { width, look: Look { size, .. }, .. }) => resize(&mut [width, size]),
+                Mark::Sign(_) => {}
+            }
+        }
     }
 
     /// Turns text a quarter to the right about the origin.

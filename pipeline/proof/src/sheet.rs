@@ -77,6 +77,11 @@ impl Sheet {
         (self.measure() - self.gap * (columns - 1)) / columns
     }
 
+    /// The left edge of something `width` wide that starts `start` into `whole`, in reading order.
+    pub fn left(&self, start: Cp, width: Cp, whole: Cp) -> Cp {
+        if self.right_to_left { whole - start - width } else { start }
+    }
+
     /// Whether the page with this number, from 1, lies to the right of the binding.
     pub fn is_right(&self, number: u32) -> bool {
         (number % 2 == 1) != self.right_to_left

@@ -14,11 +14,22 @@ impl Missing {
     const MOST_NAMED: usize = 5;
 
     pub fn note(&mut self, character: char, item: Option<&Text>) {
-        self.0.entry(character).or_insert_with(|| item.cloned());
+        let first = self.0.entry(character).or_default();
+        if first.is_none() {
+            *first = item.cloned();
+        }
     }
 
     pub fn append(&mut self, later: Self) {
         later.0.into_iter().for_each(|(character, item)| self.note(character, item.as_ref()));
+    }
+
+    pub fn characters(&self) -> Vec<char> {
+        self.0.keys().copied().collect()
+    }
+
+    pub fn forget(&mut self, characters: &[char]) {
+        characters.iter().for_each(|character| drop(self.0.remove(character)));
     }
 
     /// One warning for each script, because one font will mend it all.

@@ -31,7 +31,7 @@ pub struct Font {
 
 /// A face's place in the library, which no thread or order of use changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FaceId(u32);
+pub struct FaceId(pub u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
@@ -137,8 +137,10 @@ impl Library {
         if *weight == info.weight.0 { name } else { format!("{name}-{weight}") }
     }
 
-    pub fn path(&self, id: FaceId) -> Option<PathBuf> {
-        path_of(&self.faces.get(id.0 as usize)?.info).map(Path::to_owned)
+    /// Every font file, and the folders in which another might appear.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.faces.iter().filter_map(|shelved| path_of(&shelved.info));
+        files.flat_map(|file| file.ancestors().take_while(|it| it.iter().any(is_font_folder))).map(Path::to_owned)
     }
 
     /// The face to set `character` in: the font's own if it has it, or if no other has.
@@ -181,7 +183,7 @@ impl Library {
     pub fn fingerprint(&self) -> Fingerprint {
         let mut all = Fingerprinter::default();
         for path in self.faces.iter().filter_map(|shelved| path_of(&shelved.info)) {
-            (path, crate::cache::stamp(path)).hash(&mut all);
+            (path, path.metadata().ok().map(|file| (file.len(), file.modified().ok()))).hash(&mut all);
         }
         all.fingerprint()
     }
@@ -192,6 +194,10 @@ fn path_of(info: &FaceInfo) -> Option<&Path> {
         Source::File(path) | Source::SharedFile(path, _) => Some(path),
         Source::Binary(_) => None,
     }
+}
+
+fn is_font_folder(name: &std::ffi::OsStr) -> bool {
+    name.to_string_lossy().to_lowercase().ends_with(FOLDER)
 }
 
 fn is_variable(data: &[u8], index: u32) -> bool {

@@ -15,7 +15,7 @@ const CHUNK_ELEMENTS: usize = 3000;
 const STRETCH_ROWS: usize = 2000;
 
 pub struct Chunks<'a> {
-    pub events: Events,
+    pub events: Events<'a>,
     aliases: &'a FxHashMap<Text, Text>,
     open: Vec<Element>,
     elements: usize,
@@ -25,12 +25,13 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    pub fn new(events: Events, aliases: &'a FxHashMap<Text, Text>) -> Self {
+    pub fn new(events: Events<'a>, aliases: &'a FxHashMap<Text, Text>) -> Self {
         Self { events, aliases, open: Vec::new(), elements: 0, rows: 0, spanned_rows: 0 }
     }
 
-    pub fn next(&mut self) -> Result<Option<Element>, Diagnostic> {
-        self.read(true)
+    /// Up to `count` more chunks.
+    pub fn batch(&mut self, count: usize) -> Result<Vec<Element>, Diagnostic> {
+        std::iter::from_fn(|| self.read(true).transpose()).take(count).collect()
     }
 
     /// The whole of a small file.
@@ -88,12 +89,12 @@ impl<'a> Chunks<'a> {
                 && element.attribute("of").is_none()
                 && is_in("tbody")
         } else {
-            element.listing().is_some() || element.name == "XRef"
+            element.listing().is_some() || matches!(element.name.as_str(), "XRef" | "Entry")
         };
         // Only sections are cut readily: a listing is best set whole.
         let is_due = self.elements > 8 * CHUNK_ELEMENTS
             || element.name == "row"
-            || self.open.last().is_some_and(|parent| parent.name == "Section");
+            || self.open.last().is_some_and(|parent| matches!(parent.name.as_str(), "Section" | "Index"));
         is_boundary && is_due && !is_in("row") && !self.open.iter().any(Element::has_text)
     }
 

@@ -70,6 +70,11 @@ impl Element {
         self.attribute("id").and_then(|id| Some((id, self.attribute("item")?)))
     }
 
+    /// References and indexes pass over it.
+    pub fn is_repeat(&self) -> bool {
+        self.attribute("placement") == Some("repeat")
+    }
+
     pub fn elements(&self) -> impl Iterator<Item = &Self> {
         self.children.iter().filter_map(|child| match child {
             Node::Element(element) => Some(element),

@@ -21,8 +21,8 @@ pub enum Step<'a> {
     Done,
 }
 
-pub struct Events {
-    reader: quick_xml::Reader<BufReader<Box<dyn Read + Send>>>,
+pub struct Events<'a> {
+    reader: quick_xml::Reader<BufReader<Box<dyn Read + 'a>>>,
     buffer: Vec<u8>,
     text: String,
     pub shown_as: String,
@@ -32,7 +32,7 @@ pub struct Events {
     pub size: u64,
 }
 
-impl Events {
+impl<'a> Events<'a> {
     pub fn open(path: &Path, project: &Path) -> Result<Self, Diagnostic> {
         let shown_as = super::shown(path, project);
         let unreadable = |error| Diagnostic::io("read", &shown_as, &error);
@@ -42,11 +42,20 @@ impl Events {
             let message = format!("the file is larger than {} GiB", limits::FILE_BYTES >> 30);
             return Err(past_limit(message).at(Place::file(shown_as)));
         }
-        let text: Box<dyn Read + Send> = Box::new(file);
+        let text = galley_dtd::decode(file).map_err(unreadable)?;
+        Ok(Self::new(text, size, shown_as))
+    }
+
+    /// XML that Galley has just made, in UTF-8.
+    pub fn of_bytes(bytes: &'a [u8], shown_as: &str) -> Self {
+        Self::new(Box::new(bytes), bytes.len() as u64, shown_as.into())
+    }
+
+    fn new(text: Box<dyn Read + 'a>, size: u64, shown_as: String) -> Self {
         let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, text));
         reader.config_mut().expand_empty_elements = true;
         let (buffer, text) = Default::default();
-        Ok(Self { reader, buffer, text, shown_as, line: 1, depth: 0, has_root: false, size })
+        Self { reader, buffer, text, shown_as, line: 1, depth: 0, has_root: false, size }
     }
 
     /// Roughly how much of the file has been read, from 0 to 1.
@@ -61,7 +70,7 @@ impl Events {
             self.text.clear();
             let place = || Place::row(&self.shown_as, self.line);
             let malformed = |error: &dyn std::fmt::Display| {
-                Diagnostic::error("xml-malformed", error.to_string(), "correct the XML at this place").at(place())
+                Diagnostic::error("xml-ill-formed", error.to_string(), "correct the XML at this place").at(place())
             };
             match self.reader.read_event_into(&mut self.buffer).map_err(|error| malformed(&error))? {
                 Event::Start(_) if self.depth == DEPTH => {
@@ -110,5 +119,5 @@ impl Events {
 }
 
 fn past_limit(message: String) -> Diagnostic {
-    Diagnostic::error("xml-limit", message, "keep within the limits in docs/proofs.md")
+    Diagnostic::error("xml-limit", message, "keep within the limits in docs/proof.md")
 }

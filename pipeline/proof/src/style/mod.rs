@@ -58,7 +58,7 @@ pub struct Cascade<'a> {
     rules: &'a Rules,
     sheet: Sheet,
     root: Arc<Style>,
-    known: FxHashMap<(usize, Text, Text), Arc<Style>>,
+    known: FxHashMap<(usize, Text, Text, bool), Arc<Style>>,
 }
 
 impl<'a> Cascade<'a> {
@@ -100,13 +100,13 @@ impl<'a> Cascade<'a> {
         self.find(parent, &element.name, element.written_name(), class.unwrap_or_default())
     }
 
-    /// The style of an element of another vocabulary that holds text, as a field of its name.
-    pub fn as_field(&mut self, parent: &Style, element: &Element) -> Arc<Style> {
-        self.find(parent, "Field", &element.name, &element.name)
+    /// The style of an element of another vocabulary, set as Galley's element `role`.
+    pub fn as_role(&mut self, parent: &Style, role: &str, element: &Element) -> Arc<Style> {
+        self.find(parent, role, &element.name, &element.name)
     }
 
     fn find(&mut self, parent: &Style, name: &str, written: &str, class: &str) -> Arc<Style> {
-        let key = (parent.id, written.into(), class.into());
+        let key = (parent.id, written.into(), class.into(), name == written);
         if let Some(style) = self.known.get(&key) {
             return style.clone();
         }

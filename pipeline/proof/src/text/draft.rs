@@ -37,6 +37,7 @@ pub struct Draft {
     pub link: Option<Target>,
     /// Overrides the style's, for the text now being added.
     pub wrap: Option<Wrap>,
+    pub below: Cp,
 }
 
 impl Draft {
@@ -48,6 +49,11 @@ impl Draft {
 
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
+    }
+
+    /// The text so far. What is added next starts a new paragraph, with the same link and wrapping.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { link: self.link, wrap: self.wrap, ..Self::default() })
     }
 
     /// White space that holds a line end is only the layout of the file, and counts as one space. Spaces
@@ -77,10 +83,9 @@ impl Draft {
     }
 
     /// The stand-in is a digit, so that lines break around it as they do around a number.
-    pub fn push_blank(&mut self, width: Cp, blank: Blank, style: &Style, leading: Cp) {
+    pub fn push_blank(&mut self, width: Cp, blank: Blank, style: &Style) {
         self.text.push('0');
         self.close_span(style, Some(Box::new((width, blank))));
-        self.spans.last_mut().into_iter().for_each(|span| span.leading = leading);
     }
 
     /// Takes the spaces off the end.
@@ -136,7 +141,9 @@ impl Draft {
             }
         }
         let code = words.language.primary().as_bytes().try_into().ok();
-        Paragraph {
+        let paragraph = Paragraph {
+            below: self.below,
+            width: 0,
             leading: self.spans.iter().map(|span| span.leading).fold(style.leading, Cp::max),
             text: self.text,
             spans: self.spans,
@@ -147,7 +154,8 @@ impl Draft {
             align: style.align,
             hanging: style.own.hanging,
             tail: None,
-        }
+        };
+        Paragraph { width: paragraph.unbroken_width(), ..paragraph }
     }
 }
 

@@ -74,7 +74,7 @@ impl Paragraph {
             let width = run.iter().map(|sort| sort.width).sum();
             let look = span.look;
             match span.blank.as_deref() {
-                Some((_, blank @ Blank::Price { .. })) => ink.put(x, top, Mark::Blank(blank.clone())),
+                Some((_, blank @ Blank::Price { .. })) => ink.put(x + width, y, Mark::Blank(blank.clone())),
                 Some((_, blank)) => ink.put(x, y, Mark::Blank(blank.clone())),
                 None => {
                     let source = |bytes| self.text.get(first.at as usize..)?.get(..usize::from(bytes));

@@ -15,29 +15,16 @@ pub struct Line {
     pub(super) is_full: bool,
 }
 
-/// The room that content needs: with its words hyphenated, with its words whole, and on one line.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Widths {
-    pub tight: Cp,
-    pub easy: Cp,
-    pub full: Cp,
+/// How far text may be broken up to make it narrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    OneLine,
+    Words,
+    Syllables,
 }
 
-impl Widths {
-    pub fn fixed(width: Cp) -> Self {
-        Self { tight: width, easy: width, full: width }
-    }
-
-    #[must_use]
-    pub fn max(self, other: Self) -> Self {
-        Self { tight: self.tight.max(other.tight), easy: self.easy.max(other.easy), full: self.full.max(other.full) }
-    }
-
-    #[must_use]
-    pub fn plus(self, more: Cp) -> Self {
-        Self { tight: self.tight + more, easy: self.easy + more, full: self.full + more }
-    }
-}
+/// No word asks for more ems than this. A longer one, such as a web address, is cut.
+const WORD_EMS: Cp = 13;
 
 /// Wider than any page, and small enough that sums of it cannot overflow.
 const ENDLESS: Cp = 2_000_000;
@@ -135,20 +122,31 @@ impl Paragraph {
         pieces.map(|(end, more)| self.width_of(std::mem::replace(&mut start, end)..end) + more).max().unwrap_or(0)
     }
 
-    /// Its width when no line is broken for want of room.
-    pub fn width(&self) -> Cp {
+    pub(super) fn unbroken_width(&self) -> Cp {
         let ends = self.sorts.iter().enumerate().filter(|(_, sort)| sort.glyph.character == '\n');
         self.widest(ends.map(|(index, _)| (index + 1, 0)))
     }
 
-    pub fn widths(&self) -> Widths {
+    /// The room that it needs, or `enough` if that is more.
+    pub fn need(&self, fit: Fit, enough: Cp) -> Cp {
+        let around = self.tail_room() + self.hanging;
         let breaks = || self.breaks().iter().map(|at| (*at as usize, 0));
-        let mut all: Vec<_> = self.hyphen_points(0..self.sorts.len()).iter().map(|at| (*at, self.hyphen_room(*at))).collect();
-        all.extend(breaks());
-        all.sort_unstable();
-        let easy = self.widest(breaks());
-        let widths = Widths { tight: self.widest(all.into_iter()).min(easy), easy, full: self.width() };
-        widths.plus(self.tail_room() + self.hanging)
+        let mut width = self.width;
+        if fit != Fit::OneLine && width + around > enough {
+            width = self.widest(breaks()).min(WORD_EMS * self.em());
+        }
+        if fit == Fit::Syllables && width + around > enough {
+            let points = self.hyphen_points(0..self.sorts.len());
+            let mut all: Vec<_> = points.iter().map(|at| (*at, self.hyphen_room(*at))).chain(breaks()).collect();
+            all.sort_unstable();
+            width = width.min(self.widest(all.into_iter()));
+        }
+        enough.max(width + around)
+    }
+
+    /// The start of its text that fits in `room`.
+    pub fn start_within(&self, room: Cp) -> &str {
+        self.overflow(0, room).map_or(&self.text, |over| &self.text[..self.sorts[over].glyph.at as usize])
     }
 
     /// The width of what stands before `point`, or before the end of the first number where that has none.

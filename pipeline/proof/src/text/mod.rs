@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 pub use draft::{Draft, Wrap};
 pub use draw::baseline;
-pub use lines::{Line, Widths};
+pub use lines::{Fit, Line};
 
 use crate::font::Glyph;
 use crate::ink::Cp;
@@ -36,6 +36,10 @@ pub struct Paragraph {
     hyphenation: Option<hypher::Lang>,
     pub right_to_left: bool,
     pub leading: Cp,
+    /// Room under each line, for a price that takes several.
+    pub below: Cp,
+    /// When no line is broken for want of room.
+    width: Cp,
     pub align: Align,
     /// How far the lines after the first are indented.
     pub hanging: Cp,
@@ -52,6 +56,10 @@ impl Paragraph {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn width(&self) -> Cp {
+        self.width
     }
 
     fn span(&self, sort: &Sort) -> &Span {

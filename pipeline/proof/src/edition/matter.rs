@@ -1,0 +1,148 @@
+//! An edition's own pages: cover, introduction and contents before the body, and back pages after it.
+
+use std::path::Path;
+
+use galley_locale::Word;
+use galley_model::Diagnostics;
+
+use super::{Edition, contents};
+use crate::block::Block;
+use crate::compose::{compose, push_name};
+use crate::flow::{Flow, Room, Slab};
+use crate::ink::{Ink, Sign};
+use crate::layout::Layout;
+use crate::paginate::{Anchors, Folio, Heading, Leaf, Paginator};
+use crate::pdf::Page;
+use crate::read::{self, Chunks, Element, Events, Node};
+use crate::shop::Tools;
+use crate::text::Draft;
+
+/// The percentage of the cover's height that the title's band takes.
+const BAND: i32 = 36;
+
+#[derive(Default)]
+pub struct Matter {
+    pub front: Vec<Page>,
+    pub back: Vec<Page>,
+    /// Pages with nothing in their margins.
+    pub bare: Vec<Folio>,
+    pub anchors: Anchors,
+    /// Those of the whole book.
+    pub headings: Vec<Heading>,
+}
+
+impl Matter {
+    pub fn none(layout: &Layout) -> Self {
+        Self { headings: layout.headings.clone(), ..Self::default() }
+    }
+}
+
+impl Edition<'_, '_> {
+    pub(super) fn matter(&mut self, path: Option<&Path>) -> Result<Matter, Diagnostics> {
+        let (job, layout, shop) = (self.job, self.layout, self.bench.shop);
+        let file = path.map(|path| read::shown(path, &job.project)).unwrap_or_default();
+        let root = path.map(|path| Chunks::new(Events::open(path, &job.project)?, &shop.rules.aliases).whole()).transpose()?;
+        let root = root.unwrap_or_default();
+        if matches!(root.name.as_str(), "Catalog" | "Prices" | "Tabs") {
+            return Err(read::wrong_root(&root, "Front", &file).into());
+        }
+        let mut front = Paginator::new(Folio::Front(1));
+        let mut back = Paginator::new(Folio::Body(layout.pages.len() as u32 + 1));
+        let mut matter = Matter::default();
+        let made = self.bench.with(|tools| {
+            let set = |blocks: Vec<Block>, paginator: &mut Paginator, tools: &mut Tools| {
+                paginator.take(Flow::of(blocks, tools));
+                paginator.finish(tools)
+            };
+            let part = |name: &str, tools: &mut Tools| -> Vec<Block> {
+                let is_own = |part: &&Element| part.name == name || (name == "Intro" && !matches!(part.name.as_str(), "Cover" | "Back"));
+                root.elements().filter(is_own).flat_map(|part| compose(part, self.context(&file), tools)).collect()
+            };
+            let back_leaves = set(part("Back", tools), &mut back, tools);
+            let listed: Vec<_> = layout.headings.iter().chain(&back.register.headings).cloned().collect();
+
+            let mut leaves = self.cover(root.child("Cover"), &file, &mut front, tools);
+            matter.bare.extend((1..=leaves.len() as u32).map(Folio::Front));
+            front.register.headings.clear();
+            leaves.extend(set(part("Intro", tools), &mut front, tools));
+            if job.page.contents && !layout.headings.is_empty() {
+                let title = Sign::Heading { level: 0, title: shop.words.get(Word::Contents).into() };
+                leaves.extend(set(vec![Block::Sign(title), contents::compose(&listed, tools)], &mut front, tools));
+            }
+            // Page 1 is to be the front of a leaf. And a PDF file must have a page.
+            if leaves.len() % 2 == 1 || leaves.len() + layout.pages.len() + back_leaves.len() == 0 {
+                leaves.push(Leaf::default());
+                matter.bare.push(front.folio);
+            }
+            matter.headings = front.register.headings.drain(..).chain(listed).collect();
+            (leaves, back_leaves)
+        });
+        let (front_leaves, back_leaves) = self.notes.keep(made);
+        matter.front = Page::press(front_leaves, &mut self.glyphs, shop);
+        matter.back = Page::press(back_leaves, &mut self.glyphs, shop);
+        matter.anchors = front.register.anchors.into_iter().chain(back.register.anchors).collect();
+        self.notes.check_references(&file, |it| layout.anchors.contains_key(it) || matter.anchors.contains_key(it));
+        if self.notes.problems.has_errors() { Err(Diagnostics::default()) } else { Ok(matter) }
+    }
+
+    /// The name of the cover's first section is its title. Without a cover, the catalog's is.
+    fn cover(&self, cover: Option<&Element>, file: &str, paginator: &mut Paginator, tools: &mut Tools) -> Vec<Leaf> {
+        let (title, cover) = match cover {
+            Some(cover) => split_title(cover.clone()),
+            None if self.job.page.title_page => (Some(Element::new("Name").saying(&self.layout.title)), self.subtitle()),
+            None => return Vec::new(),
+        };
+        let band = title.map(|title| band(&title, tools));
+        let mut flow = Flow::of(compose(&cover, self.context(file), tools), tools);
+        if let Some((_, height)) = &band {
+            let below = (height - tools.shop.sheet.top).max(0) + tools.cascade.top("Title").own.space_after;
+            flow.slabs.insert(0, Slab { height: below, columns: 1, ..Slab::default() });
+        }
+        paginator.take(flow);
+        let mut leaves = paginator.finish(tools);
+        if let (Some(first), Some((ink, _))) = (leaves.first_mut(), band) {
+            first.ink.0.splice(..0, ink.0);
+        }
+        leaves
+    }
+
+    fn subtitle(&self) -> Element {
+        let facts = ["edition", "currency"].iter().filter_map(|name| self.list?.head.attribute(name));
+        let mut facts: Vec<_> = facts.map(str::to_uppercase).collect();
+        facts.dedup();
+        Element::new("Cover").holding(Element::new("Subtitle").saying(&facts.join("  ·  ")))
+    }
+}
+
+fn split_title(mut cover: Element) -> (Option<Element>, Element) {
+    fn take_name(section: &mut Element) -> Option<Element> {
+        let name = section.child("Name")?.clone();
+        section.children.retain(|child| !matches!(child, Node::Element(it) if it.name == "Name"));
+        Some(name)
+    }
+    let first = cover.children.iter_mut().find_map(|child| match child {
+        Node::Element(element) => Some(element),
+        Node::Text(_) => None,
+    });
+    (first.filter(|first| first.name == "Section").and_then(take_name), cover)
+}
+
+/// The title on its color, which runs off the top and the sides of the paper; and the height of that.
+fn band(title: &Element, tools: &mut Tools) -> (Ink, i32) {
+    let (sheet, style) = (tools.shop.sheet, tools.cascade.top("Title"));
+    let mut draft = Draft::default();
+    push_name(title, &style, &mut draft, tools);
+    let text = vec![Block::Text(tools.shape(draft, &style))];
+    let mut text = Flow::whole(text, Room { left: 0, width: sheet.measure() }, tools);
+    let most = sheet.depth() / 2;
+    if text.height > most {
+        text.ink.resize(most, text.height);
+        text.height = most;
+    }
+    let height = (sheet.height * BAND / 100).max(sheet.top + text.height + style.own.padding);
+    let mut ink = Ink::default();
+    style.own.background.into_iter().for_each(|color| ink.fill(0, 0, sheet.width, height, color));
+    ink.fill(0, height, sheet.width, style.own.rule_below, style.rule_color);
+    ink.place(sheet.left_margin(1), height - style.own.padding - text.height, text.ink);
+    (ink, height)
+}

@@ -1,0 +1,67 @@
+//! Sets a table.
+
+mod rows;
+mod widths;
+
+use std::sync::Arc;
+
+use galley_model::{Diagnostic, ItemId};
+
+use super::{Flow, Room, Slab, TableHead};
+use crate::block::{Table, Tie};
+use crate::ink::{Cp, Ink, scale};
+use crate::shop::Tools;
+use rows::Ruler;
+
+impl Flow {
+    pub(super) fn table(&mut self, table: Table, room: Room, tools: &mut Tools) {
+        let widths = table.widths(room.width);
+        let natural = widths::total(&widths);
+        let Table { style, columns, head, body, frame, item, .. } = table;
+        if scale(natural, widths::SHRINK + 1, 100) > room.width {
+            let message = "a table is far too wide for the page, so it is set small and its words are cut";
+            let mut warning = Diagnostic::warning("proof-table-squeezed", message, "give it fewer columns, or a wider page");
+            warning.place.item = item.as_deref().map(ItemId::from);
+            tools.notes.problems.push(warning);
+        }
+        let ruler = Ruler::new(&style, &columns, &widths, frame, tools.shop.sheet);
+        let rule_under_head = head.last().is_some_and(|row| row.has_rule);
+        let mut head = ruler.slabs(head, tools);
+        let mut body = ruler.slabs(body, tools);
+        ruler.frame(&mut head, &mut body, rule_under_head);
+        let left = room.left + tools.shop.sheet.left(0, natural.min(room.width), room.width);
+        let fit = |ink: &mut Ink, height: &mut Cp| {
+            if natural > room.width {
+                ink.resize(room.width, natural);
+                *height = scale(*height, room.width, natural);
+            }
+            ink.0.iter_mut().for_each(|(x, _, _)| *x += left);
+        };
+        for (slab, _) in head.iter_mut().chain(&mut body) {
+            fit(&mut slab.ink, &mut slab.height);
+            slab.spanned.iter_mut().for_each(|spanned| fit(&mut spanned.0, &mut spanned.1));
+        }
+
+        let mut repeated = Slab::default();
+        head.iter().for_each(|(slab, _)| repeated.absorb(Slab { ink: slab.ink.repeated(), height: slab.height, ..Slab::default() }));
+        // A head so tall would leave no room for rows.
+        if repeated.height > tools.shop.sheet.depth() / 3 {
+            repeated = Slab::default();
+        }
+        let rows = Arc::new((repeated.ink, repeated.height));
+        for (slab, _) in head {
+            self.push_slab(slab);
+            self.next.tie = Tie::Fast;
+        }
+        let mut carried = Arc::new(TableHead { rows: rows.clone(), subhead: None });
+        for (position, (slab, subhead)) in body.into_iter().enumerate() {
+            let Some(subhead) = subhead else {
+                self.push_slab(Slab { table: (position > 0).then(|| carried.clone()), ..slab });
+                continue;
+            };
+            let table = (position > 0).then(|| Arc::new(TableHead { rows: rows.clone(), subhead: None }));
+            self.push_slab(Slab { table, ..slab });
+            carried = Arc::new(TableHead { rows: rows.clone(), subhead: Some(subhead) });
+        }
+    }
+}

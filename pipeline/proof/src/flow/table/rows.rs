@@ -1,0 +1,229 @@
+//! Cuts a table's rows into slabs.
+//!
+//! A row is one slab. Rows that the text of a spanning cell runs through share one, and a very tall row is cut
+//! between its lines.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::block::{Cell, Column, Row, RowKind, Sides, Tie};
+use crate::flow::{Flow, Room, Slab, height};
+use crate::ink::{Color, Cp, Ink, scale};
+use crate::read::Element;
+use crate::sheet::Sheet;
+use crate::shop::Tools;
+use crate::style::Style;
+
+const HAIRLINE: Cp = 25;
+const FRAME: Cp = 50;
+
+/// A slab, and the name of the subhead if one starts in it.
+pub type Strip = (Slab, Option<Arc<Element>>);
+
+pub struct Ruler<'a> {
+    columns: &'a [Column],
+    /// Where each column starts, in reading order, and where the last one ends.
+    edges: Vec<Cp>,
+    frame: Sides,
+    color: Color,
+    least_height: Cp,
+    sheet: Sheet,
+}
+
+/// A cell whose lines are being placed.
+struct Filling {
+    cell: Cell,
+    /// The row after its last.
+    end: usize,
+    lines: VecDeque<Slab>,
+    /// Where its next line goes in the current slab.
+    y: Cp,
+    /// All of a spanning cell, to repeat.
+    whole: Option<(Ink, Cp)>,
+}
+
+impl Filling {
+    fn padding(&self) -> Cp {
+        self.cell.padding / 2
+    }
+
+    fn next_bottom(&self) -> Option<Cp> {
+        self.lines.front().map(|line| self.y + line.gap + line.height)
+    }
+
+    fn bottom(&self) -> Cp {
+        self.lines.iter().fold(self.y + self.padding(), |y, line| y.saturating_add(line.gap + line.height))
+    }
+
+    /// Places the lines that end above `bottom`.
+    fn place(&mut self, bottom: Cp, ink: &mut Ink) {
+        while self.next_bottom().is_some_and(|next| next <= bottom)
+            && let Some(line) = self.lines.pop_front()
+        {
+            ink.place(0, self.y + line.gap, line.ink);
+            self.y += line.gap + line.height;
+        }
+    }
+}
+
+impl<'a> Ruler<'a> {
+    pub fn new(style: &Style, columns: &'a [Column], widths: &[Cp], frame: Sides, sheet: Sheet) -> Self {
+        let mut edges = vec![0];
+        widths.iter().for_each(|width| edges.push(edges[edges.len() - 1] + width));
+        Self { columns, edges, frame, color: style.rule_color, least_height: style.leading, sheet }
+    }
+
+    fn width(&self) -> Cp {
+        self.edges[self.columns.len()]
+    }
+
+    fn room(&self, column: usize, columns: usize) -> Room {
+        let width = self.edges[column + columns] - self.edges[column];
+        Room { left: self.sheet.left(self.edges[column], width, self.width()), width }
+    }
+
+    fn text_room(&self, cell: &Cell) -> Room {
+        let whole = self.room(cell.place.column, cell.place.columns);
+        let padding = cell.padding.min(whole.width / 4);
+        let room = Room { left: whole.left + padding, width: whole.width - 2 * padding };
+        let Column { around_point: (before, after), point_at, .. } = self.columns[cell.place.column];
+        let Some(own) = cell.before_point.filter(|_| before + after <= room.width) else { return room };
+        let point = point_at.map_or((room.width + before - after) / 2, |percent| scale(room.width, percent, 100));
+        let indent = point.clamp(before, room.width - after) - own;
+        Room { left: room.left + indent, width: room.width - indent }
+    }
+
+    fn fillings(&self, row: &mut Row, number: usize, tools: &mut Tools) -> Vec<Filling> {
+        let fill = |mut cell: Cell| {
+            let lines = Flow::within(std::mem::take(&mut cell.blocks), self.text_room(&cell), tools);
+            let whole = (cell.place.rows > 1 && !lines.is_empty()).then(|| {
+                let mut whole = Slab { height: cell.padding / 2, ..Slab::default() };
+                lines.iter().for_each(|it| whole.absorb(Slab { ink: it.ink.repeated(), height: it.height, gap: it.gap, ..Slab::default() }));
+                (whole.ink, height(&lines) + cell.padding)
+            });
+            Filling { end: number + cell.place.rows, lines: lines.into(), y: cell.padding / 2, whole, cell }
+        };
+        std::mem::take(&mut row.cells).into_iter().map(fill).collect()
+    }
+
+    pub fn slabs(&self, mut rows: Vec<Row>, tools: &mut Tools) -> Vec<Strip> {
+        let starting: Vec<_> = rows.iter_mut().enumerate().map(|(at, row)| self.fillings(row, at, tools)).collect();
+        // Where each row starts if no spanning cell makes one taller.
+        let mut tops: Vec<Cp> = vec![0];
+        for (at, cells) in starting.iter().enumerate() {
+            let own = cells.iter().filter(|it| it.end == at + 1).map(Filling::bottom);
+            tops.push(tops[at].saturating_add(own.fold(self.least_height, Cp::max)));
+        }
+        let top = |row: usize| tops[row.min(rows.len())];
+        let tallest = self.sheet.depth() / 4;
+        let (mut strips, mut active) = (Vec::with_capacity(rows.len()), Vec::<Filling>::new());
+        let mut strip = Strip::default();
+        for (at, (row, cells)) in rows.iter().zip(starting).enumerate() {
+            for mut cell in cells {
+                let spare = (top(cell.end) - top(at) - cell.bottom()).max(0);
+                cell.y += strip.0.height + if spare < tallest { spare * cell.cell.halves_above / 2 } else { 0 };
+                active.push(cell);
+            }
+            if strip.0.height == 0 {
+                strip.0.tie = tie(&rows, at, strip.0.spanned.is_some());
+            }
+            if let RowKind::Subhead(name) = &row.kind {
+                strip.1 = Some(name.clone());
+            }
+            let ends_here = |cell: &Filling| cell.end == at + 1 || at + 1 == rows.len();
+            let needed = |active: &[Filling]| active.iter().filter(|it| ends_here(it)).map(Filling::bottom).max().unwrap_or(0);
+            let mut least = strip.0.height + self.least_height;
+            if needed(&active) > strip.0.height + tallest {
+                while active.iter().any(|cell| ends_here(cell) && cell.lines.len() > 1) {
+                    let bottom = active.iter().filter(|it| ends_here(it)).filter_map(Filling::next_bottom).fold(least, Cp::max);
+                    self.extend(&mut strip.0, bottom, row, &mut active);
+                    let tie = if least > 0 { Tie::Fast } else { Tie::Close };
+                    strips.push(end_strip(&mut strip, &mut active));
+                    (strip.0.tie, least) = (tie, 0);
+                }
+            }
+            self.extend(&mut strip.0, needed(&active).max(least), row, &mut active);
+            if rows.get(at + 1).is_some_and(|next| !matches!(next.kind, RowKind::Note)) {
+                self.rule_below(&mut strip.0, row, &active, at);
+            }
+            active.retain(|cell| !ends_here(cell));
+            let can_repeat = |it: &Filling| it.lines.is_empty() && it.whole.as_ref().is_none_or(|whole| whole.1 <= (top(it.end) - top(at + 1)).min(tallest));
+            if active.iter().all(can_repeat) || strip.0.height > tallest {
+                strips.push(end_strip(&mut strip, &mut active));
+                for (ink, height) in active.iter().filter(|it| can_repeat(it)).filter_map(|it| it.whole.as_ref()) {
+                    let spanned = strip.0.spanned.get_or_insert_default();
+                    spanned.0.place(0, 0, ink.clone());
+                    spanned.1 = spanned.1.max(*height);
+                }
+            }
+        }
+        strips
+    }
+
+    /// Lengthens `slab` to `bottom` with a part of `row`.
+    fn extend(&self, slab: &mut Slab, bottom: Cp, row: &Row, active: &mut [Filling]) {
+        let (top, height, ink) = (slab.height, bottom - slab.height, &mut slab.ink);
+        if let Some(color) = row.background {
+            ink.fill(0, top, self.width(), height, color);
+        }
+        for Filling { cell, .. } in active.iter() {
+            if let Some(color) = cell.background {
+                let room = self.room(cell.place.column, cell.place.columns);
+                ink.fill(room.left, top, room.width, height, color);
+            }
+        }
+        for filling in active {
+            let end = filling.cell.place.column + filling.cell.place.columns;
+            if filling.cell.rule_after && end < self.columns.len() {
+                let left = self.sheet.left(self.edges[end] - HAIRLINE, HAIRLINE, self.width());
+                ink.fill(left, top, HAIRLINE, height, self.color);
+            }
+            filling.place(bottom, ink);
+        }
+        if self.frame.sides {
+            [0, self.width() - FRAME].into_iter().for_each(|left| ink.fill(left, top, FRAME, height, self.color));
+        }
+        slab.height = bottom;
+    }
+
+    fn rule_below(&self, slab: &mut Slab, row: &Row, active: &[Filling], at: usize) {
+        let mut is_ruled = vec![row.has_rule; self.columns.len()];
+        for Filling { cell, end, .. } in active {
+            is_ruled[cell.place.column..][..cell.place.columns].fill(cell.rule_below && *end == at + 1);
+        }
+        let mut column = 0;
+        for run in is_ruled.chunk_by(|a, b| a == b) {
+            if run[0] {
+                let room = self.room(column, run.len());
+                slab.ink.fill(room.left, slab.height - HAIRLINE, room.width, HAIRLINE, self.color);
+            }
+            column += run.len();
+        }
+    }
+
+    /// Draws the rules above and below the table, and the one under its head where that has no color.
+    pub fn frame(&self, head: &mut [Strip], body: &mut [Strip], rule_under_head: bool) {
+        let rule_under = |strip: Option<&mut Strip>| {
+            strip.into_iter().for_each(|(slab, _)| slab.ink.fill(0, slab.height - FRAME, self.width(), FRAME, self.color));
+        };
+        rule_under(head.last_mut().filter(|_| rule_under_head));
+        rule_under(body.last_mut().filter(|_| self.frame.bottom));
+        if let Some((first, _)) = head.first_mut().or(body.first_mut()).filter(|_| self.frame.top) {
+            first.ink.fill(0, 0, self.width(), FRAME, self.color);
+        }
+    }
+}
+
+fn end_strip(strip: &mut Strip, active: &mut [Filling]) -> Strip {
+    active.iter_mut().for_each(|cell| cell.y = (cell.y - strip.0.height).max(0));
+    std::mem::take(strip)
+}
+
+fn tie(rows: &[Row], at: usize, is_spanned: bool) -> Tie {
+    match (at.checked_sub(1).map(|before| &rows[before].kind), &rows[at].kind) {
+        (None, _) => Tie::Free,
+        (Some(RowKind::Subhead(_)), _) | (_, RowKind::Note) => Tie::Fast,
+        _ if is_spanned || at == 1 || at + 1 == rows.len() => Tie::Close,
+        _ => Tie::Loose,
+    }
+}

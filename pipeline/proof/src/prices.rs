@@ -1,0 +1,182 @@
+//! Prices, and the frames that hold any edition's price for a SKU.
+
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, Text};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::ink::{Cp, Ink, scale};
+use crate::job::Job;
+use crate::read::{self, Element, Price};
+use crate::shop::{Bench, Tools};
+use crate::text::{Draft, Fit, baseline};
+
+/// A disclaimer wider than this many of the price's ems goes on two lines.
+const DISCLAIMER_EMS: Cp = 6;
+
+/// The room for a price, at the size of the style `Price`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub width: Cp,
+    /// From the first baseline to the last.
+    pub below: Cp,
+}
+
+/// What prints in a frame.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wording {
+    /// The price, and each quantity break after a line feed.
+    pub text: Text,
+    /// Words, which may wrap, in place of an amount.
+    pub is_disclaimer: bool,
+}
+
+/// One edition's price file.
+pub struct PriceList {
+    pub shown_as: String,
+    /// The root element, without its children.
+    pub head: Element,
+    wordings: Vec<Wording>,
+    /// For each SKU's slot, its place in `wordings`.
+    chosen: Vec<Option<u32>>,
+}
+
+#[derive(Default)]
+pub struct Prices {
+    slots: FxHashMap<Text, (u32, Frame)>,
+    /// One for each edition of the job.
+    pub lists: Vec<Option<PriceList>>,
+}
+
+/// A price file or tab file, with each of its wordings measured once.
+struct Measured {
+    list: PriceList,
+    rows: Vec<(Text, u32, Frame)>,
+}
+
+impl Frame {
+    fn holding(self, other: Self) -> Self {
+        Self { width: self.width.max(other.width), below: self.below.max(other.below) }
+    }
+
+    /// At another size. It is rounded up, so that the price cannot be wider.
+    pub fn resized(self, size: Cp, from: Cp) -> Self {
+        Self { width: -scale(-self.width, size, from) + self.width.signum(), below: scale(self.below, size, from) }
+    }
+}
+
+impl Prices {
+    pub fn read(job: &Job, bench: &Bench) -> Result<Self, Diagnostics> {
+        let editions = job.editions.iter().map(|edition| (edition.prices.as_deref(), "Prices"));
+        let files: Vec<_> = editions.chain([(job.tabs.as_deref(), "Tabs")]).collect();
+        let (mut prices, mut problems) = (Self::default(), Diagnostics::default());
+        // A few at a time, since each holds every SKU until it is merged.
+        for files in files.chunks(rayon::current_num_threads().min(4)) {
+            let measured = files.par_iter().map(|(path, root)| {
+                path.map(|path| bench.with(|tools| measure(path, &job.project, root, tools)).0).transpose()
+            });
+            for file in measured.collect::<Vec<_>>() {
+                let list = problems.keep(file).flatten().and_then(|file| problems.keep(prices.merge(file)));
+                prices.lists.push(list);
+            }
+        }
+        prices.lists.truncate(job.editions.len());
+        problems.or(prices)
+    }
+
+    fn merge(&mut self, Measured { mut list, rows }: Measured) -> Result<PriceList, Diagnostic> {
+        self.slots.reserve(rows.len().saturating_sub(self.slots.len()));
+        list.chosen = vec![None; self.slots.len()];
+        for (sku, wording, frame) in rows {
+            match self.slots.entry(sku) {
+                Entry::Vacant(vacant) => {
+                    vacant.insert((list.chosen.len() as u32, frame));
+                    list.chosen.push(Some(wording));
+                }
+                Entry::Occupied(mut known) => {
+                    known.get_mut().1 = frame.holding(known.get().1);
+                    if list.chosen[known.get().0 as usize].replace(wording).is_some_and(|other| other != wording) {
+                        let message = format!("SKU {} has two different prices", known.key());
+                        let twice = Diagnostic::error("proof-price-twice", message, "keep one of them");
+                        return Err(twice.at(Place::file(list.shown_as)));
+                    }
+                }
+            }
+        }
+        Ok(list)
+    }
+
+    pub fn frame(&self, sku: &str) -> Frame {
+        self.slots.get(sku).map(|(_, frame)| *frame).unwrap_or_default()
+    }
+
+    pub fn wording<'a>(&self, list: &'a PriceList, sku: &str) -> Option<&'a Wording> {
+        let place = (*list.chosen.get(self.slots.get(sku)?.0 as usize)?)?;
+        list.wordings.get(place as usize)
+    }
+
+    /// Of the frames alone, in any order: all that the layout depends on.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let each = self.slots.par_iter().map(|(sku, (_, frame))| {
+            let sizes = u128::from(frame.width.unsigned_abs()) << 32 | u128::from(frame.below.unsigned_abs());
+            Fingerprint::of_bytes(&(Fingerprint::of_bytes(sku.as_bytes()).0 ^ sizes).to_le_bytes()).0
+        });
+        Fingerprint(each.reduce(|| 0, u128::wrapping_add))
+    }
+}
+
+fn measure(path: &Path, project: &Path, root: &str, tools: &mut Tools) -> Result<Measured, Diagnostic> {
+    let leading = tools.cascade.top("Price").leading;
+    let (mut wordings, mut rows, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let head = read::each_price(path, project, root, |Price { sku, text, is_disclaimer, lines }| {
+        let (place, frame) = *known.entry(Wording { text, is_disclaimer }).or_insert_with_key(|wording| {
+            wordings.push(wording.clone());
+            (wordings.len() as u32 - 1, wording.set(tools, &mut Ink::default()))
+        });
+        let below = Cp::from(lines.saturating_sub(1)) * leading;
+        rows.push((sku, place, frame.holding(Frame { width: 0, below })));
+    })?;
+    let list = PriceList { shown_as: read::shown(path, project), head, wordings, chosen: Vec::new() };
+    Ok(Measured { list, rows })
+}
+
+impl Wording {
+    /// Draws it with the right end of its first baseline at the origin, and gives the room that it takes.
+    pub fn set(&self, tools: &mut Tools, ink: &mut Ink) -> Frame {
+        let price = tools.cascade.top("Price");
+        if self.is_disclaimer {
+            return self.set_disclaimer(DISCLAIMER_EMS * price.look.size, tools, ink);
+        }
+        let mut frame = Frame::default();
+        for (line, text) in (0..).zip(self.text.split('\n')) {
+            let paragraph = tools.words(text, &price);
+            paragraph.draw_at(-paragraph.width(), line * price.leading, ink);
+            frame = frame.holding(Frame { width: paragraph.width(), below: line * price.leading });
+        }
+        frame
+    }
+
+    fn set_disclaimer(&self, one_line: Cp, tools: &mut Tools, ink: &mut Ink) -> Frame {
+        let style = tools.cascade.top("Disclaimer");
+        let mut paragraph = tools.shape(Draft::of(&self.text, &style), &style);
+        paragraph.align = crate::style::Align::Right;
+        let (mut width, step) = (paragraph.width(), style.ems(25));
+        if width > one_line {
+            // The narrowest frame in which it takes two lines; a long one takes more, in twice the room.
+            width = paragraph.need(Fit::Words, width / 2).min(2 * one_line);
+            while width < 2 * one_line && paragraph.lines(width).len() > 2 {
+                width += step;
+            }
+        }
+        let mut below = 0;
+        for (number, line) in (0..).zip(paragraph.lines(width)) {
+            let mut drawn = Ink::default();
+            paragraph.draw(&line, -width, width, &mut tools.shaper, &mut drawn);
+            below = number * paragraph.leading;
+            ink.place(0, below - baseline(paragraph.leading), drawn);
+        }
+        Frame { width, below }
+    }
+}

@@ -156,7 +156,9 @@ impl Block {
                 Self::need(blocks, squeeze, enough - around) + around
             }
             Self::Packages(packages) => enough.max(packages.need(squeeze)),
-            Self::Picture(picture) => Self::need(&picture.caption, squeeze, enough.max(picture.need(squeeze))),
+            Self::Picture(picture) => {
+                Self::need(&picture.caption, squeeze, enough.max(picture.need(squeeze)))
+            }
             Self::Table(table) => enough.max(table.need(squeeze)),
             Self::Sign(_) => enough,
         })

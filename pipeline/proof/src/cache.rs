@@ -27,7 +27,8 @@ impl Cache {
         let program = std::env::current_exe().and_then(|program| program.metadata()).ok();
         let mut key = Fingerprinter::default();
         (env!("CARGO_PKG_VERSION"), program.map(|file| (file.len(), file.modified().ok()))).hash(&mut key);
-        (&job.page, &job.indexes, &job.language, &job.project, &job.catalog, &shop.rules.source).hash(&mut key);
+        (&job.page, &job.indexes, &job.language, &job.project, &job.catalog, &shop.rules.source)
+            .hash(&mut key);
         (shop.library.fingerprint(), prices.fingerprint()).hash(&mut key);
         hash_file(&job.catalog, &mut key).ok()?;
         Some(Self { path, key: key.fingerprint() })
@@ -38,7 +39,9 @@ impl Cache {
         let bytes = std::fs::read(&self.path).ok()?;
         let (check, layout) = bytes.strip_prefix(&self.key.0.to_le_bytes())?.split_first_chunk()?;
         let layout = Some(layout).filter(|layout| Fingerprint::of_bytes(layout).0.to_le_bytes() == *check)?;
-        postcard::from_bytes(layout).ok().filter(|layout: &Layout| Inputs::are_unchanged(project, &layout.seen))
+        postcard::from_bytes(layout)
+            .ok()
+            .filter(|layout: &Layout| Inputs::are_unchanged(project, &layout.seen))
     }
 
     pub fn save(&self, layout: &Layout) -> io::Result<()> {
@@ -75,7 +78,9 @@ pub mod as_json {
         serde_json::to_string(value).map_err(S::Error::custom)?.serialize(serializer)
     }
 
-    pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
         serde_json::from_str(&String::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }

@@ -33,7 +33,10 @@ pub enum Pixels {
     /// Copied in when the PDF is written, so that a catalog's photographs are never all in memory.
     JpegFile(String),
     Jpeg(Vec<u8>),
-    Deflated { colors: Vec<u8>, opacity: Option<Vec<u8>> },
+    Deflated {
+        colors: Vec<u8>,
+        opacity: Option<Vec<u8>>,
+    },
 }
 
 type Found = Result<Arc<Image>, Diagnostic>;
@@ -59,7 +62,8 @@ impl Images {
             let name = format!("{FOLDER}/{}", file.trim().replace('\\', "/"));
             let is_inside = PathBuf::from(&name).components().all(|part| part != Component::ParentDir);
             let missing = |why: &dyn std::fmt::Display| {
-                let remedy = format!("put the file in {FOLDER}/, or correct its name; a marked box prints instead");
+                let remedy =
+                    format!("put the file in {FOLDER}/, or correct its name; a marked box prints instead");
                 Diagnostic::warning("proof-image-missing", format!("cannot read {name}: {why}"), remedy)
             };
             if !is_inside {
@@ -73,13 +77,15 @@ impl Images {
     pub fn data(&self, base64: &str) -> Found {
         self.once(false, base64, || {
             let digits: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
-            let bytes = base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| error.to_string());
+            let bytes =
+                base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| error.to_string());
             bytes.and_then(|bytes| decode(&bytes, None)).map_err(|why| unusable("the image data", &why))
         })
     }
 
     fn once(&self, is_file: bool, source: &str, load: impl FnOnce() -> Result<Image, Diagnostic>) -> Found {
-        let cell = lock(&self.asked).entry((is_file, Fingerprint::of_bytes(source.as_bytes()))).or_default().clone();
+        let cell =
+            lock(&self.asked).entry((is_file, Fingerprint::of_bytes(source.as_bytes()))).or_default().clone();
         cell.get_or_init(|| load().map(|image| self.adopt(Arc::new(image)))).clone()
     }
 
@@ -121,7 +127,8 @@ fn decode(bytes: &[u8], file: Option<&str>) -> Result<Image, String> {
     let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
     image.apply_orientation(orientation);
     let is_gray = !image.color().has_color();
-    let opacity = image.color().has_alpha().then(|| image.to_luma_alpha8().pixels().map(|it| it[1]).collect());
+    let opacity =
+        image.color().has_alpha().then(|| image.to_luma_alpha8().pixels().map(|it| it[1]).collect());
     let opacity = opacity.filter(|all: &Vec<u8>| all.iter().any(|opacity| *opacity != u8::MAX));
     let (width, height) = (image.width(), image.height());
     let colors = if is_gray { image.into_luma8().into_raw() } else { image.into_rgb8().into_raw() };

@@ -79,22 +79,43 @@ pub struct Run {
 /// What can be drawn only once all pages are known, or for one edition.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Blank {
-    Link { width: Cp, height: Cp, target: Target },
+    Link {
+        width: Cp,
+        height: Cp,
+        target: Target,
+    },
     /// From a point on the baseline. With `closing` after it, it stands at the left; otherwise at the right.
-    PageNumber { width: Cp, look: Look, target: Target, closing: Option<char> },
+    PageNumber {
+        width: Cp,
+        look: Look,
+        target: Target,
+        closing: Option<char>,
+    },
     /// From the right end of its first baseline.
-    Price { size: Cp, color: Color, sku: Text },
+    Price {
+        size: Cp,
+        color: Color,
+        sku: Text,
+    },
 }
 
 /// What the paginator is to learn the page of.
 #[derive(Clone, Debug)]
 pub enum Sign {
     Anchor(Target),
-    Listing { id: Text, item: Text },
+    Listing {
+        id: Text,
+        item: Text,
+    },
     /// A section or an index starts. The outermost are at level 0.
-    Heading { level: u8, title: Text },
+    Heading {
+        level: u8,
+        title: Text,
+    },
     /// The section at this level is over.
-    HeadingEnd { level: u8 },
+    HeadingEnd {
+        level: u8,
+    },
     Letter(Text),
     /// Something starts that the running head names. It is empty for what has no name.
     Entry(Text),
@@ -103,10 +124,22 @@ pub enum Sign {
 #[derive(Clone, Debug)]
 pub enum Mark {
     Run(Run),
-    Fill { width: Cp, height: Cp, color: Color },
+    Fill {
+        width: Cp,
+        height: Cp,
+        color: Color,
+    },
     /// A leader, along the baseline.
-    Dots { width: Cp, size: Cp, color: Color },
-    Image { width: Cp, height: Cp, id: ImageId },
+    Dots {
+        width: Cp,
+        size: Cp,
+        color: Color,
+    },
+    Image {
+        width: Cp,
+        height: Cp,
+        id: ImageId,
+    },
     Blank(Blank),
     Sign(Sign),
 }
@@ -163,7 +196,9 @@ impl Ink {
                 | Mark::Image { width, height, .. }
                 | Mark::Blank(Blank::Link { width, height, .. }) => resize(&mut [width, height]),
                 Mark::Dots { width, size, .. }
-                | Mark::Blank(Blank::PageNumber { width, look: Look { size, .. }, .. }) => resize(&mut [width, size]),
+                | Mark::Blank(Blank::PageNumber { width, look: Look { size, .. }, .. }) => {
+                    resize(&mut [width, size])
+                }
                 Mark::Sign(_) => {}
             }
         }

@@ -22,7 +22,11 @@ impl Inputs {
     }
 
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        let path = if name.starts_with("file:") { name.into() } else { Path::new(".").join(&self.project).join(name) };
+        let path = if name.starts_with("file:") {
+            name.into()
+        } else {
+            Path::new(".").join(&self.project).join(name)
+        };
         let bytes = Files.read(&path.to_string_lossy());
         let fingerprint = bytes.as_ref().ok().map(|bytes| Fingerprint::of_bytes(bytes).0);
         self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), fingerprint);

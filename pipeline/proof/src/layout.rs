@@ -63,7 +63,13 @@ type Galley = ((Flow, Vec<Vec<Entry>>), Notes);
 
 impl Layout {
     /// `root` is the first chunk of the catalog.
-    pub fn make(job: &Job, root: &Element, prices: &Prices, bench: &Bench, progress: Progress) -> Result<Self, Diagnostics> {
+    pub fn make(
+        job: &Job,
+        root: &Element,
+        prices: &Prices,
+        bench: &Bench,
+        progress: Progress,
+    ) -> Result<Self, Diagnostics> {
         let shop = bench.shop;
         let (file, stylesheets) = (crate::read::shown(&job.catalog, &job.project), Inputs::new(&job.project));
         let indexes = Index::all(root, &file, &job.indexes, &shop.words, &stylesheets)?;
@@ -73,7 +79,8 @@ impl Layout {
             let room = digits.unwrap_or(digits_of(events.size / BYTES_IN_A_PAGE));
             let context = Context { file: &file, prices, digits: room, anchors: &Anchors::default() };
             let mut book = Book::new(bench);
-            let entries = book.set(events, context, (&indexes, &stylesheets), &|share| progress(share * BODY_SHARE))?;
+            let entries =
+                book.set(events, context, (&indexes, &stylesheets), &|share| progress(share * BODY_SHARE))?;
             digits = Some(digits_of(book.pages.len() as u64));
             if digits <= Some(room) || book.notes.references.is_empty() {
                 break (book, entries, digits.unwrap_or(room).max(room));
@@ -89,7 +96,8 @@ impl Layout {
 
         let mut files = Vec::new();
         for (index, entries) in indexes.iter().zip(entries) {
-            let (name, (xml, has_entries)) = (index.file_name(&shop.words), index.write(&entries, &anchors, &shop.words));
+            let (name, (xml, has_entries)) =
+                (index.file_name(&shop.words), index.write(&entries, &anchors, &shop.words));
             drop(entries);
             if has_entries {
                 let context = Context { file: &name, prices, digits, anchors: &anchors };
@@ -100,7 +108,9 @@ impl Layout {
         let file_stem = job.catalog.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self {
             has_root: root_title.is_some(),
-            title: root_title.filter(|it| !it.is_empty()).unwrap_or(root.attribute("publication").unwrap_or(&file_stem).into()),
+            title: root_title
+                .filter(|it| !it.is_empty())
+                .unwrap_or(root.attribute("publication").unwrap_or(&file_stem).into()),
             pages: book.pages,
             anchors,
             headings: book.paginator.register.headings,
@@ -116,7 +126,8 @@ impl Layout {
     }
 }
 
-const LOOKUP_HEAD: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Pages SYSTEM \"pages.dtd\">\n<Pages>\n";
+const LOOKUP_HEAD: &str =
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Pages SYSTEM \"pages.dtd\">\n<Pages>\n";
 
 fn digits_of(number: u64) -> u32 {
     number.max(1).ilog10() + 1
@@ -178,7 +189,9 @@ impl<'b, 'a> Book<'b, 'a> {
             self.paginator.take(flow);
             entries.iter_mut().zip(found).for_each(|(all, found)| all.extend(found));
         }
-        let leaves = self.bench.with(|tools| if is_last { self.paginator.finish(tools) } else { self.paginator.pages(tools) });
+        let leaves = self
+            .bench
+            .with(|tools| if is_last { self.paginator.finish(tools) } else { self.paginator.pages(tools) });
         let leaves = self.notes.keep(leaves);
         self.pages.extend(Page::press(leaves, &mut self.glyphs, self.bench.shop));
     }

@@ -67,13 +67,23 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
     layout.images.iter().for_each(|image| drop(shop.images.adopt(image.clone())));
     warnings.extend(layout.warnings.clone());
 
-    let print = || edition::print_all(job, &layout, &prices, &bench, &|share| progress(LAYOUT_SHARE + share * (1.0 - LAYOUT_SHARE)));
+    let print = || {
+        edition::print_all(job, &layout, &prices, &bench, &|share| {
+            progress(LAYOUT_SHARE + share * (1.0 - LAYOUT_SHARE))
+        })
+    };
     let (printed, unsaved) = rayon::join(print, || save(cache.filter(|_| laid_out), &layout, job));
     warnings.extend(printed.map_err(abridged)?.into_iter().chain(unsaved));
     let side_files = write_side_files(job, &layout)?;
     warnings.settle();
     progress(1.0);
-    Ok(Proofed { pages: layout.pages.len() as u32, side_files, inputs: inputs(job, &layout, &shop), laid_out, warnings })
+    Ok(Proofed {
+        pages: layout.pages.len() as u32,
+        side_files,
+        inputs: inputs(job, &layout, &shop),
+        laid_out,
+        warnings,
+    })
 }
 
 /// Every problem of the page settings, the page style, the fonts and the index stylesheets.
@@ -101,7 +111,10 @@ fn open_shop<'a>(job: &Job, rules: &'a Rules, root: &Element) -> Result<(Shop<'a
 fn save(cache: Option<Cache>, layout: &Layout, job: &Job) -> Option<Diagnostic> {
     let cache = cache?;
     let error = cache.save(layout).err()?;
-    Some(Diagnostic::io("write", read::shown(cache.path(), &job.project), &error).with_severity(Severity::Warning))
+    Some(
+        Diagnostic::io("write", read::shown(cache.path(), &job.project), &error)
+            .with_severity(Severity::Warning),
+    )
 }
 
 /// Writes the page lookup and the indexes, and gives the paths of the latter.

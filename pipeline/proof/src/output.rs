@@ -16,5 +16,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let partial = path.with_added_extension("partial");
-    write_to(&partial).and_then(|()| fs::rename(&partial, path)).inspect_err(|_| drop(fs::remove_file(&partial)))
+    write_to(&partial)
+        .and_then(|()| fs::rename(&partial, path))
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
 }

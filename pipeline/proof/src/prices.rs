@@ -63,7 +63,10 @@ impl Frame {
 
     /// At another size. It is rounded up, so that the price cannot be wider.
     pub fn resized(self, size: Cp, from: Cp) -> Self {
-        Self { width: -scale(-self.width, size, from) + self.width.signum(), below: scale(self.below, size, from) }
+        Self {
+            width: -scale(-self.width, size, from) + self.width.signum(),
+            below: scale(self.below, size, from),
+        }
     }
 }
 
@@ -97,7 +100,10 @@ impl Prices {
                 }
                 Entry::Occupied(mut known) => {
                     known.get_mut().1 = frame.holding(known.get().1);
-                    if list.chosen[known.get().0 as usize].replace(wording).is_some_and(|other| other != wording) {
+                    if list.chosen[known.get().0 as usize]
+                        .replace(wording)
+                        .is_some_and(|other| other != wording)
+                    {
                         let message = format!("SKU {} has two different prices", known.key());
                         let twice = Diagnostic::error("proof-price-twice", message, "keep one of them");
                         return Err(twice.at(Place::file(list.shown_as)));

@@ -60,7 +60,8 @@ impl Notes {
     /// Reports the references that have been met in `file` and lead nowhere.
     pub fn check_references(&mut self, file: &str, exists: impl Fn(&Target) -> bool) {
         let broken = self.references.drain(..).filter(|(target, _)| !exists(target)).map(|(_, line)| {
-            let remedy = "give `target` the id of an element that prints and has both `id` and `item`; `?` prints";
+            let remedy =
+                "give `target` the id of an element that prints and has both `id` and `item`; `?` prints";
             Diagnostic::warning("proof-target-missing", "this reference leads to no listing", remedy)
                 .at(Place::row(file, line))
         });

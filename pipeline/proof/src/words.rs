@@ -28,6 +28,9 @@ impl Words {
     }
 
     pub fn is_right_to_left(&self) -> bool {
-        matches!(self.language.primary(), "ar" | "ckb" | "dv" | "fa" | "he" | "ps" | "sd" | "ug" | "ur" | "yi")
+        matches!(
+            self.language.primary(),
+            "ar" | "ckb" | "dv" | "fa" | "he" | "ps" | "sd" | "ug" | "ur" | "yi"
+        )
     }
 }

@@ -32,7 +32,11 @@ impl<'c> Composer<'c, '_> {
             "ProductListing" => Tie::Close,
             _ => Tie::Loose,
         };
-        Block::Group(Group { listing: Some(tie), name: element.child("Name").cloned().map(Arc::new), ..group })
+        Block::Group(Group {
+            listing: Some(tie),
+            name: element.child("Name").cloned().map(Arc::new),
+            ..group
+        })
     }
 
     /// Makes `element` the current listing, if it is one. The caller restores the one before.
@@ -47,7 +51,8 @@ impl<'c> Composer<'c, '_> {
         signs.push(Block::Sign(Sign::Listing { id: id.into(), item: item.into() }));
         if is_entry {
             let is_product = !matches!(element.name.as_str(), "Text" | "Figure");
-            let name = element.own_name().map(|name| name.plain()).or_else(|| is_product.then(|| item.into()));
+            let name =
+                element.own_name().map(|name| name.plain()).or_else(|| is_product.then(|| item.into()));
             signs.push(Block::Sign(Sign::Entry(name.unwrap_or_default())));
         }
     }

@@ -55,11 +55,12 @@ struct Open {
 
 pub fn compose(root: &Element, context: Context, tools: &mut Tools) -> Vec<Block> {
     let top = tools.cascade.root();
-    let mut composer = Composer { tools, context, sections: 0, in_entry: false, listing: Target::listing(""), row: None };
+    let mut composer =
+        Composer { tools, context, sections: 0, in_entry: false, listing: Target::listing(""), row: None };
     let mut open = Open::new(top.clone());
     match root.name.as_str() {
         "Index" => open.blocks.push(composer.index(root, &top)),
-        _ => composer.element(root, &Element::default(), &top, &mut open),
+        _ => composer.element(root, root, &top, &mut open),
     }
     composer.close(open)
 }
@@ -69,7 +70,9 @@ pub fn push_name(name: &Element, style: &Style, draft: &mut Draft, tools: &mut T
     for child in &name.children {
         match child {
             Node::Text(text) => draft.push(text, style),
-            Node::Element(inner) if is_markup(inner) => push_name(inner, &tools.cascade.of(style, inner), draft, tools),
+            Node::Element(inner) if is_markup(inner) => {
+                push_name(inner, &tools.cascade.of(style, inner), draft, tools)
+            }
             Node::Element(inner) => draft.push(&format!(" {}", inner.plain()), style),
         }
     }
@@ -97,10 +100,14 @@ impl<'c> Composer<'c, '_> {
     }
 
     fn element(&mut self, element: &'c Element, parent: &'c Element, outer: &Arc<Style>, open: &mut Open) {
-        if matches!(element.name.as_str(), "Key" | "Word") || (element.name == "Index" && element.children.is_empty()) {
+        if matches!(element.name.as_str(), "Key" | "Word")
+            || (element.name == "Index" && element.children.is_empty())
+        {
             return;
         }
-        let is_inline = is_markup(element) || (!is_galleys(element) && (open.is_one_line || parent.has_text()));
+        let is_inline = is_markup(element)
+            || (!is_galleys(element)
+                && (open.is_one_line || (parent.has_text() && !std::ptr::eq(parent, element))));
         let style = self.style(element, outer, is_inline);
         if style.is_hidden() {
             return;
@@ -116,7 +123,9 @@ impl<'c> Composer<'c, '_> {
             "ul" | "ol" if !open.is_one_line => self.list(element, style),
             "tgroup" => self.table(element, parent, style),
             _ if element.name == "Section" || element.listing().is_some() => self.listing(element, style),
-            _ if open.is_one_line || style.own.display.map_or(is_inline, |display| display == Display::RunIn) => {
+            _ if open.is_one_line
+                || style.own.display.map_or(is_inline, |display| display == Display::RunIn) =>
+            {
                 return self.run_in(element, &style, is_inline, open);
             }
             _ => Block::Group(self.group(element, style)),
@@ -140,7 +149,8 @@ impl<'c> Composer<'c, '_> {
 
     fn run_in(&mut self, element: &'c Element, style: &Arc<Style>, is_inline: bool, open: &mut Open) {
         let separator = style.own.separator.as_deref().or((!is_inline).then_some(" "));
-        if let Some(separator) = separator.filter(|_| !open.draft.is_empty() && !element.children.is_empty()) {
+        if let Some(separator) = separator.filter(|_| !open.draft.is_empty() && !element.children.is_empty())
+        {
             open.draft.trim();
             open.draft.push(separator, &open.style);
         }
@@ -162,7 +172,11 @@ impl<'c> Composer<'c, '_> {
     fn group(&mut self, element: &'c Element, style: Arc<Style>) -> Group {
         let mut open = Open::new(style.clone());
         self.content(element, &style, &mut open);
-        Group { resumed: element.resumed, unfinished: element.unfinished, ..Group::new(style, self.close(open)) }
+        Group {
+            resumed: element.resumed,
+            unfinished: element.unfinished,
+            ..Group::new(style, self.close(open))
+        }
     }
 
     fn end_paragraph(&mut self, open: &mut Open) {
@@ -212,7 +226,8 @@ impl<'c> Composer<'c, '_> {
     fn picture(&mut self, element: &'c Element, style: Arc<Style>) -> Block {
         let shop = self.tools.shop;
         let file = element.attribute("file").unwrap_or_default();
-        let image = element.attribute("data").map_or_else(|| shop.images.file(file), |data| shop.images.data(data));
+        let image =
+            element.attribute("data").map_or_else(|| shop.images.file(file), |data| shop.images.data(data));
         let image = image.map_err(|problem| {
             self.report(problem, element);
             let style = self.tools.cascade.part(&style, "MissingImage");
@@ -228,7 +243,10 @@ impl<'c> Composer<'c, '_> {
 
     fn report(&mut self, problem: Diagnostic, element: &Element) {
         let item = self.tools.item.as_deref().map(ItemId::from);
-        self.tools.notes.problems.push(problem.at(Place { item, ..Place::row(self.context.file, element.line) }));
+        self.tools
+            .notes
+            .problems
+            .push(problem.at(Place { item, ..Place::row(self.context.file, element.line) }));
     }
 }
 
@@ -236,8 +254,33 @@ impl<'c> Composer<'c, '_> {
 fn is_galleys(element: &Element) -> bool {
     matches!(
         element.name.as_str(),
-        "Field" | "Name" | "Package" | "PriceRef" | "ProductListing" | "SubstanceListing" | "GroupListing" | "Section"
-            | "Text" | "Figure" | "XRef" | "See" | "Letter" | "Image" | "Caption" | "Link" | "br" | "p" | "ul" | "ol"
-            | "li" | "table" | "title" | "tgroup" | "Cover" | "Intro" | "Back" | "Catalog"
+        "Field"
+            | "Name"
+            | "Package"
+            | "PriceRef"
+            | "ProductListing"
+            | "SubstanceListing"
+            | "GroupListing"
+            | "Section"
+            | "Text"
+            | "Figure"
+            | "XRef"
+            | "See"
+            | "Letter"
+            | "Image"
+            | "Caption"
+            | "Link"
+            | "br"
+            | "p"
+            | "ul"
+            | "ol"
+            | "li"
+            | "table"
+            | "title"
+            | "tgroup"
+            | "Cover"
+            | "Intro"
+            | "Back"
+            | "Catalog"
     )
 }

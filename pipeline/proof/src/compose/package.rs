@@ -47,7 +47,13 @@ impl<'c> Composer<'c, '_> {
             }
             _ => {
                 let (price_look, in_table, rows) = (price_style.look, self.row.is_some(), vec![package]);
-                open.blocks.push(Block::Packages(Packages { style, price_look, price_width, in_table, rows }));
+                open.blocks.push(Block::Packages(Packages {
+                    style,
+                    price_look,
+                    price_width,
+                    in_table,
+                    rows,
+                }));
             }
         }
         open.blocks.append(&mut line.blocks);

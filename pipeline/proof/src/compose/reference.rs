@@ -77,7 +77,8 @@ impl<'c> Composer<'c, '_> {
             self.tools.shaper.shape(look.font, characters, false, |glyph| most = most.max(glyph.own_width));
             scale(look.size, most.into(), 1000) + 1
         };
-        let width = widest("0123456789") * self.context.digits as Cp + closing.map_or(0, |it| widest(&it.to_string()));
+        let width = widest("0123456789") * self.context.digits as Cp
+            + closing.map_or(0, |it| widest(&it.to_string()));
         draft.push_blank(width, Blank::PageNumber { width, look, target, closing }, style);
     }
 
@@ -99,7 +100,11 @@ impl<'c> Composer<'c, '_> {
             }
         }
         let blocks = self.close(open);
-        Block::Group(Group { resumed: index.resumed, unfinished: index.unfinished, ..Group::new(style, blocks) })
+        Block::Group(Group {
+            resumed: index.resumed,
+            unfinished: index.unfinished,
+            ..Group::new(style, blocks)
+        })
     }
 
     /// Each page that says what stands there has a line. The others share one.
@@ -110,7 +115,9 @@ impl<'c> Composer<'c, '_> {
         let term = entry.child("Term").cloned().unwrap_or_default();
         let mut blocks = vec![Block::Sign(Sign::Entry(term.plain()))];
         let pages: Vec<_> = entry.all("Page").collect();
-        let lines = pages.chunk_by(|_, next| next.children.is_empty()).flat_map(|line| line.chunks(NUMBERS_IN_A_LINE));
+        let lines = pages
+            .chunk_by(|_, next| next.children.is_empty())
+            .flat_map(|line| line.chunks(NUMBERS_IN_A_LINE));
         for (position, pages) in lines.enumerate() {
             let (mut text, mut numbers) = (Draft::default(), Draft::default());
             text.link = Some(self.index_target(pages[0]));
@@ -125,7 +132,11 @@ impl<'c> Composer<'c, '_> {
                 numbers.push(page.attribute("number").unwrap_or_default(), &number_style);
             }
             let line = Block::Text(lead_to_page(text, numbers, &style, self.tools));
-            blocks.push(if position == 0 { line } else { Block::Group(Group::new(note_style.clone(), vec![line])) });
+            blocks.push(if position == 0 {
+                line
+            } else {
+                Block::Group(Group::new(note_style.clone(), vec![line]))
+            });
         }
         let name = (pages.len() > 1).then(|| Arc::new(term));
         Block::Group(Group { listing: Some(Tie::Loose), name, ..Group::new(style, blocks) })
@@ -135,7 +146,8 @@ impl<'c> Composer<'c, '_> {
     fn index_target(&self, page: &Element) -> Target {
         let number = page.attribute("number").and_then(|number| number.parse().ok()).unwrap_or(1);
         let listing = Target::listing(page.attribute("target").unwrap_or_default());
-        let starts_there = self.context.anchors.get(&listing).is_some_and(|spot| spot.folio == Folio::Body(number));
+        let starts_there =
+            self.context.anchors.get(&listing).is_some_and(|spot| spot.folio == Folio::Body(number));
         if starts_there { listing } else { Target::Page(number) }
     }
 }

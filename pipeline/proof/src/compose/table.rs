@@ -56,7 +56,15 @@ impl<'c> Composer<'c, '_> {
             sides: matches!(frame, Some("sides" | "all")),
         };
         let (is_page_wide, item) = (table.attribute("pgwide").is_some_and(is_on), self.tools.item.clone());
-        Block::Table(Box::new(Table { style, columns: reading.columns, head, body, frame, is_page_wide, item }))
+        Block::Table(Box::new(Table {
+            style,
+            columns: reading.columns,
+            head,
+            body,
+            frame,
+            is_page_wide,
+            item,
+        }))
     }
 
     fn checked<T>(&mut self, result: Result<T, GridFault>, element: &Element) -> Option<T> {
@@ -64,7 +72,8 @@ impl<'c> Composer<'c, '_> {
             Ok(value) => return Some(value),
             Err(fault) => fault,
         };
-        let table = self.tools.item.as_ref().map_or("this table".into(), |item| format!("the table at {item}"));
+        let table =
+            self.tools.item.as_ref().map_or("this table".into(), |item| format!("the table at {item}"));
         self.report(fault.diagnostic(&table), element);
         None
     }
@@ -92,13 +101,16 @@ impl<'c> Composer<'c, '_> {
         reading.grid.end_row();
         (self.tools.item, self.listing, self.in_entry) = before;
         let kind = match row.attribute("role") {
-            Some("subhead") => RowKind::Subhead(Arc::new(row.own_name().unwrap_or_else(|| Element::new("Name").saying(&row.plain())))),
+            Some("subhead") => RowKind::Subhead(Arc::new(
+                row.own_name().unwrap_or_else(|| Element::new("Name").saying(&row.plain())),
+            )),
             _ if row.attribute("of").is_some() => RowKind::Note,
             _ => RowKind::Plain,
         };
         let rowsep = inherited("rowsep", &[row, reading.tgroup, reading.table].map(Some));
         let has_rule = rowsep.map_or(part.name != "thead" || outer.own.background.is_none(), is_on);
-        let mut composed = Row { cells, background: style.own.background.or(outer.own.background), has_rule, kind };
+        let mut composed =
+            Row { cells, background: style.own.background.or(outer.own.background), has_rule, kind };
         for cell in composed.cells.iter_mut().filter(|_| rowsep.is_none()) {
             cell.rule_below &= has_rule;
         }
@@ -113,12 +125,15 @@ impl<'c> Composer<'c, '_> {
         signs: Vec<Block>,
         reading: &mut Reading<'c>,
     ) -> Option<Cell> {
-        let [colname, namest, nameend, morerows] = ["colname", "namest", "nameend", "morerows"].map(|it| entry.attribute(it));
+        let [colname, namest, nameend, morerows] =
+            ["colname", "namest", "nameend", "morerows"].map(|it| entry.attribute(it));
         let place = self.checked(reading.grid.entry(Entry { colname, namest, nameend, morerows }), entry)?;
-        let (colspec, tgroup, table) = (reading.colspecs[place.column], Some(reading.tgroup), Some(reading.table));
+        let (colspec, tgroup, table) =
+            (reading.colspecs[place.column], Some(reading.tgroup), Some(reading.table));
         let style = self.tools.cascade.of(outer, entry);
         let is_head = part.name == "thead";
-        let is_number = colspec.is_some_and(|it| it.attribute("role") == Some("number")) && place.columns == 1;
+        let is_number =
+            colspec.is_some_and(|it| it.attribute("role") == Some("number")) && place.columns == 1;
         let mut open = Open { blocks: signs, ..Open::new(style.clone()) };
         open.draft.wrap = (is_number && !is_head).then_some(Wrap::Never);
         self.content(entry, &style, &mut open);
@@ -150,7 +165,8 @@ impl<'c> Composer<'c, '_> {
             padding: style.own.padding,
             background: style.own.background,
             halves_above,
-            rule_below: inherited("rowsep", &[Some(entry), Some(row), colspec, tgroup, table]).is_none_or(is_on),
+            rule_below: inherited("rowsep", &[Some(entry), Some(row), colspec, tgroup, table])
+                .is_none_or(is_on),
             rule_after: inherited("colsep", &[Some(entry), colspec, tgroup, table]).is_some_and(is_on),
             before_point,
         })
@@ -161,10 +177,18 @@ impl<'c> Composer<'c, '_> {
 fn read_column(colspec: &Element) -> Column {
     let point_at = colspec.attribute("charoff").and_then(|it| it.trim().parse().ok());
     let mut column = Column { point_at: point_at.filter(|it| (0..=100).contains(it)), ..Column::default() };
-    for part in colspec.attribute("colwidth").unwrap_or_default().split('+').map(str::trim).filter(|it| !it.is_empty()) {
+    for part in colspec
+        .attribute("colwidth")
+        .unwrap_or_default()
+        .split('+')
+        .map(str::trim)
+        .filter(|it| !it.is_empty())
+    {
         if let Some(shares) = part.strip_suffix(['*', '%']) {
             column.shares = (shares.trim().parse().unwrap_or(1.0_f32).clamp(0.0, 1000.0) * 1000.0) as i32;
-        } else if let Ok(length) = part.replace("pi", "pc").parse::<Length>().or_else(|_| format!("{part}pt").parse()) {
+        } else if let Ok(length) =
+            part.replace("pi", "pc").parse::<Length>().or_else(|_| format!("{part}pt").parse())
+        {
             column.fixed = cp(length);
         }
     }
@@ -176,7 +200,8 @@ fn line_up(blocks: &[Block], point: char, column: &mut Column) -> Option<i32> {
     let mut content = blocks.iter().filter(|block| !matches!(block, Block::Sign(_)));
     let (Some(Block::Text(text)), None) = (content.next(), content.next()) else { return None };
     let before = text.width_before(point)?;
-    column.around_point = (column.around_point.0.max(before), column.around_point.1.max(text.width() - before));
+    column.around_point =
+        (column.around_point.0.max(before), column.around_point.1.max(text.width() - before));
     Some(before)
 }
 

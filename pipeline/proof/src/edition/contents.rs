@@ -27,7 +27,8 @@ fn entries(mut rest: &[Heading], outer: &Style, blocks: &mut Vec<Block>, tools: 
             rest = later;
             continue;
         }
-        let (inner, later) = after.split_at(after.iter().take_while(|heading| heading.level > first.level).count());
+        let (inner, later) =
+            after.split_at(after.iter().take_while(|heading| heading.level > first.level).count());
         rest = later;
         let style = tools.cascade.part(outer, "ContentsEntry");
         if first.title.is_empty() {

@@ -38,7 +38,11 @@ struct Line {
 
 impl Line {
     fn put(&self, text: &Paragraph, is_outer: bool, ink: &mut Ink) {
-        text.draw_at(if is_outer == self.is_right_page { self.right - text.width() } else { self.left }, self.y, ink);
+        text.draw_at(
+            if is_outer == self.is_right_page { self.right - text.width() } else { self.left },
+            self.y,
+            ink,
+        );
     }
 }
 
@@ -50,7 +54,12 @@ impl<'a> Margins<'a> {
     pub fn draw(&self, folio: Folio, heads: &Heads, ink: &mut Ink, tools: &mut Tools) {
         let sheet = tools.shop.sheet;
         let left = sheet.left_margin(folio.number());
-        let line = |y| Line { left, right: left + sheet.measure(), y, is_right_page: sheet.is_right(folio.number()) };
+        let line = |y| Line {
+            left,
+            right: left + sheet.measure(),
+            y,
+            is_right_page: sheet.is_right(folio.number()),
+        };
         if let Folio::Body(number) = folio {
             self.head(line(sheet.top), heads, ink, tools);
             if let Some(Some(tab)) = self.tabs.get(number as usize - 1) {
@@ -70,7 +79,8 @@ impl<'a> Margins<'a> {
         let width = line.right - line.left;
         ink.fill(line.left, rule - style.own.rule_below, width, style.own.rule_below, style.rule_color);
         let mut room = width;
-        let sections = first.sections.iter().skip(usize::from(self.layout.has_root && first.sections.len() > 1));
+        let sections =
+            first.sections.iter().skip(usize::from(self.layout.has_root && first.sections.len() > 1));
         if let Some(section) = sections.last().filter(|_| !section_style.is_hidden()) {
             let section = tools.words_within(section, &section_style, width * 3 / 10);
             line.put(&section, false, ink);
@@ -104,7 +114,8 @@ impl<'a> Margins<'a> {
         }
         let room = line.right - line.left - number.width() - style.ems(200);
         let note = if matches!(folio, Folio::Body(_)) { self.note } else { "" };
-        let parts: Vec<_> = [self.layout.title.as_str(), note].into_iter().filter(|part| !part.is_empty()).collect();
+        let parts: Vec<_> =
+            [self.layout.title.as_str(), note].into_iter().filter(|part| !part.is_empty()).collect();
         let mut text = tools.words(&parts.join("  ·  "), &style);
         if text.width() > room && note.is_empty() {
             text = tools.words_within(&self.layout.title, &style, room);
@@ -120,13 +131,20 @@ impl<'a> Margins<'a> {
 }
 
 fn tabs(layout: &Layout) -> Vec<Option<(Tab, usize, usize)>> {
-    let is_section = |title: &&Text| layout.headings.iter().any(|it| it.level == 0 && !it.is_letter && it.title == **title);
+    let is_section = |title: &&Text| {
+        layout.headings.iter().any(|it| it.level == 0 && !it.is_letter && it.title == **title)
+    };
     let section = |heads: &Heads| heads.first.sections.iter().take(2).rfind(is_section).cloned();
     let mut tabs = Vec::new();
-    for run in layout.pages.chunk_by(|a, b| a.heads.first.sections.get(..2) == b.heads.first.sections.get(..2) && a.heads.first.sections.first() == b.heads.first.sections.first()) {
+    for run in layout.pages.chunk_by(|a, b| {
+        a.heads.first.sections.get(..2) == b.heads.first.sections.get(..2)
+            && a.heads.first.sections.first() == b.heads.first.sections.first()
+    }) {
         let title = section(&run[0].heads).filter(|title| !title.is_empty());
         tabs.extend(run.iter().map(|page| match &page.heads.first.letter {
-            letter if !letter.is_empty() && (run.len() >= PAGES_FOR_LETTERS || title.is_none()) => Some(Tab::Letter(letter.clone())),
+            letter if !letter.is_empty() && (run.len() >= PAGES_FOR_LETTERS || title.is_none()) => {
+                Some(Tab::Letter(letter.clone()))
+            }
             _ => title.clone().map(Tab::Title),
         }));
     }
@@ -144,21 +162,38 @@ fn tabs(layout: &Layout) -> Vec<Option<(Tab, usize, usize)>> {
     tabs.iter().map(|tab| tab.as_ref().and_then(place)).collect()
 }
 
-fn thumb_tab((tab, position, count): &(Tab, usize, usize), is_right_page: bool, ink: &mut Ink, tools: &mut Tools) {
+fn thumb_tab(
+    (tab, position, count): &(Tab, usize, usize),
+    is_right_page: bool,
+    ink: &mut Ink,
+    tools: &mut Tools,
+) {
     let (sheet, style) = (tools.shop.sheet, tools.cascade.top("ThumbTab"));
     let width = (sheet.outer / 2).min(style.ems(200));
     if style.is_hidden() || width < style.ems(110) {
         return;
     }
     let (slots, text, style) = match tab {
-        Tab::Letter(letter) => ((*count).clamp(20, LETTER_TABS).min((sheet.depth() / style.ems(130)) as usize), letter, style.clone()),
+        Tab::Letter(letter) => (
+            (*count).clamp(20, LETTER_TABS).min((sheet.depth() / style.ems(130)) as usize),
+            letter,
+            style.clone(),
+        ),
         Tab::Title(title) => ((*count).clamp(5, TITLE_TABS), title, tools.cascade.part(&style, "Name")),
     };
     let (left, top, height) = slot(sheet, *position, slots.max(1), width, is_right_page);
     let color = tools.cascade.top("ThumbTab").own.background;
     color.into_iter().for_each(|color| ink.fill(left, top, width, height, color));
-    let (along, across) = if matches!(tab, Tab::Title(_)) { (height - style.ems(100), width) } else { (width * 9 / 10, height) };
-    let text = if matches!(tab, Tab::Title(_)) { tools.words_within(text, &style, along * 5 / 4) } else { tools.words(text, &style) };
+    let (along, across) = if matches!(tab, Tab::Title(_)) {
+        (height - style.ems(100), width)
+    } else {
+        (width * 9 / 10, height)
+    };
+    let text = if matches!(tab, Tab::Title(_)) {
+        tools.words_within(text, &style, along * 5 / 4)
+    } else {
+        tools.words(text, &style)
+    };
     // About the middle of the tab, which is half the height of a capital above the baseline.
     let mut label = Ink::default();
     text.draw_at(-text.width() / 2, style.ems(36).min(across), &mut label);
@@ -172,5 +207,9 @@ fn thumb_tab((tab, position, count): &(Tab, usize, usize), is_right_page: bool, 
 /// The left edge, the top and the height of a tab.
 fn slot(sheet: Sheet, position: usize, slots: usize, width: Cp, is_right_page: bool) -> (Cp, Cp, Cp) {
     let height = sheet.depth() / slots as Cp;
-    (if is_right_page { sheet.width - width } else { 0 }, sheet.top + (position % slots) as Cp * height, height)
+    (
+        if is_right_page { sheet.width - width } else { 0 },
+        sheet.top + (position % slots) as Cp * height,
+        height,
+    )
 }

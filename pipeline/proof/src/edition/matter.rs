@@ -41,7 +41,9 @@ impl Edition<'_, '_> {
     pub(super) fn matter(&mut self, path: Option<&Path>) -> Result<Matter, Diagnostics> {
         let (job, layout, shop) = (self.job, self.layout, self.bench.shop);
         let file = path.map(|path| read::shown(path, &job.project)).unwrap_or_default();
-        let root = path.map(|path| Chunks::new(Events::open(path, &job.project)?, &shop.rules.aliases).whole()).transpose()?;
+        let root = path
+            .map(|path| Chunks::new(Events::open(path, &job.project)?, &shop.rules.aliases).whole())
+            .transpose()?;
         let root = root.unwrap_or_default();
         if matches!(root.name.as_str(), "Catalog" | "Prices" | "Tabs") {
             return Err(read::wrong_root(&root, "Front", &file).into());
@@ -55,8 +57,13 @@ impl Edition<'_, '_> {
                 paginator.finish(tools)
             };
             let part = |name: &str, tools: &mut Tools| -> Vec<Block> {
-                let is_own = |part: &&Element| part.name == name || (name == "Intro" && !matches!(part.name.as_str(), "Cover" | "Back"));
-                root.elements().filter(is_own).flat_map(|part| compose(part, self.context(&file), tools)).collect()
+                let is_own = |part: &&Element| {
+                    part.name == name || (name == "Intro" && !matches!(part.name.as_str(), "Cover" | "Back"))
+                };
+                root.elements()
+                    .filter(is_own)
+                    .flat_map(|part| compose(part, self.context(&file), tools))
+                    .collect()
             };
             let back_leaves = set(part("Back", tools), &mut back, tools);
             let listed: Vec<_> = layout.headings.iter().chain(&back.register.headings).cloned().collect();
@@ -67,7 +74,11 @@ impl Edition<'_, '_> {
             leaves.extend(set(part("Intro", tools), &mut front, tools));
             if job.page.contents && !layout.headings.is_empty() {
                 let title = Sign::Heading { level: 0, title: shop.words.get(Word::Contents).into() };
-                leaves.extend(set(vec![Block::Sign(title), contents::compose(&listed, tools)], &mut front, tools));
+                leaves.extend(set(
+                    vec![Block::Sign(title), contents::compose(&listed, tools)],
+                    &mut front,
+                    tools,
+                ));
             }
             // Page 1 is to be the front of a leaf. And a PDF file must have a page.
             if leaves.len() % 2 == 1 || leaves.len() + layout.pages.len() + back_leaves.len() == 0 {
@@ -81,15 +92,24 @@ impl Edition<'_, '_> {
         matter.front = Page::press(front_leaves, &mut self.glyphs, shop);
         matter.back = Page::press(back_leaves, &mut self.glyphs, shop);
         matter.anchors = front.register.anchors.into_iter().chain(back.register.anchors).collect();
-        self.notes.check_references(&file, |it| layout.anchors.contains_key(it) || matter.anchors.contains_key(it));
+        self.notes
+            .check_references(&file, |it| layout.anchors.contains_key(it) || matter.anchors.contains_key(it));
         if self.notes.problems.has_errors() { Err(Diagnostics::default()) } else { Ok(matter) }
     }
 
     /// The name of the cover's first section is its title. Without a cover, the catalog's is.
-    fn cover(&self, cover: Option<&Element>, file: &str, paginator: &mut Paginator, tools: &mut Tools) -> Vec<Leaf> {
+    fn cover(
+        &self,
+        cover: Option<&Element>,
+        file: &str,
+        paginator: &mut Paginator,
+        tools: &mut Tools,
+    ) -> Vec<Leaf> {
         let (title, cover) = match cover {
             Some(cover) => split_title(cover.clone()),
-            None if self.job.page.title_page => (Some(Element::new("Name").saying(&self.layout.title)), self.subtitle()),
+            None if self.job.page.title_page => {
+                (Some(Element::new("Name").saying(&self.layout.title)), self.subtitle())
+            }
             None => return Vec::new(),
         };
         let band = title.map(|title| band(&title, tools));

@@ -41,11 +41,21 @@ struct Edition<'e, 'a> {
 }
 
 /// Writes every PDF of the job, and gives the warnings.
-pub fn print_all(job: &Job, layout: &Layout, prices: &Prices, bench: &Bench, progress: Progress) -> Result<Diagnostics, Diagnostics> {
+pub fn print_all(
+    job: &Job,
+    layout: &Layout,
+    prices: &Prices,
+    bench: &Bench,
+    progress: Progress,
+) -> Result<Diagnostics, Diagnostics> {
     if let Some(part) = &job.part {
         check_part(part, layout.pages.len())?;
     }
-    let wanted = job.editions.iter().zip(&prices.lists).filter_map(|(files, list)| Some((files, files.pdf.as_ref()?, list)));
+    let wanted = job
+        .editions
+        .iter()
+        .zip(&prices.lists)
+        .filter_map(|(files, list)| Some((files, files.pdf.as_ref()?, list)));
     let (wanted, done) = (wanted.collect::<Vec<_>>(), AtomicUsize::new(0));
     let advance = |pages| {
         let done = done.fetch_add(pages, Ordering::Relaxed) + pages;
@@ -53,7 +63,8 @@ pub fn print_all(job: &Job, layout: &Layout, prices: &Prices, bench: &Bench, pro
     };
     let problems = wanted.par_iter().flat_map_iter(|(files, pdf, list)| {
         let (glyphs, notes, unpriced) = (layout.glyphs.clone(), Notes::default(), Vec::new());
-        let mut edition = Edition { job, layout, prices, list: list.as_ref(), bench, glyphs, notes, unpriced };
+        let mut edition =
+            Edition { job, layout, prices, list: list.as_ref(), bench, glyphs, notes, unpriced };
         let printed = edition.print(files, pdf, &advance);
         edition.notes.problems.keep(printed);
         edition.into_diagnostics()
@@ -71,7 +82,12 @@ fn check_part(part: &RangeInclusive<u32>, pages: usize) -> Result<(), Diagnostic
 }
 
 impl Edition<'_, '_> {
-    fn print(&mut self, files: &EditionFiles, pdf: &Path, advance: &dyn Fn(usize)) -> Result<(), Diagnostics> {
+    fn print(
+        &mut self,
+        files: &EditionFiles,
+        pdf: &Path,
+        advance: &dyn Fn(usize),
+    ) -> Result<(), Diagnostics> {
         let (job, layout) = (self.job, self.layout);
         let matter = match job.part {
             Some(_) => Matter::none(layout),
@@ -79,17 +95,25 @@ impl Edition<'_, '_> {
         };
         let front = (1..).map(Folio::Front).zip(&matter.front);
         let body = (1..).map(Folio::Body).zip(layout.pages.iter().chain(&matter.back));
-        let is_wanted = |(folio, _): &(Folio, &Page)| job.part.as_ref().is_none_or(|part| part.contains(&folio.number()));
+        let is_wanted =
+            |(folio, _): &(Folio, &Page)| job.part.as_ref().is_none_or(|part| part.contains(&folio.number()));
         let pages: Vec<_> = front.chain(body).filter(is_wanted).collect();
         let written = crate::output::write(pdf, |out| self.write(&pages, &matter, out, advance));
         Ok(written.map_err(|error| Diagnostic::io("write", read::shown(pdf, &job.project), &error))?)
     }
 
-    fn write(&mut self, pages: &[(Folio, &Page)], matter: &Matter, out: impl io::Write + Sync, advance: &dyn Fn(usize)) -> io::Result<()> {
+    fn write(
+        &mut self,
+        pages: &[(Folio, &Page)],
+        matter: &Matter,
+        out: impl io::Write + Sync,
+        advance: &dyn Fn(usize),
+    ) -> io::Result<()> {
         let (layout, bench) = (self.layout, self.bench);
         let note = self.list.and_then(|list| list.head.attribute("note"));
         let margins = Margins::new(layout, note.unwrap_or_default(), self.job.page.thumb_tabs);
-        let stamper = Stamper { prices: self.prices, list: self.list, anchors: [&layout.anchors, &matter.anchors] };
+        let stamper =
+            Stamper { prices: self.prices, list: self.list, anchors: [&layout.anchors, &matter.anchors] };
         let mut document = Document::new(out, pages.iter().map(|(folio, _)| *folio), bench.shop)?;
         for batch in pages.chunks(BATCH) {
             let stamps = batch.par_iter().map(|(folio, page)| {

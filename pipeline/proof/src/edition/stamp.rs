@@ -7,7 +7,6 @@ use crate::paginate::{Anchors, Folio, Spot};
 use crate::pdf::{Link, Page};
 use crate::prices::{PriceList, Prices, Wording};
 use crate::shop::Tools;
-use crate::style::Style;
 
 pub struct Stamper<'a> {
     pub prices: &'a Prices,
@@ -29,20 +28,28 @@ impl Stamper<'_> {
         for (x, y, blank) in &page.blanks {
             match blank {
                 Blank::Link { width, height, target } => {
-                    stamp.links.extend(self.find(*target).map(|to| Link { area: [*x, *y, *width, *height], to }));
+                    stamp
+                        .links
+                        .extend(self.find(*target).map(|to| Link { area: [*x, *y, *width, *height], to }));
                 }
                 Blank::PageNumber { width, look, target, closing } => {
                     let mut text = self.find(*target).map_or("?".into(), |spot| spot.folio.to_string());
                     text.extend(*closing);
-                    let number = tools.words(&text, &Style { look: *look, ..Style::clone(&tools.cascade.root()) });
+                    let number = tools.words(&text, &tools.cascade.root().looking(*look));
                     let is_at_left = closing.is_some() || tools.shop.sheet.right_to_left;
-                    number.draw_at(if is_at_left { *x } else { x + width - number.width() }, *y, &mut stamp.ink);
+                    number.draw_at(
+                        if is_at_left { *x } else { x + width - number.width() },
+                        *y,
+                        &mut stamp.ink,
+                    );
                 }
-                Blank::Price { size, color, sku } => match self.list.map(|list| self.prices.wording(list, sku)) {
-                    Some(Some(wording)) => stamp.ink.place(*x, *y, price(wording, *size, *color, tools)),
-                    Some(None) => stamp.unpriced.push(sku.clone()),
-                    None => {}
-                },
+                Blank::Price { size, color, sku } => {
+                    match self.list.map(|list| self.prices.wording(list, sku)) {
+                        Some(Some(wording)) => stamp.ink.place(*x, *y, price(wording, *size, *color, tools)),
+                        Some(None) => stamp.unpriced.push(sku.clone()),
+                        None => {}
+                    }
+                }
             }
         }
         stamp
@@ -73,10 +80,14 @@ pub fn report_unpriced(mut skus: Vec<Text>, list: &PriceList) -> Option<Diagnost
     const MOST_NAMED: usize = 5;
     skus.sort_unstable();
     skus.dedup();
-    let mut message = format!("it has no price for {}", skus.iter().take(MOST_NAMED).cloned().collect::<Vec<_>>().join(", "));
+    let mut message = format!(
+        "it has no price for {}",
+        skus.iter().take(MOST_NAMED).cloned().collect::<Vec<_>>().join(", ")
+    );
     if skus.len() > MOST_NAMED {
         message += &format!(" and {} more", skus.len() - MOST_NAMED);
     }
     let remedy = "use the price file that was built with this catalog; these prices are left blank";
-    (!skus.is_empty()).then(|| Diagnostic::warning("proof-price-absent", message, remedy).at(Place::file(&list.shown_as)))
+    (!skus.is_empty())
+        .then(|| Diagnostic::warning("proof-price-absent", message, remedy).at(Place::file(&list.shown_as)))
 }

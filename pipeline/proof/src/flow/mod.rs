@@ -176,7 +176,9 @@ impl Flow {
         let spare = (room.width - style.ems(600)).max(0);
         let outer = room.inset(own.indent.min(spare / 2), 0, tools);
         let padding = if own.background.is_some() { own.padding.min(spare / 8) } else { 0 };
-        let hanging = marker.as_ref().map_or(0, |marker| own.hanging.max(marker.width() + style.ems(30)).min(room.width / 2));
+        let hanging = marker
+            .as_ref()
+            .map_or(0, |marker| own.hanging.max(marker.width() + style.ems(30)).min(room.width / 2));
         self.content(blocks, outer.inset(padding + hanging, padding, tools), tools);
         self.columns = outer_columns;
 
@@ -192,7 +194,8 @@ impl Flow {
         decorate(slabs, &style, outer, (!resumed, !unfinished));
         let count = slabs.len();
         for (position, slab) in slabs.iter_mut().enumerate().skip(usize::from(!resumed)) {
-            let is_at_an_end = (position < OPENING_LINES && !resumed) || (position + 1 == count && !unfinished);
+            let is_at_an_end =
+                (position < OPENING_LINES && !resumed) || (position + 1 == count && !unfinished);
             let tie = match listing {
                 _ if own.keep_together => Tie::Together,
                 Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
@@ -218,7 +221,9 @@ impl Flow {
     fn change_columns(&mut self, group: &Group, room: Room, tools: &Tools) -> Room {
         let is_wide = |block: &Block| matches!(block, Block::Table(table) if table.needs_page(room.width));
         let holds_wide = |block: &Block| matches!(block, Block::Group(it) if it.listing.is_none() && it.blocks.iter().any(is_wide));
-        let has_wide_table = || group.blocks.iter().any(|block| is_wide(block) || (group.listing.is_some() && holds_wide(block)));
+        let has_wide_table = || {
+            group.blocks.iter().any(|block| is_wide(block) || (group.listing.is_some() && holds_wide(block)))
+        };
         match group.style.own.columns.or_else(|| (self.columns > 1 && has_wide_table()).then_some(1)) {
             Some(columns) if self.columns != 0 && columns != self.columns => {
                 self.columns = columns;

@@ -23,7 +23,9 @@ impl Packages {
     pub fn need(&self, squeeze: Squeeze) -> Cp {
         let need = |package: &Package| {
             let sku = package.sku.need(if squeeze.stacks_packages { Fit::Words } else { Fit::OneLine }, 0);
-            let size = package.size.need(if package.size.width() > self.style.ems(500) { squeeze.fit } else { Fit::OneLine }, 0);
+            let size = package
+                .size
+                .need(if package.size.width() > self.style.ems(500) { squeeze.fit } else { Fit::OneLine }, 0);
             let rest = self.spaced(size) + self.price_width;
             if squeeze.stacks_packages { sku.max(rest) } else { self.spaced(sku) + rest }
         };
@@ -37,7 +39,8 @@ impl Flow {
         let style = packages.style.clone();
         let room = room.inset(style.own.indent.min(room.width / 4), 0, tools);
         if !packages.in_table && packages.price_width > 0 {
-            packages.price_width = packages.price_width.max((PRICE_EMS * packages.price_look.size).min(room.width / 4));
+            packages.price_width =
+                packages.price_width.max((PRICE_EMS * packages.price_look.size).min(room.width / 4));
         }
         self.space(style.own.space_before);
         for (position, package) in rows.into_iter().enumerate() {
@@ -54,8 +57,13 @@ impl Flow {
         let Package { anchor, mut sku, mut size, price } = package;
         let sheet = tools.shop.sheet;
         let label = room.inset(0, all.spaced(all.price_width).min(room.width), tools);
-        let least_size = size.need(if size.width() > all.style.ems(500) { Fit::Syllables } else { Fit::OneLine }, 0);
-        let leading = size.leading.max(sku.leading).max(scale(all.style.leading, all.price_look.size, all.style.look.size));
+        let least_size =
+            size.need(if size.width() > all.style.ems(500) { Fit::Syllables } else { Fit::OneLine }, 0);
+        let leading = size.leading.max(sku.leading).max(scale(
+            all.style.leading,
+            all.price_look.size,
+            all.style.look.size,
+        ));
         (sku.align, size.align, sku.leading, size.leading) = (Align::Start, Align::End, leading, leading);
         self.next.ink.put(0, 0, Mark::Sign(Sign::Anchor(anchor)));
         let mut sku_width = sku.width();

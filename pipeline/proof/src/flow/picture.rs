@@ -14,7 +14,9 @@ impl Picture {
     /// Its width and height within `width` and the style's height.
     fn size(&self, width: Cp, most_height: Cp) -> (Cp, Cp) {
         let height = self.style.own.height.unwrap_or(most_height).min(most_height);
-        let Ok(image) = &self.image else { return (width.min(self.style.ems(1400)), height.min(self.style.ems(500))) };
+        let Ok(image) = &self.image else {
+            return (width.min(self.style.ems(1400)), height.min(self.style.ems(500)));
+        };
         let (across, down) = (i64::from(image.width), i64::from(image.height));
         let width = i64::from(width).min(across * PIXEL).min(i64::from(height) * across / down).max(1);
         (width as Cp, (width * down / across).max(1) as Cp)
@@ -92,7 +94,9 @@ impl Flow {
         // More pictures than a column can hold beside the text go under it.
         let most = tools.shop.sheet.depth() / 2;
         let count = (1..=side.slabs.len()).take_while(|count| height(&side.slabs[..*count]) <= most).count();
-        let count = (0..=count).rfind(|count| side.slabs.get(*count).is_none_or(|next| next.tie == Tie::Free)).unwrap_or(0);
+        let count = (0..=count)
+            .rfind(|count| side.slabs.get(*count).is_none_or(|next| next.tie == Tie::Free))
+            .unwrap_or(0);
         let mut level = Slab::default();
         side.slabs.first_mut().into_iter().for_each(|first| first.gap = 0);
         side.slabs.drain(..count).for_each(|slab| level.absorb(slab));
@@ -100,7 +104,9 @@ impl Flow {
         let start = self.slabs.len();
         let narrow = room.inset(0, width + scale(em, 3, 4).min(room.width / 8), tools);
         let mut others = others.into_iter().peekable();
-        while let Some(text) = others.next_if(|next| is_running_text(next) && height(&self.slabs[start..]) < level.height) {
+        while let Some(text) =
+            others.next_if(|next| is_running_text(next) && height(&self.slabs[start..]) < level.height)
+        {
             self.blocks([text], narrow, tools);
         }
         if self.slabs.len() == start {
@@ -127,7 +133,10 @@ fn is_running_text(block: &Block) -> bool {
         Block::Text(_) | Block::Sign(_) => true,
         Block::Group(group) => {
             let own = &group.style.own;
-            group.listing.is_none() && own.columns.is_none() && !own.new_page && group.blocks.iter().all(is_running_text)
+            group.listing.is_none()
+                && own.columns.is_none()
+                && !own.new_page
+                && group.blocks.iter().all(is_running_text)
         }
         Block::Packages(_) | Block::Picture(_) | Block::Table(_) => false,
     }

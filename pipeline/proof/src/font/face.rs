@@ -43,4 +43,3 @@ impl Face {
         crate::ink::scale(units, 1000, self.font.units_per_em().into())
     }
 }
-

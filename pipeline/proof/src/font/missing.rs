@@ -50,7 +50,9 @@ impl Missing {
             let font = match script {
                 "CJK" => "Noto Sans CJK (the Debian package fonts-noto-cjk)".into(),
                 "Common" | "Inherited" | "Unknown" => "a font that has it, such as Noto Sans Symbols".into(),
-                script => format!("Noto Sans {} (the Debian package fonts-noto-core)", script.replace('_', " ")),
+                script => {
+                    format!("Noto Sans {} (the Debian package fonts-noto-core)", script.replace('_', " "))
+                }
             };
             let remedy = format!("a box prints in its place; install {font}, or put it in fonts/");
             let mut warning = Diagnostic::warning("glyph-missing", message, remedy);

@@ -75,7 +75,8 @@ impl Library {
             _ if position < own => Origin::Project,
             _ => Origin::System,
         };
-        let mut infos: Vec<_> = database.faces().enumerate().map(|(at, info)| (origin(at), info.clone())).collect();
+        let mut infos: Vec<_> =
+            database.faces().enumerate().map(|(at, info)| (origin(at), info.clone())).collect();
         infos.sort_by_cached_key(|(origin, info)| (*origin, path_of(info).map(Path::to_owned), info.index));
         let (faces, families, chosen, fallbacks) = Default::default();
         let mut library = Self { faces, families, chosen, fallbacks, database };
@@ -105,16 +106,22 @@ impl Library {
     }
 
     fn named(&self, name: &str) -> Result<usize, Diagnostic> {
-        let same = self.families.iter().enumerate().filter(|(_, family)| family.name.eq_ignore_ascii_case(name));
+        let same =
+            self.families.iter().enumerate().filter(|(_, family)| family.name.eq_ignore_ascii_case(name));
         let found = same.min_by_key(|(_, family)| (family.origin != Origin::Project, family.origin));
         let usable = |family: &Family| family.faces.iter().any(|id| self.face(*id).is_some());
         found.filter(|(_, family)| usable(family)).map(|(at, _)| at).ok_or_else(|| {
-            let others = self.families.iter().map(|family| family.name.as_str()).filter(|other| *other != name);
+            let others =
+                self.families.iter().map(|family| family.name.as_str()).filter(|other| *other != name);
             let remedy = match closest(name, others) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("put its .ttf or .otf files in {FOLDER}/, or install it"),
             };
-            Diagnostic::warning("font-missing", format!("no font is named `{name}`; Noto Sans stands in"), remedy)
+            Diagnostic::warning(
+                "font-missing",
+                format!("no font is named `{name}`; Noto Sans stands in"),
+                remedy,
+            )
         })
     }
 
@@ -140,7 +147,9 @@ impl Library {
     /// Every font file, and the folders in which another might appear.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let files = self.faces.iter().filter_map(|shelved| path_of(&shelved.info));
-        files.flat_map(|file| file.ancestors().take_while(|it| it.iter().any(is_font_folder))).map(Path::to_owned)
+        files
+            .flat_map(|file| file.ancestors().take_while(|it| it.iter().any(is_font_folder)))
+            .map(Path::to_owned)
     }
 
     /// The face to set `character` in: the font's own if it has it, or if no other has.
@@ -162,7 +171,8 @@ impl Library {
                 let shelved = &self.faces[id.0 as usize];
                 // A look at the file's character map spares loading the whole of it.
                 let peek = |data: &[u8], index| has_in_file(data, index, character);
-                (shelved.face.get().is_some() || self.database.with_face_data(shelved.info.id, peek) == Some(true))
+                (shelved.face.get().is_some()
+                    || self.database.with_face_data(shelved.info.id, peek) == Some(true))
                     && self.face(id).is_some_and(|face| face.has(character))
             })
         })
@@ -201,7 +211,8 @@ fn is_font_folder(name: &std::ffi::OsStr) -> bool {
 }
 
 fn is_variable(data: &[u8], index: u32) -> bool {
-    skrifa::FontRef::from_index(data, index).is_ok_and(|font| !skrifa::MetadataProvider::axes(&font).is_empty())
+    skrifa::FontRef::from_index(data, index)
+        .is_ok_and(|font| !skrifa::MetadataProvider::axes(&font).is_empty())
 }
 
 /// Fonts of bitmaps, as for emoji, cannot be embedded.

@@ -55,7 +55,8 @@ impl<'a> Shaper<'a> {
         let mut characters = text.char_indices().peekable();
         while let Some((at, character)) = characters.next() {
             // Ideographs are not kerned, and their pairs would be too many to keep.
-            let next = characters.peek().map(|(_, next)| *next).filter(|next| character.max(*next) < '\u{3400}');
+            let next =
+                characters.peek().map(|(_, next)| *next).filter(|next| character.max(*next) < '\u{3400}');
             let key = (font, character, next.unwrap_or(ALONE));
             let glyph = match self.pairs.get(&key) {
                 Some(glyph) => *glyph,
@@ -97,13 +98,15 @@ impl<'a> Shaper<'a> {
             let script = CodePointMapData::<UnicodeScript>::new().get(character);
             let follows_base = |face: FaceId| {
                 script == UnicodeScript::Inherited
-                    && (is_blank(character) || self.library.face(face).is_some_and(|face| face.has(character)))
+                    && (is_blank(character)
+                        || self.library.face(face).is_some_and(|face| face.has(character)))
             };
             if runs.last().is_some_and(|(_, face, _)| follows_base(*face)) {
                 continue;
             }
             let face = self.face_for(font, character);
-            let script = Some(script).filter(|s| ![UnicodeScript::Common, UnicodeScript::Inherited].contains(s));
+            let script =
+                Some(script).filter(|s| ![UnicodeScript::Common, UnicodeScript::Inherited].contains(s));
             match runs.last_mut() {
                 Some(run) if run.1 == face && (run.2 == script || run.2.xor(script).is_some()) => {
                     run.2 = run.2.or(script);

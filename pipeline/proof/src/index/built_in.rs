@@ -9,15 +9,19 @@ use crate::read::Element;
 pub fn entries(index: &Index, listing: &Listing, found: &mut Vec<Entry>) {
     let element = listing.element;
     if index.kind == "name" {
-        let is_indexed = listing.has_own_name && !matches!(element.name.as_str(), "Section" | "Text" | "Figure");
+        let is_indexed =
+            listing.has_own_name && !matches!(element.name.as_str(), "Section" | "Text" | "Figure");
         let name = listing.name.filter(|_| is_indexed);
-        return found.extend(name.and_then(|name| index.entry(listing, name, element.attribute("sort"), None, None)));
+        return found
+            .extend(name.and_then(|name| index.entry(listing, name, element.attribute("sort"), None, None)));
     }
     let mut visit = |inner: &Element| {
         let sku = inner.attribute("sku").filter(|_| inner.name == "Package");
         let value = match sku {
             Some(_) if index.kind == "sku" => sku,
-            _ if inner.name == "Key" && inner.attribute("type") == Some(&index.kind) => inner.attribute("value"),
+            _ if inner.name == "Key" && inner.attribute("type") == Some(&index.kind) => {
+                inner.attribute("value")
+            }
             _ => None,
         };
         let term = value.map(|value| term(value, index.order));

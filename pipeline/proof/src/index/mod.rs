@@ -63,7 +63,13 @@ pub struct Gatherer<'a> {
 
 impl Index {
     /// Those that `root` declares, then those of `requests` that it does not.
-    pub fn all(root: &Element, file: &str, requests: &[IndexRequest], words: &Words, inputs: &Inputs) -> Result<Vec<Self>, Diagnostics> {
+    pub fn all(
+        root: &Element,
+        file: &str,
+        requests: &[IndexRequest],
+        words: &Words,
+        inputs: &Inputs,
+    ) -> Result<Vec<Self>, Diagnostics> {
         let mut problems = Diagnostics::default();
         let declared = root.all("Index").filter(|index| index.children.is_empty());
         let mut all: Vec<_> = declared.filter_map(|index| problems.keep(declaration(index, file))).collect();
@@ -84,7 +90,14 @@ impl Index {
         format!("index.{}.{}.xml", self.name, words.language)
     }
 
-    fn entry(&self, listing: &Listing, term: &Element, sort: Option<&str>, note: Option<&Element>, sku: Option<&str>) -> Option<Entry> {
+    fn entry(
+        &self,
+        listing: &Listing,
+        term: &Element,
+        sort: Option<&str>,
+        note: Option<&Element>,
+        sku: Option<&str>,
+    ) -> Option<Entry> {
         let plain = Some(term.plain()).filter(|plain| !plain.is_empty())?;
         let files_as = sort.unwrap_or(&plain);
         let target = Target::listing(listing.id);
@@ -101,15 +114,24 @@ impl Index {
 
     /// The index file, or nothing but its root when no entry prints.
     pub fn write(&self, entries: &[Entry], anchors: &Anchors, words: &Words) -> (String, bool) {
-        let page = |entry: &Entry| anchors.get(&entry.target).or_else(|| anchors.get(&Target::listing(&entry.id)));
-        let mut placed: Vec<_> = entries.iter().filter_map(|entry| Some((entry, page(entry)?.folio))).collect();
-        placed.par_sort_by(|(a, a_page), (b, b_page)| (&a.key, &a.term, a_page).cmp(&(&b.key, &b.term, b_page)));
+        let page =
+            |entry: &Entry| anchors.get(&entry.target).or_else(|| anchors.get(&Target::listing(&entry.id)));
+        let mut placed: Vec<_> =
+            entries.iter().filter_map(|entry| Some((entry, page(entry)?.folio))).collect();
+        placed.par_sort_by(|(a, a_page), (b, b_page)| {
+            (&a.key, &a.term, a_page).cmp(&(&b.key, &b.term, b_page))
+        });
 
-        let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Index SYSTEM \"index.dtd\">\n");
+        let mut xml = String::from(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Index SYSTEM \"index.dtd\">\n",
+        );
         let (name, kind, title) = (&self.name, escape(self.kind.as_str()), escape(self.title.as_str()));
-        let (order, language) = (self.order, &words.language);
+        let (order, language) = (self.order.as_str(), &words.language);
         // Writing to a string cannot fail.
-        let _ = writeln!(xml, r#"<Index name="{name}" type="{kind}" order="{order}" title="{title}" xml:lang="{language}">"#);
+        let _ = writeln!(
+            xml,
+            r#"<Index name="{name}" type="{kind}" order="{order}" title="{title}" xml:lang="{language}">"#
+        );
         let mut letter = None;
         for mentions in placed.chunk_by(|(a, _), (b, _)| a.term == b.term && a.key == b.key) {
             let first = mentions[0].0;
@@ -147,7 +169,10 @@ fn declaration(index: &Element, file: &str) -> Result<IndexRequest, Diagnostic> 
     Ok(IndexRequest {
         name: name.into(),
         kind: index.attribute("type").unwrap_or(name).into(),
-        order: index.attribute("order").map_or(Ok(FilingOrder::default()), str::parse).map_err(|error| invalid(&error))?,
+        order: index
+            .attribute("order")
+            .map_or(Ok(FilingOrder::default()), str::parse)
+            .map_err(|error| invalid(&error))?,
         title: index.attribute("title").map(Into::into),
     })
 }
@@ -194,9 +219,20 @@ impl Gatherer<'_> {
         found
     }
 
-    fn visit(&mut self, element: &Element, cells: &[&Element], above: Option<&Element>, found: &mut [Vec<Entry>]) {
-        let id = if element.name == "XRef" { element.attribute("target") } else { element.listing().map(|(id, _)| id) };
-        let own_name = id.and_then(|_| element.own_name().or_else(|| cells.iter().find_map(|cell| cell.own_name())));
+    fn visit(
+        &mut self,
+        element: &Element,
+        cells: &[&Element],
+        above: Option<&Element>,
+        found: &mut [Vec<Entry>],
+    ) {
+        let id = if element.name == "XRef" {
+            element.attribute("target")
+        } else {
+            element.listing().map(|(id, _)| id)
+        };
+        let own_name =
+            id.and_then(|_| element.own_name().or_else(|| cells.iter().find_map(|cell| cell.own_name())));
         let name = own_name.as_ref().or(above);
         if let Some(id) = id.filter(|_| !element.resumed && !element.is_repeat()) {
             let listing = Listing { element, cells, id, name, has_own_name: own_name.is_some() };
@@ -211,14 +247,19 @@ impl Gatherer<'_> {
         let inherited = if element.name == "Section" { None } else { name };
         if element.name == "row" {
             let entries: Vec<_> = element.elements().collect();
-            for own in entries.chunk_by(|_, next| next.listing().is_none()).filter(|own| own[0].listing().is_some()) {
+            for own in
+                entries.chunk_by(|_, next| next.listing().is_none()).filter(|own| own[0].listing().is_some())
+            {
                 self.visit(own[0], &own[1..], inherited, found);
             }
             return;
         }
-        for child in element.elements().filter(|child| child.listing().is_some() || child.elements().next().is_some()) {
+        for child in
+            element.elements().filter(|child| child.listing().is_some() || child.elements().next().is_some())
+        {
             // The rows under a substance's spanning row are its products.
-            if child.name == "row" && child.attribute("role") == Some("subhead") && child.listing().is_some() {
+            if child.name == "row" && child.attribute("role") == Some("subhead") && child.listing().is_some()
+            {
                 above = child.own_name();
             }
             self.visit(child, &[], above.as_ref().or(inherited), found);

@@ -36,7 +36,11 @@ pub fn check(project: &Path) -> Diagnostics {
 impl Gatherer<'_> {
     pub(super) fn transform(&mut self, index: &Index, sheet: &Stylesheet, listing: &Listing) -> Vec<Entry> {
         let result = self.run(index, sheet, listing).and_then(|result| {
-            result.elements().map(|entry| read_entry(entry, index, listing)).filter_map(Result::transpose).collect()
+            result
+                .elements()
+                .map(|entry| read_entry(entry, index, listing))
+                .filter_map(Result::transpose)
+                .collect()
         });
         result.unwrap_or_else(|mut problem| {
             problem.place.item = listing.element.attribute("item").map(ItemId::from);
@@ -49,7 +53,8 @@ impl Gatherer<'_> {
         let mut input = DocumentBuilder::new();
         copy(listing.element, listing.cells, &mut input);
         let name = listing.name.map(Element::plain).unwrap_or_default();
-        let params = [("name", name.as_str()), ("type", &index.kind), ("language", self.words.language.as_str())];
+        let params =
+            [("name", name.as_str()), ("type", &index.kind), ("language", self.words.language.as_str())];
         let mut xml = b"<Index>".to_vec();
         let report = sheet.transform_fragment(&input.finish(), &params, self.inputs, &mut xml)?;
         self.problems.extend(report.warnings);

@@ -83,8 +83,13 @@ impl Paginator {
         let sheet = tools.shop.sheet;
         let margin = sheet.left_margin(self.folio.number());
         let rule = tools.cascade.top("ColumnRule");
-        let thickness = rule.own.width.filter(|_| !rule.is_hidden()).map_or(0, |it| it.of(rule.look.size, sheet.gap).min(sheet.gap / 2));
-        let marks = slabs[..bands.last().map_or(0, Band::end)].iter().map(|slab| slab.ink.0.len()).sum::<usize>();
+        let thickness = rule
+            .own
+            .width
+            .filter(|_| !rule.is_hidden())
+            .map_or(0, |it| it.of(rule.look.size, sheet.gap).min(sheet.gap / 2));
+        let marks =
+            slabs[..bands.last().map_or(0, Band::end)].iter().map(|slab| slab.ink.0.len()).sum::<usize>();
         let mut ink = Ink(Vec::with_capacity(marks + 32));
         for band in bands {
             let (width, top) = (sheet.column_width(band.count), sheet.top + band.top);
@@ -93,7 +98,8 @@ impl Paginator {
                 let left = margin + sheet.left(start, width, sheet.measure());
                 let mut y = top;
                 if position > 0 {
-                    let x = margin + sheet.left(start - (sheet.gap + thickness) / 2, thickness, sheet.measure());
+                    let x =
+                        margin + sheet.left(start - (sheet.gap + thickness) / 2, thickness, sheet.measure());
                     ink.fill(x, top, thickness, band.height, rule.rule_color);
                 }
                 if position > 0 || column.start == 0 {
@@ -154,7 +160,11 @@ fn lead(slab: &Slab, tools: &mut Tools) -> Slab {
         let word_style = tools.cascade.part(&style, "ContinuedWord");
         draft.push(&format!(" ({})", tools.shop.words.get(Word::Continued)), &word_style);
         let text = Block::Text(tools.shape(draft, &style));
-        lead = Flow::whole(vec![Block::Group(Group::new(style.clone(), vec![text]))], Room { left: 0, width }, tools);
+        lead = Flow::whole(
+            vec![Block::Group(Group::new(style.clone(), vec![text]))],
+            Room { left: 0, width },
+            tools,
+        );
         lead.height += style.own.space_after;
     }
     if let Some(table) = &slab.table {

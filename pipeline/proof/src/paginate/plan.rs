@@ -64,7 +64,9 @@ impl Planner<'_> {
             }
         }
         // A heading across the columns goes to the next page with what it heads.
-        let is_stranded = |band: &Band| self.slabs.get(band.end()).is_some_and(|next| next.tie == Tie::Fast && !next.new_page);
+        let is_stranded = |band: &Band| {
+            self.slabs.get(band.end()).is_some_and(|next| next.tie == Tie::Fast && !next.new_page)
+        };
         while bands.len() > 1 && bands.last().is_some_and(is_stranded) {
             bands.pop();
         }
@@ -94,7 +96,8 @@ impl Planner<'_> {
     /// The same slabs in the shortest columns that hold them.
     fn balanced(&mut self, all: Range<usize>, band: Band) -> Band {
         let line = self.sheet.line_height;
-        let least = (height(&self.slabs[all.clone()]) / Cp::from(band.count)).max(LEAST_BALANCED_LINES * line);
+        let least =
+            (height(&self.slabs[all.clone()]) / Cp::from(band.count)).max(LEAST_BALANCED_LINES * line);
         for room in (least..band.height).step_by(line as usize / 2) {
             let (columns, height) = self.columns(all.clone(), room, Force::Nothing);
             if columns.last().is_some_and(|last| last.end == all.end) {

@@ -91,7 +91,10 @@ impl fmt::Display for Folio {
 impl Register {
     pub fn meet(&mut self, sign: Sign, spot: Spot) {
         match sign {
-            Sign::Anchor(target) => return drop(self.anchors.entry(target).or_insert(spot)),
+            Sign::Anchor(target) => {
+                self.anchors.entry(target).or_insert(spot);
+                return;
+            }
             Sign::Listing { id, item } => {
                 self.anchors.entry(Target::listing(&id)).or_insert(spot);
                 let (id, item, number) = (escape(id.as_str()), escape(item.as_str()), spot.folio.to_string());
@@ -106,7 +109,12 @@ impl Register {
             Sign::HeadingEnd { level } => self.leave(level),
             Sign::Letter(title) => {
                 (self.now.letter, self.now.entry) = (title.clone(), Text::default());
-                self.headings.push(Heading { level: self.now.sections.len() as u8, title, spot, is_letter: true });
+                self.headings.push(Heading {
+                    level: self.now.sections.len() as u8,
+                    title,
+                    spot,
+                    is_letter: true,
+                });
             }
             Sign::Entry(name) => {
                 (self.now.entry, self.is_noted) = (name, false);

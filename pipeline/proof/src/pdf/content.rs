@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use printpdf::{
-    CurTransMat, DictItem, FontId, Line, LineCapStyle, LineDashPattern, LinePoint, Mm, Op, PaintMode, PdfDocument,
-    PdfFontHandle, PdfPage, PdfSaveOptions, Point, Pt, Rect, Rgb, TextMatrix, XObjectId, XObjectTransform,
+    CurTransMat, DictItem, FontId, Line, LineCapStyle, LineDashPattern, LinePoint, Mm, Op, PaintMode,
+    PdfDocument, PdfFontHandle, PdfPage, PdfSaveOptions, Point, Pt, Rect, Rgb, TextMatrix, XObjectId,
+    XObjectTransform,
 };
 
 use super::fonts::{Glyphs, resource_name};
@@ -93,7 +94,8 @@ impl Pen<'_> {
 
     fn fill(&mut self, x: Cp, y: Cp, width: Cp, height: Cp, color: Color) {
         self.use_color(color);
-        let [x, y, width, height] = [x, self.page_height - y - height, width, height].map(|it| Pt(points(it)));
+        let [x, y, width, height] =
+            [x, self.page_height - y - height, width, height].map(|it| Pt(points(it)));
         let rectangle = Rect { x, y, width, height, mode: Some(PaintMode::Fill), winding_order: None };
         self.ops.push(Op::DrawRectangle { rectangle });
     }
@@ -140,7 +142,9 @@ impl Pen<'_> {
             self.ops.push(Op::SetFont { font, size: Pt(points(run.size)) });
         }
         if run.turned {
-            self.ops.push(Op::SetTextMatrix { matrix: TextMatrix::Raw([0.0, -1.0, 1.0, 0.0, points(x), points(y)]) });
+            self.ops.push(Op::SetTextMatrix {
+                matrix: TextMatrix::Raw([0.0, -1.0, 1.0, 0.0, points(x), points(y)]),
+            });
         } else {
             self.ops.push(Op::SetTextCursor { pos: point(x - self.cursor.0, y - self.cursor.1) });
             self.cursor = (x, y);
@@ -149,7 +153,10 @@ impl Pen<'_> {
         if let Some(text) = &actual_text {
             let data = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_be_bytes).collect();
             let map = BTreeMap::from([("ActualText".into(), DictItem::String { data, literal: false })]);
-            self.ops.push(Op::BeginMarkedContentWithProperties { tag: "Span".into(), properties: DictItem::Dict { map } });
+            self.ops.push(Op::BeginMarkedContentWithProperties {
+                tag: "Span".into(),
+                properties: DictItem::Dict { map },
+            });
         }
         self.show(run);
         self.ops.extend(actual_text.map(|_| Op::EndMarkedContent));

@@ -46,8 +46,12 @@ impl<'a, W: Write + Sync> Document<'a, W> {
 
     /// Adds the next pages, each with its layers and its links.
     pub fn add(&mut self, pages: &[([&Page; 2], Vec<Link>)]) -> io::Result<()> {
-        let ids: Vec<_> = pages.iter().map(|(_, links)| (!links.is_empty()).then(|| self.file.reserve())).collect();
-        let links = pages.par_iter().zip(ids).map(|((_, links), id)| id.map(|id| (id, pack(id, &self.annotations(links)))));
+        let ids: Vec<_> =
+            pages.iter().map(|(_, links)| (!links.is_empty()).then(|| self.file.reserve())).collect();
+        let links = pages
+            .par_iter()
+            .zip(ids)
+            .map(|((_, links), id)| id.map(|id| (id, pack(id, &self.annotations(links)))));
         for ((layers, _), links) in pages.iter().zip(links.collect::<Vec<_>>()) {
             let mut contents: Vec<Object> = Vec::new();
             for layer in layers.iter().filter(|layer| !layer.content.is_empty()) {
@@ -76,9 +80,13 @@ impl<'a, W: Write + Sync> Document<'a, W> {
         for Link { area: [left, top, width, height], to } in links {
             let Some((Id(page), y)) = self.locate(*to) else { continue };
             let top = self.shop.sheet.height - top;
-            let [left, bottom, right, top] = [*left, top - height, left + width + 50, top].map(|it| (it + 50) / 100);
+            let [left, bottom, right, top] =
+                [*left, top - height, left + width + 50, top].map(|it| (it + 50) / 100);
             // Writing to a string cannot fail.
-            let _ = write!(text, "<</Subtype/Link/Border[0 0 0]/Rect[{left} {bottom} {right} {top}]/Dest[{page} 0 R/XYZ null {y} null]>>");
+            let _ = write!(
+                text,
+                "<</Subtype/Link/Border[0 0 0]/Rect[{left} {bottom} {right} {top}]/Dest[{page} 0 R/XYZ null {y} null]>>"
+            );
         }
         text + "]"
     }
@@ -148,7 +156,9 @@ impl<'a, W: Write + Sync> Document<'a, W> {
         };
         match &image.pixels {
             Pixels::Jpeg(bytes) => self.file.add_stream(head(image.is_gray, "DCTDecode"), bytes),
-            Pixels::JpegFile(name) => self.file.add_stream(head(image.is_gray, "DCTDecode"), &self.shop.images.inputs.read(name)?),
+            Pixels::JpegFile(name) => {
+                self.file.add_stream(head(image.is_gray, "DCTDecode"), &self.shop.images.inputs.read(name)?)
+            }
             Pixels::Deflated { colors, opacity } => {
                 let mut own = head(image.is_gray, "FlateDecode");
                 if let Some(opacity) = opacity {

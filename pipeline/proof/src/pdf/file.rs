@@ -59,7 +59,9 @@ impl<W: Write> File<W> {
         }
         head.set("Length", data.len() as i64);
         self.start(id, &head.into())?;
-        [b"\nstream\n", data, b"\nendstream\nendobj\n"].into_iter().try_for_each(|bytes| self.write(bytes))?;
+        [b"\nstream\n", data, b"\nendstream\nendobj\n"]
+            .into_iter()
+            .try_for_each(|bytes| self.write(bytes))?;
         Ok(id)
     }
 
@@ -74,12 +76,17 @@ impl<W: Write> File<W> {
     pub fn import(&mut self, object: Object, document: &lopdf::Document) -> io::Result<Object> {
         Ok(match object {
             Object::Reference(id) => match document.get_object(id).map_err(io::Error::other)? {
-                Object::Stream(stream) => self.add_stream(stream.dict.clone(), &deflate(&stream.content))?.into(),
+                Object::Stream(stream) => {
+                    self.add_stream(stream.dict.clone(), &deflate(&stream.content))?.into()
+                }
                 other => self.import(other.clone(), document).and_then(|other| self.add(&other))?.into(),
             },
-            Object::Array(items) => Object::Array(items.into_iter().map(|it| self.import(it, document)).collect::<io::Result<_>>()?),
+            Object::Array(items) => Object::Array(
+                items.into_iter().map(|it| self.import(it, document)).collect::<io::Result<_>>()?,
+            ),
             Object::Dictionary(entries) => {
-                let entries = entries.into_iter().map(|(key, value)| Ok((key, self.import(value, document)?)));
+                let entries =
+                    entries.into_iter().map(|(key, value)| Ok((key, self.import(value, document)?)));
                 Object::Dictionary(entries.collect::<io::Result<_>>()?)
             }
             other => other,
@@ -100,7 +107,9 @@ impl<W: Write> File<W> {
             table.extend(if kind == 0 { [0xFF; 2] } else { [0; 2] });
         }
         let widths: Vec<Object> = vec![1.into(), 5.into(), 2.into()];
-        trailer.extend(&dictionary! { "Type" => "XRef", "Size" => self.locations.len() as i64 + 1, "W" => widths });
+        trailer.extend(
+            &dictionary! { "Type" => "XRef", "Size" => self.locations.len() as i64 + 1, "W" => widths },
+        );
         self.add_stream(trailer, &deflate(&table))?;
         self.write(format!("startxref\n{start}\n%%EOF\n").as_bytes())
     }

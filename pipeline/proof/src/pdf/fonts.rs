@@ -8,7 +8,9 @@ use allsorts::font_data::FontData;
 use allsorts::subset::{CmapTarget, SubsetProfile};
 use galley_model::{Fingerprint, Text};
 use lopdf::{Dictionary, Object};
-use printpdf::{Codepoint, FontId, Mm, Op, ParsedFont, PdfDocument, PdfFont, PdfFontHandle, PdfPage, Pt, TextItem};
+use printpdf::{
+    Codepoint, FontId, Mm, Op, ParsedFont, PdfDocument, PdfFont, PdfFontHandle, PdfPage, Pt, TextItem,
+};
 use serde::{Deserialize, Serialize};
 
 use super::file::File;
@@ -36,7 +38,8 @@ pub fn resource_name(face: FaceId) -> String {
 
 impl Used {
     fn new(face: Option<&Face>) -> Self {
-        let cids = face.and_then(|it| printpdf::cff_charset_gid_to_cid_map((*it.bytes).as_ref(), it.index as usize));
+        let cids =
+            face.and_then(|it| printpdf::cff_charset_gid_to_cid_map((*it.bytes).as_ref(), it.index as usize));
         let cids = cids.map(|all| all.into_iter().filter(|(glyph, cid)| glyph != cid).collect());
         let places = vec![(0, Some(char::REPLACEMENT_CHARACTER))];
         Self { order: vec![(0, char::REPLACEMENT_CHARACTER.to_string().into())], places, cids }
@@ -63,7 +66,10 @@ impl Glyphs {
                     used.places[glyph] = (used.order.len() as u16, letter.reads);
                     let text = letter.reads.map(String::from).or(run.reads.as_deref().map(String::from));
                     // A part of a cluster has no text of its own, but every glyph needs some.
-                    used.order.push((letter.glyph, text.filter(|it| !it.is_empty()).map_or("\u{200B}".into(), Text::from)));
+                    used.order.push((
+                        letter.glyph,
+                        text.filter(|it| !it.is_empty()).map_or("\u{200B}".into(), Text::from),
+                    ));
                 }
             }
         }
@@ -84,9 +90,13 @@ impl Glyphs {
             Some(text) => (used.text(run.letters.first()?.glyph) != &**text).then(|| text.to_string()),
             None => {
                 let differs = |letter: &crate::ink::Letter| {
-                    used.place(letter.glyph).1 != letter.reads && !letter.reads.is_some_and(char::is_whitespace)
+                    used.place(letter.glyph).1 != letter.reads
+                        && !letter.reads.is_some_and(char::is_whitespace)
                 };
-                run.letters.iter().any(differs).then(|| run.letters.iter().filter_map(|it| it.reads).collect())
+                run.letters
+                    .iter()
+                    .any(differs)
+                    .then(|| run.letters.iter().filter_map(|it| it.reads).collect())
             }
         }
     }
@@ -99,8 +109,10 @@ impl Glyphs {
             let failed = |why: String| io::Error::other(format!("the font {name} cannot be embedded: {why}"));
             let face = library.face(*id).ok_or_else(|| failed("its file is gone".into()))?;
             let document = showing(subset(face, used, &name).map_err(failed)?, used);
-            let is_font = |object: &&Object| object.as_dict().and_then(|it| it.get(b"DescendantFonts")).is_ok();
-            let font = document.objects.values().find(is_font).ok_or_else(|| failed("it has no glyphs".into()))?;
+            let is_font =
+                |object: &&Object| object.as_dict().and_then(|it| it.get(b"DescendantFonts")).is_ok();
+            let font =
+                document.objects.values().find(is_font).ok_or_else(|| failed("it has no glyphs".into()))?;
             let font = file.import(font.clone(), &document)?;
             fonts.set(resource_name(*id), file.add(&font)?);
         }
@@ -110,13 +122,19 @@ impl Glyphs {
 
 fn subset(face: &Face, used: &Used, name: &str) -> Result<ParsedFont, String> {
     let glyphs: Vec<u16> = used.order.iter().map(|(glyph, _)| *glyph).collect();
-    let file = ReadScope::new((*face.bytes).as_ref()).read::<FontData>().map_err(|error| error.to_string())?;
+    let file =
+        ReadScope::new((*face.bytes).as_ref()).read::<FontData>().map_err(|error| error.to_string())?;
     let tables = file.table_provider(face.index as usize).map_err(|error| error.to_string())?;
     let bytes = allsorts::subset::subset(&tables, &glyphs, &SubsetProfile::Pdf, CmapTarget::Unicode);
     let bytes = bytes.map_err(|error| error.to_string())?;
     let mut font = ParsedFont::from_bytes(&bytes, 0, &mut Vec::new()).ok_or("its subset cannot be read")?;
     // A subset's name starts with six capitals that tell it from other subsets of the font.
-    let tag = Fingerprint::of_bytes(&bytes).0.to_le_bytes().into_iter().take(6).map(|byte| char::from(b'A' + byte % 26));
+    let tag = Fingerprint::of_bytes(&bytes)
+        .0
+        .to_le_bytes()
+        .into_iter()
+        .take(6)
+        .map(|byte| char::from(b'A' + byte % 26));
     font.font_name = Some(format!("{}+{name}", tag.collect::<String>()));
     Ok(font)
 }
@@ -124,7 +142,9 @@ fn subset(face: &Face, used: &Used, name: &str) -> Result<ParsedFont, String> {
 /// A document that shows each glyph once, so that printpdf writes its width and its text.
 fn showing(font: ParsedFont, used: &Used) -> lopdf::Document {
     let id = FontId("Subset".into());
-    let glyphs = (0..=u16::MAX).zip(&used.order).map(|(glyph, (_, text))| Codepoint::with_cid(glyph, 0.0, text.to_string()));
+    let glyphs = (0..=u16::MAX)
+        .zip(&used.order)
+        .map(|(glyph, (_, text))| Codepoint::with_cid(glyph, 0.0, text.to_string()));
     let ops = vec![
         Op::StartTextSection,
         Op::SetFont { font: PdfFontHandle::External(id.clone()), size: Pt(1.0) },

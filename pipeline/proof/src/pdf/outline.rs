@@ -13,7 +13,12 @@ pub struct Bookmark<'a> {
 }
 
 /// Writes the bookmarks under `parent`, all of them closed, and notes them in `head`, the parent's dictionary.
-pub fn write(bookmarks: &[Bookmark], parent: Id, head: &mut Dictionary, file: &mut File<impl Write>) -> io::Result<()> {
+pub fn write(
+    bookmarks: &[Bookmark],
+    parent: Id,
+    head: &mut Dictionary,
+    file: &mut File<impl Write>,
+) -> io::Result<()> {
     let mut families = Vec::new();
     let mut rest = bookmarks;
     while let Some((first, after)) = rest.split_first() {
@@ -23,7 +28,8 @@ pub fn write(bookmarks: &[Bookmark], parent: Id, head: &mut Dictionary, file: &m
     }
     for (position, (id, bookmark, children)) in families.iter().enumerate() {
         let title = lopdf::text_string(bookmark.title);
-        let mut own = dictionary! { "Title" => title, "Parent" => parent, "Dest" => bookmark.destination.clone() };
+        let mut own =
+            dictionary! { "Title" => title, "Parent" => parent, "Dest" => bookmark.destination.clone() };
         for (key, neighbour) in [("Prev", position.wrapping_sub(1)), ("Next", position + 1)] {
             families.get(neighbour).into_iter().for_each(|(id, ..)| own.set(key, *id));
         }

@@ -70,7 +70,8 @@ impl<'a> Events<'a> {
             self.text.clear();
             let place = || Place::row(&self.shown_as, self.line);
             let malformed = |error: &dyn std::fmt::Display| {
-                Diagnostic::error("xml-ill-formed", error.to_string(), "correct the XML at this place").at(place())
+                Diagnostic::error("xml-ill-formed", error.to_string(), "correct the XML at this place")
+                    .at(place())
             };
             match self.reader.read_event_into(&mut self.buffer).map_err(|error| malformed(&error))? {
                 Event::Start(_) if self.depth == DEPTH => {

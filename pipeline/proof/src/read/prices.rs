@@ -73,6 +73,10 @@ fn read_price(element: &Element, raw: &str) -> Price {
 
 pub fn wrong_root(found: &Element, expected: &str, file: &str) -> Diagnostic {
     let message = format!("its root element is `{}`, not `{expected}`", found.name);
-    Diagnostic::error("proof-wrong-file", message, "check that the files are not given in each other's places")
-        .at(Place::row(file, found.line))
+    Diagnostic::error(
+        "proof-wrong-file",
+        message,
+        "check that the files are not given in each other's places",
+    )
+    .at(Place::row(file, found.line))
 }

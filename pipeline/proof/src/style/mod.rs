@@ -170,9 +170,15 @@ impl Style {
                     Columns::Count(count) => *count,
                     Columns::More => sheet.columns + 1,
                 };
-                own.columns = (1..=asked).rev().find(|count| *count == 1 || sheet.column_width(*count) >= 12 * em);
+                own.columns =
+                    (1..=asked).rev().find(|count| *count == 1 || sheet.column_width(*count) >= 12 * em);
             }
         }
+    }
+
+    #[must_use]
+    pub fn looking(&self, look: Look) -> Self {
+        Self { look, ..self.clone() }
     }
 
     pub fn is_hidden(&self) -> bool {

@@ -159,7 +159,9 @@ fn size(value: &DeValue, _: &mut Names) -> Read<Size> {
     (relative("em", 1000.0).map(Size::Ems))
         .or_else(|| relative("%", 10.0).map(Size::Share))
         .or_else(|| text.parse::<Length>().ok().map(|length| Size::Fixed(cp(length))))
-        .ok_or_else(|| expected(value, "a length in quotes, such as \"2mm\", \"7.5pt\", \"0.5em\" or \"120%\""))
+        .ok_or_else(|| {
+            expected(value, "a length in quotes, such as \"2mm\", \"7.5pt\", \"0.5em\" or \"120%\"")
+        })
 }
 
 pub fn color(value: &DeValue, names: &mut Names) -> Read<Color> {

@@ -42,7 +42,8 @@ impl Rules {
     pub fn read(project: &Path, page: &PageSettings) -> Result<Self, Diagnostics> {
         let source = read_source(&project.join(FILE))?;
         let names = Names { families: vec![page.font.clone()], ..Names::default() };
-        let mut rules = Self { rules: Vec::new(), aliases: FxHashMap::default(), names, source: String::new() };
+        let mut rules =
+            Self { rules: Vec::new(), aliases: FxHashMap::default(), names, source: String::new() };
         let mut problems = Diagnostics::default();
         // A project's colors repaint the built-in rules too, so all colors are read before any rule.
         for tables in [&TABLES[..1], &TABLES[1..]] {
@@ -64,12 +65,14 @@ fn read_source(path: &Path) -> Result<String, Diagnostic> {
     match read {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(source),
         Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-            Err(Diagnostic::error("style-syntax", "the file is not UTF-8", "save it as UTF-8").at(Place::file(FILE)))
+            Err(Diagnostic::error("style-syntax", "the file is not UTF-8", "save it as UTF-8")
+                .at(Place::file(FILE)))
         }
         Err(error) => Err(Diagnostic::io("read", FILE, &error)),
         Ok(length) if length as u64 > limits::SOURCE_BYTES => {
             let message = format!("the file is larger than {} MiB", limits::SOURCE_BYTES >> 20);
-            Err(Diagnostic::error("style-syntax", message, "check that it is a page style").at(Place::file(FILE)))
+            Err(Diagnostic::error("style-syntax", message, "check that it is a page style")
+                .at(Place::file(FILE)))
         }
         Ok(_) => Ok(source),
     }
@@ -106,7 +109,11 @@ impl Reader<'_> {
     fn table<'v, 'i>(&mut self, value: &'v Spanned<DeValue<'i>>) -> Option<&'v DeTable<'i>> {
         let table = value.get_ref().as_table();
         if table.is_none() {
-            self.invalid("expected a table of properties", "put them under a head such as [field.storage]", value);
+            self.invalid(
+                "expected a table of properties",
+                "put them under a head such as [field.storage]",
+                value,
+            );
         }
         table
     }
@@ -141,7 +148,9 @@ impl Reader<'_> {
         match (selector.bare_name(), role) {
             (Some(name), Some(role)) => drop(self.into.aliases.insert(name.clone(), role.into())),
             (None, _) => self.invalid("`as` is for a bare element name", "move it to [element.NAME]", value),
-            (_, None) => self.invalid("this is not one of Galley's elements", &format!("use one of: {ROLES}"), value),
+            (_, None) => {
+                self.invalid("this is not one of Galley's elements", &format!("use one of: {ROLES}"), value)
+            }
         }
     }
 

@@ -39,7 +39,11 @@ impl Selector {
                 if !is_name(name) || !class.is_none_or(is_name) {
                     return None;
                 }
-                tests.push(Test { name: name.into(), class: class.map(Text::from), is_distant: position == 0 });
+                tests.push(Test {
+                    name: name.into(),
+                    class: class.map(Text::from),
+                    is_distant: position == 0,
+                });
             }
         }
         (tests.len() <= Self::MOST_STEPS).then_some(Self(tests))

@@ -48,13 +48,16 @@ impl Paragraph {
         let offset = |index: usize| self.sorts.get(index).map_or(self.text.len(), |s| s.glyph.at as usize);
         let is_letter = |index: &usize| character(*index).is_alphabetic();
         let mut points = Vec::new();
-        let mut start = range.start - (0..range.start).rev().take(WORD_LETTERS.end).take_while(is_letter).count();
+        let mut start =
+            range.start - (0..range.start).rev().take(WORD_LETTERS.end).take_while(is_letter).count();
         while start < range.end {
             let end = start + (start..).take(2 * WORD_LETTERS.end).take_while(is_letter).count();
             let word = &self.text[offset(start)..offset(end)];
             let is_word = WORD_LETTERS.contains(&(end - start))
                 && !word.chars().skip(1).any(char::is_uppercase)
-                && ![start.wrapping_sub(1), end].iter().any(|at| matches!(character(*at), '0'..='9' | '\u{AD}'))
+                && ![start.wrapping_sub(1), end]
+                    .iter()
+                    .any(|at| matches!(character(*at), '0'..='9' | '\u{AD}'))
                 && self.sorts[start..end].iter().all(|sort| self.span(sort).wrap == Wrap::Hyphenated);
             if is_word {
                 let (left, right) = language.bounds();
@@ -79,7 +82,8 @@ fn breaks_at((before, after): (&str, &str), by_unicode: bool) -> bool {
         ('-', _) if next.is_alphanumeric() || "([{".contains(next) => {
             let previous = before.chars().rev().nth(1).unwrap_or(' ');
             let is_word = before.chars().rev().skip(1).take(3).filter(|c| c.is_alphabetic()).count() == 3;
-            let closes_group = ")]}".contains(previous) && before.chars().rev().nth(2).is_some_and(char::is_lowercase);
+            let closes_group =
+                ")]}".contains(previous) && before.chars().rev().nth(2).is_some_and(char::is_lowercase);
             letters_before() == 3 || closes_group || (by_unicode && (is_word || !previous.is_ascii()))
         }
         (')' | ']' | '}', _) if next.is_lowercase() => letters_before() == 3,

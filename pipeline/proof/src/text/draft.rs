@@ -163,9 +163,7 @@ impl Draft {
 ///
 /// Text without a right-to-left letter is left alone even in such a catalog, or `25 g` would come out as `g 25`.
 fn levels(text: &str, catalog_is_rtl: bool) -> (Vec<Level>, bool) {
-    let may_be_rtl = |c: char| {
-        matches!(u32::from(c), 0x590..0x900 | 0x200F | 0xFB1D..0xFF00 | 0x10800..0x11000 | 0x1E800..0x1F000)
-    };
+    let may_be_rtl = |c: char| matches!(u32::from(c), 0x590..0x900 | 0x200F | 0xFB1D..0xFF00 | 0x10800..0x11000 | 0x1E800..0x1F000);
     if text.is_ascii() || !text.chars().any(may_be_rtl) {
         return (Vec::new(), catalog_is_rtl);
     }

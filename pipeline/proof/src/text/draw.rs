@@ -37,7 +37,9 @@ impl Paragraph {
         let length: Cp = sorts.iter().map(|sort| sort.width).sum();
         let x = match (self.align, self.right_to_left) {
             (Align::Center, _) => start + (room - length) / 2,
-            (Align::Right, _) | (Align::End, false) | (Align::Start | Align::Justify, true) => start + room - length,
+            (Align::Right, _) | (Align::End, false) | (Align::Start | Align::Justify, true) => {
+                start + room - length
+            }
             _ => start,
         };
         let y = baseline(self.leading);
@@ -49,7 +51,8 @@ impl Paragraph {
             };
             let gap = self.em() / 3;
             if let Some(span) = tail.spans.first().filter(|_| to - from > 3 * gap) {
-                let dots = Mark::Dots { width: to - from - 2 * gap, size: span.look.size, color: span.look.color };
+                let dots =
+                    Mark::Dots { width: to - from - 2 * gap, size: span.look.size, color: span.look.color };
                 ink.put(from + gap, y, dots);
             }
             tail.draw_at(tail_x, y, ink);
@@ -65,8 +68,11 @@ impl Paragraph {
     }
 
     fn draw_sorts(&self, sorts: &[Sort], left: Cp, y: Cp, ink: &mut Ink) {
-        let is_plain = |sort: &Sort| sort.glyph.stands_for.is_none() && (sort.glyph.dx, sort.glyph.dy) == (0, 0);
-        let is_one_run = |a: &Sort, b: &Sort| (a.span, a.glyph.face) == (b.span, b.glyph.face) && is_plain(a) && is_plain(b);
+        let is_plain =
+            |sort: &Sort| sort.glyph.stands_for.is_none() && (sort.glyph.dx, sort.glyph.dy) == (0, 0);
+        let is_one_run = |a: &Sort, b: &Sort| {
+            (a.span, a.glyph.face) == (b.span, b.glyph.face) && is_plain(a) && is_plain(b)
+        };
         let top = y - baseline(self.leading);
         let mut x = left;
         for run in sorts.chunk_by(is_one_run) {
@@ -80,8 +86,16 @@ impl Paragraph {
                     let source = |bytes| self.text.get(first.at as usize..)?.get(..usize::from(bytes));
                     let reads = first.stands_for.and_then(source).map(Box::from);
                     let letters = run.iter().filter_map(letter).collect();
-                    let (dx, dy) = (scale(look.size, first.dx.into(), 1000), scale(look.size, first.dy.into(), 1000));
-                    let run = Run { face: first.face, size: look.size, color: look.color, letters, reads, turned: false };
+                    let (dx, dy) =
+                        (scale(look.size, first.dx.into(), 1000), scale(look.size, first.dy.into(), 1000));
+                    let run = Run {
+                        face: first.face,
+                        size: look.size,
+                        color: look.color,
+                        letters,
+                        reads,
+                        turned: false,
+                    };
                     ink.put(x + dx, y - look.rise - dy, Mark::Run(run));
                 }
             }
@@ -122,7 +136,8 @@ fn letter(Sort { glyph, .. }: &Sort) -> Option<Letter> {
 fn justify(sorts: &mut [Sort], room: Cp, em: impl Fn(&Sort) -> Cp) {
     let slack = room - sorts.iter().map(|sort| sort.width).sum::<Cp>();
     let Some((_, inner)) = sorts.split_last_mut() else { return };
-    let stretches = |sort: &&mut Sort| matches!(sort.glyph.character, ' ' | '\u{A0}' | '\u{3001}'..='\u{9FFF}');
+    let stretches =
+        |sort: &&mut Sort| matches!(sort.glyph.character, ' ' | '\u{A0}' | '\u{3001}'..='\u{9FFF}');
     let gaps = inner.iter_mut().filter(stretches).count() as Cp;
     if gaps == 0 || slack / gaps > em(&inner[0]) {
         return;

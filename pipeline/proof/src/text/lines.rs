@@ -119,7 +119,10 @@ impl Paragraph {
     fn widest(&self, cuts: impl Iterator<Item = (usize, Cp)>) -> Cp {
         let mut start = 0;
         let pieces = cuts.chain([(self.sorts.len(), 0)]);
-        pieces.map(|(end, more)| self.width_of(std::mem::replace(&mut start, end)..end) + more).max().unwrap_or(0)
+        pieces
+            .map(|(end, more)| self.width_of(std::mem::replace(&mut start, end)..end) + more)
+            .max()
+            .unwrap_or(0)
     }
 
     pub(super) fn unbroken_width(&self) -> Cp {
@@ -137,7 +140,8 @@ impl Paragraph {
         }
         if fit == Fit::Syllables && width + around > enough {
             let points = self.hyphen_points(0..self.sorts.len());
-            let mut all: Vec<_> = points.iter().map(|at| (*at, self.hyphen_room(*at))).chain(breaks()).collect();
+            let mut all: Vec<_> =
+                points.iter().map(|at| (*at, self.hyphen_room(*at))).chain(breaks()).collect();
             all.sort_unstable();
             width = width.min(self.widest(all.into_iter()));
         }
@@ -154,11 +158,16 @@ impl Paragraph {
         let character = |at: usize| self.sorts.get(at).map_or(' ', |sort| sort.glyph.character);
         let is_digit = |at: usize| character(at).is_ascii_digit();
         let in_number = |at: &usize| {
-            is_digit(*at) || (character(*at) != point && ".,'’\u{A0}\u{202F}".contains(character(*at)) && is_digit(at + 1))
+            is_digit(*at)
+                || (character(*at) != point
+                    && ".,'’\u{A0}\u{202F}".contains(character(*at))
+                    && is_digit(at + 1))
         };
         let first_digit = (0..self.sorts.len()).find(|at| is_digit(*at));
         let at = match first_digit {
-            Some(first) if matches!(point, '.' | ',') && first > 0 && character(first - 1) == point => first - 1,
+            Some(first) if matches!(point, '.' | ',') && first > 0 && character(first - 1) == point => {
+                first - 1
+            }
             Some(first) if matches!(point, '.' | ',') => (first..).find(|at| !in_number(at))?,
             _ => (0..self.sorts.len()).find(|at| character(*at) == point)?,
         };

@@ -54,10 +54,6 @@ impl Paragraph {
         lacking.map(|sort| sort.glyph.character)
     }
 
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
     pub fn width(&self) -> Cp {
         self.width
     }

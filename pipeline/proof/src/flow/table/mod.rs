@@ -20,7 +20,11 @@ impl Flow {
         let Table { style, columns, head, body, frame, item, .. } = table;
         if scale(natural, widths::SHRINK + 1, 100) > room.width {
             let message = "a table is far too wide for the page, so it is set small and its words are cut";
-            let mut warning = Diagnostic::warning("proof-table-squeezed", message, "give it fewer columns, or a wider page");
+            let mut warning = Diagnostic::warning(
+                "proof-table-squeezed",
+                message,
+                "give it fewer columns, or a wider page",
+            );
             warning.place.item = item.as_deref().map(ItemId::from);
             tools.notes.problems.push(warning);
         }
@@ -43,7 +47,9 @@ impl Flow {
         }
 
         let mut repeated = Slab::default();
-        head.iter().for_each(|(slab, _)| repeated.absorb(Slab { ink: slab.ink.repeated(), height: slab.height, ..Slab::default() }));
+        head.iter().for_each(|(slab, _)| {
+            repeated.absorb(Slab { ink: slab.ink.repeated(), height: slab.height, ..Slab::default() })
+        });
         // A head so tall would leave no room for rows.
         if repeated.height > tools.shop.sheet.depth() / 3 {
             repeated = Slab::default();

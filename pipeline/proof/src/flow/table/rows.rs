@@ -88,7 +88,8 @@ impl<'a> Ruler<'a> {
         let room = Room { left: whole.left + padding, width: whole.width - 2 * padding };
         let Column { around_point: (before, after), point_at, .. } = self.columns[cell.place.column];
         let Some(own) = cell.before_point.filter(|_| before + after <= room.width) else { return room };
-        let point = point_at.map_or((room.width + before - after) / 2, |percent| scale(room.width, percent, 100));
+        let point =
+            point_at.map_or((room.width + before - after) / 2, |percent| scale(room.width, percent, 100));
         let indent = point.clamp(before, room.width - after) - own;
         Room { left: room.left + indent, width: room.width - indent }
     }
@@ -98,7 +99,14 @@ impl<'a> Ruler<'a> {
             let lines = Flow::within(std::mem::take(&mut cell.blocks), self.text_room(&cell), tools);
             let whole = (cell.place.rows > 1 && !lines.is_empty()).then(|| {
                 let mut whole = Slab { height: cell.padding / 2, ..Slab::default() };
-                lines.iter().for_each(|it| whole.absorb(Slab { ink: it.ink.repeated(), height: it.height, gap: it.gap, ..Slab::default() }));
+                lines.iter().for_each(|it| {
+                    whole.absorb(Slab {
+                        ink: it.ink.repeated(),
+                        height: it.height,
+                        gap: it.gap,
+                        ..Slab::default()
+                    })
+                });
                 (whole.ink, height(&lines) + cell.padding)
             });
             Filling { end: number + cell.place.rows, lines: lines.into(), y: cell.padding / 2, whole, cell }
@@ -107,7 +115,8 @@ impl<'a> Ruler<'a> {
     }
 
     pub fn slabs(&self, mut rows: Vec<Row>, tools: &mut Tools) -> Vec<Strip> {
-        let starting: Vec<_> = rows.iter_mut().enumerate().map(|(at, row)| self.fillings(row, at, tools)).collect();
+        let starting: Vec<_> =
+            rows.iter_mut().enumerate().map(|(at, row)| self.fillings(row, at, tools)).collect();
         // Where each row starts if no spanning cell makes one taller.
         let mut tops: Vec<Cp> = vec![0];
         for (at, cells) in starting.iter().enumerate() {
@@ -121,7 +130,8 @@ impl<'a> Ruler<'a> {
         for (at, (row, cells)) in rows.iter().zip(starting).enumerate() {
             for mut cell in cells {
                 let spare = (top(cell.end) - top(at) - cell.bottom()).max(0);
-                cell.y += strip.0.height + if spare < tallest { spare * cell.cell.halves_above / 2 } else { 0 };
+                cell.y +=
+                    strip.0.height + if spare < tallest { spare * cell.cell.halves_above / 2 } else { 0 };
                 active.push(cell);
             }
             if strip.0.height == 0 {
@@ -131,11 +141,17 @@ impl<'a> Ruler<'a> {
                 strip.1 = Some(name.clone());
             }
             let ends_here = |cell: &Filling| cell.end == at + 1 || at + 1 == rows.len();
-            let needed = |active: &[Filling]| active.iter().filter(|it| ends_here(it)).map(Filling::bottom).max().unwrap_or(0);
+            let needed = |active: &[Filling]| {
+                active.iter().filter(|it| ends_here(it)).map(Filling::bottom).max().unwrap_or(0)
+            };
             let mut least = strip.0.height + self.least_height;
             if needed(&active) > strip.0.height + tallest {
                 while active.iter().any(|cell| ends_here(cell) && cell.lines.len() > 1) {
-                    let bottom = active.iter().filter(|it| ends_here(it)).filter_map(Filling::next_bottom).fold(least, Cp::max);
+                    let bottom = active
+                        .iter()
+                        .filter(|it| ends_here(it))
+                        .filter_map(Filling::next_bottom)
+                        .fold(least, Cp::max);
                     self.extend(&mut strip.0, bottom, row, &mut active);
                     let tie = if least > 0 { Tie::Fast } else { Tie::Close };
                     strips.push(end_strip(&mut strip, &mut active));
@@ -147,10 +163,18 @@ impl<'a> Ruler<'a> {
                 self.rule_below(&mut strip.0, row, &active, at);
             }
             active.retain(|cell| !ends_here(cell));
-            let can_repeat = |it: &Filling| it.lines.is_empty() && it.whole.as_ref().is_none_or(|whole| whole.1 <= (top(it.end) - top(at + 1)).min(tallest));
+            let can_repeat = |it: &Filling| {
+                it.lines.is_empty()
+                    && it
+                        .whole
+                        .as_ref()
+                        .is_none_or(|whole| whole.1 <= (top(it.end) - top(at + 1)).min(tallest))
+            };
             if active.iter().all(can_repeat) || strip.0.height > tallest {
                 strips.push(end_strip(&mut strip, &mut active));
-                for (ink, height) in active.iter().filter(|it| can_repeat(it)).filter_map(|it| it.whole.as_ref()) {
+                for (ink, height) in
+                    active.iter().filter(|it| can_repeat(it)).filter_map(|it| it.whole.as_ref())
+                {
                     let spanned = strip.0.spanned.get_or_insert_default();
                     spanned.0.place(0, 0, ink.clone());
                     spanned.1 = spanned.1.max(*height);
@@ -181,7 +205,9 @@ impl<'a> Ruler<'a> {
             filling.place(bottom, ink);
         }
         if self.frame.sides {
-            [0, self.width() - FRAME].into_iter().for_each(|left| ink.fill(left, top, FRAME, height, self.color));
+            [0, self.width() - FRAME]
+                .into_iter()
+                .for_each(|left| ink.fill(left, top, FRAME, height, self.color));
         }
         slab.height = bottom;
     }
@@ -204,7 +230,9 @@ impl<'a> Ruler<'a> {
     /// Draws the rules above and below the table, and the one under its head where that has no color.
     pub fn frame(&self, head: &mut [Strip], body: &mut [Strip], rule_under_head: bool) {
         let rule_under = |strip: Option<&mut Strip>| {
-            strip.into_iter().for_each(|(slab, _)| slab.ink.fill(0, slab.height - FRAME, self.width(), FRAME, self.color));
+            strip
+                .into_iter()
+                .for_each(|(slab, _)| slab.ink.fill(0, slab.height - FRAME, self.width(), FRAME, self.color));
         };
         rule_under(head.last_mut().filter(|_| rule_under_head));
         rule_under(body.last_mut().filter(|_| self.frame.bottom));

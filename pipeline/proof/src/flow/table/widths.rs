@@ -56,7 +56,8 @@ impl Table {
             wider = Some((widths, rung.0.stacks_packages));
         }
         let narrowest = wider.map(|(widths, _)| widths).unwrap_or_default();
-        let mut widths: Vec<_> = narrowest.iter().map(|width| (*width).min(4 * self.style.look.size)).collect();
+        let mut widths: Vec<_> =
+            narrowest.iter().map(|width| (*width).min(4 * self.style.look.size)).collect();
         grow(&mut widths, &narrowest, scale(width, 100, SHRINK));
         widths
     }
@@ -67,10 +68,12 @@ impl Table {
 
     /// By `colwidth` alone. A column without one has one share.
     fn shared_widths(&self, width: Cp) -> Vec<Cp> {
-        let shares = self.columns.iter().map(|it| if it.fixed == 0 && it.shares == 0 { 1000 } else { it.shares });
+        let shares =
+            self.columns.iter().map(|it| if it.fixed == 0 && it.shares == 0 { 1000 } else { it.shares });
         let all = shares.clone().sum();
         let rest = (width - self.columns.iter().map(|column| column.fixed).sum::<Cp>()).max(0);
-        let widths = self.columns.iter().zip(shares).map(|(column, shares)| column.fixed + scale(rest, shares, all));
+        let widths =
+            self.columns.iter().zip(shares).map(|(column, shares)| column.fixed + scale(rest, shares, all));
         widths.map(|width| width.max(self.least_width())).collect()
     }
 
@@ -78,14 +81,18 @@ impl Table {
         let head_squeeze = Squeeze { fit: head_fit, ..squeeze };
         let body = self.body.iter().flat_map(|row| &row.cells).map(|cell| (cell, squeeze));
         let cells = body.chain(self.head.iter().flat_map(|row| &row.cells).map(|cell| (cell, head_squeeze)));
-        let need = |cell: &Cell, squeeze, enough| Block::need(&cell.blocks, squeeze, enough - 2 * cell.padding) + 2 * cell.padding;
+        let need = |cell: &Cell, squeeze, enough| {
+            Block::need(&cell.blocks, squeeze, enough - 2 * cell.padding) + 2 * cell.padding
+        };
         let fixed = |column: usize| Some(self.columns[column].fixed).filter(|fixed| *fixed > 0);
-        let mut widths: Vec<_> = (0..self.columns.len()).map(|at| fixed(at).unwrap_or(0).max(self.least_width())).collect();
+        let mut widths: Vec<_> =
+            (0..self.columns.len()).map(|at| fixed(at).unwrap_or(0).max(self.least_width())).collect();
         for (cell, squeeze) in cells.clone().filter(|(cell, _)| cell.place.columns == 1) {
             let at = cell.place.column;
             if fixed(at).is_none() {
                 let (before, after) = self.columns[at].around_point;
-                let lined_up = if squeeze.fit == Fit::OneLine { before + after + 2 * cell.padding } else { 0 };
+                let lined_up =
+                    if squeeze.fit == Fit::OneLine { before + after + 2 * cell.padding } else { 0 };
                 widths[at] = need(cell, squeeze, widths[at].max(lined_up));
             }
         }
@@ -96,7 +103,11 @@ impl Table {
             if is_full_width && have > 16 * self.style.look.size {
                 continue;
             }
-            let lacking = need(cell, Squeeze { fit: if is_full_width { Fit::Words } else { squeeze.fit }, ..squeeze }, have) - have;
+            let lacking = need(
+                cell,
+                Squeeze { fit: if is_full_width { Fit::Words } else { squeeze.fit }, ..squeeze },
+                have,
+            ) - have;
             let free: Vec<_> = spanned.filter(|at| fixed(*at).is_none()).collect();
             let count = free.len() as Cp;
             free.into_iter().for_each(|at| widths[at] += (lacking + count - 1) / count);
@@ -106,7 +117,10 @@ impl Table {
 
     /// Gives what is left over to the columns whose width is not fixed.
     fn spread(&self, widths: &mut [Cp], width: Cp) {
-        let wanted = widths.iter().zip(&self.columns).map(|(now, column)| if column.fixed > 0 { *now } else { now + width });
+        let wanted = widths
+            .iter()
+            .zip(&self.columns)
+            .map(|(now, column)| if column.fixed > 0 { *now } else { now + width });
         let wanted: Vec<_> = wanted.collect();
         grow(widths, &wanted, width);
     }

@@ -7,7 +7,8 @@ use galley_model::{Diagnostic, Place, Text};
 use rustc_hash::FxHashMap;
 
 use super::entities::{Entities, Entity, character, take_reference};
-use super::{locate, malformed};
+use super::{locate, malformed, past_limit};
+use crate::limits::ATTRIBUTES;
 use crate::name::{is_blank, is_space};
 use crate::resolve::join;
 use crate::tree::Extras;
@@ -234,6 +235,11 @@ impl DoctypeReader<'_, '_> {
             let rules = self.rules.entry(element.into()).or_default();
             if rules.iter().all(|rule| rule.name != *name) {
                 rules.push(AttributeRule { name: (*name).into(), kind, default });
+            }
+            if rules.len() > ATTRIBUTES {
+                return Err(past_limit(format!(
+                    "the DTD gives `{element}` more than {ATTRIBUTES} attributes"
+                )));
             }
             definitions = rest;
         }

@@ -93,4 +93,6 @@ fn too_many_attributes_or_namespaces_are_refused() {
         let attributes: String = (0..count).map(|n| format!(" {name}{n}='urn:x'")).collect();
         assert_eq!(refusal(&copying(format!("<a{attributes}/>"))), "xml-limit");
     }
+    let declared: String = (0..1001).map(|n| format!(" b{n} CDATA ''")).collect();
+    assert_eq!(refusal(&copying(format!("<!DOCTYPE a [<!ATTLIST a{declared}>]><a/>"))), "xml-limit");
 }

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics};
+use galley_model::{Diagnostic, Diagnostics, Place, closest};
 use galley_xslt::{Files, Resolver, Stylesheet};
 use serde::Serialize;
 
@@ -35,7 +35,8 @@ pub fn transform(
     keeps_output: bool,
     warnings: &mut Diagnostics,
 ) -> Result<Transformed, Diagnostics> {
-    let sheet = Stylesheet::compile(sheet, &Files)?;
+    let (file, sheet) = (sheet, Stylesheet::compile(sheet, &Files)?);
+    warnings.extend(undeclared(parameters, &sheet).map(|warning| warning.at(Place::file(file))));
     let bytes = Files.read(input).map_err(|error| Diagnostic::io("read", input, &error))?;
     let document = sheet.parse_input(&bytes, input, &Files)?;
     drop(bytes);
@@ -56,6 +57,22 @@ pub fn transform(
     let decoded = galley_dtd::decode(&kept[..]).and_then(|mut text| text.read_to_string(&mut output));
     decoded.map_err(|error| Diagnostic::io("decode", "the result", &error))?;
     Ok(Transformed { output, messages: report.messages })
+}
+
+/// XSLT ignores such parameters, so a misspelled one would leave its default in the result unnoticed.
+fn undeclared(parameters: &[(String, String)], sheet: &Stylesheet) -> impl Iterator<Item = Diagnostic> {
+    let declared = Vec::from_iter(sheet.parameters());
+    parameters.iter().filter_map(move |(name, _)| {
+        if declared.contains(name) {
+            return None;
+        }
+        let remedy = match closest(name, declared.iter().map(String::as_str)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "declare it with a top-level xsl:param, or leave it out".to_owned(),
+        };
+        let message = format!("the stylesheet has no parameter `{name}`, so its value is ignored");
+        Some(Diagnostic::warning("xslt-unknown-parameter", message, remedy))
+    })
 }
 
 /// A reader such as `head` that has seen enough is no failure.

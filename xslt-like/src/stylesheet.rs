@@ -70,6 +70,11 @@ impl Stylesheet {
         outcome.inspect_err(|_| out.truncate(length))
     }
 
+    /// The names of its top-level parameters, as a transform takes them.
+    pub fn parameters(&self) -> impl Iterator<Item = String> {
+        self.program.globals.iter().filter(|global| global.is_parameter).map(|global| global.name.to_string())
+    }
+
     pub fn doctype_system(&self) -> Option<&str> {
         self.program.output.doctype_system.as_deref()
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import bmecat
 import peers
 from generate import write_project
 from measure import Contender, Unavailable
@@ -103,6 +104,12 @@ class Rows:
         ]
         return [Comparison(big, [usual], time_ratio=12, megabytes=3000) for big, usual in pairs]
 
+    def bmecat(self) -> list[Comparison]:
+        source = self.scratch / "bmecat-source"
+        bmecat.write_project(source)
+        project = Project(self.options.galley, source, self.scratch / "bmecat", "eur")
+        return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
+
     def copy(self, name: str) -> Project:
         return Project(self.options.galley, self.options.source, self.scratch / name, self.options.edition)
 
@@ -147,6 +154,6 @@ ROWS = {
     row.__name__: row
     for row in [
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
-        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale,
+        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat,
     ]
 }  # fmt: skip

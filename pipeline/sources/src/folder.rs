@@ -3,6 +3,7 @@
 use std::fs::{File, Metadata};
 use std::hash::Hasher;
 use std::io::{self, ErrorKind, Read};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use galley_model::limits::FILE_BYTES;
@@ -19,58 +20,94 @@ pub enum Format {
     Workbook,
 }
 
+/// A file that holds one table.
 pub struct DataFile {
+    file: DiskFile,
+    pub table: Table,
+    pub format: Format,
+}
+
+impl Deref for DataFile {
+    type Target = DiskFile;
+
+    fn deref(&self) -> &DiskFile {
+        &self.file
+    }
+}
+
+pub struct DiskFile {
     /// Its path in the project.
     pub name: String,
     pub path: PathBuf,
-    pub table: Table,
-    pub format: Format,
     metadata: Metadata,
     /// Changes whenever the file does. None where the file system cannot promise that.
     pub stamp: Option<String>,
 }
 
-/// The data files, by name. Those that cannot be loaded are reported.
-pub fn list(project: &Path, problems: &mut Diagnostics) -> Result<Vec<DataFile>> {
-    let unreadable = |error| Diagnostic::io("read", FOLDER, &error);
-    let folder = project.join(FOLDER);
-    let entries = match folder.read_dir() {
+/// Each list is by name.
+#[derive(Default)]
+pub struct Listing {
+    pub tables: Vec<DataFile>,
+    pub xml: Vec<DiskFile>,
+}
+
+/// The data files. Those that cannot be loaded are reported.
+pub fn list(project: &Path, problems: &mut Diagnostics) -> Result<Listing> {
+    let mut listing = Listing::default();
+    for (name, path) in entries(project, FOLDER)? {
+        problems.keep(listing.add(name, path));
+    }
+    Ok(listing)
+}
+
+/// The files of one of the project's folders, each after its path in the project, and in that order. Hidden files
+/// and the lock files of spreadsheet programs are passed over.
+pub fn entries(project: &Path, folder: &str) -> Result<Vec<(String, PathBuf)>> {
+    let unreadable = |error| Diagnostic::io("read", folder, &error);
+    let path = project.join(folder);
+    let entries = match path.read_dir() {
         // A link that leads nowhere is a share that is not mounted, not a wish to empty the store.
-        Err(error) if error.kind() == ErrorKind::NotFound && !folder.is_symlink() => return Ok(Vec::new()),
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(Vec::new()),
         entries => entries.map_err(unreadable)?,
     };
     let mut files = Vec::new();
     for entry in entries {
-        files.extend(problems.keep(DataFile::at(entry.map_err(unreadable)?.path())).flatten());
+        let path = entry.map_err(unreadable)?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !name.starts_with(['.', '~']) && !path.is_dir() {
+            files.push((format!("{folder}/{}", xml::storable(&name)), path));
+        }
     }
-    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files.sort();
     Ok(files)
 }
 
-impl DataFile {
-    /// None for what is no table: notes, folders, backups, and the lock files of spreadsheet programs.
-    fn at(path: PathBuf) -> Result<Option<Self>> {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if file_name.starts_with(['.', '~']) || path.is_dir() {
-            return Ok(None);
-        }
-        let name = format!("{FOLDER}/{}", xml::storable(&file_name));
+impl Listing {
+    /// Passes over what is no table, such as notes and backups.
+    fn add(&mut self, name: String, path: PathBuf) -> Result<()> {
         let table = Table::of_file(&name);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = match extension.as_str() {
             "csv" | "tsv" => Format::Delimited,
             "xlsx" => Format::Workbook,
-            "" | "txt" | "tab" | "xls" | "xlsm" | "xlsb" | "ods" | "numbers" | "json" | "xml" | "gz"
-            | "zip"
+            "xml" => return DiskFile::at(name, path).map(|file| self.xml.push(file)),
+            "" | "txt" | "tab" | "xls" | "xlsm" | "xlsb" | "ods" | "numbers" | "json" | "gz" | "zip"
                 if table.is_some() =>
             {
                 let message = "the file is named after a table, but is not .csv, .tsv or .xlsx";
                 let remedy = "save it in one of those formats, and move this file out of data/";
                 return Err(Diagnostic::error("unknown-file", message, remedy).at(Place::file(name)));
             }
-            _ => return Ok(None),
+            _ => return Ok(()),
         };
-        let table = table.ok_or_else(|| unknown_table(&file_name, &extension).at(Place::file(&name)))?;
+        let table = table.ok_or_else(|| unknown_table(&name))?;
+        self.tables.push(DataFile { file: DiskFile::at(name, path)?, table, format });
+        Ok(())
+    }
+}
+
+impl DiskFile {
+    pub fn at(name: String, path: PathBuf) -> Result<Self> {
         let metadata = path.metadata().map_err(|error| Diagnostic::io("read", &name, &error))?;
         if !metadata.is_file() {
             return Err(Diagnostic::io("read", &name, &io::Error::other("it is not a regular file")));
@@ -79,7 +116,7 @@ impl DataFile {
             let message = format!("the file has over {} GiB", FILE_BYTES >> 30);
             return Err(limits::exceeded(message, "split it into several files").at(Place::file(name)));
         }
-        Ok(Some(Self { name, path, table, format, stamp: stamp(&metadata), metadata }))
+        Ok(Self { name, path, stamp: stamp(&metadata), metadata })
     }
 
     pub fn size(&self) -> u64 {
@@ -117,7 +154,10 @@ impl DataFile {
     }
 }
 
-fn unknown_table(file_name: &str, extension: &str) -> Diagnostic {
+/// The error for a file, by its path in the project.
+pub fn unknown_table(name: &str) -> Diagnostic {
+    let (folder, file_name) = name.split_once('/').unwrap_or_default();
+    let extension = file_name.rsplit('.').next().unwrap_or_default().to_lowercase();
     let names = || Table::ALL.iter().map(|table| table.name());
     let first_word = file_name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let remedy = match closest(first_word, names()) {
@@ -127,8 +167,9 @@ fn unknown_table(file_name: &str, extension: &str) -> Diagnostic {
     Diagnostic::error(
         "unknown-file",
         "the file is named after no table",
-        remedy + ", or move it out of data/",
+        format!("{remedy}, or move it out of {folder}/"),
     )
+    .at(Place::file(name))
 }
 
 /// The inode's change time cannot be set back, as the modification time can.

@@ -7,7 +7,7 @@ use galley_store::{Transaction, Writer};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::folder::DataFile;
+use crate::input::Input;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const NOTE: &str = "load";
@@ -28,16 +28,19 @@ impl FileEntry {
     }
 
     /// The entry of a file that is yet to be read. Its bytes are spared when the stamp vouches for them.
-    pub fn start(file: &DataFile, previous: &Self) -> Result<Self> {
-        let is_untouched = file.stamp.is_some() && file.stamp == previous.stamp;
-        let content = if is_untouched { previous.content } else { file.fingerprint()?.0 };
-        Ok(Self { stamp: file.stamp.clone(), content, ..Self::default() })
+    pub fn start(input: &Input, previous: &Self) -> Result<Self> {
+        let stamp = input.stamp();
+        let is_untouched = stamp.is_some() && stamp == previous.stamp;
+        let content = if is_untouched { previous.content } else { input.fingerprint()?.0 };
+        Ok(Self { stamp, content, ..Self::default() })
     }
 
     /// Covers all that the file's rows depend on.
     pub fn digest(&self, settings: &Settings) -> Fingerprint {
-        let facts = settings.facts.iter().filter(|(_, fact)| fact.markup || fact.check.is_some());
-        let facts: Vec<_> = facts.map(|(kind, fact)| (kind, fact.markup, fact.check)).collect();
+        let facts =
+            settings.facts.iter().filter(|(_, fact)| fact.markup || fact.check.is_some() || !fact.fallback);
+        let facts: Vec<_> =
+            facts.map(|(kind, fact)| (kind, fact.markup, fact.check, fact.fallback)).collect();
         Fingerprint::of(&(VERSION, self.content, &settings.data, facts))
     }
 

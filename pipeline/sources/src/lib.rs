@@ -4,9 +4,11 @@
 //! values) and `read` (values into the file's own rows in the store). `merge` then checks all writers' rows
 //! against each other and makes the content that builds read.
 
+mod bmecat;
 mod cell;
 mod folder;
 mod header;
+mod input;
 mod ledger;
 mod limits;
 mod load;
@@ -19,6 +21,7 @@ mod shrink;
 mod table;
 mod text;
 
+pub use bmecat::codes as bmecat_codes;
 pub use load::{LoadOptions, Loaded, is_current, load};
 pub use text::read_text;
 

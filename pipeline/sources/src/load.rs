@@ -7,13 +7,13 @@ use galley_model::{Diagnostics, Settings};
 use galley_store::{Transaction, Writer, WriterKind};
 use rayon::prelude::*;
 
-use crate::folder::{self, DataFile};
+use crate::input::Input;
 use crate::ledger::{FileEntry, MergeEntry};
 use crate::problems::Gap;
 use crate::progress::Progress;
 use crate::shrink::ShrinkGuard;
 use crate::table::Table;
-use crate::{Result, merge, read, sheet};
+use crate::{Result, bmecat, folder, merge, sheet};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoadOptions {
@@ -55,7 +55,7 @@ pub fn load(
     let guard = ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated })?;
     outdated.iter().try_for_each(|writer| transaction.remove_writer(&writer.name))?;
     let outcomes: Vec<_> = (changed.into_par_iter())
-        .map(|(file, entry)| read::file(&file, entry, settings, transaction, &progress))
+        .map(|(file, entry)| file.write(entry, settings, transaction, &progress))
         .collect::<Result<_>>()?;
     for (found, left_open) in outcomes {
         problems.extend(found);
@@ -89,7 +89,7 @@ pub fn is_current(
 struct Plan {
     files: usize,
     /// The files to read.
-    changed: Vec<(DataFile, FileEntry)>,
+    changed: Vec<(Input, FileEntry)>,
     /// The files that have a new stamp on the same bytes. Until that is kept, each run has to read them.
     touched: Vec<(String, FileEntry)>,
     /// The writers of the files that have changed or are gone.
@@ -105,15 +105,18 @@ impl Plan {
     fn make(project: &Path, settings: &Settings, transaction: &Transaction) -> Result<Self> {
         sheet::encoding(settings)?;
         let mut problems = Diagnostics::default();
-        let files = folder::list(project, &mut problems)?;
+        let listing = folder::list(project, &mut problems)?;
+        let count = listing.tables.len() + listing.xml.len();
+        let catalogs = bmecat::catalogs(listing.xml, settings, &mut problems).into_iter().map(Input::Catalog);
+        let files = listing.tables.into_iter().map(Box::new).map(Input::Table).chain(catalogs);
         let mut outdated = transaction.writers()?;
         let last_merge = MergeEntry::read(transaction)?;
         let is_merged = last_merge.key == MergeEntry::key(&outdated, settings);
         outdated.retain(|writer| writer.kind == WriterKind::File);
 
-        let (count, mut changed, mut touched) = (files.len(), Vec::new(), Vec::new());
+        let (mut changed, mut touched) = (Vec::new(), Vec::new());
         for file in files {
-            let known = outdated.iter().position(|writer| writer.name == file.name);
+            let known = outdated.iter().position(|writer| writer.name == file.name());
             let previous = known.map(|known| FileEntry::of(&outdated[known])).unwrap_or_default();
             let Some(entry) = problems.keep(FileEntry::start(&file, &previous)) else { continue };
             let is_same = |known: &usize| {
@@ -124,16 +127,17 @@ impl Plan {
                     outdated.remove(known);
                     problems.extend(previous.warnings.clone());
                     if entry.stamp.is_some() && entry.stamp != previous.stamp {
-                        touched.push((file.name, FileEntry { stamp: entry.stamp, ..previous }));
+                        touched.push((file.name().to_owned(), FileEntry { stamp: entry.stamp, ..previous }));
                     }
                 }
                 None => changed.push((file, entry)),
             }
         }
         let refused = problems.iter().filter(|problem| problem.is_error());
-        let tables = refused.map(|problem| Table::of_file(problem.place.file.as_deref()?));
+        let tables =
+            refused.map(|problem| Table::written_by(problem.place.file.as_deref().unwrap_or_default()));
         // A file that is named after no table may well be the one that has the items.
-        let gaps = tables.flat_map(|table| table.map_or(Table::ALL.to_vec(), |table| vec![table]));
+        let gaps = tables.flat_map(|tables| if tables.is_empty() { Table::ALL.to_vec() } else { tables });
         let gaps = gaps.map(Gap::Rows).collect();
         Ok(Self { files: count, changed, touched, outdated, last_merge, is_merged, problems, gaps })
     }

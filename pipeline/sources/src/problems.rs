@@ -42,6 +42,11 @@ impl Problems {
         problems.into_iter().for_each(|problem| self.push(problem));
     }
 
+    /// The value of `result`, or nothing, with its problem reported.
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|problem| self.push(problem)).ok()
+    }
+
     /// A remedy that offers the candidate nearest to `typed`, if one is near.
     pub fn suggest<'a>(
         &mut self,

@@ -57,7 +57,8 @@ impl ShrinkGuard {
     /// A table that has errors is passed over, since its bad rows are missing for that reason.
     pub fn after(self, transaction: &Transaction, problems: &Diagnostics) -> Result<Diagnostics> {
         let errors = problems.iter().filter(|problem| problem.is_error());
-        let faulty: BTreeSet<_> = errors.filter_map(|it| Table::of_file(it.place.file.as_deref()?)).collect();
+        let faulty: BTreeSet<_> =
+            errors.filter_map(|it| it.place.file.as_deref()).flat_map(Table::written_by).collect();
         let mut written = files(transaction)?;
         written.retain(|file| !self.kept.contains(file));
         let mut refusals = Diagnostics::default();
@@ -75,8 +76,9 @@ impl ShrinkGuard {
 
 impl Tally {
     fn of_file(file: &str) -> impl Iterator<Item = Self> + use<> {
-        let table = Table::of_file(file);
-        table.map(Self::Rows).into_iter().chain((table == Some(Table::Items)).then_some(Self::FactColumns))
+        let tables = Table::written_by(file);
+        let columns = (tables == [Table::Items]).then_some(Self::FactColumns);
+        tables.into_iter().map(Self::Rows).chain(columns)
     }
 
     fn table(self) -> Table {
@@ -125,7 +127,7 @@ impl Tally {
 
     fn count_in(self, transaction: &Transaction, files: &BTreeSet<String>) -> Result<usize> {
         let mut count = 0;
-        for file in files.iter().filter(|file| Table::of_file(file) == Some(self.table())) {
+        for file in files.iter().filter(|file| Self::of_file(file).any(|tally| tally == self)) {
             for shelf in self.shelves(transaction, file)? {
                 count += transaction.written_keys(&shelf, file)?.len();
             }
@@ -147,7 +149,7 @@ impl Tally {
 }
 
 fn files(transaction: &Transaction) -> Result<Vec<String>> {
-    let files = transaction.writers()?.into_iter().filter(|writer| writer.kind == WriterKind::File);
+    let files = transaction.writers()?.into_iter().filter(|writer| writer.kind != WriterKind::Person);
     Ok(files.map(|writer| writer.name).collect())
 }
 

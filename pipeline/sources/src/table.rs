@@ -73,6 +73,16 @@ impl Table {
         Self::ALL.iter().copied().find(|table| stem.eq_ignore_ascii_case(table.name()))
     }
 
+    /// The tables that a writer fills, by its name.
+    pub fn written_by(writer: &str) -> Vec<Self> {
+        match writer.rsplit('.').next() {
+            Some(ending) if ending.eq_ignore_ascii_case("xml") => {
+                vec![Self::Items, Self::Facts, Self::Packages, Self::Prices]
+            }
+            _ => Vec::from_iter(Self::of_file(writer)),
+        }
+    }
+
     /// The columns that a file must have, and those that it may have.
     fn layout(self) -> (&'static [Column], &'static [Column]) {
         use Column::*;

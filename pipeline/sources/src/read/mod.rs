@@ -10,21 +10,17 @@ mod row;
 mod shape;
 mod values;
 
-use std::collections::BTreeSet;
-
-use galley_model::{Diagnostics, Settings};
-use galley_store::{BatchWriter, Transaction, WriterKind};
+use galley_model::Settings;
+use galley_store::BatchWriter;
 
 use conventions::Conventions;
 use row::{Context, Row};
 
 use crate::Result;
-use crate::folder::DataFile;
 use crate::header::Header;
-use crate::ledger::FileEntry;
-use crate::problems::{Gap, Problems};
+use crate::problems::Problems;
 use crate::progress::Progress;
-use crate::sheet::{self, Record, Sheet};
+use crate::sheet::{Record, Sheet};
 use crate::table::Table;
 
 /// Turns the rows of one table into the store's. Bad cells are reported through `Row`; an error is the store's.
@@ -40,17 +36,15 @@ trait TableReader {
     fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()>;
 }
 
-/// Writes what can be read of the file, so that the merge can report its problems in the same run.
-pub fn file(
-    file: &DataFile,
-    mut entry: FileEntry,
+/// Bad cells are reported. An error is a sheet that cannot be read to its end, or the store's.
+pub fn sheets(
+    (table, sheets): (Table, &[Sheet]),
     settings: &Settings,
-    transaction: &Transaction,
+    out: &mut BatchWriter,
     progress: &Progress,
-) -> Result<(Diagnostics, BTreeSet<Gap>)> {
-    let mut out = transaction.write_as(&file.name)?;
-    let mut problems = Problems::default();
-    let mut reader: Box<dyn TableReader> = match file.table {
+    problems: &mut Problems,
+) -> Result<()> {
+    let mut reader: Box<dyn TableReader> = match table {
         Table::Items => Box::new(items::Items::new(settings)),
         Table::Facts => Box::new(facts::Facts::new(settings)),
         Table::Packages => Box::new(items::Packages::new(settings)),
@@ -60,21 +54,9 @@ pub fn file(
         Table::Outline => Box::new(lists::Outline),
         Table::Suppressions => Box::new(lists::Suppressions),
     };
-    let result = sheet::open(file, settings, &mut problems).and_then(|sheets| {
-        for sheet in &sheets {
-            read_sheet(sheet, file.table, &mut *reader, settings, &mut out, progress, &mut problems)?;
-        }
-        file.check_unchanged()
-    });
-    // Were it the store that failed, `finish` below would fail in the same way.
-    if let Err(problem) = result {
-        problems.push(problem);
-        problems.gaps.insert(Gap::Rows(file.table));
-    }
-    let gaps = std::mem::take(&mut problems.gaps);
-    entry.warnings = problems.finish();
-    out.finish(WriterKind::File, entry.digest(settings), &entry.report())?;
-    Ok((entry.warnings, gaps))
+    sheets
+        .iter()
+        .try_for_each(|sheet| read_sheet(sheet, table, &mut *reader, settings, out, progress, problems))
 }
 
 fn read_sheet(

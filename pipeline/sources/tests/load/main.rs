@@ -1,6 +1,7 @@
 //! Loads files as users save them, and reads back what a build would see.
 #![cfg(test)]
 
+mod bmecat;
 mod cells;
 mod checks;
 mod files;

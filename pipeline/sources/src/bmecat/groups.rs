@@ -1,0 +1,206 @@
+//! The tree of groups, and the places of products in it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Decimal, Diagnostic, ItemId, Kind, OutlineRow, Place, Sort, Text};
+use galley_store::{BatchWriter, ItemRow, Shelf};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Rules;
+use super::document::Document;
+use super::stream::Element;
+use crate::Result;
+use crate::problems::Problems;
+
+/// A group of a classification system: the system's name, and the group's id.
+pub type Class = (Text, Text);
+
+#[derive(Default)]
+pub struct Tree {
+    /// By id, with the id of the parent.
+    groups: BTreeMap<Text, Link>,
+    /// By product. A link that an update has deleted stays, to overrule those of older files.
+    links: FxHashMap<Text, Vec<Link>>,
+    pub classes: BTreeMap<Class, Element>,
+}
+
+struct Link {
+    to: Text,
+    order: Option<Decimal>,
+    is_deleted: bool,
+    /// The position of its file, and its line there.
+    origin: (usize, u32),
+}
+
+impl Rules {
+    pub fn group_id(&self, id: &str) -> ItemId {
+        ItemId::new(format!("{}:{id}", self.group_prefix))
+    }
+}
+
+impl Tree {
+    /// Gives the group's id.
+    pub fn add_group<'e>(&mut self, group: &'e Element, document: &Document) -> Result<&'e str> {
+        let id = document.id(group, "GROUP_ID")?;
+        let parent =
+            group.value("PARENT_ID").filter(|it| *it != id && group.attribute("type") != Some("root"));
+        let (to, order) = (parent.unwrap_or_default().into(), document.number(group, "GROUP_ORDER")?);
+        match self.groups.insert(id.into(), Link { to, order, is_deleted: false, origin: (0, group.line) }) {
+            None => Ok(id),
+            Some(first) => Err(duplicate(id, first.origin.1).at(document.place(group))),
+        }
+    }
+
+    /// Files have to come newest first.
+    pub fn add_link(&mut self, map: &Element, (position, document): (usize, &Document)) -> Result<()> {
+        let link = Link {
+            to: document.id(map, "CATALOG_GROUP_ID")?.into(),
+            order: document.number(map, "PRODUCT_TO_CATALOGGROUP_MAP_ORDER")?,
+            is_deleted: map.attribute("mode").is_some_and(|mode| mode.eq_ignore_ascii_case("delete")),
+            origin: (position, map.line),
+        };
+        let links =
+            self.links.entry(document.id(map, "PROD_ID")?.into()).or_insert_with(|| Vec::with_capacity(1));
+        links.retain(|other| other.to != link.to || other.origin.0 > position);
+        if links.iter().all(|other| other.to != link.to) {
+            links.push(link);
+        }
+        Ok(())
+    }
+
+    /// Where a catalog has no groups of its own, the classes that hold its products stand in. Gives those.
+    pub fn adopt_classes<'p>(
+        &mut self,
+        products: impl Iterator<Item = (&'p Text, &'p [Class])>,
+    ) -> Vec<(Text, Element)> {
+        let (mut classes, mut adopted) = (std::mem::take(&mut self.classes), Vec::new());
+        if !self.groups.is_empty() {
+            return adopted;
+        }
+        let system = classes.keys().next().map(|(system, _)| system.clone());
+        let known: FxHashSet<_> =
+            classes.keys().filter(|it| Some(&it.0) == system.as_ref()).cloned().collect();
+        let link = |to: &str, line| Link { to: to.into(), order: None, is_deleted: false, origin: (0, line) };
+        for (product, named) in products {
+            let Some((system, id)) = named.iter().find(|class| known.contains(class)) else { continue };
+            self.links.insert(product.clone(), vec![link(id, 1)]);
+            let mut next = id.clone();
+            while let Some(((_, id), class)) = classes.remove_entry(&(system.clone(), next)) {
+                next = class.value("CLASSIFICATION_GROUP_PARENT_ID").unwrap_or_default().into();
+                self.groups.insert(id.clone(), link(&next, class.line));
+                adopted.push((id, class));
+            }
+        }
+        adopted.sort_by_key(|(_, class)| class.line);
+        adopted
+    }
+}
+
+/// A product that stands after all updates.
+pub struct Member<'a> {
+    pub id: &'a Text,
+    pub order: Option<Decimal>,
+    pub origin: (usize, u32),
+    /// The position of the first file whose links count. Those before it were of a product that was deleted.
+    pub since: usize,
+}
+
+/// Writes the items of a catalog, and the further places of products that are in several groups.
+pub struct Planter<'a, 't> {
+    pub tree: &'a Tree,
+    pub rules: &'a Rules,
+    pub files: &'a [&'a str],
+    pub out: &'a mut BatchWriter<'t>,
+    pub problems: &'a mut Problems,
+}
+
+impl Planter<'_, '_> {
+    /// `products` are in the order of their origins.
+    pub fn plant(&mut self, products: &[Member]) -> Result<()> {
+        let (tree, mut numbered) = (self.tree, BTreeSet::new());
+        for products in products.chunk_by(|a, b| a.origin.0 == b.origin.0) {
+            self.out.start_source(self.files[products[0].origin.0])?;
+            products.iter().try_for_each(|product| self.product(product, &mut numbered))?;
+        }
+        self.out.start_source(self.files[0])?;
+        numbered.extend(tree.groups.values().filter(|link| link.order.is_some()).map(|link| link.to.clone()));
+        for (id, link) in &tree.groups {
+            let is_top = link.to.is_empty() || (link.to == "0" && !tree.groups.contains_key("0"));
+            let row = ItemRow {
+                id: self.rules.group_id(id),
+                kind: Some(Kind::Section),
+                parent: (!is_top && self.leads_to_group(link)).then(|| self.rules.group_id(&link.to)),
+                seq: link.order,
+                sort: numbered.contains(id).then_some(Sort::Manual),
+                table: None,
+                status: None,
+            };
+            self.out.push(Shelf::Items, link.origin.1, &row)?;
+        }
+        Ok(())
+    }
+
+    fn product(&mut self, product: &Member, numbered: &mut BTreeSet<Text>) -> Result<()> {
+        let links = self.tree.links.get(product.id).into_iter().flatten();
+        let mut links: Vec<_> = links.filter(|it| !it.is_deleted && it.origin.0 >= product.since).collect();
+        links.retain(|link| self.leads_to_group(link));
+        links.sort_by_key(|link| link.origin);
+        numbered
+            .extend(links.iter().filter(|it| it.order.or(product.order).is_some()).map(|it| it.to.clone()));
+        let (id, home) = (ItemId::new(product.id.clone()), links.first());
+        let row = ItemRow {
+            id: id.clone(),
+            kind: Some(Kind::Product),
+            parent: home.map(|link| self.rules.group_id(&link.to)),
+            seq: home.and_then(|link| link.order).or(product.order),
+            sort: None,
+            table: None,
+            status: None,
+        };
+        self.out.push(Shelf::Items, product.origin.1, &row)?;
+        for link in links.iter().skip(1) {
+            for publication in &self.rules.publications {
+                let (base, sort, table, widgets, exclude, place_as, select) = Default::default();
+                let (publication, item, origin) = (publication.clone(), id.clone(), self.place(link));
+                let (parent, seq) = (Some(self.rules.group_id(&link.to)), link.order.or(product.order));
+                let row = OutlineRow {
+                    publication,
+                    item,
+                    base,
+                    parent,
+                    seq,
+                    sort,
+                    table,
+                    widgets,
+                    exclude,
+                    place_as,
+                    select,
+                    origin,
+                };
+                self.out.push(Shelf::Outline, product.origin.1, &row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A supplier's file cannot be mended by whoever loads it, and nothing is lost, so this is no error.
+    fn leads_to_group(&mut self, link: &Link) -> bool {
+        let is_known = self.tree.groups.contains_key(&link.to);
+        if !is_known {
+            let message = format!("the catalog has no group `{}`, so nothing is placed in it", link.to);
+            let remedy = "ask the file's supplier to add the group";
+            self.problems
+                .push(Diagnostic::warning("bmecat-unknown-group", message, remedy).at(self.place(link)));
+        }
+        is_known
+    }
+
+    fn place(&self, link: &Link) -> Place {
+        Place::row(self.files[link.origin.0], link.origin.1)
+    }
+}
+
+pub fn duplicate(id: &str, first_line: u32) -> Diagnostic {
+    let message = format!("the id `{id}` is also at line {first_line}");
+    Diagnostic::error("duplicate-id", message, "remove one of the two, or ask the file's supplier to")
+}

@@ -158,3 +158,19 @@ fn gathered(xml: &str) -> BTreeMap<String, BTreeSet<String>> {
         .map(|product| (product.to_string(), lineage(product)))
         .collect()
 }
+
+#[test]
+fn a_fact_stays_when_it_would_bring_over_a_thousand_others() {
+    for (products, moved) in [(999, 2 * 999), (1000, 0)] {
+        let project = Project::empty();
+        project.write("galley.toml", "format = 1\npublications.p.dedupe = ['description']");
+        let rows =
+            (0..products).map(|number| format!("p{number},product,s,Dry.,Note {number},description#1\n"));
+        let header = "id,kind,parent,description,citation,citation.about\ns,substance,,,,\n";
+        project.write("data/items.csv", header.to_owned() + &String::from_iter(rows));
+        assert_eq!(
+            project.json("build --no-pdf")["publications"][0]["catalogs"][0]["counts"]["moved"],
+            moved
+        );
+    }
+}

@@ -57,3 +57,17 @@ fn builds_that_start_together_take_turns() {
     }
     project.assert_outputs(&alone.outputs());
 }
+
+#[test]
+#[cfg(unix)]
+fn out_may_be_a_link_but_not_the_folders_in_it() {
+    let (project, elsewhere) = (Project::example("starter"), Project::empty());
+    std::os::unix::fs::symlink(elsewhere.path(""), project.path("out")).unwrap();
+    project.run(BUILD);
+    assert!(project.path("out").is_symlink() && elsewhere.path("catalog/master/tabs.xml").exists());
+
+    std::fs::rename(elsewhere.path("catalog"), elsewhere.path("moved")).unwrap();
+    std::os::unix::fs::symlink("moved", elsewhere.path("catalog")).unwrap();
+    let refusal = String::from_utf8(project.command(BUILD).output().unwrap().stderr).unwrap();
+    assert!(refusal.contains("cannot replace a link to a folder\n  --> out/catalog\n"), "{refusal}");
+}

@@ -5,6 +5,7 @@
 mod trial;
 
 use galley_model::{Fact, FactType, Kind};
+use rustc_hash::FxHashSet;
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Listing, is_equal, subject_of};
@@ -17,8 +18,12 @@ pub fn apply(extraction: &Extraction, parent: &mut Listing, notes: &mut Notes) {
     parent.children.iter_mut().for_each(|child| apply(extraction, child, notes));
     let types = &extraction.plan.publication.dedupe;
     let shared: Vec<Fact> = types.iter().flat_map(|kind| shared(extraction, parent, kind, notes)).collect();
-    if shared.is_empty() || trial::attempt(extraction, parent, &shared, notes).is_ok() {
+    if shared.is_empty() {
         return;
+    }
+    let Err(obstacle) = trial::attempt(extraction, parent, &shared, notes) else { return };
+    if shared.len() > trial::MOST_ARRIVALS {
+        return shared.iter().for_each(|fact| explain_stay(parent, fact, &obstacle.to_string(), notes));
     }
     // Something has to stay. What is independent of it may still go, in as large sets as possible.
     for of_types in partition(parent, shared, |a, b| a.kind == b.kind) {
@@ -72,27 +77,32 @@ fn independent<'l>(listing: &'l Listing) -> impl Iterator<Item = &'l Fact> {
 
 /// Splits `facts` into sets that share no piece of print in any child, and that `also` does not tie.
 fn partition(parent: &Listing, facts: Vec<Fact>, also: impl Fn(&Fact, &Fact) -> bool) -> Vec<Vec<Fact>> {
-    let print_together = |a: &Fact, b: &Fact| {
-        parent.children.iter().any(|child| {
-            let says = |keys: &[FactKey], fact| {
-                child.facts.iter().any(|held| is_equal(held, fact) && keys.iter().any(|key| key.is(held)))
-            };
-            let mut atoms = child.fields.iter().flat_map(|field| &field.atoms);
-            atoms.any(|atom| says(&atom.facts, a) && says(&atom.facts, b))
-        })
-    };
-    let mut sets: Vec<Vec<Fact>> = Vec::new();
-    for fact in facts {
-        let is_tied = |set: &mut Vec<Fact>| set.iter().any(|it| also(it, &fact) || print_together(it, &fact));
-        let mut set: Vec<Fact> = sets.extract_if(.., is_tied).flatten().collect();
-        set.push(fact);
+    let mut ties = FxHashSet::default();
+    for child in &parent.children {
+        let position = |key: &FactKey| {
+            let held = child.facts.iter().find(|held| key.is(held))?;
+            facts.iter().position(|fact| is_equal(held, fact))
+        };
+        for atom in child.fields.iter().flat_map(|field| &field.atoms).filter(|atom| atom.facts.len() > 1) {
+            let mut said: Vec<_> = atom.facts.iter().filter_map(position).collect();
+            said.sort_unstable();
+            ties.extend(said.windows(2).map(|pair| (pair[0], pair[1])));
+        }
+    }
+    let mut sets: Vec<Vec<usize>> = Vec::new();
+    for (number, fact) in facts.iter().enumerate() {
+        let is_tied = |set: &mut Vec<usize>| {
+            set.iter().any(|it| also(&facts[*it], fact) || ties.contains(&(*it, number)))
+        };
+        let mut set: Vec<_> = sets.extract_if(.., is_tied).flatten().collect();
+        set.push(number);
         sets.push(set);
     }
-    sets
+    sets.iter().map(|set| set.iter().map(|number| facts[*number].clone()).collect()).collect()
 }
 
 fn explain_stay(parent: &Listing, fact: &Fact, reason: &str, notes: &mut Notes) {
-    for child in &parent.children {
+    for child in parent.children.iter().take(if notes.events.is_some() { usize::MAX } else { 0 }) {
         for held in child.facts.iter().filter(|held| is_equal(held, fact)) {
             notes.explain(Stage::Dedupe, child, || format!("{} stays: {reason}", FactKey::of(held)));
         }

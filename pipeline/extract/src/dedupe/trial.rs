@@ -6,6 +6,8 @@
 use std::fmt;
 
 use galley_model::{Fact, FieldName, ItemId};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{counts, independent};
 use crate::extraction::Extraction;
@@ -15,7 +17,11 @@ use crate::recipe::{FieldNo, FieldRecipe};
 use crate::suppress::{self, Match};
 use crate::transforms;
 
+/// Facts about a shared one are pooled from all children. No reader could tell so many apart.
+pub const MOST_ARRIVALS: usize = 1000;
+
 pub enum Obstacle {
+    Crowded(ItemId),
     Suppressed(ItemId),
     PrintsOtherwise(FieldName, ItemId),
 }
@@ -23,6 +29,7 @@ pub enum Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Crowded(parent) => write!(f, "it would bring over {MOST_ARRIVALS} facts to {parent}"),
             Self::Suppressed(parent) => write!(f, "{parent} would suppress it"),
             Self::PrintsOtherwise(field, item) => {
                 write!(f, "`{field}` would no longer read the same for {item}")
@@ -56,9 +63,12 @@ pub fn attempt(
         let shared: Vec<_> = independent(child).filter(is_moving).filter_map(position).collect();
         let (count, positions) = (shared.len(), with_related(&child.facts, shared));
         let keys = adopt(&mut facts, &child.facts, &positions);
+        if facts.len() > parent.facts.len() + MOST_ARRIVALS {
+            return Err(Obstacle::Crowded(parent.item.id.clone()));
+        }
         leavers.push(Leaver { child: number, positions, keys, shared: count, fields: Vec::new() });
     }
-    let arrivals: Vec<&FactKey> = leavers.iter().flat_map(|leaver| &leaver.keys).collect();
+    let arrivals: FxHashSet<&FactKey> = leavers.iter().flat_map(|leaver| &leaver.keys).collect();
     let mut kinds: Vec<_> = arrivals.iter().map(|key| key.kind.clone()).collect();
     kinds.sort_unstable();
     kinds.dedup();
@@ -69,7 +79,13 @@ pub fn attempt(
         return Err(Obstacle::Suppressed(parent.item.id.clone()));
     }
 
-    let related: Vec<FactKey> = leavers.iter().flat_map(|it| &it.keys[it.shared..]).cloned().collect();
+    // What the parent would say anew has to be what each child said, but for the facts that were pooled.
+    let related: FxHashSet<_> = leavers.iter().flat_map(|it| &it.keys[it.shared..]).collect();
+    let is_related = |atom: &Atom| !atom.facts.is_empty() && atom.facts.iter().all(|it| related.contains(it));
+    let said_above = fields.iter().flat_map(|field| field.atoms.iter().map(|atom| (field.number, atom)));
+    let news: SmallVec<[_; 8]> = said_above
+        .filter(|(number, atom)| !is_related(atom) && !has(atoms(&parent.fields, *number), atom))
+        .collect();
     for leaver in &mut leavers {
         let child = &parent.children[leaver.child];
         let staying =
@@ -85,18 +101,17 @@ pub fn attempt(
                 // A cell's words cannot follow its facts to the parent, so some field has to say them there.
                 false => has(after, atom) || says_above(atom, child, leaver, &fields),
             };
-            let is_related =
-                |atom: &Atom| !atom.facts.is_empty() && atom.facts.iter().all(|it| related.contains(it));
             let is_same = before.iter().all(is_kept)
                 && after.iter().all(|atom| has(before, atom))
                 && above_before.iter().all(|atom| has(above, atom))
-                && above.iter().all(|atom| has(above_before, atom) || has(before, atom) || is_related(atom));
+                && news.iter().all(|(of, atom)| *of != number || has(before, atom));
             if !is_same {
                 return Err(Obstacle::PrintsOtherwise(field.name.clone(), child.item.id.clone()));
             }
         }
     }
 
+    drop(news);
     let is_stale = |field: &Field| is_touched(recipe.field(field.number));
     for leaver in leavers {
         record(parent, &leaver, notes);
@@ -132,7 +147,7 @@ fn would_suppress(
     extraction: &Extraction,
     parent: &Listing,
     facts: &[Fact],
-    arrivals: &[&FactKey],
+    arrivals: &FxHashSet<&FactKey>,
     notes: &mut Notes,
 ) -> bool {
     if suppress::rules(extraction, &parent.item.id).next().is_none() {

@@ -4,12 +4,15 @@ mod language;
 
 use std::borrow::Cow;
 
-use galley_model::{Fact, Kind};
+use galley_model::{Diagnostic, Fact, Kind};
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Listing, adopt, next_seq, with_related};
 use crate::notes::{Notes, Stage};
 use crate::outline::Node;
+
+/// The later stages compare each fact of a listing with each other.
+const MOST_FACTS: usize = 10_000;
 
 /// The listing of a node, with those beneath it unless it is a section, whose children go one by one.
 pub fn gather<'a>(extraction: &Extraction<'a>, node: &'a Node, notes: &mut Notes) -> Listing<'a> {
@@ -24,7 +27,14 @@ pub fn gather_alone<'a>(extraction: &Extraction<'a>, node: &'a Node, notes: &mut
     let content = extraction.plan.content;
     let item = content.item(node.item);
     let mut facts = language::facts(extraction, node.item, notes);
-    for (kind, row) in extraction.voice.fragment_rows.get(&node.item).into_iter().flatten() {
+    let mut rows = extraction.voice.fragment_rows.get(&node.item).map_or(&[][..], Vec::as_slice);
+    if facts.len() + rows.len() > MOST_FACTS {
+        let message = format!("the listing has over {MOST_FACTS} facts");
+        let remedy = "check that these rows have the right `item`, or divide the item into several";
+        notes.report(Diagnostic::error("listing-too-large", message, remedy).for_item(&item.id));
+        (facts, rows) = Default::default();
+    }
+    for (kind, row) in rows {
         facts.push(Fact {
             kind: kind.clone(),
             seq: next_seq(&facts, kind),

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use galley_model::{Diagnostic, PublicationName};
+use galley_model::{Diagnostic, Place, PublicationName};
 use serde::Serialize;
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -55,6 +55,14 @@ impl Staging {
     pub fn mirror(&self, publication: &PublicationName) -> Result<(), Diagnostic> {
         let output = Output::publication(publication);
         let (from, to) = (self.root.join(output.as_str()), self.path(&output));
+        // Its copy would take the link's place, and the folder behind it would keep the old prices.
+        let bases = fs::read_dir(&from).into_iter().flatten().flatten().map(|entry| entry.path());
+        if let Some(link) = bases.chain([from.clone()]).find(|path| path.is_symlink() && path.is_dir()) {
+            let remedy = "remove the link; out/ itself may be one";
+            let problem =
+                Diagnostic::error("file-access", "a build cannot replace a link to a folder", remedy);
+            return Err(problem.at(Place::file(self.shown(&link).unwrap_or_default())));
+        }
         let copy = || -> io::Result<()> {
             fs::create_dir_all(&to)?;
             for entry in WalkDir::new(&from).min_depth(1).into_iter().take_while(|_| from.exists()) {

@@ -56,7 +56,7 @@ fn tables_keep_to_the_oasis_exchange_model() {
     let node = "id ID #IMPLIED item CDATA #IMPLIED sort CDATA #IMPLIED placement CDATA #IMPLIED";
     let file = format!(
         "<!DOCTYPE tables [
-           <!ENTITY % tbl.entry.mdl '(#PCDATA | {})*'> <!ENTITY % tbl.table-titles.mdl 'title?,'>
+           <!ENTITY % tbl.entry.mdl '#PCDATA | {}'> <!ENTITY % tbl.table-titles.mdl 'title?,'>
            <!ENTITY % model SYSTEM '{EXCHANGE_MODEL}'> %model;
            <!ELEMENT tables (table+)> {declarations}
            <!ATTLIST row {node} of CDATA #IMPLIED role CDATA #IMPLIED>

@@ -80,6 +80,12 @@ pub enum Command {
         /// The name of the copy
         to: String,
     },
+    /// Test each source, and list its tables, columns and row counts
+    Sources,
+    /// Run one SQL query across the sources
+    Query(crate::hub::QueryArguments),
+    /// Write a nested report
+    Report(crate::hub::ReportArguments),
     /// Run an XSLT 1.0 stylesheet
     Xslt {
         /// The stylesheet
@@ -183,7 +189,7 @@ fn jobs(text: &str) -> Result<NonZeroU16, &'static str> {
     text.parse().ok().filter(|jobs: &NonZeroU16| jobs.get() <= 1024).ok_or("write a number from 1 to 1024")
 }
 
-fn parameter(text: &str) -> Result<(String, String), &'static str> {
+pub fn parameter(text: &str) -> Result<(String, String), &'static str> {
     let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
     pair.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
 }

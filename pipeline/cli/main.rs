@@ -2,6 +2,7 @@
 
 mod arguments;
 mod describe;
+mod hub;
 mod init;
 mod print;
 mod progress;
@@ -55,6 +56,13 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Clone { from, to } => printer.run(|progress, warnings| {
             galley_runs::clone(&project()?, (&from.as_str().into(), &to.as_str().into()), progress, warnings)
         }),
+        Command::Sources => printer.run(|_, warnings| hub::sources(&project()?, printer.json, warnings)),
+        Command::Query(query) => {
+            printer.run(|_, warnings| hub::query(&project()?, query, printer.json, warnings))
+        }
+        Command::Report(report) => {
+            printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
+        }
         Command::Xslt { sheet, input, parameters } => {
             printer.run(|_, warnings| xml::transform((&sheet, &input), &parameters, printer.json, warnings))
         }

@@ -90,6 +90,6 @@ fn print_diagnostics(diagnostics: &Diagnostics) -> io::Result<()> {
 }
 
 /// Diagnostics quote users' text, which must not reach a terminal as commands.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }

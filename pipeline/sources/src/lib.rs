@@ -8,6 +8,7 @@ mod bmecat;
 mod cell;
 mod folder;
 mod header;
+pub mod hub;
 mod input;
 mod ledger;
 mod limits;

@@ -36,6 +36,15 @@ pub(super) fn references(settings: &Settings) -> Diagnostics {
             checker.report(problem, &["facts", kind.as_str(), "required"]);
         }
     }
+    for (position, (name, source)) in settings.sources.iter().enumerate() {
+        let is_repeat = settings.sources.keys().take(position).any(|it| it.eq_ignore_ascii_case(name));
+        let repeat = is_repeat.then_some(("differs from another only in letter case", "rename one of them"));
+        if let Some((fault, remedy)) = source.fault(name).or(repeat) {
+            let problem =
+                Diagnostic::error("invalid-setting", format!("the source `{name}` {fault}"), remedy);
+            checker.report(problem, &["sources", name]);
+        }
+    }
     for (name, publication) in &settings.publications {
         checker.publication(name.as_str(), publication);
     }

@@ -4,6 +4,7 @@ mod check;
 mod data;
 mod page;
 mod publication;
+mod source;
 mod table;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ pub use check::is_file_name;
 pub use data::*;
 pub use page::*;
 pub use publication::*;
+pub use source::{FileLayout, SourceSettings};
 pub use table::*;
 
 use crate::{Diagnostic, Diagnostics, FactType, Language, PublicationName, TableName, Text, closest};
@@ -33,6 +35,7 @@ pub struct Settings {
     pub languages: Languages,
     pub facts: BTreeMap<FactType, FactSettings>,
     pub data: DataSettings,
+    pub sources: IndexMap<String, SourceSettings>,
     pub tables: BTreeMap<TableName, TableType>,
     /// Never empty once parsed.
     pub publications: IndexMap<PublicationName, Publication>,
@@ -148,7 +151,7 @@ impl Settings {
             let Some(found) = found else { break };
             (span, value) = (found.0, Some(found.1));
         }
-        diagnostic.at_span(FILE_NAME, &self.source, span)
+        discreetly_at(diagnostic, &self.source, span)
     }
 }
 
@@ -175,11 +178,20 @@ fn toml_error(source: &str, error: &toml::de::Error) -> Diagnostic {
     let remedy = (suggestion.map(|name| format!("write `{name}`")))
         .or_else(|| lookalike(source, span.start))
         .unwrap_or_else(|| "correct the setting; docs/settings.md lists them all".to_owned());
-    let mut diagnostic =
-        Diagnostic::error("invalid-setting", message.replace("unknown field", "unknown key"), remedy)
-            .at_span(FILE_NAME, source, span);
-    // The line may hold a database password.
-    diagnostic.excerpt.take_if(|excerpt| excerpt.text.contains("://"));
+    let message = match message.rsplit_once(", expected ") {
+        Some((found, expected)) if found.contains('"') && source::may_hold_password(found) => {
+            format!("expected {expected}")
+        }
+        _ => message.replace("unknown field", "unknown key"),
+    };
+    discreetly_at(Diagnostic::error("invalid-setting", message, remedy), source, span)
+}
+
+/// Quotes the line, unless it may hold a database password.
+fn discreetly_at(diagnostic: Diagnostic, source: &str, span: std::ops::Range<usize>) -> Diagnostic {
+    let mut diagnostic = diagnostic.at_span(FILE_NAME, source, span);
+    let line = diagnostic.place.line.and_then(|line| source.lines().nth(line as usize - 1));
+    diagnostic.excerpt.take_if(|_| line.is_some_and(source::may_hold_password));
     diagnostic
 }
 

@@ -44,7 +44,11 @@ impl Document {
             "T_UPDATE_PRODUCTS" => Purpose::UpdateProducts,
             "T_UPDATE_PRICES" => Purpose::UpdatePrices,
             _ => {
-                return Err(document.invalid(&transaction, "`T_NEW_CATALOG` or an update", &transaction.name));
+                return Err(document.invalid(
+                    &transaction,
+                    "`T_NEW_CATALOG` or an update",
+                    &transaction.name,
+                ));
             }
         };
         if document.purpose != Purpose::NewCatalog {

@@ -19,7 +19,7 @@ use crate::{Result, header, limits};
 /// The first that fits the header as well as any other is taken.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// The header is within this many bytes.
-const HEAD_BYTES: u64 = 1 << 20;
+pub const HEAD_BYTES: u64 = 1 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Delimited<'a> {
@@ -37,7 +37,7 @@ impl<'a> Delimited<'a> {
         // Faults of encoding are reported with their line when the rows are read.
         let head = String::from_utf8_lossy(&head);
         let candidates = DELIMITERS.into_iter().filter_map(|delimiter| {
-            let mut reader = Reader::new(head.as_bytes(), file, delimiter);
+            let mut reader = Reader::new(head.as_bytes(), &file.name, delimiter);
             let records = std::iter::from_fn(|| {
                 let mut record = Record::default();
                 reader.read(&mut record).ok()?.then_some(record)
@@ -59,23 +59,25 @@ impl<'a> Delimited<'a> {
     }
 
     fn decoded(&self) -> Result<impl Read + use<>> {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder
-            .encoding(self.encoding)
-            .bom_override(true)
-            .utf8_passthru(self.encoding.is_none())
-            .strip_bom(true);
-        Ok(decoder.build(self.file.open()?))
+        Ok(decoded(self.file.open()?, self.encoding))
     }
 
     pub fn scan(&self, progress: &Progress, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
         let input = BufReader::with_capacity(BUFFER_BYTES, Counted(self.decoded()?, progress));
-        let (mut reader, mut record) = (Reader::new(input, self.file, self.delimiter), Record::default());
+        let (mut reader, mut record) =
+            (Reader::new(input, &self.file.name, self.delimiter), Record::default());
         while reader.read(&mut record)? {
             visit(&record)?;
         }
         Ok(())
     }
+}
+
+/// The input as UTF-8. What claims to be UTF-8 already is passed on unchecked.
+pub fn decoded<R: Read>(input: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(encoding).bom_override(true).utf8_passthru(encoding.is_none()).strip_bom(true);
+    decoder.build(input)
 }
 
 struct Counted<'a, R>(R, &'a Progress<'a>);
@@ -86,9 +88,9 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-struct Reader<'a, R> {
+pub struct Reader<'a, R> {
     input: R,
-    file: &'a DataFile,
+    file: &'a str,
     delimiter: u8,
     parser: csv_core::Reader,
     lines: Lines,
@@ -99,14 +101,14 @@ struct Reader<'a, R> {
 }
 
 impl<'a, R: BufRead> Reader<'a, R> {
-    fn new(input: R, file: &'a DataFile, delimiter: u8) -> Self {
+    pub fn new(input: R, file: &'a str, delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
         let lines = Lines { current: 1, after_return: false };
         Self { input, file, delimiter, parser, lines, value: vec![0; 1024], typed: Vec::new() }
     }
 
     /// Reads the next record that is not empty. False at the end.
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    pub fn read(&mut self, record: &mut Record) -> Result<bool> {
         loop {
             record.clear();
             if self.skip(|byte| matches!(byte, b'\r' | b'\n'))?.is_none() {
@@ -129,7 +131,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
     /// Passes over bytes, and gives the first that is not to be skipped.
     fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) -> Result<Option<u8>> {
         loop {
-            match self.input.fill_buf().map_err(|error| self.file.unreadable(&error))?.first() {
+            match self.input.fill_buf().map_err(|error| Diagnostic::io("read", self.file, &error))?.first() {
                 Some(&byte) if is_skipped(byte) => {
                     self.lines.pass(byte);
                     self.input.consume(1);
@@ -149,7 +151,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.typed.clear();
         let mut length = 0;
         let is_last = loop {
-            let input = self.input.fill_buf().map_err(|error| self.file.unreadable(&error))?;
+            let input = self.input.fill_buf().map_err(|error| Diagnostic::io("read", self.file, &error))?;
             let (result, taken, written) = self.parser.read_field(input, &mut self.value[length..]);
             let taken = &input[..taken];
             if first == Some(b'"') {
@@ -201,7 +203,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 
     fn at(&self, problem: Diagnostic, line: u32) -> Diagnostic {
-        problem.at(Place::row(&self.file.name, line))
+        problem.at(Place::row(self.file, line))
     }
 }
 
@@ -219,7 +221,7 @@ impl Lines {
     }
 }
 
-fn unclosed_quote() -> Diagnostic {
+pub fn unclosed_quote() -> Diagnostic {
     Diagnostic::error(
         "unclosed-quote",
         "a cell starts with a quote, but does not end with one",
@@ -227,7 +229,7 @@ fn unclosed_quote() -> Diagnostic {
     )
 }
 
-fn not_utf8() -> Diagnostic {
+pub fn not_utf8() -> Diagnostic {
     Diagnostic::error(
         "wrong-encoding",
         "the file is not UTF-8 text",

@@ -1,15 +1,15 @@
 //! A data file as sheets of records, whatever its format.
 
-mod delimited;
+pub mod delimited;
 mod display;
 mod record;
-mod workbook;
+pub mod workbook;
 
 use encoding_rs::Encoding;
 use galley_model::{Diagnostic, Settings};
 
 use delimited::Delimited;
-pub use record::{Flaw, Form, Record};
+pub use record::{Displayed, Flaw, Form, Record};
 
 use crate::Result;
 use crate::folder::{DataFile, Format};

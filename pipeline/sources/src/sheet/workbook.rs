@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufReader, Read};
+use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use galley_model::limits::SOURCE_BYTES;
@@ -17,9 +18,8 @@ use crate::{Result, header, limits};
 
 /// Each visible sheet that has the table's header.
 pub fn open<'a>(file: &DataFile, problems: &mut Problems) -> Result<Vec<Sheet<'a>>> {
-    let mut book = Workbook::open(file)?;
-    let mut tabs = book.xlsx.sheets_metadata().to_vec();
-    tabs.retain(|tab| tab.typ == SheetType::WorkSheet);
+    let mut book = Workbook::open(&file.path, &file.name)?;
+    let tabs = book.tabs();
     let (mut sheets, mut skipped, mut nearest) = (Vec::new(), Vec::new(), Vec::new());
     for tab in &tabs {
         let source = if tabs.len() == 1 { file.name.clone() } else { format!("{}[{}]", file.name, tab.name) };
@@ -53,9 +53,9 @@ pub fn open<'a>(file: &DataFile, problems: &mut Problems) -> Result<Vec<Sheet<'a
     }
 }
 
-struct Workbook<'a> {
+pub struct Workbook<'a> {
     xlsx: Xlsx<BufReader<File>>,
-    file: &'a DataFile,
+    file: &'a str,
     /// Taken by the records so far. Shared strings and merged cells make them larger than the file.
     bytes: usize,
     /// It asks to be calculated when it is opened, so no spreadsheet program has saved it.
@@ -66,20 +66,21 @@ struct Workbook<'a> {
 type Position = (u32, u32);
 
 #[derive(Clone)]
-struct Cell {
-    text: String,
-    form: Form,
-    flaw: Option<Flaw>,
+pub struct Cell {
+    pub text: String,
+    pub form: Form,
+    pub flaw: Option<Flaw>,
 }
 
 impl<'a> Workbook<'a> {
-    fn open(file: &'a DataFile) -> Result<Self> {
+    pub fn open(path: &Path, file: &'a str) -> Result<Self> {
+        let open = || File::open(path).map_err(|error| Diagnostic::io("read", file, &error));
         let mut archive =
-            zip::ZipArchive::new(BufReader::new(file.open()?)).map_err(|error| invalid(file, error))?;
+            zip::ZipArchive::new(BufReader::new(open()?)).map_err(|error| invalid(file, error))?;
         if archive.decompressed_size().is_some_and(|size| size > limits::WORKBOOK_BYTES as u128) {
             return Err(too_large(file));
         }
-        let xlsx = Xlsx::new(BufReader::new(file.open()?)).map_err(|error| invalid(file, error))?;
+        let xlsx = Xlsx::new(BufReader::new(open()?)).map_err(|error| invalid(file, error))?;
         let mut settings = String::new();
         if let Ok(part) = archive.by_name("xl/workbook.xml") {
             part.take(SOURCE_BYTES).read_to_string(&mut settings).map_err(|error| invalid(file, error))?;
@@ -87,15 +88,18 @@ impl<'a> Workbook<'a> {
         Ok(Self { xlsx, file, bytes: 0, awaits_calculation: settings.contains(r#"fullCalcOnLoad="1""#) })
     }
 
+    pub fn tabs(&self) -> Vec<calamine::Sheet> {
+        self.xlsx.sheets_metadata().iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect()
+    }
+
     /// The rows that are not empty.
-    fn records(&mut self, sheet: &str) -> Result<Vec<Record>> {
+    pub fn records(&mut self, sheet: &str) -> Result<Vec<Record>> {
         let file = self.file;
         let merges = self.xlsx.merge_cells_by_sheet_name(sheet).map_err(|error| invalid(file, error))?;
         let uncalculated = self.uncalculated(sheet).map_err(|error| invalid(file, error))?;
         let mut rows = Rows {
             last_rows: merges.iter().map(|merge| (merge.start, merge.end.0)).collect(),
-            room: limits::WORKBOOK_BYTES - self.bytes,
-            ..Rows::default()
+            ..Rows::new(limits::WORKBOOK_BYTES - self.bytes)
         };
         let mut reader = self.xlsx.worksheet_cells_reader(sheet).map_err(|error| invalid(file, error))?;
         let formats: Vec<_> = reader.styles().iter().map(CellFormat::of).collect();
@@ -150,12 +154,12 @@ impl Cell {
 
 /// Gathers cells into records. A cell that is merged down several rows gives its value to each of them.
 #[derive(Default)]
-struct Rows {
-    records: Vec<Record>,
+pub struct Rows {
+    pub records: Vec<Record>,
     row: u32,
     cells: BTreeMap<u32, Cell>,
     /// The last row of each merged range, by its first cell.
-    last_rows: BTreeMap<Position, u32>,
+    pub last_rows: BTreeMap<Position, u32>,
     /// The merged cells that reach further down, by column, each with its last row.
     carried: BTreeMap<u32, (u32, Cell)>,
     /// The bytes left. Methods give None when they run out.
@@ -163,7 +167,11 @@ struct Rows {
 }
 
 impl Rows {
-    fn add(&mut self, (row, column): Position, cell: Cell) -> Option<()> {
+    pub fn new(room: usize) -> Self {
+        Self { room, ..Self::default() }
+    }
+
+    pub fn add(&mut self, (row, column): Position, cell: Cell) -> Option<()> {
         if row != self.row {
             self.end_row()?;
             self.row = row;
@@ -178,7 +186,7 @@ impl Rows {
         Some(())
     }
 
-    fn end_row(&mut self) -> Option<()> {
+    pub fn end_row(&mut self) -> Option<()> {
         if self.cells.is_empty() {
             return Some(());
         }
@@ -199,13 +207,13 @@ impl Rows {
     }
 }
 
-fn invalid(file: &DataFile, cause: impl Display) -> Diagnostic {
+pub fn invalid(file: &str, cause: impl Display) -> Diagnostic {
     let remedy = "save it again as an Excel workbook (.xlsx), without a password";
     Diagnostic::error("invalid-workbook", format!("the file cannot be read as a workbook: {cause}"), remedy)
-        .at(Place::file(&file.name))
+        .at(Place::file(file))
 }
 
-fn too_large(file: &DataFile) -> Diagnostic {
+pub fn too_large(file: &str) -> Diagnostic {
     let message = format!("the workbook has over {} GiB once unpacked", limits::WORKBOOK_BYTES >> 30);
-    limits::exceeded(message, "save it as CSV").at(Place::file(&file.name))
+    limits::exceeded(message, "save it as CSV").at(Place::file(file))
 }

@@ -1,0 +1,243 @@
+//! `galley sources`, `galley query` and `galley report`.
+
+use std::fs;
+use std::io::{self, BufWriter, IsTerminal, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use galley_model::{Diagnostic, Diagnostics, limits};
+use galley_runs::Project;
+use galley_sources::hub::{Hub, Query, SourceSurvey, Step, Value, report, write};
+use serde::Serialize;
+
+use crate::describe::{Describe, counted};
+use crate::print::printable;
+
+/// How much of a source's filter a plan shows.
+const FILTER_CHARS: usize = 200;
+
+#[derive(Args)]
+pub struct QueryArguments {
+    /// A SELECT in SQLite's dialect, with tables written SOURCE.TABLE; `-` reads it from standard input
+    #[arg(allow_hyphen_values = true)]
+    sql: String,
+    /// [default: the ending of the output file, or else table]
+    #[arg(long, value_name = "F")]
+    format: Option<QueryFormat>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Run it, and print how each table was fetched instead of the rows
+    #[arg(long, conflicts_with_all = ["format", "output"])]
+    explain: bool,
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// That of a file reports/NAME.toml
+    name: String,
+    /// Give a parameter its value
+    #[arg(long = "param", value_name = "K=V", value_parser = crate::arguments::parameter)]
+    parameters: Vec<(String, String)>,
+    /// [default: the ending of the output file, or else json]
+    #[arg(long, value_name = "F")]
+    format: Option<ReportFormat>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum QueryFormat {
+    Table,
+    Csv,
+    Json,
+    Xml,
+    Xlsx,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ReportFormat {
+    Json,
+    Xml,
+    Html,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answered {
+    Sources {
+        sources: Vec<SourceSurvey>,
+    },
+    Plan {
+        plan: Vec<Step>,
+        rows: u64,
+    },
+    File {
+        file: PathBuf,
+    },
+    /// Only for `--json`.
+    Rows {
+        columns: Vec<String>,
+        rows: Vec<Vec<Value>>,
+    },
+    /// Only for `--json`.
+    Report {
+        rows: report::Report,
+    },
+    /// Never for `--json`.
+    #[serde(skip)]
+    Spooled(fs::File),
+}
+
+pub fn sources(
+    project: &Project,
+    is_json: bool,
+    warnings: &mut Diagnostics,
+) -> Result<Answered, Diagnostics> {
+    let mut problems = Diagnostics::default();
+    let survey =
+        Answered::Sources { sources: Hub::new(&project.folder, &project.settings).survey(&mut problems) };
+    if !problems.has_errors() {
+        warnings.extend(problems);
+        return Ok(survey);
+    }
+    if !is_json {
+        // Those that work are worth seeing too. The command fails whether or not this can be printed.
+        let _ = survey.describe(&mut io::stdout());
+    }
+    Err(problems)
+}
+
+pub fn query(
+    project: &Project,
+    arguments: QueryArguments,
+    is_json: bool,
+    warnings: &mut Diagnostics,
+) -> Result<Answered, Diagnostics> {
+    let QueryArguments { sql, format, output, explain } = arguments;
+    let format = match format.or_else(|| by_ending(output.as_deref())).unwrap_or(QueryFormat::Table) {
+        QueryFormat::Table => write::Format::Table,
+        QueryFormat::Csv => write::Format::Csv,
+        QueryFormat::Json => write::Format::Json,
+        QueryFormat::Xml => write::Format::Xml,
+        QueryFormat::Xlsx => write::Format::Xlsx,
+    };
+    if format == write::Format::Xlsx && output.is_none() && (is_json || io::stdout().is_terminal()) {
+        return Err(
+            Diagnostic::error("file-access", "a workbook cannot be printed", "add `-o FILE.xlsx`").into()
+        );
+    }
+    let sql = if sql == "-" { standard_input()? } else { sql };
+    let mut answer =
+        Hub::new(&project.folder, &project.settings).ask(&Query { file: "query", sql: &sql }, warnings)?;
+    if explain {
+        let mut rows = 0;
+        answer.each_row(|_| {
+            rows += 1;
+            Ok(())
+        })?;
+        Ok(Answered::Plan { plan: answer.steps().to_vec(), rows })
+    } else if is_json && output.is_none() {
+        let mut rows = Vec::new();
+        answer.each_row(|row| {
+            rows.push(row.to_vec());
+            Ok(())
+        })?;
+        Ok(Answered::Rows { columns: answer.columns().to_vec(), rows })
+    } else {
+        Ok(deliver(output, |out| write::write(&mut answer, format, out))?)
+    }
+}
+
+pub fn report(
+    project: &Project,
+    arguments: ReportArguments,
+    is_json: bool,
+    warnings: &mut Diagnostics,
+) -> Result<Answered, Diagnostics> {
+    let ReportArguments { name, parameters, format, output } = arguments;
+    let format = match format.or_else(|| by_ending(output.as_deref())).unwrap_or(ReportFormat::Json) {
+        ReportFormat::Json => report::Format::Json,
+        ReportFormat::Xml => report::Format::Xml,
+        ReportFormat::Html => report::Format::Html,
+    };
+    let report =
+        Hub::new(&project.folder, &project.settings).report(&project.folder, &name, &parameters, warnings)?;
+    if is_json && output.is_none() {
+        return Ok(Answered::Report { rows: report });
+    }
+    Ok(deliver(output, |out| report.write(format, out))?)
+}
+
+fn by_ending<F: ValueEnum>(file: Option<&Path>) -> Option<F> {
+    F::from_str(file?.extension()?.to_str()?, true).ok()
+}
+
+fn standard_input() -> Result<String, Diagnostic> {
+    let mut sql = String::new();
+    let read = io::stdin().take(limits::SOURCE_BYTES + 1).read_to_string(&mut sql).and_then(|length| {
+        if length as u64 > limits::SOURCE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(sql) }
+    });
+    read.map_err(|error| Diagnostic::io("read", "standard input", &error))
+}
+
+/// Writes to a temporary file first, so that a query which fails in its last row gives no half result.
+fn deliver(
+    output: Option<PathBuf>,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), Diagnostic>,
+) -> Result<Answered, Diagnostic> {
+    let unwritable = |error| Diagnostic::io("write", "a temporary file", &error);
+    let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
+    write(&mut out)?;
+    let mut spool = out.into_inner().map_err(|error| unwritable(error.into_error()))?;
+    spool.rewind().map_err(unwritable)?;
+    let Some(file) = output else { return Ok(Answered::Spooled(spool)) };
+    let copied = fs::File::create(&file).and_then(|mut target| io::copy(&mut spool, &mut target));
+    copied.map_err(|error| Diagnostic::io("write", file.display(), &error))?;
+    Ok(Answered::File { file })
+}
+
+impl Describe for Answered {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let lines = match self {
+            Self::Spooled(file) => return io::copy(&mut &*file, out).map(drop),
+            Self::Rows { .. } | Self::Report { .. } => return Ok(()),
+            Self::File { file } => vec![format!("wrote {}", file.display())],
+            Self::Sources { sources } => sources.iter().flat_map(source_lines).collect(),
+            Self::Plan { plan, rows } => plan
+                .iter()
+                .flat_map(step_lines)
+                .chain([format!("result: {}", counted(rows, "row"))])
+                .collect(),
+        };
+        lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
+    }
+}
+
+fn source_lines(source: &SourceSurvey) -> Vec<String> {
+    let mut lines =
+        vec![format!("{} ({}): {}", source.name, source.address, counted(source.tables.len(), "table"))];
+    for table in &source.tables {
+        let columns = table.columns.iter().map(|column| format!("{} ({})", column.name, column.kind.name()));
+        lines.push(format!("  {}: {}", table.name, counted(table.rows, "row")));
+        lines.extend(columns.reduce(|a, b| format!("{a}, {b}")).map(|columns| format!("    {columns}")));
+    }
+    lines
+}
+
+fn step_lines(step: &Step) -> Vec<String> {
+    let Step { round, table, columns, filter, keys, estimated_rows, rows } = step;
+    let filter = filter.as_ref().map(|filter| match filter.char_indices().nth(FILTER_CHARS) {
+        Some((end, _)) => format!("  filter: {}…", &filter[..end]),
+        None => format!("  filter: {filter}"),
+    });
+    let lines = [
+        Some(format!("round {round}: {table}, {} estimated, {rows} fetched", counted(estimated_rows, "row"))),
+        Some(format!("  columns: {}", columns.join(", "))).filter(|_| !columns.is_empty()),
+        filter,
+        keys.as_ref()
+            .map(|it| format!("  keys: {} for {}, from {}", counted(it.count, "value"), it.column, it.from)),
+    ];
+    lines.into_iter().flatten().collect()
+}

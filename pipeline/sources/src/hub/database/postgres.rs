@@ -1,0 +1,85 @@
+//! PostgreSQL.
+
+use std::time::Duration;
+
+use sqlx::PgConnection;
+use sqlx::postgres::PgConnectOptions;
+
+use super::server::Server;
+use super::{Driver, Failure, Listed};
+use crate::hub::filter::Dialect;
+use crate::hub::source::Visit;
+use crate::hub::table::{Column, Kind, Matching, quote_name, quote_text};
+
+const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+    SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = UTC;
+    SET LOCAL extra_float_digits = 1; SET LOCAL idle_in_transaction_session_timeout = 0";
+
+const TABLES: &str = "SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relispopulated AND NOT c.relispartition
+      AND n.nspname <> 'information_schema' AND n.nspname NOT LIKE 'pg\\_%'
+      AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+    ORDER BY 3 DESC, 1, 2";
+
+const COLUMNS: &str = "SELECT a.attname, coalesce(base.typname, t.typname), current_setting('server_encoding')
+    FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
+    WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')";
+
+pub fn open(options: PgConnectOptions, timeout: Duration) -> Result<Server<PgConnection>, Failure> {
+    let mut server = Server::connect(&options.application_name("galley"), timeout)?;
+    server.texts(BEGIN, 0)?;
+    Ok(server)
+}
+
+impl Driver for Server<PgConnection> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Postgres
+    }
+
+    fn tables(&mut self) -> Result<Vec<Listed>, Failure> {
+        let listed = self.texts(TABLES, 3)?.into_iter().map(|row| {
+            let (schema, table, is_visible) = (&row[0], &row[1], row[2] == "t");
+            let name = if is_visible { table.clone() } else { format!("{schema}.{table}") };
+            Listed { name, address: format!("{}.{}", quote_name(schema), quote_name(table)), rows: None }
+        });
+        Ok(listed.collect())
+    }
+
+    fn columns(&mut self, table: &Listed) -> Result<Vec<Column>, Failure> {
+        let sql =
+            format!("{COLUMNS} AND a.attrelid = {}::regclass ORDER BY a.attnum", quote_text(&table.address));
+        Ok(self.texts(&sql, 3)?.iter().map(|row| column(&row[0], &row[1], row[2] == "UTF8")).collect())
+    }
+
+    fn rows(&mut self, sql: &str, kinds: &[Kind], visit: Visit) -> Result<(), Failure> {
+        self.read(sql, kinds, visit)
+    }
+
+    fn guess(&mut self, from: &str) -> Result<Option<u64>, Failure> {
+        let plan = self.texts(&format!("EXPLAIN SELECT 1 {from}"), 1)?.concat().concat();
+        Ok(plan.split(" rows=").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok()))
+    }
+}
+
+fn column(name: &str, type_name: &str, is_unicode: bool) -> Column {
+    let quoted = quote_name(name);
+    let (kind, sql) = match type_name {
+        "int2" | "int4" | "int8" => (Kind::Integer, quoted),
+        "bool" => (Kind::Integer, format!("{quoted}::int")),
+        "numeric" => (Kind::Decimal, quoted),
+        "money" => (Kind::Decimal, format!("{quoted}::numeric")),
+        "float4" | "float8" => (Kind::Real, quoted),
+        "date" => (Kind::Date, quoted),
+        "bytea" => (Kind::Binary, format!("encode({quoted}, 'hex')")),
+        "text" | "varchar" => (Kind::Text, quoted),
+        _ if type_name.starts_with('_') => (Kind::Text, format!("to_json({quoted})::text")),
+        _ => (Kind::Text, format!("{quoted}::text")),
+    };
+    Column {
+        name: name.to_owned(),
+        kind,
+        sql,
+        matching: if is_unicode { Matching::All } else { Matching::Ascii },
+    }
+}

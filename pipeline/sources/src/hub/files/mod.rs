@@ -1,0 +1,143 @@
+//! A source that is a file, or a folder of files.
+
+mod grid;
+mod json;
+mod listing;
+mod ods;
+mod split;
+mod text;
+mod tree;
+mod typing;
+mod xml;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::SystemTime;
+
+use galley_model::settings::{DataSettings, FileLayout, SourceSettings};
+use galley_model::{Diagnostic, Diagnostics, Place, closest};
+
+use super::source::{Visit, expand};
+use super::table::{Column, Table};
+use crate::problems::quoted;
+use crate::{Result, limits};
+use grid::Grid;
+use listing::{Entry, Format};
+use typing::Typing;
+
+pub struct Files {
+    /// Its path as the settings have it.
+    pub shown: String,
+    entries: Vec<Entry>,
+    /// By the name under which each is listed.
+    opened: BTreeMap<String, Opened>,
+}
+
+struct Opened {
+    entry: usize,
+    stamp: Stamp,
+    grid: Grid,
+    typing: Typing,
+}
+
+type Stamp = (u64, Option<SystemTime>);
+
+impl Files {
+    pub fn open(name: &str, settings: &SourceSettings, data: &DataSettings, project: &Path) -> Result<Self> {
+        let shown = settings.path.clone().unwrap_or_default();
+        let mut entries = listing::list(&project.join(expand(&shown, |_, value, _| value)?), &shown)?;
+        for (table, layout) in &settings.tables {
+            let at = listing::find(&entries, table)?.ok_or_else(|| {
+                let remedy = match closest(table, entries.iter().map(|entry| entry.name.as_str())) {
+                    Some(near) => format!("write `{near}`"),
+                    None => {
+                        "name the table after its file, without the ending, or after its sheet".to_owned()
+                    }
+                };
+                let message =
+                    format!("the source `{name}` has settings for {}, but no such table", quoted(table));
+                Diagnostic::error("unknown-table", message, remedy)
+            })?;
+            entries[at].layout = layout.clone();
+        }
+        let general =
+            FileLayout { encoding: data.encoding.clone(), decimal: data.decimal, ..FileLayout::default() };
+        for entry in &mut entries {
+            entry.layout = entry.layout.clone().or(settings.defaults.clone()).or(general.clone());
+        }
+        Ok(Self { shown, entries, opened: BTreeMap::new() })
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.entries.iter().map(|entry| entry.name.clone()).collect()
+    }
+
+    pub fn table(&mut self, name: &str) -> Result<Option<Table>> {
+        let Some(at) = listing::find(&self.entries, name)? else { return Ok(None) };
+        let entry = &self.entries[at];
+        if !self.opened.contains_key(&entry.name) {
+            let stamp = stamp(entry)?;
+            let grid = read(entry)?;
+            let typing = Typing::of(&grid, &entry.layout)?;
+            self.opened.insert(entry.name.clone(), Opened { entry: at, stamp, grid, typing });
+        }
+        let Opened { grid, typing, .. } = &self.opened[&entry.name];
+        let columns =
+            grid.columns.iter().zip(typing.kinds()).map(|((_, name), kind)| Column::new(name, kind));
+        Ok(Some(Table { address: entry.name.clone(), columns: columns.collect() }))
+    }
+
+    pub fn count(&self, table: &Table) -> u64 {
+        self.opened[&table.address].typing.rows
+    }
+
+    pub fn fetch(
+        &self,
+        table: &Table,
+        columns: &BTreeSet<usize>,
+        warnings: &mut Diagnostics,
+        visit: Visit,
+    ) -> Result<()> {
+        let opened = &self.opened[&table.address];
+        opened.typing.read(&opened.grid, columns, warnings, visit)?;
+        let entry = &self.entries[opened.entry];
+        // An export that is still being written would be half a table.
+        if stamp(entry)? != opened.stamp {
+            let remedy = "wait until it has been saved, then run again";
+            return Err(Diagnostic::error(
+                "file-changed",
+                "the file changed while it was being read",
+                remedy,
+            )
+            .at(Place::file(&entry.file)));
+        }
+        Ok(())
+    }
+}
+
+fn stamp(entry: &Entry) -> Result<Stamp> {
+    let metadata = entry.path.metadata().map_err(|error| Diagnostic::io("read", &entry.file, &error))?;
+    let most = if entry.format == Format::Text {
+        galley_model::limits::FILE_BYTES
+    } else {
+        limits::WORKBOOK_BYTES as u64
+    };
+    if metadata.len() > most {
+        let message = format!("the file has over {} GiB", most >> 30);
+        return Err(limits::exceeded(message, "split it into several files").at(Place::file(&entry.file)));
+    }
+    Ok((metadata.len(), metadata.modified().ok()))
+}
+
+fn read(entry: &Entry) -> Result<Grid> {
+    let (path, file) = (&entry.path, entry.file.as_str());
+    let records = match (entry.format, &entry.sheet) {
+        (Format::Text, _) => return text::read(entry),
+        (Format::Json, _) => return json::read(entry),
+        (Format::Xml, _) => return xml::read(entry),
+        (Format::Ods, sheet) => ods::Book::open(path, file)?.records(sheet.as_deref().unwrap_or_default())?,
+        (Format::Xlsx, sheet) => crate::sheet::workbook::Workbook::open(path, file)?
+            .records(sheet.as_deref().unwrap_or_default())?,
+    };
+    Grid::of_sheet(entry, records)
+}

@@ -1,0 +1,204 @@
+//! `reports/NAME.toml`.
+
+use std::path::Path;
+
+use galley_model::settings::{is_file_name, lookalike};
+use galley_model::{Diagnostic, Place, closest};
+use indexmap::IndexMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::hub::Value;
+use crate::problems::quoted;
+use crate::{Result, read_text};
+
+const FOLDER: &str = "reports";
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub struct Definition {
+    pub file: String,
+    text: String,
+    pub main: Part,
+}
+
+/// The main query or a dependent one.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub title: Option<String>,
+    #[serde(default)]
+    parameters: IndexMap<String, Parameter>,
+    pub query: Spanned<String>,
+    #[serde(default)]
+    links: IndexMap<String, String>,
+    pub empty: Option<Empty>,
+    #[serde(default)]
+    pub dependents: IndexMap<String, Part>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`{}` or `{ default = … }`")]
+struct Parameter {
+    default: Option<toml::Value>,
+}
+
+/// What becomes of a parent for which a dependent query has no rows.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Empty {
+    Keep,
+    Drop,
+}
+
+/// An address, as pieces of text that are each followed by a column's value, and the text after the last.
+pub struct Link(Vec<(String, usize)>, String);
+
+impl Definition {
+    pub fn read(project: &Path, name: &str) -> Result<Self> {
+        let file = format!("{FOLDER}/{name}.toml");
+        if !is_file_name(name) || !project.join(&file).exists() {
+            return Err(unknown_report(project, name));
+        }
+        let text = read_text(&project.join(&file), &file)?;
+        let main = toml::from_str(&text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let remedy =
+                lookalike(&text, span.start).unwrap_or_else(|| "correct it; see docs/reports.md".to_owned());
+            invalid(error.message().trim().replace("unknown field", "unknown key"), remedy)
+                .at_span(&file, &text, span)
+        })?;
+        let definition = Self { file, text, main };
+        definition.check(&definition.main, true).map(|()| definition)
+    }
+
+    fn check(&self, part: &Part, is_main: bool) -> Result<()> {
+        let problem = if is_main && part.empty.is_some() {
+            invalid("the main query has no parent to keep or drop", "move `empty` to a dependent query")
+        } else if !is_main && (part.title.is_some() || !part.parameters.is_empty()) {
+            invalid("a dependent query has no `title` or `parameters`", "move them to the top of the file")
+        } else {
+            return part.dependents.values().try_for_each(|dependent| self.check(dependent, false));
+        };
+        Err(self.locate(problem, part))
+    }
+
+    /// Each by its name in lower case.
+    pub fn parameters(&self, given: &[(String, String)]) -> Result<Vec<(String, Value)>> {
+        let declared = || self.main.parameters.keys().map(String::as_str);
+        let unknown = |message, remedy| {
+            Diagnostic::error("unknown-parameter", message, remedy).at(Place::file(&self.file))
+        };
+        if let Some((name, _)) =
+            given.iter().find(|(name, _)| !declared().any(|it| it.eq_ignore_ascii_case(name)))
+        {
+            let remedy = closest(name, declared())
+                .map_or("add it to `parameters`".to_owned(), |near| format!("write `{near}`"));
+            return Err(unknown(format!("the report has no parameter {}", quoted(name)), remedy));
+        }
+        let values = self.main.parameters.iter().map(|(name, Parameter { default })| {
+            let value = match (given.iter().rfind(|(given, _)| given.eq_ignore_ascii_case(name)), default) {
+                (Some((_, text)), Some(toml::Value::Integer(_) | toml::Value::Float(_))) => number(text)
+                    .ok_or_else(|| {
+                        unknown(
+                            format!("`{name}` is a number, and {} is not", quoted(text)),
+                            "write it as `12` or `12.5`".to_owned(),
+                        )
+                    })?,
+                (Some((_, text)), _) | (None, Some(toml::Value::String(text))) => Value::Text(text.clone()),
+                (None, Some(toml::Value::Boolean(truth))) => Value::Integer((*truth).into()),
+                (None, Some(other)) => {
+                    number(&other.to_string()).unwrap_or_else(|| Value::Text(other.to_string()))
+                }
+                (None, None) => {
+                    return Err(unknown(
+                        format!("the parameter `{name}` has no value"),
+                        format!("add `--param {name}=VALUE`"),
+                    ));
+                }
+            };
+            Ok((name.to_lowercase(), value))
+        });
+        values.collect()
+    }
+
+    /// Moves a problem from its line in the query to its line in the file.
+    pub fn locate(&self, mut problem: Diagnostic, part: &Part) -> Diagnostic {
+        if problem.place.file.as_ref().is_none_or(|file| *file == self.file) {
+            let (before, query) = self.text.split_at(part.query.span().start);
+            let skipped = ["\"\"\"\n", "'''\n"].iter().any(|opening| query.starts_with(opening));
+            let above = before.matches('\n').count() as u32 + u32::from(skipped);
+            problem.place = Place::row(&self.file, above + problem.place.line.unwrap_or(1));
+        }
+        problem
+    }
+}
+
+fn number(text: &str) -> Option<Value> {
+    let real = || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Real);
+    text.parse().ok().map(Value::Integer).or_else(real)
+}
+
+fn invalid(message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("invalid-report", message, remedy)
+}
+
+fn unknown_report(project: &Path, name: &str) -> Diagnostic {
+    let files = project.join(FOLDER).read_dir().into_iter().flatten().flatten();
+    let names = Vec::from_iter(
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())),
+    );
+    let stem = name.trim_start_matches("reports/").trim_end_matches(".toml");
+    let remedy = match closest(stem, names.iter().map(String::as_str)) {
+        Some(near) => format!("write `{near}`"),
+        None => format!("write it as {FOLDER}/NAME.toml; see docs/reports.md"),
+    };
+    Diagnostic::error("unknown-report", format!("there is no report {}", quoted(name)), remedy)
+}
+
+impl Part {
+    /// For each column.
+    pub fn links(&self, columns: &[String]) -> Result<Vec<Option<Link>>> {
+        let position = |name: &str| {
+            columns.iter().position(|column| column.eq_ignore_ascii_case(name)).ok_or_else(|| {
+                let message = format!("a link names {}, which is not a column of its query", quoted(name));
+                invalid(message, format!("use one of {}", quoted(columns.join(", "))))
+            })
+        };
+        let mut links = Vec::from_iter(columns.iter().map(|_| None));
+        for (column, pattern) in &self.links {
+            let (mut pieces, mut rest) = (Vec::new(), pattern.as_str());
+            while let Some((before, after)) = rest.split_once('{') {
+                let unclosed = || {
+                    invalid(
+                        format!("the link {} lacks a `}}`", quoted(pattern)),
+                        "write a column as `{NAME}`",
+                    )
+                };
+                let (name, after) = after.split_once('}').ok_or_else(unclosed)?;
+                pieces.push((before.to_owned(), position(name)?));
+                rest = after;
+            }
+            links[position(column)?] = Some(Link(pieces, rest.to_owned()));
+        }
+        Ok(links)
+    }
+}
+
+impl Link {
+    /// None if a value is missing, or if data would decide that the address is a script or the like.
+    pub fn address(&self, row: &[Value]) -> Option<String> {
+        let mut address = String::new();
+        for (before, column) in &self.0 {
+            let value = Some(&row[*column]).filter(|value| **value != Value::Null)?.text();
+            if self.0.len() == 1 && before.is_empty() && self.1.is_empty() {
+                let is_safe =
+                    ["http://", "https://", "mailto:"].iter().any(|it| value.to_lowercase().starts_with(it));
+                return is_safe.then(|| value.into_owned());
+            }
+            address.push_str(before);
+            address.extend(utf8_percent_encode(&value, RESERVED));
+        }
+        Some(address + &self.1)
+    }
+}

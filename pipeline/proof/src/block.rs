@@ -54,6 +54,8 @@ pub struct Packages {
     pub price_look: Look,
     /// That of the widest frame here, or in this column of the table.
     pub price_width: Cp,
+    /// In a table, the width of the longest line of packages in this column.
+    pub line_width: Cp,
     pub in_table: bool,
     pub rows: Vec<Package>,
 }

@@ -16,6 +16,8 @@ use crate::inputs::Inputs;
 use crate::pdf::deflate;
 
 const FOLDER: &str = "images";
+const JPEG_SCAN: u8 = 0xDA;
+const JPEG_END: u8 = 0xD9;
 const MOST_PIXELS: u64 = 64_000_000;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -116,6 +118,11 @@ fn decode(bytes: &[u8], file: Option<&str>) -> Result<Image, String> {
         return Err(format!("it has {width} by {height} pixels"));
     }
     let id = ImageId(Fingerprint::of_bytes(bytes).0);
+    // The decoder would make up what is lacking.
+    let end = || memchr::memmem::rfind(bytes, &[0xFF, JPEG_END]);
+    if format == ImageFormat::Jpeg && end() < memchr::memmem::find(bytes, &[0xFF, JPEG_SCAN]) {
+        return Err("it is cut short".into());
+    }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     if format == ImageFormat::Jpeg
         && orientation == Orientation::NoTransforms

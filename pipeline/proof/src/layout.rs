@@ -25,6 +25,8 @@ fn batch_size() -> usize {
 
 /// Few pages hold less of a catalog than this. It gives a first guess at the digits of a page number.
 const BYTES_IN_A_PAGE: u64 = 6000;
+/// A shorter catalog is set again when its page numbers turn out to have more room than they need.
+const PAGES_WORTH_REDOING: usize = 100;
 /// The share of the time of a layout that the body takes.
 const BODY_SHARE: f32 = 0.85;
 
@@ -73,17 +75,19 @@ impl Layout {
         let shop = bench.shop;
         let (file, stylesheets) = (crate::read::shown(&job.catalog, &job.project), Inputs::new(&job.project));
         let indexes = Index::all(root, &file, &job.indexes, &shop.words, &stylesheets)?;
-        let mut digits = None;
+        let mut needed = None;
         let (mut book, entries, digits) = loop {
             let events = Events::open(&job.catalog, &job.project)?;
-            let room = digits.unwrap_or(digits_of(events.size / BYTES_IN_A_PAGE));
+            let room = needed.unwrap_or(digits_of(events.size / BYTES_IN_A_PAGE));
             let context = Context { file: &file, prices, digits: room, anchors: &Anchors::default() };
             let mut book = Book::new(bench);
             let entries =
                 book.set(events, context, (&indexes, &stylesheets), &|share| progress(share * BODY_SHARE))?;
-            digits = Some(digits_of(book.pages.len() as u64));
-            if digits <= Some(room) || book.notes.references.is_empty() {
-                break (book, entries, digits.unwrap_or(room).max(room));
+            let (pages, is_first_try) = (book.pages.len(), needed.is_none());
+            let digits = *needed.insert(digits_of(pages as u64));
+            let is_loose = digits < room && is_first_try && pages < PAGES_WORTH_REDOING;
+            if book.notes.references.is_empty() || !(digits > room || is_loose) {
+                break (book, entries, digits.max(room));
             }
         };
         let register = &mut book.paginator.register;

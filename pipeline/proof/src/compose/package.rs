@@ -51,6 +51,7 @@ impl<'c> Composer<'c, '_> {
                     style,
                     price_look,
                     price_width,
+                    line_width: 0,
                     in_table,
                     rows,
                 }));

@@ -6,11 +6,11 @@ use galley_dtd::{Entry, Grid, GridFault};
 use galley_model::settings::Length;
 
 use super::{Composer, Open};
-use crate::block::{Block, Cell, Column, Row, RowKind, Sides, Table};
+use crate::block::{Block, Cell, Column, Group, Packages, Row, RowKind, Sides, Squeeze, Table};
 use crate::read::Element;
 use crate::sheet::cp;
 use crate::style::{Align, Style};
-use crate::text::Wrap;
+use crate::text::{Fit, Wrap};
 
 /// A `tgroup` that is being read.
 struct Reading<'c> {
@@ -33,7 +33,7 @@ fn is_on(value: &str) -> bool {
 impl<'c> Composer<'c, '_> {
     pub(super) fn table(&mut self, tgroup: &'c Element, table: &'c Element, style: Arc<Style>) -> Block {
         let grid = self.checked(Grid::new(tgroup.attribute("cols").unwrap_or_default()), tgroup);
-        let Some(grid) = grid else { return Block::Group(crate::block::Group::new(style, Vec::new())) };
+        let Some(grid) = grid else { return Block::Group(Group::new(style, Vec::new())) };
         let (colspecs, columns) = (vec![None; grid.cols()], vec![Column::default(); grid.cols()]);
         let mut reading = Reading { table, tgroup, grid, colspecs, columns };
         for colspec in tgroup.all("colspec") {
@@ -43,12 +43,13 @@ impl<'c> Composer<'c, '_> {
             }
         }
         let outer_row = self.row;
-        let [head, mut body, foot] = ["thead", "tbody", "tfoot"].map(|name| {
+        let [mut head, mut body, foot] = ["thead", "tbody", "tfoot"].map(|name| {
             tgroup.all(name).flat_map(|part| self.rows(part, &style, &mut reading)).collect::<Vec<_>>()
         });
         self.row = outer_row;
         body.extend(foot);
-        line_up_prices(&mut body, reading.columns.len());
+        line_up_packages(&mut head, reading.columns.len());
+        line_up_packages(&mut body, reading.columns.len());
         let frame = table.attribute("frame").map(str::trim_ascii);
         let frame = Sides {
             top: matches!(frame, Some("top" | "topbot" | "all")) || (frame.is_none() && head.is_empty()),
@@ -132,8 +133,17 @@ impl<'c> Composer<'c, '_> {
             (reading.colspecs[place.column], Some(reading.tgroup), Some(reading.table));
         let style = self.tools.cascade.of(outer, entry);
         let is_head = part.name == "thead";
-        let is_number =
-            colspec.is_some_and(|it| it.attribute("role") == Some("number")) && place.columns == 1;
+        let holds_numbers = |column: usize| {
+            reading
+                .colspecs
+                .get(column)
+                .copied()
+                .flatten()
+                .is_some_and(|it| it.attribute("role") == Some("number"))
+        };
+        let is_number = holds_numbers(place.column) && place.columns == 1;
+        // In a folded table, a rule parts each product from the next in its row.
+        let ends_product = holds_numbers(place.column + place.columns) && holds_numbers(0);
         let mut open = Open { blocks: signs, ..Open::new(style.clone()) };
         open.draft.wrap = (is_number && !is_head).then_some(Wrap::Never);
         self.content(entry, &style, &mut open);
@@ -167,7 +177,8 @@ impl<'c> Composer<'c, '_> {
             halves_above,
             rule_below: inherited("rowsep", &[Some(entry), Some(row), colspec, tgroup, table])
                 .is_none_or(is_on),
-            rule_after: inherited("colsep", &[Some(entry), colspec, tgroup, table]).is_some_and(is_on),
+            rule_after: inherited("colsep", &[Some(entry), colspec, tgroup, table])
+                .map_or(ends_product, is_on),
             before_point,
         })
     }
@@ -205,18 +216,23 @@ fn line_up(blocks: &[Block], point: char, column: &mut Column) -> Option<i32> {
     Some(before)
 }
 
-/// Gives all the prices of a column the same room, so that the sizes before them line up too.
-fn line_up_prices(rows: &mut [Row], columns: usize) {
-    let mut widest = vec![0; columns];
-    for _ in 0..2 {
+/// Gives all the packages of a column the same room, so that their SKUs, sizes and prices line up.
+fn line_up_packages(rows: &mut [Row], columns: usize) {
+    let mut each = |visit: &mut dyn FnMut(usize, &mut Packages)| {
         for cell in rows.iter_mut().flat_map(|row| &mut row.cells) {
-            let widest = &mut widest[cell.place.column + cell.place.columns - 1];
             for block in &mut cell.blocks {
                 if let Block::Packages(packages) = block {
-                    *widest = packages.price_width.max(*widest);
-                    packages.price_width = *widest;
+                    visit(cell.place.column + cell.place.columns - 1, packages);
                 }
             }
         }
-    }
+    };
+    let (mut prices, mut lines) = (vec![0; columns], vec![0; columns]);
+    each(&mut |column, packages| prices[column] = packages.price_width.max(prices[column]));
+    each(&mut |column, packages| {
+        packages.price_width = prices[column];
+        lines[column] =
+            packages.need(Squeeze { fit: Fit::OneLine, stacks_packages: false }).max(lines[column]);
+    });
+    each(&mut |column, packages| packages.line_width = lines[column]);
 }

@@ -37,7 +37,9 @@ impl Flow {
     pub(super) fn packages(&mut self, mut packages: Packages, room: Room, tools: &mut Tools) {
         let rows = std::mem::take(&mut packages.rows);
         let style = packages.style.clone();
-        let room = room.inset(style.own.indent.min(room.width / 4), 0, tools);
+        // In a wide cell a SKU stays by its own price, and away from that of the cell before.
+        let spare = if packages.in_table { room.width - packages.line_width - packages.gap() } else { 0 };
+        let room = room.inset(style.own.indent.min(room.width / 4).max(spare), 0, tools);
         if !packages.in_table && packages.price_width > 0 {
             packages.price_width =
                 packages.price_width.max((PRICE_EMS * packages.price_look.size).min(room.width / 4));

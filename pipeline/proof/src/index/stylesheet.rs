@@ -36,6 +36,9 @@ pub fn check(project: &Path) -> Diagnostics {
 impl Gatherer<'_> {
     pub(super) fn transform(&mut self, index: &Index, sheet: &Stylesheet, listing: &Listing) -> Vec<Entry> {
         let result = self.run(index, sheet, listing).and_then(|result| {
+            if result.has_text() {
+                return Err(not_an_entry("text", index));
+            }
             result
                 .elements()
                 .map(|entry| read_entry(entry, index, listing))
@@ -80,9 +83,14 @@ fn copy(element: &Element, more: &[&Element], into: &mut DocumentBuilder) {
 
 fn read_entry(entry: &Element, index: &Index, listing: &Listing) -> Result<Option<Entry>, Diagnostic> {
     let Some(term) = entry.child("Term").filter(|_| entry.name == "Entry") else {
-        let message = format!("it yields `{}`, where an `Entry` with a `Term` is expected", entry.name);
-        let remedy = "write <Entry><Term>…</Term></Entry> for each term, with nothing around them";
-        return Err(Diagnostic::error("proof-index", message, remedy).at(Place::file(file(&index.name))));
+        return Err(not_an_entry(&format!("`{}`", entry.name), index));
     };
     Ok(index.entry(listing, term, entry.attribute("sort"), entry.child("Page"), entry.attribute("sku")))
+}
+
+fn not_an_entry(what: &str, index: &Index) -> Diagnostic {
+    let message = format!("it yields {what}, where an `Entry` with a `Term` is expected");
+    let remedy =
+        "match `/*`, and write <Entry><Term>…</Term></Entry> for each term, with nothing around them";
+    Diagnostic::error("proof-index", message, remedy).at(Place::file(file(&index.name)))
 }

@@ -149,7 +149,7 @@ fn lead(slab: &Slab, tools: &mut Tools) -> Slab {
         let width = sheet.column_width(slab.columns);
         let mut draft = Draft::default();
         for name in slab.continues.iter().chain(slab.table.iter().flat_map(|table| &table.subhead)) {
-            draft.push(if draft.is_empty() { "" } else { ": " }, &style);
+            draft.push(if draft.is_empty() { "" } else { " · " }, &style);
             let short = tools.shorten(&name.plain(), &style, width * 3 / 2);
             if short == name.plain() {
                 push_name(name, &style, &mut draft, tools);

@@ -8,7 +8,9 @@ use crate::ink::Cp;
 use crate::sheet::Sheet;
 
 /// Fewer lines than this are not spread over the columns.
-const LEAST_BALANCED_LINES: Cp = 5;
+const LEAST_BALANCED_LINES: Cp = 12;
+/// A heading across the columns needs room for this many lines under it.
+const LEAST_HEADED_LINES: Cp = 12;
 
 /// A part of the page, across its width, with one number of columns.
 pub struct Band {
@@ -57,6 +59,11 @@ impl Planner<'_> {
             };
             let Some(band) = self.band(start, top, force) else { break };
             let is_full = band.is_full;
+            let is_cramped =
+                band.height < (LEAST_HEADED_LINES * self.sheet.line_height).min(self.sheet.depth() / 4);
+            if is_full && is_cramped && first.tie == Tie::Fast && force == Force::Nothing {
+                break;
+            }
             start = band.end();
             bands.push(band);
             if is_full {

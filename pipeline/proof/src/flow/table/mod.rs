@@ -55,6 +55,10 @@ impl Flow {
             repeated = Slab::default();
         }
         let rows = Arc::new((repeated.ink, repeated.height));
+        // A table is best kept with the text that introduces it.
+        if self.next.tie == Tie::Free && self.slabs.last().is_some_and(|last| last.table.is_none()) {
+            self.next.tie = Tie::Close;
+        }
         for (slab, _) in head {
             self.push_slab(slab);
             self.next.tie = Tie::Fast;

@@ -9,10 +9,11 @@ const fn rung(fit: Fit, head: Fit, stacks_packages: bool) -> (Squeeze, Fit) {
 }
 
 /// Ways to set the body and the head, from the best-looking to the narrowest.
-const LADDER: [(Squeeze, Fit); 7] = [
+const LADDER: [(Squeeze, Fit); 8] = [
     rung(Fit::OneLine, Fit::OneLine, false),
     rung(Fit::OneLine, Fit::Words, false),
     rung(Fit::Words, Fit::Words, false),
+    rung(Fit::Syllables, Fit::Words, false),
     rung(Fit::Syllables, Fit::Syllables, false),
     rung(Fit::OneLine, Fit::Words, true),
     rung(Fit::Words, Fit::Words, true),
@@ -35,7 +36,7 @@ impl Table {
 
     pub fn needs_page(&self, width: Cp) -> bool {
         let is_too_wide = |rung| total(&self.needs(rung)) > scale(width, 100, SHRINK_IN_COLUMN);
-        self.is_page_wide || LADDER[4..].iter().copied().all(is_too_wide)
+        self.is_page_wide || LADDER.into_iter().filter(|rung| rung.0.stacks_packages).all(is_too_wide)
     }
 
     /// The width of each column. Together they are wider than `width` when the table has to shrink.

@@ -1,0 +1,111 @@
+//! Line breaking, scripts and fonts.
+
+use crate::book::{Book, SMALL, WIDE, field, substance};
+
+/// The lines of `text` in a table cell of this width.
+fn in_cell(language: &str, width: &str, text: &str) -> Vec<String> {
+    let book = Book::new(WIDE, "");
+    let row = format!("<tbody><row><entry>{text}</entry></row></tbody>");
+    book.catalog(
+        language,
+        &format!("<table><tgroup cols='1'><colspec colwidth='{width}'/>{row}</tgroup></table>"),
+    );
+    book.print().lines()
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn a_long_chemical_name_breaks_at_its_own_hyphens_and_brackets() {
+    let name = "2-[4-(2-Hydroxyethyl)piperazin-1-yl]-N-(4-methoxyphenyl)acetamide";
+    let lines = in_cell("en", "25mm", name);
+    assert!(lines.len() > 2);
+    assert_eq!(lines.concat(), name);
+    for pair in lines.windows(2) {
+        assert!(pair[0].ends_with(['-', ')', ']']) || pair[1].starts_with(['(', '[']), "{lines:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn words_are_hyphenated_by_language_and_codes_never() {
+    assert_eq!(in_cell("de", "50pt", "Donaudampfschiff"), ["Donau-", "dampfschiff"]);
+    for code in ["AB12345678-500ML", "1234567-89-0123456", "CoClBrNaSiMgFeCuZn"] {
+        let lines = in_cell("en", "36pt", code);
+        assert!(lines.len() > 1);
+        assert_eq!(lines.concat(), code);
+    }
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn justified_lines_end_together_and_pairs_are_kerned() {
+    let book =
+        Book::new(WIDE, &(field(&"it is on an old oak at sea ".repeat(12)) + &field("AVAV") + &field("A V")));
+    book.style("field.text.align = 'justify'");
+    let pdf = book.print();
+    let full_lines = pdf.words.iter().filter(|word| (word.right - 260.0).abs() < 0.3).count();
+    assert_eq!(full_lines, pdf.lines().len() - 3);
+    let width = |text| pdf.one(text).right - pdf.one(text).left;
+    assert!(width("AVAV") < 2.0 * (width("A") + width("V")) - 0.5);
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn text_is_copied_as_it_was_written() {
+    let text = "&lt;0.1% &amp; \"pure\" (a\\b) office µm μm Ω Ω Ελλάδα Москва";
+    let list = "<ol><li>one</li><li>two<ul><li>inner</li></ul></li></ol>";
+    let pdf =
+        Book::new(WIDE, &(field(text) + &field("H<sub>2</sub>O <b>bold</b> <i>italic</i>") + &field(list)))
+            .print();
+    let text = quick_xml::escape::unescape(text).unwrap();
+    assert_eq!(pdf.lines()[0], text);
+    assert_eq!(pdf.lines()[2..], ["1. one", "2. two", "• inner"]);
+    assert!(pdf.tool("pdftotext", &[]).contains("H2O bold italic"));
+    assert_eq!(pdf.tool("pdffonts", &[]).matches("yes yes yes").count(), 3);
+}
+
+#[test]
+#[ignore = "needs poppler, qpdf and Noto Sans CJK"]
+fn japanese_wraps_without_hyphens_and_no_line_starts_with_a_stop() {
+    let text = "冷暗所に保存し、火気を避ける。";
+    for width in (22..70).step_by(7) {
+        let lines = in_cell("ja", &format!("{width}pt"), text);
+        assert_eq!(lines.concat(), text);
+        assert!(lines.len() > 1 && lines.iter().all(|line| !line.starts_with(['、', '。'])), "{lines:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs poppler, qpdf, Noto Sans CJK and Noto's core fonts"]
+fn other_fonts_stand_in_and_only_their_used_glyphs_are_embedded() {
+    let book = Book::new(SMALL, &field("α ≥ ₂ 試"));
+    assert_eq!(book.print().lines(), ["α ≥ ₂ 試"]);
+    assert!(book.bytes(0).len() < 20_000);
+}
+
+#[test]
+#[ignore = "needs poppler, qpdf and Noto's core fonts"]
+fn hebrew_and_arabic_run_from_the_right() {
+    for (language, first, second) in [("he", "שלום", "עולם"), ("ar", "كتب", "قمر")] {
+        let book = Book::new(SMALL, "");
+        book.catalog(language, &field(&format!("{first} {second} 25")));
+        let pdf = book.print();
+        let visual = |word: &str| word.chars().rev().collect::<String>();
+        assert_eq!(pdf.lines(), [format!("25 {} {}", visual(second), visual(first))]);
+        assert!((pdf.one(&visual(first)).right - 270.0).abs() < 0.3);
+        assert!(pdf.tool("pdftotext", &[]).contains(&format!("{first} {second}")));
+    }
+}
+
+#[test]
+fn a_character_that_no_font_has_is_reported_with_its_item() {
+    let book = Book::new(SMALL, &substance("Odd", &field("a \u{10FFF0} b")));
+    let warnings = book.typeset().warnings;
+    assert_eq!(warnings.len(), 1, "{warnings}");
+    assert_eq!(
+        (&*warnings[0].code, warnings[0].place.item.as_ref().unwrap().as_str()),
+        ("glyph-missing", "Odd")
+    );
+    assert!(warnings[0].message.contains("U+10FFF0") && warnings[0].remedy.contains("install"));
+    assert!(book.bytes(0).ends_with(b"%%EOF\n"));
+}

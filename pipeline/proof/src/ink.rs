@@ -58,7 +58,7 @@ pub struct ImageId(pub u128);
 pub struct Letter {
     pub glyph: u16,
     /// Added to the glyph's own width, in thousandths of the size.
-    pub kern: i32,
+    pub kern: i16,
     /// What it is copied as, unless its run says otherwise.
     pub reads: Option<char>,
 }

@@ -20,7 +20,7 @@ use crate::shop::{Bench, Notes};
 
 /// Chunks that are set at once. It bounds the memory, and has no effect on the pages.
 fn batch_size() -> usize {
-    4 * rayon::current_num_threads().min(16)
+    8 * rayon::current_num_threads().min(16)
 }
 
 /// Few pages hold less of a catalog than this. It gives a first guess at the digits of a page number.

@@ -52,7 +52,7 @@ impl<'c> Composer<'c, '_> {
         if is_entry {
             let is_product = !matches!(element.name.as_str(), "Text" | "Figure");
             let name =
-                element.own_name().map(|name| name.plain()).or_else(|| is_product.then(|| item.into()));
+                element.own_name().map(|name| name.headword()).or_else(|| is_product.then(|| item.into()));
             signs.push(Block::Sign(Sign::Entry(name.unwrap_or_default())));
         }
     }

@@ -187,6 +187,8 @@ impl<'c> Composer<'c, '_> {
     }
 
     fn close(&mut self, mut open: Open) -> Vec<Block> {
+        // Most blocks are one paragraph.
+        open.blocks.reserve_exact(usize::from(!open.draft.is_empty()));
         self.end_paragraph(&mut open);
         open.blocks
     }

@@ -44,7 +44,7 @@ impl<'c> Composer<'c, '_> {
         number.link = Some(target);
         let number_style = self.tools.cascade.part(&style, "PageNumber");
         self.page_number(target, None, &number_style, &mut number);
-        let entry = name.filter(|_| !self.in_entry).map(|name| Block::Sign(Sign::Entry(name.plain())));
+        let entry = name.filter(|_| !self.in_entry).map(|name| Block::Sign(Sign::Entry(name.headword())));
         let text = Block::Text(lead_to_page(line.draft, number, &style, self.tools));
         Block::Group(Group::new(style, entry.into_iter().chain([text]).chain(line.blocks).collect()))
     }
@@ -113,7 +113,7 @@ impl<'c> Composer<'c, '_> {
         let [term_style, note_style, number_style] =
             ["Term", "Page", "PageNumber"].map(|name| self.tools.cascade.part(&style, name));
         let term = entry.child("Term").cloned().unwrap_or_default();
-        let mut blocks = vec![Block::Sign(Sign::Entry(term.plain()))];
+        let mut blocks = vec![Block::Sign(Sign::Entry(term.headword()))];
         let pages: Vec<_> = entry.all("Page").collect();
         let lines = pages
             .chunk_by(|_, next| next.children.is_empty())
@@ -131,7 +131,12 @@ impl<'c> Composer<'c, '_> {
                 numbers.link = Some(self.index_target(page));
                 numbers.push(page.attribute("number").unwrap_or_default(), &number_style);
             }
-            let line = Block::Text(lead_to_page(text, numbers, &style, self.tools));
+            let line = Block::Text(lead_to_page(
+                text,
+                numbers,
+                if position == 0 { &style } else { &note_style },
+                self.tools,
+            ));
             blocks.push(if position == 0 {
                 line
             } else {

@@ -199,6 +199,8 @@ impl Flow {
             let tie = match listing {
                 _ if own.keep_together => Tie::Together,
                 Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
+                // A listing is better divided between its products than between its own lines.
+                Some(_) if slab.gap == 0 && slab.table.is_none() => Tie::Close,
                 tie => tie.unwrap_or_default(),
             };
             slab.tie = slab.tie.max(tie);

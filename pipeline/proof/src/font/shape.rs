@@ -32,6 +32,9 @@ pub struct Shaper<'a> {
     library: &'a Library,
     language: Option<harfrust::Language>,
     pairs: FxHashMap<(Font, char, char), Glyph>,
+    /// For each font and pair of ASCII characters, a place in `glyphs`, which is zero until the pair is met.
+    ascii: FxHashMap<Font, Box<[u32]>>,
+    glyphs: Vec<Glyph>,
     faces: FxHashMap<(Font, char), FaceId>,
     plans: FxHashMap<(FaceId, Option<Script>, bool, bool), ShapePlan>,
     buffer: Buffer,
@@ -42,14 +45,25 @@ const ALONE: char = '\0';
 
 impl<'a> Shaper<'a> {
     pub fn new(library: &'a Library, language: &Language) -> Self {
-        let (pairs, faces, plans) = Default::default();
+        let (pairs, ascii, faces, plans) = Default::default();
         let language = harfrust::Language::new(language.as_str());
-        Self { library, language, pairs, faces, plans, buffer: Buffer::new() }
+        Self {
+            library,
+            language,
+            pairs,
+            ascii,
+            glyphs: vec![Glyph::default()],
+            faces,
+            plans,
+            buffer: Buffer::new(),
+        }
     }
 
     /// Gives the glyphs in the order of the text, whichever way it runs.
     pub fn shape(&mut self, font: Font, text: &str, right_to_left: bool, mut take: impl FnMut(Glyph)) {
-        if right_to_left || !(text.is_ascii() || text.chars().all(is_simple)) {
+        if !right_to_left && text.is_ascii() {
+            return self.shape_ascii(font, text.as_bytes(), take);
+        } else if right_to_left || !text.chars().all(is_simple) {
             return self.shape_whole(font, text, right_to_left, &mut take);
         }
         let mut characters = text.char_indices().peekable();
@@ -63,6 +77,29 @@ impl<'a> Shaper<'a> {
                 None => self.learn_pair(key),
             };
             take(Glyph { at: at as u32, ..glyph });
+        }
+    }
+
+    fn shape_ascii(&mut self, font: Font, text: &[u8], mut take: impl FnMut(Glyph)) {
+        let slot = |at: usize| usize::from(text[at]) << 7 | text.get(at + 1).copied().map_or(0, usize::from);
+        let mut at = 0;
+        while at < text.len() {
+            let places = self.ascii.entry(font).or_insert_with(|| vec![0; 1 << 14].into());
+            while at < text.len()
+                && let place @ 1.. = places[slot(at)]
+            {
+                take(Glyph { at: at as u32, ..self.glyphs[place as usize] });
+                at += 1;
+            }
+            if let Some(byte) = text.get(at) {
+                let glyph = self.learn_pair((
+                    font,
+                    char::from(*byte),
+                    text.get(at + 1).map_or(ALONE, |it| char::from(*it)),
+                ));
+                self.ascii.entry(font).and_modify(|places| places[slot(at)] = self.glyphs.len() as u32);
+                self.glyphs.push(glyph);
+            }
         }
     }
 

@@ -73,6 +73,7 @@ fn copy(element: &Element, more: &[&Element], into: &mut DocumentBuilder) {
     for child in &element.children {
         match child {
             Node::Text(text) => into.text(text),
+            Node::Element(cell) if element.name == "row" && cell.listing().is_some() => break,
             Node::Element(inner) if inner.listing().is_some() || inner.name == "XRef" => {}
             Node::Element(inner) => copy(inner, &[], into),
         }

@@ -1,28 +1,20 @@
 //! Encodes ink as a content stream.
 
-use std::collections::BTreeMap;
-
 use printpdf::{
-    CurTransMat, DictItem, FontId, Line, LineCapStyle, LineDashPattern, LinePoint, Mm, Op, PaintMode,
-    PdfDocument, PdfFontHandle, PdfPage, PdfSaveOptions, Point, Pt, Rect, Rgb, TextMatrix, XObjectId,
-    XObjectTransform,
+    CurTransMat, Line, LineCapStyle, LineDashPattern, LinePoint, Mm, Op, PaintMode, PdfDocument, PdfPage,
+    PdfSaveOptions, Point, Pt, Rect, Rgb, XObjectId, XObjectTransform,
 };
 
-use super::fonts::{Glyphs, resource_name};
+use super::fonts::Glyphs;
 use super::points;
-use crate::font::FaceId;
-use crate::ink::{Color, Cp, ImageId, Ink, Mark, Run};
+use crate::ink::{Color, Cp, ImageId, Ink, Mark};
 
 /// The state of the graphics, so that nothing is said twice.
-struct Pen<'a> {
+struct Pen {
     ops: Vec<Op>,
-    glyphs: &'a Glyphs,
     page_height: Cp,
     color: Option<Color>,
-    font: Option<(FaceId, Cp)>,
     dots: Option<(Cp, Color)>,
-    /// Where the last line of text started, from the foot of the page.
-    cursor: (Cp, Cp),
 }
 
 pub fn image_name(id: ImageId) -> String {
@@ -30,9 +22,7 @@ pub fn image_name(id: ImageId) -> String {
 }
 
 pub fn encode(ink: &Ink, glyphs: &Glyphs, page_height: Cp) -> Vec<u8> {
-    let mut ops = Vec::with_capacity(3 * ink.0.len() + 8);
-    ops.push(Op::SaveGraphicsState);
-    let mut pen = Pen { ops, glyphs, page_height, color: None, font: None, dots: None, cursor: (0, 0) };
+    let mut pen = Pen { ops: vec![Op::SaveGraphicsState], page_height, color: None, dots: None };
     for (x, y, mark) in &ink.0 {
         match *mark {
             Mark::Fill { width, height, color } => pen.fill(*x, *y, width, height, color),
@@ -45,14 +35,10 @@ pub fn encode(ink: &Ink, glyphs: &Glyphs, page_height: Cp) -> Vec<u8> {
             pen.image(*x, *y, width, height, id);
         }
     }
-    pen.ops.push(Op::StartTextSection);
-    for (x, y, mark) in &ink.0 {
-        if let Mark::Run(run) = mark {
-            pen.run(*x, page_height - y, run);
-        }
-    }
-    pen.ops.extend([Op::EndTextSection, Op::RestoreGraphicsState]);
-    stream_of(pen.ops)
+    pen.ops.push(Op::RestoreGraphicsState);
+    let mut stream = if pen.ops.len() > 2 { stream_of(pen.ops) } else { Vec::new() };
+    super::text::encode(ink, glyphs, page_height, &mut stream);
+    stream
 }
 
 /// A document of one page, without fonts or images, only for the sake of its stream.
@@ -80,15 +66,10 @@ fn point(x: Cp, y: Cp) -> Point {
     Point { x: Pt(points(x)), y: Pt(points(y)) }
 }
 
-impl Pen<'_> {
+impl Pen {
     fn use_color(&mut self, color: Color) {
         if self.color.replace(color) != Some(color) {
-            // Black text goes on the black plate alone.
-            let col = match color.0 {
-                [0, 0, 0] => printpdf::Color::Greyscale(printpdf::Greyscale::new(0.0, None)),
-                _ => rgb(color),
-            };
-            self.ops.push(Op::SetFillColor { col });
+            self.ops.push(Op::SetFillColor { col: rgb(color) });
         }
     }
 
@@ -130,55 +111,5 @@ impl Pen<'_> {
             Op::UseXobject { id: XObjectId(image_name(id)), transform },
             Op::RestoreGraphicsState,
         ]);
-    }
-
-    fn run(&mut self, x: Cp, y: Cp, run: &Run) {
-        if run.letters.is_empty() {
-            return;
-        }
-        self.use_color(run.color);
-        if self.font.replace((run.face, run.size)) != Some((run.face, run.size)) {
-            let font = PdfFontHandle::External(FontId(resource_name(run.face)));
-            self.ops.push(Op::SetFont { font, size: Pt(points(run.size)) });
-        }
-        if run.turned {
-            self.ops.push(Op::SetTextMatrix {
-                matrix: TextMatrix::Raw([0.0, -1.0, 1.0, 0.0, points(x), points(y)]),
-            });
-        } else {
-            self.ops.push(Op::SetTextCursor { pos: point(x - self.cursor.0, y - self.cursor.1) });
-            self.cursor = (x, y);
-        }
-        let actual_text = self.glyphs.actual_text(run);
-        if let Some(text) = &actual_text {
-            let data = [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_be_bytes).collect();
-            let map = BTreeMap::from([("ActualText".into(), DictItem::String { data, literal: false })]);
-            self.ops.push(Op::BeginMarkedContentWithProperties {
-                tag: "Span".into(),
-                properties: DictItem::Dict { map },
-            });
-        }
-        self.show(run);
-        self.ops.extend(actual_text.map(|_| Op::EndMarkedContent));
-        if run.turned {
-            self.ops.extend([Op::EndTextSection, Op::StartTextSection]);
-            self.cursor = (0, 0);
-        }
-    }
-
-    /// `Op::ShowText` would want the whole font with each page, and a string for each glyph.
-    fn show(&mut self, run: &Run) {
-        let code = self.glyphs.coder(run.face);
-        let mut items = Vec::new();
-        let mut pieces = run.letters.split_inclusive(|letter| letter.kern != 0).peekable();
-        while let Some(letters) = pieces.next() {
-            let mut data = Vec::with_capacity(2 * letters.len());
-            letters.iter().for_each(|letter| data.extend(code(letter.glyph).to_be_bytes()));
-            items.push(DictItem::String { data, literal: true });
-            if let (Some(last), Some(_)) = (letters.last(), pieces.peek()) {
-                items.push(DictItem::Int((-last.kern).into()));
-            }
-        }
-        self.ops.push(Op::Unknown { key: "TJ".into(), value: vec![DictItem::Array(items)] });
     }
 }

@@ -32,9 +32,8 @@ struct Used {
     cids: Option<BTreeMap<u16, u16>>,
 }
 
-pub fn resource_name(face: FaceId) -> String {
-    format!("G{}", face.0)
-}
+/// With its number, it makes the name of a face in the content streams.
+pub const FONT_PREFIX: &str = "G";
 
 impl Used {
     fn new(face: Option<&Face>) -> Self {
@@ -114,7 +113,7 @@ impl Glyphs {
             let font =
                 document.objects.values().find(is_font).ok_or_else(|| failed("it has no glyphs".into()))?;
             let font = file.import(font.clone(), &document)?;
-            fonts.set(resource_name(*id), file.add(&font)?);
+            fonts.set(format!("{FONT_PREFIX}{}", id.0), file.add(&font)?);
         }
         Ok(fonts)
     }

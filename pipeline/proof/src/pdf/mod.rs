@@ -1,4 +1,4 @@
-//! All that knows PDF. printpdf encodes each page's drawing and embeds the fonts; the file is put together
+//! All that knows PDF. printpdf encodes each page's graphics and embeds the fonts. The file is put together
 //! here, a page at a time, so that it is never whole in memory.
 
 mod content;
@@ -6,6 +6,7 @@ mod document;
 mod file;
 mod fonts;
 mod outline;
+mod text;
 
 use std::io::Write;
 

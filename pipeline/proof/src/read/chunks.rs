@@ -10,7 +10,9 @@ use super::events::{Events, Step};
 use super::{Element, Node};
 
 /// Elements after which a chunk ends at the next listing.
-const CHUNK_ELEMENTS: usize = 3000;
+const CHUNK_ELEMENTS: usize = 500;
+/// Elements after which it ends even within a listing.
+const LISTING_ELEMENTS: usize = 20_000;
 /// Rows after which a table is cut. Each stretch has column widths of its own.
 const STRETCH_ROWS: usize = 2000;
 
@@ -92,7 +94,7 @@ impl<'a> Chunks<'a> {
             element.listing().is_some() || matches!(element.name.as_str(), "XRef" | "Entry")
         };
         // Only sections are cut readily: a listing is best set whole.
-        let is_due = self.elements > 8 * CHUNK_ELEMENTS
+        let is_due = self.elements > LISTING_ELEMENTS
             || element.name == "row"
             || self.open.last().is_some_and(|parent| matches!(parent.name.as_str(), "Section" | "Index"));
         is_boundary && is_due && !is_in("row") && !self.open.iter().any(Element::has_text)

@@ -23,6 +23,13 @@ pub struct Element {
     pub unfinished: bool,
 }
 
+/// Most elements have one or two children and attributes, and a vector would start with room for four.
+fn make_room<T>(items: &mut Vec<T>) {
+    if items.is_empty() {
+        items.reserve_exact(2);
+    }
+}
+
 impl Element {
     pub fn new(name: &str) -> Self {
         Self { name: name.into(), ..Self::default() }
@@ -30,6 +37,7 @@ impl Element {
 
     #[must_use]
     pub fn with(mut self, attribute: &str, value: impl Into<Text>) -> Self {
+        make_room(&mut self.attributes);
         self.attributes.push((attribute.into(), value.into()));
         self
     }
@@ -47,13 +55,17 @@ impl Element {
     }
 
     pub fn push(&mut self, child: Self) {
+        make_room(&mut self.children);
         self.children.push(Node::Element(child));
     }
 
     pub fn push_text(&mut self, text: &str) {
         match self.children.last_mut() {
             Some(Node::Text(last)) => last.push_str(text),
-            _ => self.children.push(Node::Text(text.into())),
+            _ => {
+                make_room(&mut self.children);
+                self.children.push(Node::Text(text.into()));
+            }
         }
     }
 
@@ -107,6 +119,31 @@ impl Element {
         all.split_ascii_whitespace().collect::<Vec<_>>().join(" ").into()
     }
 
+    /// As `plain`, but with the digits of subscripts and superscripts as Unicode's own characters for them.
+    pub fn headword(&self) -> Text {
+        let digits = match self.name.as_str() {
+            "sub" => "₀₁₂₃₄₅₆₇₈₉",
+            "sup" => "⁰¹²³⁴⁵⁶⁷⁸⁹",
+            _ if !self.elements().any(|inner| matches!(inner.name.as_str(), "sub" | "sup")) => {
+                return self.plain();
+            }
+            _ => {
+                let mut flat = Self::default();
+                for child in &self.children {
+                    match child {
+                        Node::Text(text) => flat.push_text(text),
+                        Node::Element(inner) => flat.push_text(&inner.headword()),
+                    }
+                }
+                return flat.plain();
+            }
+        };
+        self.plain()
+            .chars()
+            .map(|c| c.to_digit(10).and_then(|digit| digits.chars().nth(digit as usize)).unwrap_or(c))
+            .collect()
+    }
+
     fn write_text(&self, all: &mut String) {
         if matches!(self.name.as_str(), "br" | "p" | "li") {
             all.push(' ');
@@ -121,7 +158,10 @@ impl Element {
 
     /// Calls `visit` on each element inside that is not, and is not within, a listing of its own.
     pub fn each_own<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        for element in self.elements().filter(|element| element.listing().is_none()) {
+        // Where products share a row, each has the cells up to the next one's.
+        let before_products =
+            self.elements().take_while(|cell| self.name != "row" || cell.listing().is_none());
+        for element in before_products.filter(|element| element.listing().is_none()) {
             visit(element);
             element.each_own(visit);
         }

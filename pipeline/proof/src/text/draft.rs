@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use galley_model::Text;
+use smallvec::SmallVec;
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use super::{Paragraph, Sort};
@@ -29,10 +31,13 @@ pub(super) struct Span {
     pub blank: Option<Box<(Cp, Blank)>>,
 }
 
+/// Most paragraphs are short, and have one.
+pub(super) type Spans = SmallVec<[Span; 1]>;
+
 #[derive(Debug, Default)]
 pub struct Draft {
-    text: String,
-    spans: Vec<Span>,
+    text: Text,
+    spans: Spans,
     /// What the text now being added leads to when it is clicked.
     pub link: Option<Target>,
     /// Overrides the style's, for the text now being added.

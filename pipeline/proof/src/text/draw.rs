@@ -1,5 +1,7 @@
 //! Puts a line on paper.
 
+use std::borrow::Cow;
+
 use unicode_bidi::{BidiInfo, Level};
 
 use super::{Line, Paragraph, Sort};
@@ -15,16 +17,20 @@ pub fn baseline(leading: Cp) -> Cp {
 impl Paragraph {
     /// Draws the whole paragraph on one line, from `x` on the baseline `y`.
     pub fn draw_at(&self, x: Cp, y: Cp, ink: &mut Ink) {
-        self.draw_sorts(&self.visual(self.sorts.clone()), x, y, ink);
+        self.draw_sorts(&self.sorts, x, y, ink);
     }
 
     /// Draws one of the lines for `width`, with its top at y = 0.
     pub fn draw(&self, line: &Line, left: Cp, width: Cp, shaper: &mut Shaper, ink: &mut Ink) {
-        let mut sorts = self.sorts[line.sorts.clone()].to_vec();
+        let mut sorts = Cow::from(&self.sorts[line.sorts.clone()]);
         if let Some(last) = sorts.last().copied().filter(|_| line.hyphen) {
             let look = self.span(&last).look;
             shaper.shape(look.font, "-", false, |glyph| {
-                sorts.push(Sort { glyph, width: scale(look.size, glyph.advance.into(), 1000), ..last });
+                sorts.to_mut().push(Sort {
+                    glyph,
+                    width: scale(look.size, glyph.advance.into(), 1000),
+                    ..last
+                });
             });
         }
         let tail_room = self.tail_room();
@@ -32,7 +38,7 @@ impl Paragraph {
         let room = width - hang - tail_room;
         let start = left + if self.right_to_left { tail_room } else { hang };
         if self.align == Align::Justify && line.is_full {
-            justify(&mut sorts, room, |sort| self.span(sort).look.size);
+            justify(sorts.to_mut(), room, |sort| self.span(sort).look.size);
         }
         let length: Cp = sorts.iter().map(|sort| sort.width).sum();
         let x = match (self.align, self.right_to_left) {
@@ -43,7 +49,7 @@ impl Paragraph {
             _ => start,
         };
         let y = baseline(self.leading);
-        self.draw_sorts(&self.visual(sorts), x, y, ink);
+        self.draw_sorts(&sorts, x, y, ink);
         if let Some(tail) = self.tail.as_ref().filter(|_| line.sorts.end == self.sorts.len()) {
             let (tail_x, from, to) = match self.right_to_left {
                 true => (left, left + tail.width(), x),
@@ -59,14 +65,6 @@ impl Paragraph {
         }
     }
 
-    fn visual(&self, sorts: Vec<Sort>) -> Vec<Sort> {
-        if sorts.iter().all(|sort| sort.level == 0) {
-            return sorts;
-        }
-        let levels: Vec<Level> = sorts.iter().map(|sort| sort.level.into()).collect();
-        BidiInfo::reorder_visual(&levels).into_iter().map(|index| sorts[index]).collect()
-    }
-
     fn draw_sorts(&self, sorts: &[Sort], left: Cp, y: Cp, ink: &mut Ink) {
         let is_plain =
             |sort: &Sort| sort.glyph.stands_for.is_none() && (sort.glyph.dx, sort.glyph.dy) == (0, 0);
@@ -75,7 +73,7 @@ impl Paragraph {
         };
         let top = y - baseline(self.leading);
         let mut x = left;
-        for run in sorts.chunk_by(is_one_run) {
+        for run in visual(sorts).chunk_by(is_one_run) {
             let (span, first) = (self.span(&run[0]), run[0].glyph);
             let width = run.iter().map(|sort| sort.width).sum();
             let look = span.look;
@@ -85,7 +83,8 @@ impl Paragraph {
                 None => {
                     let source = |bytes| self.text.get(first.at as usize..)?.get(..usize::from(bytes));
                     let reads = first.stands_for.and_then(source).map(Box::from);
-                    let letters = run.iter().filter_map(letter).collect();
+                    let mut letters = Vec::with_capacity(run.len());
+                    letters.extend(run.iter().filter_map(letter));
                     let (dx, dy) =
                         (scale(look.size, first.dx.into(), 1000), scale(look.size, first.dy.into(), 1000));
                     let run = Run {
@@ -121,6 +120,15 @@ impl Paragraph {
     }
 }
 
+/// The sorts from left to right.
+fn visual(sorts: &[Sort]) -> Cow<'_, [Sort]> {
+    if sorts.iter().all(|sort| sort.level == 0) {
+        return sorts.into();
+    }
+    let levels: Vec<Level> = sorts.iter().map(|sort| sort.level.into()).collect();
+    BidiInfo::reorder_visual(&levels).into_iter().map(|index| sorts[index]).collect()
+}
+
 /// None for what only steers line breaking or shaping.
 fn letter(Sort { glyph, .. }: &Sort) -> Option<Letter> {
     let is_control = glyph.advance == 0 && crate::font::is_blank(glyph.character);
@@ -128,7 +136,7 @@ fn letter(Sort { glyph, .. }: &Sort) -> Option<Letter> {
         0 => Some(char::REPLACEMENT_CHARACTER),
         _ => glyph.stands_for.is_none().then_some(glyph.character),
     };
-    let kern = i32::from(glyph.advance) - i32::from(glyph.own_width);
+    let kern = glyph.advance.saturating_sub(glyph.own_width);
     (!is_control).then_some(Letter { glyph: glyph.id, kern, reads })
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{Paragraph, Sort};
 use crate::ink::Cp;
 use crate::style::Align;
@@ -34,9 +36,13 @@ fn is_space(sort: &Sort) -> bool {
 }
 
 impl Paragraph {
-    pub fn lines(&self, width: Cp) -> Vec<Line> {
+    pub fn lines(&self, width: Cp) -> SmallVec<[Line; 4]> {
         let width = width - self.tail_room();
-        let mut lines = Vec::new();
+        let mut lines = SmallVec::new();
+        if self.width <= width && !self.sorts.is_empty() && !self.text.contains('\n') {
+            lines.push(Line { sorts: self.trimmed(0..self.sorts.len()), hyphen: false, is_full: false });
+            return lines;
+        }
         let mut start = 0;
         while start < self.sorts.len() {
             let room = if start == 0 { width } else { width - self.hang(width) };
@@ -83,7 +89,12 @@ impl Paragraph {
         let best = (within.map(|at| *at as usize).take_while(|at| *at > start))
             .find(|at| !is_soft(*at) || fits_hyphen(at));
         let tolerance = if self.align == Align::Justify { self.em() } else { (room / 5).max(3 * self.em()) };
-        if best.is_none_or(|best| room - self.width_of(start..best) > tolerance) {
+        // A chemical name has hyphens and brackets enough of its own.
+        let word_start =
+            (start..over).rfind(|at| is_space(&self.sorts[*at])).map_or(start, |space| space + 1);
+        let has_marks =
+            self.sorts[word_start..over].iter().skip(1).any(|sort| "-)]}".contains(sort.glyph.character));
+        if !has_marks && best.is_none_or(|best| room - self.width_of(start..best) > tolerance) {
             let points = self.hyphen_points(best.unwrap_or(start)..over + 1);
             if let Some(point) = points.into_iter().rev().find(fits_hyphen) {
                 return (point, true);
@@ -126,6 +137,9 @@ impl Paragraph {
     }
 
     pub(super) fn unbroken_width(&self) -> Cp {
+        if !self.text.contains('\n') {
+            return self.width_of(0..self.sorts.len());
+        }
         let ends = self.sorts.iter().enumerate().filter(|(_, sort)| sort.glyph.character == '\n');
         self.widest(ends.map(|(index, _)| (index + 1, 0)))
     }

@@ -7,6 +7,8 @@ mod lines;
 
 use std::sync::OnceLock;
 
+use galley_model::Text;
+
 pub use draft::{Draft, Wrap};
 pub use draw::baseline;
 pub use lines::{Fit, Line};
@@ -14,7 +16,7 @@ pub use lines::{Fit, Line};
 use crate::font::Glyph;
 use crate::ink::Cp;
 use crate::style::Align;
-use draft::Span;
+use draft::{Span, Spans};
 
 /// A glyph in its paragraph.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +30,8 @@ struct Sort {
 
 #[derive(Clone, Debug)]
 pub struct Paragraph {
-    text: String,
-    spans: Vec<Span>,
+    text: Text,
+    spans: Spans,
     sorts: Vec<Sort>,
     /// The sorts before which a line may break. Most paragraphs fit one line, and never need them.
     breaks: OnceLock<Vec<u32>>,

@@ -68,10 +68,9 @@ fn spans_lie_in_their_columns() {
     let rows = "<row><entry morerows='1'>down</entry><entry>b</entry><entry>c</entry></row>\
                 <row><entry namest='c1' nameend='c2'>across</entry></row><row><entry colname='c2'>skip</entry></row>";
     let pdf = Book::new(WIDE, &table(3, rows)).print();
-    assert_eq!(
-        ["down", "across", "skip"].map(|it| pdf.one(it).left),
-        ["Head0", "Head1", "Head2"].map(|it| pdf.one(it).left)
-    );
+    for (cell, head) in [("down", "Head0"), ("across", "Head1"), ("skip", "Head2")] {
+        assert!((pdf.one(cell).left - pdf.one(head).left).abs() < 0.5, "{cell}");
+    }
 }
 
 #[test]

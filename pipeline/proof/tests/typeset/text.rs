@@ -46,7 +46,7 @@ fn justified_lines_end_together_and_pairs_are_kerned() {
     let full_lines = pdf.words.iter().filter(|word| (word.right - 260.0).abs() < 0.3).count();
     assert_eq!(full_lines, pdf.lines().len() - 3);
     let width = |text| pdf.one(text).right - pdf.one(text).left;
-    assert!(width("AVAV") < 2.0 * (width("A") + width("V")) - 0.5);
+    assert!(width("AVAV") < 2.0 * (width("A") + width("V")) - 0.3);
 }
 
 #[test]

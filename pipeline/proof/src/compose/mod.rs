@@ -21,6 +21,9 @@ use crate::text::Draft;
 
 pub use reference::lead_to_page;
 
+/// What an element is set as when no built-in rule is to apply to it.
+const UNKNOWN: &str = "";
+
 /// What is known of the job when a file is composed.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -100,14 +103,12 @@ impl<'c> Composer<'c, '_> {
     }
 
     fn element(&mut self, element: &'c Element, parent: &'c Element, outer: &Arc<Style>, open: &mut Open) {
-        if matches!(element.name.as_str(), "Key" | "Word")
-            || (element.name == "Index" && element.children.is_empty())
-        {
+        if matches!(element.name.as_str(), "Key" | "Word" | "Index") && element.children.is_empty() {
             return;
         }
         let is_inline = is_markup(element)
             || (!is_galleys(element)
-                && (open.is_one_line || (parent.has_text() && !std::ptr::eq(parent, element))));
+                && (open.is_one_line || (parent.has_text && !std::ptr::eq(parent, element))));
         let style = self.style(element, outer, is_inline);
         if style.is_hidden() {
             return;
@@ -137,9 +138,10 @@ impl<'c> Composer<'c, '_> {
     /// An element of another vocabulary is set as a listing, a field or a plain block, by what it holds.
     fn style(&mut self, element: &Element, outer: &Style, is_inline: bool) -> Arc<Style> {
         let role = match element.listing() {
-            _ if is_inline || is_galleys(element) => None,
+            _ if is_markup(element) || is_galleys(element) => None,
+            _ if is_inline => Some(UNKNOWN),
             Some(_) => Some(if self.in_entry { "ProductListing" } else { "SubstanceListing" }),
-            None => element.has_text().then_some("Field"),
+            None => Some(if element.has_text { "Field" } else { UNKNOWN }),
         };
         match role {
             Some(role) => self.tools.cascade.as_role(outer, role, element),
@@ -280,6 +282,7 @@ fn is_galleys(element: &Element) -> bool {
             | "table"
             | "title"
             | "tgroup"
+            | "Subtitle"
             | "Cover"
             | "Intro"
             | "Back"

@@ -40,6 +40,10 @@ impl<'c> Composer<'c, '_> {
             Some(see) => self.element(see, element, &style, &mut line),
             None => line.draft.push(&format!(" {}", words.get(Word::Page)), &word_style),
         }
+        for other in element.elements().filter(|other| !matches!(other.name.as_str(), "Name" | "See")) {
+            line.draft.push(" ", &style);
+            self.element(other, element, &style, &mut line);
+        }
         let mut number = Draft::default();
         number.link = Some(target);
         let number_style = self.tools.cascade.part(&style, "PageNumber");

@@ -1,5 +1,7 @@
 //! Sets packages: the SKU, the size, and the room for the price.
 
+use galley_model::Diagnostic;
+
 use super::{Flow, Room};
 use crate::block::{Package, Packages, Squeeze, Tie};
 use crate::ink::{Blank, Cp, Mark, Sign, scale};
@@ -95,6 +97,11 @@ impl Flow {
             // In a room too narrow for the frame, the price is set smaller.
             let width = all.price_width.min(room.width);
             let size = scale(all.price_look.size, frame.width.min(width).max(1), frame.width.max(1));
+            if size < all.price_look.size / 2 {
+                let message = format!("the price of {sku} has to be set at less than half its size");
+                let remedy = "shorten its text, or give its column more room";
+                tools.notes.problems.push(Diagnostic::warning("proof-price-shrunk", message, remedy));
+            }
             let right = room.left + sheet.left(room.width - width, width, room.width) + width;
             ink.put(right, y, Mark::Blank(Blank::Price { size, color: all.price_look.color, sku }));
             below = frame.below;

@@ -36,7 +36,7 @@ pub fn check(project: &Path) -> Diagnostics {
 impl Gatherer<'_> {
     pub(super) fn transform(&mut self, index: &Index, sheet: &Stylesheet, listing: &Listing) -> Vec<Entry> {
         let result = self.run(index, sheet, listing).and_then(|result| {
-            if result.has_text() {
+            if result.has_text {
                 return Err(not_an_entry("text", index));
             }
             result

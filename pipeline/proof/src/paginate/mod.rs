@@ -42,7 +42,16 @@ impl Paginator {
     pub fn take(&mut self, Flow { mut slabs, mut next, .. }: Flow) {
         slabs.first_mut().unwrap_or(&mut next).follow(std::mem::take(&mut self.gathered));
         self.gathered = next;
-        self.waiting.append(&mut slabs);
+        for mut slab in slabs {
+            // A new page that is asked for straight after a heading starts with that heading.
+            if slab.new_page
+                && slab.tie == Tie::Fast
+                && let Some(heading) = self.waiting.iter_mut().rfind(|it| it.tie != Tie::Fast || it.new_page)
+            {
+                (heading.new_page, slab.new_page) = (true, false);
+            }
+            self.waiting.push(slab);
+        }
     }
 
     /// The pages that nothing still to come could change.

@@ -91,13 +91,16 @@ impl<'a> Chunks<'a> {
                 && element.attribute("of").is_none()
                 && is_in("tbody")
         } else {
-            element.listing().is_some() || matches!(element.name.as_str(), "XRef" | "Entry")
+            // Another vocabulary may have no listings, but it can be cut between the children of its root.
+            self.open.len() == 1
+                || element.listing().is_some()
+                || matches!(element.name.as_str(), "XRef" | "Entry")
         };
         // Only sections are cut readily: a listing is best set whole.
         let is_due = self.elements > LISTING_ELEMENTS
             || element.name == "row"
             || self.open.last().is_some_and(|parent| matches!(parent.name.as_str(), "Section" | "Index"));
-        is_boundary && is_due && !is_in("row") && !self.open.iter().any(Element::has_text)
+        is_boundary && is_due && !is_in("row") && !self.open.iter().any(|open| open.has_text)
     }
 
     /// Closes the open elements, and opens copies of them for what follows.
@@ -117,6 +120,7 @@ fn resume(element: &Element) -> Element {
         written: element.written.clone(),
         attributes: element.attributes.clone(),
         children: element.elements().filter(is_needed).cloned().map(Node::Element).collect(),
+        has_text: false,
         line: element.line,
         resumed: true,
         unfinished: false,

@@ -16,6 +16,8 @@ pub struct Element {
     pub written: Option<Box<str>>,
     pub attributes: Vec<(Text, Text)>,
     pub children: Vec<Node>,
+    /// Whether it has text of its own, other than the white space between elements.
+    pub has_text: bool,
     pub line: u32,
     /// It started in an earlier chunk, and this copy holds only what its later children need.
     pub resumed: bool,
@@ -60,6 +62,7 @@ impl Element {
     }
 
     pub fn push_text(&mut self, text: &str) {
+        self.has_text |= !text.trim_ascii().is_empty();
         match self.children.last_mut() {
             Some(Node::Text(last)) => last.push_str(text),
             _ => {
@@ -100,11 +103,6 @@ impl Element {
 
     pub fn child(&self, name: &str) -> Option<&Self> {
         self.all(name).next()
-    }
-
-    /// Whether it has text of its own, other than the white space between elements.
-    pub fn has_text(&self) -> bool {
-        self.children.iter().any(|child| matches!(child, Node::Text(text) if !text.trim_ascii().is_empty()))
     }
 
     /// All the text inside, on one line.

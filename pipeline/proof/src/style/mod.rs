@@ -58,7 +58,7 @@ pub struct Cascade<'a> {
     rules: &'a Rules,
     sheet: Sheet,
     root: Arc<Style>,
-    known: FxHashMap<(usize, Text, Text, bool), Arc<Style>>,
+    known: FxHashMap<(usize, [Text; 3]), Arc<Style>>,
 }
 
 impl<'a> Cascade<'a> {
@@ -106,7 +106,7 @@ impl<'a> Cascade<'a> {
     }
 
     fn find(&mut self, parent: &Style, name: &str, written: &str, class: &str) -> Arc<Style> {
-        let key = (parent.id, written.into(), class.into(), name == written);
+        let key = (parent.id, [name.into(), written.into(), class.into()]);
         if let Some(style) = self.known.get(&key) {
             return style.clone();
         }

@@ -34,6 +34,7 @@ type Entry<'a, 'i> = (&'a Spanned<DeString<'i>>, &'a Spanned<DeValue<'i>>);
 
 struct Reader<'a> {
     source: &'a str,
+    is_built_in: bool,
     problems: Diagnostics,
     into: &'a mut Rules,
 }
@@ -47,8 +48,9 @@ impl Rules {
         let mut problems = Diagnostics::default();
         // A project's colors repaint the built-in rules too, so all colors are read before any rule.
         for tables in [&TABLES[..1], &TABLES[1..]] {
-            for source in [BUILT_IN, &source] {
-                let mut reader = Reader { source, problems: Diagnostics::default(), into: &mut rules };
+            for (source, is_built_in) in [(BUILT_IN, true), (&source, false)] {
+                let mut reader =
+                    Reader { source, is_built_in, problems: Diagnostics::default(), into: &mut rules };
                 reader.file(tables);
                 problems.extend(reader.problems);
             }
@@ -126,7 +128,7 @@ impl Reader<'_> {
     }
 
     fn rule(&mut self, selector: Option<Selector>, (key, value): Entry) {
-        let Some(selector) = selector else {
+        let Some(mut selector) = selector else {
             let remedy = "write up to 8 element names with `/` or `//` between, such as \"Section/Name\"";
             let problem = Diagnostic::error("style-selector", "this is not a selector", remedy);
             return self.report(problem, key.span());
@@ -140,6 +142,7 @@ impl Reader<'_> {
                 None => self.unknown(key, "property", Property::KEYS),
             }
         }
+        selector.is_built_in = self.is_built_in;
         self.into.rules.push((selector, properties));
     }
 

@@ -21,13 +21,20 @@ struct Test {
 }
 
 #[derive(Clone, Debug)]
-pub struct Selector(Vec<Test>);
+pub struct Selector {
+    tests: Vec<Test>,
+    /// A built-in rule goes by what an element is set as, and never by a name of another vocabulary.
+    pub is_built_in: bool,
+}
 
 impl Selector {
     const MOST_STEPS: usize = 8;
 
     pub fn field(name: &str) -> Self {
-        Self(vec![Test { name: "Field".into(), class: Some(name.into()), is_distant: false }])
+        Self {
+            tests: vec![Test { name: "Field".into(), class: Some(name.into()), is_distant: false }],
+            is_built_in: false,
+        }
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -46,12 +53,12 @@ impl Selector {
                 });
             }
         }
-        (tests.len() <= Self::MOST_STEPS).then_some(Self(tests))
+        (tests.len() <= Self::MOST_STEPS).then_some(Self { tests, is_built_in: false })
     }
 
     /// The element name, when that is all there is to it.
     pub fn bare_name(&self) -> Option<&Text> {
-        match &self.0[..] {
+        match &self.tests[..] {
             [Test { name, class: None, .. }] => Some(name),
             _ => None,
         }
@@ -59,19 +66,22 @@ impl Selector {
 
     /// Of two rules that match, the one with more to it wins.
     pub fn weight(&self) -> usize {
-        self.0.iter().map(|test| 2 + usize::from(test.class.is_some())).sum()
+        self.tests.iter().map(|test| 2 + usize::from(test.class.is_some())).sum()
     }
 
     /// Whether it matches the last element of `path`, which starts at the root.
     pub fn matches(&self, path: &[Step]) -> bool {
         // For each length of the path: whether the tests so far can end there.
         let mut ends = vec![true; path.len() + 1];
-        for test in &self.0 {
+        for test in &self.tests {
             let mut next = vec![false];
             let mut any_earlier = false;
             for (step, ended) in path.iter().zip(&ends) {
                 any_earlier |= ended;
-                next.push((if test.is_distant { any_earlier } else { *ended }) && test.accepts(step));
+                next.push(
+                    (if test.is_distant { any_earlier } else { *ended })
+                        && test.accepts(step, self.is_built_in),
+                );
             }
             ends = next;
         }
@@ -80,8 +90,8 @@ impl Selector {
 }
 
 impl Test {
-    fn accepts(&self, step: &Step) -> bool {
-        (self.name == step.name || self.name == step.written)
+    fn accepts(&self, step: &Step, is_built_in: bool) -> bool {
+        (self.name == step.name || (self.name == step.written && !is_built_in))
             && self.class.as_ref().is_none_or(|class| *class == step.class)
     }
 }

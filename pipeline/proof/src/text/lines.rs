@@ -157,7 +157,8 @@ impl Paragraph {
             let mut all: Vec<_> =
                 points.iter().map(|at| (*at, self.hyphen_room(*at))).chain(breaks()).collect();
             all.sort_unstable();
-            width = width.min(self.widest(all.into_iter()));
+            // A word in more than two pieces is hard to read.
+            width = self.widest(all.into_iter()).clamp(width * 3 / 5, width);
         }
         enough.max(width + around)
     }

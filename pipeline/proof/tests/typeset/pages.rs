@@ -118,7 +118,8 @@ fn front_matter_has_roman_numbers_and_the_contents_have_true_ones() {
 #[test]
 #[ignore = "needs poppler and qpdf"]
 fn references_and_bookmarks_lead_to_the_page_that_they_name() {
-    let pdf = with_front_matter().print();
+    let book = with_front_matter();
+    let pdf = book.print();
     let (page, links) = (pdf.one("o0").page, pdf.links());
     assert!(links.contains(&(5, format!("Last see Omega {}", page - 4), page)), "{links:?}");
     assert!(
@@ -188,4 +189,22 @@ fn an_empty_catalog_gives_a_valid_file() {
     assert_eq!(Book::new(SMALL, "").print().pages, 1);
     let book = Book::new(SMALL, "<ProductListing id='bare' item='P'/>");
     assert_eq!((book.print().pages, book.lookup()["bare"]), (1, 1));
+}
+
+#[test]
+fn a_new_page_straight_after_a_heading_takes_the_heading_with_it() {
+    let part = |name: &str| listing("Section", name, &listing("Text", &format!("{name}1"), &field("words")));
+    let book = Book::new(WIDE, &(part("A") + &part("B")));
+    book.style("element.Text.new_page = true");
+    book.typeset();
+    assert_eq!(["A", "A1", "B", "B1"].map(|id| book.lookup()[id]), [1, 1, 2, 2]);
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn an_element_that_shares_a_name_with_a_part_of_the_page_prints_as_text() {
+    let names = ["Title", "Folio", "Price", "Key", "Word", "other"];
+    let pdf = Book::new(SMALL, &names.map(|name| format!("<{name}>{name}</{name}>")).concat()).print();
+    assert_eq!(pdf.lines(), names);
+    assert!(pdf.words.iter().all(|word| (word.height - pdf.one("other").height).abs() < 0.01));
 }

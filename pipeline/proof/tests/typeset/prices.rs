@@ -79,7 +79,7 @@ fn a_french_price_stays_on_one_line_in_the_narrowest_cell() {
 }
 
 #[test]
-fn a_price_that_is_absent_or_given_twice_is_reported() {
+fn a_price_that_is_absent_too_wide_or_given_twice_is_reported() {
     let mut book = Book::new(WIDE, &(package("A", "") + &package("B", "")));
     book.prices(0, &price("A", "$1"));
     let warnings = book.typeset().warnings;
@@ -87,6 +87,8 @@ fn a_price_that_is_absent_or_given_twice_is_reported() {
         (&*warnings[0].code, warnings[0].message.as_str()),
         ("proof-price-absent", "it has no price for B")
     );
+    book.prices(0, &(price("A", &"$1".repeat(99)) + &price("B", "$2")));
+    assert_eq!(book.typeset().warnings[0].code, "proof-price-shrunk");
     book.prices(0, &(price("A", "$1") + &price("B", "$2") + &price("A", "$3")));
     assert_eq!(book.try_typeset().unwrap_err()[0].message, "SKU A has two different prices");
 }

@@ -54,9 +54,9 @@ fn justified_lines_end_together_and_pairs_are_kerned() {
 fn text_is_copied_as_it_was_written() {
     let text = "&lt;0.1% &amp; \"pure\" (a\\b) office µm μm Ω Ω Ελλάδα Москва";
     let list = "<ol><li>one</li><li>two<ul><li>inner</li></ul></li></ol>";
-    let pdf =
-        Book::new(WIDE, &(field(text) + &field("H<sub>2</sub>O <b>bold</b> <i>italic</i>") + &field(list)))
-            .print();
+    let book =
+        Book::new(WIDE, &(field(text) + &field("H<sub>2</sub>O <b>bold</b> <i>italic</i>") + &field(list)));
+    let pdf = book.print();
     let text = quick_xml::escape::unescape(text).unwrap();
     assert_eq!(pdf.lines()[0], text);
     assert_eq!(pdf.lines()[2..], ["1. one", "2. two", "• inner"]);

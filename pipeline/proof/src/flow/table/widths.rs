@@ -14,9 +14,9 @@ const LADDER: [(Squeeze, Fit); 8] = [
     rung(Fit::OneLine, Fit::Words, false),
     rung(Fit::Words, Fit::Words, false),
     rung(Fit::Syllables, Fit::Words, false),
-    rung(Fit::Syllables, Fit::Syllables, false),
     rung(Fit::OneLine, Fit::Words, true),
     rung(Fit::Words, Fit::Words, true),
+    rung(Fit::Syllables, Fit::Words, true),
     rung(Fit::Syllables, Fit::Syllables, true),
 ];
 

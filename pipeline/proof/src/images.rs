@@ -41,12 +41,18 @@ pub enum Pixels {
     },
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    File(String),
+    Data(Fingerprint),
+}
+
 type Found = Result<Arc<Image>, Diagnostic>;
 
 pub struct Images {
     pub inputs: Inputs,
-    /// By the fingerprint of the file's name, or of the data.
-    asked: Mutex<BTreeMap<(bool, Fingerprint), Arc<OnceLock<Found>>>>,
+
+    asked: Mutex<BTreeMap<Source, Arc<OnceLock<Found>>>>,
     loaded: Mutex<BTreeMap<ImageId, Arc<Image>>>,
 }
 
@@ -60,7 +66,7 @@ impl Images {
     }
 
     pub fn file(&self, file: &str) -> Found {
-        self.once(true, file, || {
+        self.once(Source::File(file.into()), || {
             let name = format!("{FOLDER}/{}", file.trim().replace('\\', "/"));
             let is_inside = PathBuf::from(&name).components().all(|part| part != Component::ParentDir);
             let missing = |why: &dyn std::fmt::Display| {
@@ -77,7 +83,7 @@ impl Images {
     }
 
     pub fn data(&self, base64: &str) -> Found {
-        self.once(false, base64, || {
+        self.once(Source::Data(Fingerprint::of_bytes(base64.as_bytes())), || {
             let digits: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
             let bytes =
                 base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| error.to_string());
@@ -85,9 +91,8 @@ impl Images {
         })
     }
 
-    fn once(&self, is_file: bool, source: &str, load: impl FnOnce() -> Result<Image, Diagnostic>) -> Found {
-        let cell =
-            lock(&self.asked).entry((is_file, Fingerprint::of_bytes(source.as_bytes()))).or_default().clone();
+    fn once(&self, source: Source, load: impl FnOnce() -> Result<Image, Diagnostic>) -> Found {
+        let cell = lock(&self.asked).entry(source).or_default().clone();
         cell.get_or_init(|| load().map(|image| self.adopt(Arc::new(image)))).clone()
     }
 

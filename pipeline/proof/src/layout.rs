@@ -75,21 +75,8 @@ impl Layout {
         let shop = bench.shop;
         let (file, stylesheets) = (crate::read::shown(&job.catalog, &job.project), Inputs::new(&job.project));
         let indexes = Index::all(root, &file, &job.indexes, &shop.words, &stylesheets)?;
-        let mut needed = None;
-        let (mut book, entries, digits) = loop {
-            let events = Events::open(&job.catalog, &job.project)?;
-            let room = needed.unwrap_or(digits_of(events.size / BYTES_IN_A_PAGE));
-            let context = Context { file: &file, prices, digits: room, anchors: &Anchors::default() };
-            let mut book = Book::new(bench);
-            let entries =
-                book.set(events, context, (&indexes, &stylesheets), &|share| progress(share * BODY_SHARE))?;
-            let (pages, is_first_try) = (book.pages.len(), needed.is_none());
-            let digits = *needed.insert(digits_of(pages as u64));
-            let is_loose = digits < room && is_first_try && pages < PAGES_WORTH_REDOING;
-            if book.notes.references.is_empty() || !(digits > room || is_loose) {
-                break (book, entries, digits.max(room));
-            }
-        };
+        let (mut book, entries, digits) =
+            Book::body(job, &file, (&indexes, &stylesheets), prices, bench, progress)?;
         let register = &mut book.paginator.register;
         let (anchors, lookup) = (std::mem::take(&mut register.anchors), std::mem::take(&mut register.lookup));
         let root_title = take_root(&mut register.headings);
@@ -151,6 +138,31 @@ impl<'b, 'a> Book<'b, 'a> {
     fn new(bench: &'b Bench<'a>) -> Self {
         let (glyphs, pages, notes) = Default::default();
         Self { bench, paginator: Paginator::new(Folio::Body(1)), glyphs, pages, notes }
+    }
+
+    /// Sets the catalog, and again if its page numbers turn out to need other room. Gives that room, in digits.
+    fn body(
+        job: &Job,
+        file: &str,
+        indexes: (&[Index], &Inputs),
+        prices: &Prices,
+        bench: &'b Bench<'a>,
+        progress: Progress,
+    ) -> Result<(Self, Vec<Vec<Entry>>, u32), Diagnostic> {
+        let mut needed = None;
+        loop {
+            let events = Events::open(&job.catalog, &job.project)?;
+            let room = needed.unwrap_or(digits_of(events.size / BYTES_IN_A_PAGE));
+            let context = Context { file, prices, digits: room, anchors: &Anchors::default() };
+            let mut book = Self::new(bench);
+            let entries = book.set(events, context, indexes, &|share| progress(share * BODY_SHARE))?;
+            let (pages, is_first_try) = (book.pages.len(), needed.is_none());
+            let digits = *needed.insert(digits_of(pages as u64));
+            let is_loose = digits < room && is_first_try && pages < PAGES_WORTH_REDOING;
+            if book.notes.references.is_empty() || !(digits > room || is_loose) {
+                return Ok((book, entries, digits.max(room)));
+            }
+        }
     }
 
     /// Sets a whole file, and gives the entries of each index.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use galley_locale::Word;
-use galley_model::Diagnostics;
+use galley_model::{Diagnostic, Diagnostics};
 
 use super::{Edition, contents};
 use crate::block::Block;
@@ -39,62 +39,77 @@ impl Matter {
 
 impl Edition<'_, '_> {
     pub(super) fn matter(&mut self, path: Option<&Path>) -> Result<Matter, Diagnostics> {
-        let (job, layout, shop) = (self.job, self.layout, self.bench.shop);
-        let file = path.map(|path| read::shown(path, &job.project)).unwrap_or_default();
-        let root = path
-            .map(|path| Chunks::new(Events::open(path, &job.project)?, &shop.rules.aliases).whole())
-            .transpose()?;
-        let root = root.unwrap_or_default();
-        if matches!(root.name.as_str(), "Catalog" | "Prices" | "Tabs") {
-            return Err(read::wrong_root(&root, "Front", &file).into());
-        }
+        let (layout, shop) = (self.layout, self.bench.shop);
+        let file = path.map(|path| read::shown(path, &self.job.project)).unwrap_or_default();
+        let root = path.map(|path| self.read_front(path, &file)).transpose()?.unwrap_or_default();
         let mut front = Paginator::new(Folio::Front(1));
         let mut back = Paginator::new(Folio::Body(layout.pages.len() as u32 + 1));
         let mut matter = Matter::default();
-        let made = self.bench.with(|tools| {
-            let set = |blocks: Vec<Block>, paginator: &mut Paginator, tools: &mut Tools| {
-                paginator.take(Flow::of(blocks, tools));
-                paginator.finish(tools)
-            };
-            let part = |name: &str, tools: &mut Tools| -> Vec<Block> {
-                let is_own = |part: &&Element| {
-                    part.name == name || (name == "Intro" && !matches!(part.name.as_str(), "Cover" | "Back"))
-                };
-                root.elements()
-                    .filter(is_own)
-                    .flat_map(|part| compose(part, self.context(&file), tools))
-                    .collect()
-            };
-            let back_leaves = set(part("Back", tools), &mut back, tools);
-            let listed: Vec<_> = layout.headings.iter().chain(&back.register.headings).cloned().collect();
 
-            let mut leaves = self.cover(root.child("Cover"), &file, &mut front, tools);
-            matter.bare.extend((1..=leaves.len() as u32).map(Folio::Front));
-            front.register.headings.clear();
-            leaves.extend(set(part("Intro", tools), &mut front, tools));
-            if job.page.contents && !layout.headings.is_empty() {
-                let title = Sign::Heading { level: 0, title: shop.words.get(Word::Contents).into() };
-                leaves.extend(set(
-                    vec![Block::Sign(title), contents::compose(&listed, tools)],
-                    &mut front,
-                    tools,
-                ));
-            }
-            // Page 1 is to be the front of a leaf. And a PDF file must have a page.
-            if leaves.len() % 2 == 1 || leaves.len() + layout.pages.len() + back_leaves.len() == 0 {
-                leaves.push(Leaf::default());
-                matter.bare.push(front.folio);
-            }
-            matter.headings = front.register.headings.drain(..).chain(listed).collect();
-            (leaves, back_leaves)
-        });
-        let (front_leaves, back_leaves) = self.notes.keep(made);
-        matter.front = Page::press(front_leaves, &mut self.glyphs, shop);
+        let is_back = |name: &str| name == "Back";
+        let back_leaves = self
+            .notes
+            .keep(self.bench.with(|tools| set(self.part(&root, is_back, &file, tools), &mut back, tools)));
+        let listed: Vec<_> = layout.headings.iter().chain(&back.register.headings).cloned().collect();
+        let mut leaves = self
+            .notes
+            .keep(self.bench.with(|tools| self.cover(root.child("Cover"), &file, &mut front, tools)));
+        matter.bare.extend((1..=leaves.len() as u32).map(Folio::Front));
+        front.register.headings.clear();
+        leaves.extend(
+            self.notes
+                .keep(self.bench.with(|tools| self.preliminaries(&root, &listed, &file, &mut front, tools))),
+        );
+        // Page 1 is to be the front of a leaf. And a PDF file must have a page.
+        if leaves.len() % 2 == 1 || leaves.len() + layout.pages.len() + back_leaves.len() == 0 {
+            leaves.push(Leaf::default());
+            matter.bare.push(front.folio);
+        }
+
+        matter.front = Page::press(leaves, &mut self.glyphs, shop);
         matter.back = Page::press(back_leaves, &mut self.glyphs, shop);
+        matter.headings = front.register.headings.into_iter().chain(listed).collect();
         matter.anchors = front.register.anchors.into_iter().chain(back.register.anchors).collect();
         self.notes
             .check_references(&file, |it| layout.anchors.contains_key(it) || matter.anchors.contains_key(it));
-        if self.notes.problems.has_errors() { Err(Diagnostics::default()) } else { Ok(matter) }
+        if self.notes.problems.has_errors() {
+            Err(std::mem::take(&mut self.notes.problems))
+        } else {
+            Ok(matter)
+        }
+    }
+
+    fn read_front(&self, path: &Path, file: &str) -> Result<Element, Diagnostic> {
+        let root =
+            Chunks::new(Events::open(path, &self.job.project)?, &self.bench.shop.rules.aliases).whole()?;
+        match root.name.as_str() {
+            "Catalog" | "Prices" | "Tabs" => Err(read::wrong_root(&root, "Front", file)),
+            _ => Ok(root),
+        }
+    }
+
+    /// The children of `root` whose names are `wanted`.
+    fn part(&self, root: &Element, wanted: fn(&str) -> bool, file: &str, tools: &mut Tools) -> Vec<Block> {
+        let parts = root.elements().filter(|part| wanted(&part.name));
+        parts.flat_map(|part| compose(part, self.context(file), tools)).collect()
+    }
+
+    /// The introduction, which is all that is neither cover nor back, and the contents.
+    fn preliminaries(
+        &self,
+        root: &Element,
+        listed: &[Heading],
+        file: &str,
+        paginator: &mut Paginator,
+        tools: &mut Tools,
+    ) -> Vec<Leaf> {
+        let introduction = self.part(root, |name| !matches!(name, "Cover" | "Back"), file, tools);
+        let mut leaves = set(introduction, paginator, tools);
+        if self.job.page.contents && !self.layout.headings.is_empty() {
+            let title = Sign::Heading { level: 0, title: tools.shop.words.get(Word::Contents).into() };
+            leaves.extend(set(vec![Block::Sign(title), contents::compose(listed, tools)], paginator, tools));
+        }
+        leaves
     }
 
     /// The name of the cover's first section is its title. Without a cover, the catalog's is.
@@ -132,6 +147,12 @@ impl Edition<'_, '_> {
         facts.dedup();
         Element::new("Cover").holding(Element::new("Subtitle").saying(&facts.join("  ·  ")))
     }
+}
+
+/// On pages of their own.
+fn set(blocks: Vec<Block>, paginator: &mut Paginator, tools: &mut Tools) -> Vec<Leaf> {
+    paginator.take(Flow::of(blocks, tools));
+    paginator.finish(tools)
 }
 
 fn split_title(mut cover: Element) -> (Option<Element>, Element) {

@@ -10,7 +10,7 @@ use crate::block::{Block, Group, Tie};
 use crate::ink::{Cp, Ink, Mark};
 use crate::read::Element;
 use crate::shop::Tools;
-use crate::style::{Display, Style};
+use crate::style::Display;
 use crate::text::{Paragraph, baseline};
 
 /// The lines at the start of a listing that stay together.
@@ -71,6 +71,16 @@ impl Slab {
     fn absorb(&mut self, below: Self) {
         self.ink.place(0, self.height + below.gap, below.ink);
         self.height += below.gap + below.height;
+    }
+
+    /// Joins on a copy of `below`, to be printed again.
+    fn absorb_copy(&mut self, below: &Self) {
+        self.absorb(Self {
+            ink: below.ink.repeated(),
+            height: below.height,
+            gap: below.gap,
+            ..Self::default()
+        });
     }
 
     fn grow_upwards(&mut self, by: Cp) {
@@ -162,24 +172,16 @@ impl Flow {
         }
     }
 
-    fn group(&mut self, group: Group, room: Room, tools: &mut Tools) {
-        let outer_columns = self.columns;
+    fn group(&mut self, mut group: Group, room: Room, tools: &mut Tools) {
+        let (outer_columns, style) = (self.columns, group.style.clone());
         let room = self.change_columns(&group, room, tools);
-        let Group { style, blocks, listing, name, marker, resumed, unfinished } = group;
-        let own = &style.own;
         let (start, before) = (self.slabs.len(), (self.next.gap, self.next.new_page));
-        if !resumed {
-            self.space(own.space_before);
-            self.next.new_page |= own.new_page;
+        if !group.resumed {
+            self.space(style.own.space_before);
+            self.next.new_page |= style.own.new_page;
         }
-        // However deep the nesting, some room is left for the text.
-        let spare = (room.width - style.ems(600)).max(0);
-        let outer = room.inset(own.indent.min(spare / 2), 0, tools);
-        let padding = if own.background.is_some() { own.padding.min(spare / 8) } else { 0 };
-        let hanging = marker
-            .as_ref()
-            .map_or(0, |marker| own.hanging.max(marker.width() + style.ems(30)).min(room.width / 2));
-        self.content(blocks, outer.inset(padding + hanging, padding, tools), tools);
+        let [outer, padded, inner] = rooms(&group, room, tools);
+        self.content(std::mem::take(&mut group.blocks), inner, tools);
         self.columns = outer_columns;
 
         let slabs = &mut self.slabs[start..];
@@ -187,32 +189,17 @@ impl Flow {
             (self.next.gap, self.next.new_page) = before;
             return;
         };
-        if let Some(marker) = marker {
-            let left = outer.left + tools.shop.sheet.left(padding, marker.width(), outer.width);
+        if let Some(marker) = &group.marker {
+            let left = padded.left + tools.shop.sheet.left(0, marker.width(), padded.width);
             marker.draw_at(left, baseline(marker.leading), &mut first.ink);
         }
-        decorate(slabs, &style, outer, (!resumed, !unfinished));
-        let count = slabs.len();
-        for (position, slab) in slabs.iter_mut().enumerate().skip(usize::from(!resumed)) {
-            let is_at_an_end =
-                (position < OPENING_LINES && !resumed) || (position + 1 == count && !unfinished);
-            let tie = match listing {
-                _ if own.keep_together => Tie::Together,
-                Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
-                // A listing is better divided between its products than between its own lines.
-                Some(_) if slab.gap == 0 && slab.table.is_none() => Tie::Close,
-                tie => tie.unwrap_or_default(),
-            };
-            slab.tie = slab.tie.max(tie);
-            if slab.continues.is_none() {
-                slab.continues.clone_from(&name);
-            }
-        }
-        if !unfinished {
-            self.space(own.space_after);
+        decorate(slabs, &group, outer);
+        hold_together(slabs, &group);
+        if !group.unfinished {
+            self.space(style.own.space_after);
             // What is kept with the next thing is so only within its listing.
-            self.next.tie = match listing {
-                _ if own.keep_with_next => Tie::Fast,
+            self.next.tie = match group.listing {
+                _ if style.own.keep_with_next => Tie::Fast,
                 Some(_) => Tie::Free,
                 None => self.next.tie,
             };
@@ -222,7 +209,10 @@ impl Flow {
     /// A listing goes across the page with a table that does, so that its name stays above that.
     fn change_columns(&mut self, group: &Group, room: Room, tools: &Tools) -> Room {
         let is_wide = |block: &Block| matches!(block, Block::Table(table) if table.needs_page(room.width));
-        let holds_wide = |block: &Block| matches!(block, Block::Group(it) if it.listing.is_none() && it.blocks.iter().any(is_wide));
+        let holds_wide = |block: &Block| match block {
+            Block::Group(table) => table.listing.is_none() && table.blocks.iter().any(is_wide),
+            _ => false,
+        };
         let has_wide_table = || {
             group.blocks.iter().any(|block| is_wide(block) || (group.listing.is_some() && holds_wide(block)))
         };
@@ -236,7 +226,10 @@ impl Flow {
     }
 
     fn content(&mut self, blocks: Vec<Block>, room: Room, tools: &mut Tools) {
-        let is_beside = |block: &Block| matches!(block, Block::Picture(it) if it.style.own.display == Some(Display::Beside));
+        let is_beside = |block: &Block| match block {
+            Block::Picture(picture) => picture.style.own.display == Some(Display::Beside),
+            _ => false,
+        };
         if !blocks.iter().any(is_beside) {
             return self.blocks(blocks, room, tools);
         }
@@ -245,15 +238,46 @@ impl Flow {
     }
 }
 
-/// Adds the style's rules, padding and background. `ends` says whether the block starts and ends here.
-fn decorate(slabs: &mut [Slab], style: &Style, room: Room, ends: (bool, bool)) {
+/// The room within the group's indent, within its padding, and beside its marker.
+fn rooms(Group { style, marker, .. }: &Group, room: Room, tools: &Tools) -> [Room; 3] {
+    // However deep the nesting, some room is left for the text.
+    let spare = (room.width - style.ems(600)).max(0);
+    let outer = room.inset(style.own.indent.min(spare / 2), 0, tools);
+    let padding = if style.own.background.is_some() { style.own.padding.min(spare / 8) } else { 0 };
+    let padded = outer.inset(padding, padding, tools);
+    let hanging = marker.as_ref().map_or(0, |marker| style.own.hanging.max(marker.width() + style.ems(30)));
+    [outer, padded, padded.inset(hanging.min(padded.width / 2), 0, tools)]
+}
+
+/// Ties the group's slabs to one another, and gives them its name to repeat.
+fn hold_together(slabs: &mut [Slab], group: &Group) {
+    let count = slabs.len();
+    for (position, slab) in slabs.iter_mut().enumerate().skip(usize::from(!group.resumed)) {
+        let is_at_an_end =
+            (position < OPENING_LINES && !group.resumed) || (position + 1 == count && !group.unfinished);
+        let tie = match group.listing {
+            _ if group.style.own.keep_together => Tie::Together,
+            Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
+            // A listing is better divided between its products than between its own lines.
+            Some(_) if slab.gap == 0 && slab.table.is_none() => Tie::Close,
+            tie => tie.unwrap_or_default(),
+        };
+        slab.tie = slab.tie.max(tie);
+        if slab.continues.is_none() {
+            slab.continues.clone_from(&group.name);
+        }
+    }
+}
+
+/// Adds the style's rules, padding and background.
+fn decorate(slabs: &mut [Slab], Group { style, resumed, unfinished, .. }: &Group, room: Room) {
     let own = &style.own;
     let padded = |rule: Cp| if rule > 0 || own.background.is_some() { rule + own.padding } else { 0 };
-    if let Some(first) = slabs.first_mut().filter(|_| ends.0 && padded(own.rule_above) > 0) {
+    if let Some(first) = slabs.first_mut().filter(|_| !resumed && padded(own.rule_above) > 0) {
         first.grow_upwards(padded(own.rule_above));
         first.ink.fill(room.left, 0, room.width, own.rule_above, style.rule_color);
     }
-    if let Some(last) = slabs.last_mut().filter(|_| ends.1 && padded(own.rule_below) > 0) {
+    if let Some(last) = slabs.last_mut().filter(|_| !unfinished && padded(own.rule_below) > 0) {
         last.height += padded(own.rule_below);
         last.ink.fill(room.left, last.height - own.rule_below, room.width, own.rule_below, style.rule_color);
     }

@@ -58,7 +58,8 @@ impl<'a, W: Write + Sync> Document<'a, W> {
                 contents.push(self.file.add_stream(Dictionary::new(), &layer.content)?.into());
                 self.images.extend(&layer.images);
             }
-            let mut page = dictionary! { "Type" => "Page", "Parent" => self.tree, "Resources" => self.resources, "Contents" => contents };
+            let mut page = dictionary! { "Type" => "Page", "Parent" => self.tree, "Contents" => contents };
+            page.set("Resources", self.resources);
             if let Some((id, packed)) = links {
                 self.file.put_packed(id, &packed)?;
                 page.set("Annots", id);

@@ -168,7 +168,11 @@ impl Draft {
 ///
 /// Text without a right-to-left letter is left alone even in such a catalog, or `25 g` would come out as `g 25`.
 fn levels(text: &str, catalog_is_rtl: bool) -> (Vec<Level>, bool) {
-    let may_be_rtl = |c: char| matches!(u32::from(c), 0x590..0x900 | 0x200F | 0xFB1D..0xFF00 | 0x10800..0x11000 | 0x1E800..0x1F000);
+    let may_be_rtl = |c: char| {
+        let (basic, further) =
+            ([0x590..0x900, 0x200F..0x2010, 0xFB1D..0xFF00], [0x10800..0x11000, 0x1E800..0x1F000]);
+        basic.iter().chain(&further).any(|block| block.contains(&u32::from(c)))
+    };
     if text.is_ascii() || !text.chars().any(may_be_rtl) {
         return (Vec::new(), catalog_is_rtl);
     }

@@ -107,7 +107,7 @@ impl Paragraph {
 
     /// Widens the link just before, if there is one, since each costs an object in the file.
     fn link(&self, x: Cp, top: Cp, more: Cp, to: Target, ink: &mut Ink) {
-        for (start, y, mark) in ink.0.iter_mut().rev().take(4) {
+        for (start, y, mark) in ink.0.iter_mut().rev().take(24) {
             if let Mark::Blank(Blank::Link { width, target, .. }) = mark
                 && (*target, *y) == (to, top)
                 && *start <= x

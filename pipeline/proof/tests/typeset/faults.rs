@@ -31,7 +31,8 @@ fn a_catalog_that_cannot_be_read_is_refused_with_its_line() {
 
 #[test]
 fn every_fault_of_a_table_is_reported_with_its_item() {
-    let rows = "<row><entry namest='c9' nameend='c1'/></row>\n<row><entry namest='c1' nameend='c0'/></row>\n<row><entry morerows='4000000000'/></row>";
+    let rows = "<row><entry namest='c9' nameend='c1'/></row>\n<row><entry namest='c1' nameend='c0'/>\
+            </row>\n<row><entry morerows='4000000000'/></row>";
     let book = Book::new(SMALL, &substance("S", &crate::book::table(2, rows)));
     let expected = [
         "table-name catalog.xml:2, item S",
@@ -76,7 +77,8 @@ fn an_unknown_font_and_a_reference_to_nothing_are_warnings() {
 #[test]
 fn files_as_editors_save_them_give_the_same_pages() {
     let book = Book::new(SMALL, "");
-    let clean = "<Catalog><SubstanceListing id='a' item='a'><Name>Säure</Name><Field name='f'>one two</Field></SubstanceListing></Catalog>";
+    let clean = "<Catalog><SubstanceListing id='a' item='a'><Name>Säure</Name>\
+            <Field name='f'>one two</Field></SubstanceListing></Catalog>";
     let pretty =
         clean.replace("><", ">\r\n\t<").replace("one two", "\r\n one\r\n  t<!-- -->w<![CDATA[o]]>\r\n");
     let latin =

@@ -38,7 +38,8 @@ fn a_term_is_listed_once_for_each_page_where_it_really_is() {
     let twin = |id: &str, more: &str| {
         format!("<SubstanceListing id='{id}' item='{id}' {more}><Name>Twin</Name></SubstanceListing>")
     };
-    let references = "<XRef target='t1'><Name>Twin</Name><See>Twin</See></XRef><XRef target='t1'><Name>2-Alias</Name><See>Twin</See></XRef>";
+    let references = "<XRef target='t1'><Name>Twin</Name><See>Twin</See></XRef><XRef target='t1'>\
+            <Name>2-Alias</Name><See>Twin</See></XRef>";
     let pages = [
         substance("Zinc", ""),
         twin("t1", "") + &twin("t2", ""),
@@ -129,7 +130,8 @@ fn with_stylesheet(templates: &str) -> Book {
 #[test]
 fn a_projects_stylesheet_sees_one_listing_at_a_time() {
     let book = with_stylesheet(
-        "<xsl:template match='/*'><Entry sort='x{count(*)}{name()}'><Term><i><xsl:value-of select='$name'/></i></Term>\
+        "<xsl:template match='/*'><Entry sort='x{count(*)}{name()}'><Term><i><xsl:value-of select='$name'/>\
+            </i></Term>\
          <Page><xsl:value-of select='count(.//Name)'/></Page></Entry></xsl:template>",
     );
     assert!(book.typeset().inputs.contains(&book.path("styles/index.own.xsl")));

@@ -60,7 +60,8 @@ fn a_section_opener_goes_to_the_next_page_rather_than_stand_at_the_foot() {
 #[test]
 #[ignore = "needs poppler and qpdf"]
 fn left_and_right_pages_mirror_each_other() {
-    let page = "size = 'A6'\ncolumns = 1\nmargin = { inner = '60pt', outer = '40pt' }\ntitle_page = false\ncontents = false";
+    let page = "size = 'A6'\ncolumns = 1\nmargin = { inner = '60pt', outer = '40pt' }\ntitle_page = false\n\
+            contents = false";
     let pdf = Book::new(page, &format!("<Letter value='Q'/>{}", substance("Alpha", &lines("a", 50)))).print();
     assert_eq!([pdf.one("a0").left, pdf.one("a49").left], [60.0, 40.0]);
     let tabs: Vec<_> = pdf.all("Q").into_iter().filter(|word| !(40.0..250.0).contains(&word.left)).collect();
@@ -170,11 +171,13 @@ fn page_numbers_get_more_room_when_the_pages_are_more_than_expected() {
 #[ignore = "needs poppler and qpdf"]
 fn another_vocabulary_is_set_by_what_it_holds_and_by_the_page_style() {
     let mut book = Book::new(SMALL, "");
-    let article = "<article id='a' item='A1'><label>Widget</label><cost>9</cost><colour>red</colour><finish>matt</finish>\
+    let article = "<article id='a' item='A1'><label>Widget</label><cost>9</cost><colour>red</colour>\
+            <finish>matt</finish>\
                    <blurb>Very <em>good</em> at <PriceRef sku='W'/> each</blurb></article>";
     book.write("catalog.xml", format!("<shop>{article}</shop>"));
     book.style(
-        "element.label.as = 'Name'\nelement.cost.display = 'none'\nelement.colour = { display = 'run-in', before = 'Color: ' }\n\
+        "element.label.as = 'Name'\nelement.cost.display = 'none'\n\
+            element.colour = { display = 'run-in', before = 'Color: ' }\n\
          element.finish = { display = 'run-in', separator = ', ' }",
     );
     book.prices(0, "<Price sku='W'>$5</Price>");

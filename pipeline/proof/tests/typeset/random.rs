@@ -133,7 +133,8 @@ fn everything_prints_once_in_its_column_and_on_the_page_that_is_named() {
         let columns = 1 + seed as usize % 4;
         let (width, height) = (60 + columns * (190 + sample.below(60)), 260 + sample.below(400));
         let page = format!(
-            "size = '{width}pt x {height}pt'\nmargin = '30pt'\ncolumns = {columns}\ntitle_page = false\ncontents = false\nthumb_tabs = false"
+            "size = '{width}pt x {height}pt'\nmargin = '30pt'\ncolumns = {columns}\ntitle_page = false\n\
+            contents = false\nthumb_tabs = false"
         );
         let book = sample.book(&page);
         let (mut pdf, lookup) = (book.print(), book.lookup());

@@ -47,9 +47,7 @@ impl Flow {
         }
 
         let mut repeated = Slab::default();
-        head.iter().for_each(|(slab, _)| {
-            repeated.absorb(Slab { ink: slab.ink.repeated(), height: slab.height, ..Slab::default() })
-        });
+        head.iter().for_each(|(slab, _)| repeated.absorb_copy(slab));
         // A head so tall would leave no room for rows.
         if repeated.height > tools.shop.sheet.depth() / 3 {
             repeated = Slab::default();

@@ -4,6 +4,7 @@
 //! between its lines.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::block::{Cell, Column, Row, RowKind, Sides, Tie};
@@ -40,6 +41,14 @@ struct Filling {
     y: Cp,
     /// All of a spanning cell, to repeat.
     whole: Option<(Ink, Cp)>,
+}
+
+#[derive(Default)]
+struct Cutter {
+    done: Vec<Strip>,
+    strip: Strip,
+    /// The cells that reach the current row.
+    active: Vec<Filling>,
 }
 
 impl Filling {
@@ -94,94 +103,91 @@ impl<'a> Ruler<'a> {
         Room { left: room.left + indent, width: room.width - indent }
     }
 
-    fn fillings(&self, row: &mut Row, number: usize, tools: &mut Tools) -> Vec<Filling> {
+    /// `rest` is this row and those after it.
+    fn fillings(&self, row: &mut Row, rest: Range<usize>, tools: &mut Tools) -> Vec<Filling> {
         let fill = |mut cell: Cell| {
             let lines = Flow::within(std::mem::take(&mut cell.blocks), self.text_room(&cell), tools);
             let whole = (cell.place.rows > 1 && !lines.is_empty()).then(|| {
                 let mut whole = Slab { height: cell.padding / 2, ..Slab::default() };
-                lines.iter().for_each(|it| {
-                    whole.absorb(Slab {
-                        ink: it.ink.repeated(),
-                        height: it.height,
-                        gap: it.gap,
-                        ..Slab::default()
-                    })
-                });
+                lines.iter().for_each(|line| whole.absorb_copy(line));
                 (whole.ink, height(&lines) + cell.padding)
             });
-            Filling { end: number + cell.place.rows, lines: lines.into(), y: cell.padding / 2, whole, cell }
+            Filling {
+                end: rest.end.min(rest.start + cell.place.rows),
+                lines: lines.into(),
+                y: cell.padding / 2,
+                whole,
+                cell,
+            }
         };
         std::mem::take(&mut row.cells).into_iter().map(fill).collect()
     }
 
     pub fn slabs(&self, mut rows: Vec<Row>, tools: &mut Tools) -> Vec<Strip> {
+        let count = rows.len();
         let starting: Vec<_> =
-            rows.iter_mut().enumerate().map(|(at, row)| self.fillings(row, at, tools)).collect();
-        // Where each row starts if no spanning cell makes one taller.
+            rows.iter_mut().enumerate().map(|(at, row)| self.fillings(row, at..count, tools)).collect();
+        let tops = self.tops(&starting);
+        let mut cutter = Cutter::default();
+        for (at, (row, cells)) in rows.iter().zip(starting).enumerate() {
+            if cutter.strip.0.height == 0 {
+                cutter.strip.0.tie = tie(&rows, at, cutter.strip.0.spanned.is_some());
+            }
+            if let RowKind::Subhead(name) = &row.kind {
+                cutter.strip.1 = Some(name.clone());
+            }
+            for mut cell in cells {
+                let spare = (tops[cell.end] - tops[at] - cell.bottom()).max(0);
+                let above = if spare < self.tallest() { spare * cell.cell.halves_above / 2 } else { 0 };
+                cell.y += cutter.strip.0.height + above;
+                cutter.active.push(cell);
+            }
+            self.fill_row(row, at, &mut cutter);
+            if rows.get(at + 1).is_some_and(|next| !matches!(next.kind, RowKind::Note)) {
+                self.rule_below(&mut cutter.strip.0, row, &cutter.active, at);
+            }
+            cutter.active.retain(|cell| cell.end > at + 1);
+            cutter.end_row(|cell| (tops[cell.end] - tops[at + 1]).min(self.tallest()), self.tallest());
+        }
+        cutter.done
+    }
+
+    /// The most that is kept in one slab, where there is a choice.
+    fn tallest(&self) -> Cp {
+        self.sheet.depth() / 4
+    }
+
+    /// Where each row starts, and the last ends, if no spanning cell makes one taller.
+    fn tops(&self, starting: &[Vec<Filling>]) -> Vec<Cp> {
         let mut tops: Vec<Cp> = vec![0];
         for (at, cells) in starting.iter().enumerate() {
             let own = cells.iter().filter(|it| it.end == at + 1).map(Filling::bottom);
             tops.push(tops[at].saturating_add(own.fold(self.least_height, Cp::max)));
         }
-        let top = |row: usize| tops[row.min(rows.len())];
-        let tallest = self.sheet.depth() / 4;
-        let (mut strips, mut active) = (Vec::with_capacity(rows.len()), Vec::<Filling>::new());
-        let mut strip = Strip::default();
-        for (at, (row, cells)) in rows.iter().zip(starting).enumerate() {
-            for mut cell in cells {
-                let spare = (top(cell.end) - top(at) - cell.bottom()).max(0);
-                cell.y +=
-                    strip.0.height + if spare < tallest { spare * cell.cell.halves_above / 2 } else { 0 };
-                active.push(cell);
-            }
-            if strip.0.height == 0 {
-                strip.0.tie = tie(&rows, at, strip.0.spanned.is_some());
-            }
-            if let RowKind::Subhead(name) = &row.kind {
-                strip.1 = Some(name.clone());
-            }
-            let ends_here = |cell: &Filling| cell.end == at + 1 || at + 1 == rows.len();
-            let needed = |active: &[Filling]| {
-                active.iter().filter(|it| ends_here(it)).map(Filling::bottom).max().unwrap_or(0)
-            };
-            let mut least = strip.0.height + self.least_height;
-            if needed(&active) > strip.0.height + tallest {
-                while active.iter().any(|cell| ends_here(cell) && cell.lines.len() > 1) {
-                    let bottom = active
-                        .iter()
-                        .filter(|it| ends_here(it))
-                        .filter_map(Filling::next_bottom)
-                        .fold(least, Cp::max);
-                    self.extend(&mut strip.0, bottom, row, &mut active);
-                    let tie = if least > 0 { Tie::Fast } else { Tie::Close };
-                    strips.push(end_strip(&mut strip, &mut active));
-                    (strip.0.tie, least) = (tie, 0);
-                }
-            }
-            self.extend(&mut strip.0, needed(&active).max(least), row, &mut active);
-            if rows.get(at + 1).is_some_and(|next| !matches!(next.kind, RowKind::Note)) {
-                self.rule_below(&mut strip.0, row, &active, at);
-            }
-            active.retain(|cell| !ends_here(cell));
-            let can_repeat = |it: &Filling| {
-                it.lines.is_empty()
-                    && it
-                        .whole
-                        .as_ref()
-                        .is_none_or(|whole| whole.1 <= (top(it.end) - top(at + 1)).min(tallest))
-            };
-            if active.iter().all(can_repeat) || strip.0.height > tallest {
-                strips.push(end_strip(&mut strip, &mut active));
-                for (ink, height) in
-                    active.iter().filter(|it| can_repeat(it)).filter_map(|it| it.whole.as_ref())
-                {
-                    let spanned = strip.0.spanned.get_or_insert_default();
-                    spanned.0.place(0, 0, ink.clone());
-                    spanned.1 = spanned.1.max(*height);
-                }
+        tops
+    }
+
+    /// Places all that is left of the cells that end in this row.
+    fn fill_row(&self, row: &Row, at: usize, cutter: &mut Cutter) {
+        let ends_here = |cell: &&Filling| cell.end == at + 1;
+        let needed =
+            |cells: &[Filling]| cells.iter().filter(ends_here).map(Filling::bottom).max().unwrap_or(0);
+        let mut least = cutter.strip.0.height + self.least_height;
+        if needed(&cutter.active) > cutter.strip.0.height + self.tallest() {
+            while cutter.active.iter().filter(ends_here).any(|cell| cell.lines.len() > 1) {
+                let bottom = cutter
+                    .active
+                    .iter()
+                    .filter(ends_here)
+                    .filter_map(Filling::next_bottom)
+                    .fold(least, Cp::max);
+                self.extend(&mut cutter.strip.0, bottom, row, &mut cutter.active);
+                cutter.cut();
+                cutter.strip.0.tie = if least > 0 { Tie::Fast } else { Tie::Close };
+                least = 0;
             }
         }
-        strips
+        self.extend(&mut cutter.strip.0, needed(&cutter.active).max(least), row, &mut cutter.active);
     }
 
     /// Lengthens `slab` to `bottom` with a part of `row`.
@@ -242,9 +248,27 @@ impl<'a> Ruler<'a> {
     }
 }
 
-fn end_strip(strip: &mut Strip, active: &mut [Filling]) -> Strip {
-    active.iter_mut().for_each(|cell| cell.y = (cell.y - strip.0.height).max(0));
-    std::mem::take(strip)
+impl Cutter {
+    fn cut(&mut self) {
+        self.active.iter_mut().for_each(|cell| cell.y = (cell.y - self.strip.0.height).max(0));
+        self.done.push(std::mem::take(&mut self.strip));
+    }
+
+    /// Cuts here if each spanning cell is complete, and could be repeated in the `room` of its later rows.
+    fn end_row(&mut self, room: impl Fn(&Filling) -> Cp, tallest: Cp) {
+        let can_repeat = |cell: &&Filling| {
+            cell.lines.is_empty() && cell.whole.as_ref().is_none_or(|whole| whole.1 <= room(cell))
+        };
+        if self.strip.0.height <= tallest && !self.active.iter().all(|cell| can_repeat(&cell)) {
+            return;
+        }
+        self.cut();
+        for (ink, height) in self.active.iter().filter(can_repeat).filter_map(|cell| cell.whole.as_ref()) {
+            let spanned = self.strip.0.spanned.get_or_insert_default();
+            spanned.0.place(0, 0, ink.clone());
+            spanned.1 = spanned.1.max(*height);
+        }
+    }
 }
 
 fn tie(rows: &[Row], at: usize, is_spanned: bool) -> Tie {

@@ -5,7 +5,23 @@ from pathlib import Path
 
 FILE_BYTES = 200_000_000
 GROUPS = 500
-WORDS = "steel brass coated thread head socket washer flange sealed rated outdoor compact quick release heavy".split()
+WORDS = [
+    "steel",
+    "brass",
+    "coated",
+    "thread",
+    "head",
+    "socket",
+    "washer",
+    "flange",
+    "sealed",
+    "rated",
+    "outdoor",
+    "compact",
+    "quick",
+    "release",
+    "heavy",
+]
 
 HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <BMECAT version="2005" xmlns="http://www.bmecat.org/bmecat/2005">
@@ -21,7 +37,9 @@ def write_project(folder: Path) -> None:
     (folder / "galley.toml").write_text("format = 1\n")
     chance, products = random.Random(1), 0
     with open(folder / "data/catalog.xml", "w", encoding="utf-8") as out:
-        size = out.write(f"{HEAD}<CATALOG_GROUP_SYSTEM>{''.join(map(group, range(1, GROUPS + 2)))}</CATALOG_GROUP_SYSTEM>")
+        size = out.write(
+            f"{HEAD}<CATALOG_GROUP_SYSTEM>{''.join(map(group, range(1, GROUPS + 2)))}</CATALOG_GROUP_SYSTEM>"
+        )
         while size < FILE_BYTES:
             size += out.write(product(products, chance)) + len(link(products))
             products += 1

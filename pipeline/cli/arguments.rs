@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use galley_extract::Stage;
 use galley_model::Date;
-use galley_runs::{BuildOptions, Selection};
+use galley_runs::{BuildOptions, Loading, Selection};
 
 /// Turns a product database into a printed catalog: XML, price files and PDF proofs.
 #[derive(Parser)]
@@ -37,12 +37,18 @@ pub enum Command {
         /// The example to start from
         #[arg(long, value_name = "NAME", default_value = "starter", value_parser = PossibleValuesParser::new(crate::init::examples()))]
         example: String,
+        /// Start from this product sheet instead: CSV, TSV, xlsx or ods
+        #[arg(long, value_name = "FILE", conflicts_with = "example")]
+        from: Option<PathBuf>,
     },
-    /// Load data/ into the store
+    /// Load data/ and the feeds into the store
     Load {
         /// Go on even if that removes over a fifth of a table
         #[arg(long)]
         allow_shrink: bool,
+        /// Run no feeds, and keep the rows that they gave last
+        #[arg(long)]
+        offline: bool,
     },
     /// Bring each outline in line with the content, and list what was added, moved and removed
     Sync,
@@ -86,6 +92,9 @@ pub enum Command {
     Query(crate::hub::QueryArguments),
     /// Write a nested report
     Report(crate::hub::ReportArguments),
+    /// Write one edition's products and prices for other systems
+    #[command(subcommand)]
+    Export(crate::export::Export),
     /// Run an XSLT 1.0 stylesheet
     Xslt {
         /// The stylesheet
@@ -138,6 +147,9 @@ pub struct Scope {
     /// Fail on warnings
     #[arg(long)]
     strict: bool,
+    /// Run no feeds, and keep the rows that they gave last
+    #[arg(long)]
+    offline: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -154,7 +166,14 @@ impl Scope {
     pub fn options(self, force: bool, allow_shrink: bool) -> BuildOptions {
         let date = self.date.unwrap_or_else(|| chrono::Local::now().date_naive());
         let selection = selection(self.publication, self.editions);
-        BuildOptions { selection, date, pdf: !self.no_pdf, force, strict: self.strict, allow_shrink }
+        BuildOptions {
+            selection,
+            date,
+            pdf: !self.no_pdf,
+            force,
+            strict: self.strict,
+            loading: Loading::new(allow_shrink, self.offline),
+        }
     }
 }
 
@@ -176,7 +195,7 @@ impl From<StageName> for Stage {
     }
 }
 
-fn date(text: &str) -> Result<Date, &'static str> {
+pub fn date(text: &str) -> Result<Date, &'static str> {
     // `27-01-31` would be read as the year 27.
     let has_year = text.split('-').next().is_some_and(|year| year.len() == 4);
     text.parse()

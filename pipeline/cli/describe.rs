@@ -7,7 +7,7 @@ use galley_extract::sync::OutlineChange;
 use galley_model::ItemId;
 use galley_runs::{Cloned, LoadReport, ProofReport, Report, Shown, SyncReport};
 
-use crate::init::Started;
+use crate::init::{Origin, Started};
 use crate::xml::{Transformed, Valid};
 
 /// How many changes of one kind `sync` lists. The first one adds every node.
@@ -27,21 +27,45 @@ impl Describe for Started {
         let is_plain = self.folder.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
         let folder =
             if is_plain { self.folder.clone() } else { format!("'{}'", self.folder.replace('\'', "'\\''")) };
-        writeln!(
-            out,
-            "Started {} from the {} example. Next: galley -C {folder} build",
-            self.folder, self.example
-        )
+        match &self.origin {
+            Origin::Example { example } => {
+                write!(out, "Started {} from the {example} example. ", self.folder)?
+            }
+            Origin::Sheet { from, assumptions } => {
+                writeln!(out, "Started {} from a copy of {from}. It assumes:", self.folder)?;
+                for assumption in assumptions {
+                    writeln!(out, "  {}", assumption.replace(char::is_control, " "))?;
+                }
+                write!(out, "To change any of that, edit the queries in feeds/. ")?;
+            }
+        }
+        writeln!(out, "Next: galley -C {folder} build")
     }
 }
 
 impl Describe for LoadReport {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        match self.changed {
-            true => writeln!(out, "Loaded {}.", counted(self.files, "file")),
-            false => writeln!(out, "Nothing changed in {}.", counted(self.files, "file")),
-        }
+        describe_feeds(self, out)?;
+        let (files, feeds) = (counted(self.files, "file"), counted(self.feeds.len(), "feed"));
+        let what = match (self.files, self.feeds.len()) {
+            (0, 0) if !self.changed => return writeln!(out, "Nothing changed."),
+            (_, 0) => files,
+            (0, _) => feeds,
+            _ => format!("{files} and {feeds}"),
+        };
+        writeln!(out, "{} {what}.", if self.changed { "Loaded" } else { "Nothing changed in" })
     }
+}
+
+fn describe_feeds(load: &LoadReport, out: &mut dyn Write) -> io::Result<()> {
+    load.feeds.iter().try_for_each(|it| {
+        let rows = counted(it.rows, "row");
+        writeln!(
+            out,
+            "{}: {rows}; {} added, {} changed, {} removed",
+            it.feed, it.added, it.changed, it.removed
+        )
+    })
 }
 
 impl Describe for SyncReport {
@@ -77,6 +101,7 @@ fn describe_change(verb: &str, change: &OutlineChange, out: &mut dyn Write) -> i
 
 impl Describe for Report {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        describe_feeds(&self.load, out)?;
         let editions = || self.publications.iter().flat_map(|publication| &publication.editions);
         let width = editions().map(|edition| edition.name.as_str().chars().count()).max().unwrap_or(0);
         for publication in &self.publications {

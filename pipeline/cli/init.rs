@@ -1,4 +1,4 @@
-//! `galley init`: a copy of an example, from inside the binary.
+//! `galley init`: a copy of an example, from inside the binary, or a project for a sheet of products.
 
 use std::fs;
 use std::path::Path;
@@ -13,8 +13,16 @@ const IGNORE: (&str, &[u8]) = (".gitignore", b"/out/\n/.galley/\n/galley.db*\n")
 #[derive(Serialize)]
 pub struct Started {
     pub folder: String,
-    pub example: String,
-    pub files: Vec<&'static str>,
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub files: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Origin {
+    Example { example: String },
+    Sheet { from: String, assumptions: Vec<String> },
 }
 
 pub fn examples() -> Vec<&'static str> {
@@ -22,16 +30,33 @@ pub fn examples() -> Vec<&'static str> {
 }
 
 pub fn init(folder: &Path, example: &str) -> Result<Started, Diagnostics> {
-    let is_there = |name: &str| folder.join(name).symlink_metadata().is_ok();
     let own = FILES.iter().filter(|file| file.0 == example).map(|(_, name, bytes)| (*name, *bytes));
+    start(folder, own, Origin::Example { example: example.to_owned() })
+}
+
+pub fn from_sheet(folder: &Path, file: &Path, warnings: &mut Diagnostics) -> Result<Started, Diagnostics> {
+    let galley_runs::Proposal { files, assumptions } = galley_runs::propose(file, warnings)?;
+    let own = files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()));
+    start(folder, own, Origin::Sheet { from: file.display().to_string(), assumptions })
+}
+
+fn start<'a>(
+    folder: &Path,
+    own: impl Iterator<Item = (&'a str, &'a [u8])>,
+    origin: Origin,
+) -> Result<Started, Diagnostics> {
+    let is_there = |name: &str| folder.join(name).symlink_metadata().is_ok();
     // A repository's own README and ignore list are no reason to refuse.
     let files = own
         .chain([IGNORE])
         .filter(|(name, _)| !(matches!(*name, "README.md" | ".gitignore") && is_there(name)));
     let files: Vec<_> = files.collect();
     if let Some((name, _)) = files.iter().find(|(name, _)| is_there(name)) {
-        let problem =
-            Diagnostic::error("file-exists", "the example would overwrite it", "name a new or empty folder");
+        let problem = Diagnostic::error(
+            "file-exists",
+            "the new project would overwrite it",
+            "name a new or empty folder",
+        );
         return Err(problem.at(Place::file(folder.join(name).display().to_string())).into());
     }
     for (name, bytes) in &files {
@@ -40,6 +65,6 @@ pub fn init(folder: &Path, example: &str) -> Result<Started, Diagnostics> {
             fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
         written.map_err(|error| Diagnostic::io("write", path.display(), &error))?;
     }
-    let files = files.into_iter().map(|(name, _)| name).collect();
-    Ok(Started { folder: folder.display().to_string(), example: example.to_owned(), files })
+    let files = files.into_iter().map(|(name, _)| name.to_owned()).collect();
+    Ok(Started { folder: folder.display().to_string(), origin, files })
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod describe;
+mod export;
 mod hub;
 mod init;
 mod print;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use galley_model::{Diagnostic, Diagnostics};
-use galley_runs::{Progress, Project, ProofOptions};
+use galley_runs::{Loading, Progress, Project, ProofOptions};
 
 use arguments::{Arguments, Command, Scope, selection};
 use print::Printer;
@@ -36,10 +37,13 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
     let project =
         || Project::open(folder, env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty()));
     match command {
-        Command::Init { dir, example } => printer.run(|_, _| init::init(&dir, &example)),
-        Command::Load { allow_shrink } => {
-            printer.run(|progress, warnings| galley_runs::load(&project()?, allow_shrink, progress, warnings))
+        Command::Init { dir, from: Some(file), .. } => {
+            printer.run(|_, warnings| init::from_sheet(&dir, &file, warnings))
         }
+        Command::Init { dir, example, from: None } => printer.run(|_, _| init::init(&dir, &example)),
+        Command::Load { allow_shrink, offline } => printer.run(|progress, warnings| {
+            galley_runs::load(&project()?, Loading::new(allow_shrink, offline), progress, warnings)
+        }),
         Command::Sync => printer.run(|progress, warnings| galley_runs::sync(&project()?, progress, warnings)),
         Command::Check(scope) => printer.run(|progress, warnings| {
             use_jobs(&scope)?;
@@ -63,6 +67,9 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Report(report) => {
             printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
         }
+        Command::Export(export) => printer.run(|progress, warnings| {
+            galley_runs::export(&project()?, &export.options(), progress, warnings)
+        }),
         Command::Xslt { sheet, input, parameters } => {
             printer.run(|_, warnings| xml::transform((&sheet, &input), &parameters, printer.json, warnings))
         }

@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod adventureworks;
+mod bmecat;
 mod cache;
 mod cases;
 mod dedupe;

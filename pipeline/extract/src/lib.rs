@@ -4,6 +4,7 @@
 //! [`Voice`] its language. Those three make an [`Extraction`], which takes each listing through the stages.
 
 mod assemble;
+pub mod assortment;
 mod audit;
 mod content;
 mod dedupe;

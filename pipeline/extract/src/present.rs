@@ -117,7 +117,7 @@ pub fn write_keys_and_images(
 }
 
 pub struct Image<'a> {
-    file: Option<String>,
+    pub file: Option<String>,
     data: Option<&'a str>,
     /// With the type of its fact, which says whether it is HTML.
     caption: Option<(&'a str, &'a str)>,

@@ -4,10 +4,12 @@
 
 mod build;
 mod clone;
+mod export;
 mod load;
 mod names;
 mod project;
 mod proof;
+mod propose;
 mod report;
 mod select;
 mod show;
@@ -15,9 +17,11 @@ mod sync;
 
 pub use build::{BuildOptions, build, check};
 pub use clone::{Cloned, clone};
-pub use load::{LoadReport, load};
+pub use export::{ExportFormat, ExportOptions, Exported, export};
+pub use load::{LoadReport, Loading, load};
 pub use project::Project;
 pub use proof::{ProofOptions, ProofReport, proof};
+pub use propose::{Proposal, propose};
 pub use report::{Outcome, Report};
 pub use select::Selection;
 pub use show::{Shown, show};

@@ -1,41 +1,63 @@
 //! Stage 0, with the transactions around it.
 
 use galley_model::Diagnostics;
-use galley_sources::{LoadOptions, Loaded, is_current};
+use galley_sources::{FeedReport, Feeds, LoadOptions, Loaded, Refresh, is_current};
 use galley_store::{Store, Transaction};
 use serde::Serialize;
 
 use crate::Progress;
 use crate::project::Project;
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct LoadReport {
     pub files: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub feeds: Vec<FeedReport>,
     /// False when the store already had them as they are.
     pub changed: bool,
 }
 
+/// The default is for commands that only want the store to be up to date with the project's own files.
+#[derive(Clone, Copy, Debug)]
+pub struct Loading {
+    /// Lets the load remove over a fifth of a table.
+    allow_shrink: bool,
+    refresh: Refresh,
+}
+
+impl Default for Loading {
+    fn default() -> Self {
+        Self { allow_shrink: false, refresh: Refresh::IfEdited }
+    }
+}
+
+impl Loading {
+    pub fn new(allow_shrink: bool, is_offline: bool) -> Self {
+        Self { allow_shrink, refresh: if is_offline { Refresh::Never } else { Refresh::Always } }
+    }
+}
+
 pub fn load(
     project: &Project,
-    allow_shrink: bool,
+    loading: Loading,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<LoadReport, Diagnostics> {
-    Ok(into(project, &project.store()?, LoadOptions { allow_shrink }, progress, warnings)?.1)
+    Ok(into(project, &project.store()?, loading, progress, warnings)?.1)
 }
 
 /// Loads what has changed, and gives a snapshot that has it.
 pub(crate) fn into(
     project: &Project,
     store: &Store,
-    options: LoadOptions,
+    loading: Loading,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<(Transaction, LoadReport), Diagnostics> {
-    if let Some(current) = current(project, store, warnings)? {
-        return Ok(current);
+    let (transaction, report, is_written) = begin(project, store, loading, progress, warnings)?;
+    if !is_written {
+        return Ok((transaction, report));
     }
-    let (transaction, report) = write(project, store, options, progress, warnings)?;
     transaction.commit()?;
     Ok((store.read()?, report))
 }
@@ -44,42 +66,43 @@ pub(crate) fn into(
 pub(crate) fn uncommitted(
     project: &Project,
     store: &Store,
+    loading: Loading,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<(Transaction, LoadReport), Diagnostics> {
-    match current(project, store, warnings)? {
-        Some(current) => Ok(current),
-        None => write(project, store, LoadOptions::default(), progress, warnings),
+    begin(project, store, loading, progress, warnings).map(|(transaction, report, _)| (transaction, report))
+}
+
+/// Gives a transaction that has the load, and whether it has written.
+fn begin(
+    project: &Project,
+    store: &Store,
+    Loading { allow_shrink, refresh }: Loading,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<(Transaction, LoadReport, bool), Diagnostics> {
+    let feeds = Feeds::run(&project.folder, &project.settings, (refresh, store.read()?), progress)?;
+    let (inputs, snapshot) = ((project.folder.as_path(), &feeds), store.read()?);
+    // Looking first means that a command with nothing to load never waits for another's write.
+    if let Some(loaded) = is_current(inputs, &project.settings, &snapshot)? {
+        return Ok((snapshot, LoadReport::of(loaded, warnings), false));
     }
-}
-
-/// Looking first means that a command with nothing to load never waits for another's write.
-fn current(
-    project: &Project,
-    store: &Store,
-    warnings: &mut Diagnostics,
-) -> Result<Option<(Transaction, LoadReport)>, Diagnostics> {
-    let snapshot = store.read()?;
-    let loaded = is_current(&project.folder, &project.settings, &snapshot)?;
-    Ok(loaded.map(|loaded| (snapshot, LoadReport::of(loaded, warnings))))
-}
-
-fn write(
-    project: &Project,
-    store: &Store,
-    options: LoadOptions,
-    progress: Progress,
-    warnings: &mut Diagnostics,
-) -> Result<(Transaction, LoadReport), Diagnostics> {
+    drop(snapshot);
     let (transaction, progress) =
         (store.write()?, |done, total| progress("load", done as f32 / total as f32));
-    let loaded = galley_sources::load(&project.folder, &project.settings, &transaction, options, &progress)?;
-    Ok((transaction, LoadReport::of(loaded, warnings)))
+    let loaded = galley_sources::load(
+        inputs,
+        &project.settings,
+        &transaction,
+        LoadOptions { allow_shrink },
+        &progress,
+    )?;
+    Ok((transaction, LoadReport::of(loaded, warnings), true))
 }
 
 impl LoadReport {
     fn of(loaded: Loaded, warnings: &mut Diagnostics) -> Self {
         warnings.extend(loaded.warnings);
-        Self { files: loaded.files, changed: loaded.changed }
+        Self { files: loaded.files, feeds: loaded.feeds, changed: loaded.changed }
     }
 }

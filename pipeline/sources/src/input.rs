@@ -6,6 +6,7 @@ use galley_model::{Diagnostics, Fingerprint, Settings};
 use galley_store::{Transaction, WriterKind};
 
 use crate::bmecat::Catalog;
+use crate::feed::{Feed, Spool};
 use crate::folder::DataFile;
 use crate::ledger::FileEntry;
 use crate::problems::{Gap, Problems};
@@ -13,16 +14,18 @@ use crate::progress::Progress;
 use crate::table::Table;
 use crate::{Result, read, sheet};
 
-pub enum Input {
+pub enum Input<'a> {
     Table(Box<DataFile>),
     Catalog(Catalog),
+    Feed(&'a Feed, &'a Spool),
 }
 
-impl Input {
+impl Input<'_> {
     pub fn name(&self) -> &str {
         match self {
             Self::Table(file) => &file.name,
             Self::Catalog(catalog) => catalog.name(),
+            Self::Feed(feed, _) => &feed.name,
         }
     }
 
@@ -30,6 +33,7 @@ impl Input {
         match self {
             Self::Table(file) => file.size(),
             Self::Catalog(catalog) => catalog.files().map(|file| file.size()).sum(),
+            Self::Feed(_, rows) => rows.bytes,
         }
     }
 
@@ -38,6 +42,7 @@ impl Input {
         match self {
             Self::Table(file) => file.stamp.clone(),
             Self::Catalog(catalog) => catalog.stamp(),
+            Self::Feed(..) => None,
         }
     }
 
@@ -45,6 +50,7 @@ impl Input {
         match self {
             Self::Table(file) => file.fingerprint(),
             Self::Catalog(catalog) => catalog.fingerprint(),
+            Self::Feed(feed, rows) => Ok(Fingerprint::of(&(feed.key, rows.fingerprint))),
         }
     }
 
@@ -63,6 +69,11 @@ impl Input {
                 file.check_unchanged()
             }),
             Self::Catalog(catalog) => catalog.read(settings, &mut out, progress, &mut problems),
+            Self::Feed(feed, rows) => {
+                sheet::Sheet::of_query(&feed.name, feed.table, rows).and_then(|sheet| {
+                    read::sheets((feed.table, &[sheet]), settings, &mut out, progress, &mut problems)
+                })
+            }
         };
         // Were it the store that failed, `finish` below would fail in the same way.
         if let Err(problem) = result {
@@ -71,7 +82,8 @@ impl Input {
         }
         let gaps = std::mem::take(&mut problems.gaps);
         entry.warnings = problems.finish();
-        out.finish(WriterKind::File, entry.digest(settings), &entry.report())?;
+        let kind = if matches!(self, Self::Feed(..)) { WriterKind::Feed } else { WriterKind::File };
+        out.finish(kind, entry.digest(settings), &entry.report())?;
         Ok((entry.warnings, gaps))
     }
 }

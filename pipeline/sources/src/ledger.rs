@@ -18,6 +18,9 @@ pub struct FileEntry {
     pub stamp: Option<String>,
     /// The fingerprint of its bytes.
     pub content: u128,
+    /// The key of a feed.
+    #[serde(default)]
+    pub query: u128,
     pub warnings: Diagnostics,
 }
 
@@ -32,7 +35,8 @@ impl FileEntry {
         let stamp = input.stamp();
         let is_untouched = stamp.is_some() && stamp == previous.stamp;
         let content = if is_untouched { previous.content } else { input.fingerprint()?.0 };
-        Ok(Self { stamp, content, ..Self::default() })
+        let query = if let Input::Feed(feed, _) = input { feed.key } else { 0 };
+        Ok(Self { stamp, content, query, ..Self::default() })
     }
 
     /// Covers all that the file's rows depend on.

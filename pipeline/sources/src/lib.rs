@@ -6,6 +6,7 @@
 
 mod bmecat;
 mod cell;
+mod feed;
 mod folder;
 mod header;
 pub mod hub;
@@ -23,6 +24,7 @@ mod table;
 mod text;
 
 pub use bmecat::codes as bmecat_codes;
+pub use feed::{FeedReport, Feeds, Refresh};
 pub use load::{LoadOptions, Loaded, is_current, load};
 pub use text::read_text;
 

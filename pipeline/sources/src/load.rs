@@ -1,4 +1,4 @@
-//! Stage 0: the files of data/ into the store.
+//! Stage 0: the files of data/ and the rows of feeds into the store.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,6 +7,7 @@ use galley_model::{Diagnostics, Settings};
 use galley_store::{Transaction, Writer, WriterKind};
 use rayon::prelude::*;
 
+use crate::feed::{FeedReport, Feeds, Tally};
 use crate::input::Input;
 use crate::ledger::{FileEntry, MergeEntry};
 use crate::problems::Gap;
@@ -23,36 +24,44 @@ pub struct LoadOptions {
 
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
-    /// False when data/ was as the store had it.
+    /// False when all was as the store had it.
     pub changed: bool,
     /// How many files data/ has.
     pub files: usize,
+    /// Of those that were run, and those that are gone.
+    pub feeds: Vec<FeedReport>,
     pub warnings: Diagnostics,
 }
 
-/// Brings the store in line with data/. The caller commits, even when the content has not changed; after an
+/// Brings the store in line with data/ and the feeds. The caller commits, even when the content has not changed; after an
 /// error it must drop the transaction instead.
 /// `progress` gets the work done and the whole of it.
 pub fn load(
-    project: &Path,
+    (project, feeds): (&Path, &Feeds),
     settings: &Settings,
     transaction: &Transaction,
     options: LoadOptions,
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Loaded, Diagnostics> {
-    let plan = Plan::make(project, settings, transaction)?;
+    let plan = Plan::make(project, feeds, settings, transaction)?;
     for (name, entry) in &plan.touched {
         transaction.set_report(name, &entry.report())?;
     }
     if let Some(loaded) = plan.unchanged() {
         return Ok(loaded);
     }
-    let Plan { files, changed, outdated, last_merge, mut problems, mut gaps, .. } = plan;
+    let Plan { files, mut reports, changed, outdated, last_merge, mut problems, mut gaps, .. } = plan;
     // Each file is surveyed, read and merged.
     let bytes: u64 = changed.iter().map(|(file, _)| file.size()).sum();
     let progress = Progress::new(progress, 3 * bytes + 1);
 
     let guard = ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated })?;
+    let is_replaced = |name: &str| {
+        changed.iter().any(|(input, _)| input.name() == name) || outdated.iter().any(|it| it.name == name)
+    };
+    let replaced = reports.iter_mut().filter(|report| is_replaced(&report.feed));
+    let tallies = replaced.map(|report| Ok((Tally::of(&report.feed, transaction)?, report)));
+    let tallies = tallies.collect::<Result<Vec<_>>>()?;
     outdated.iter().try_for_each(|writer| transaction.remove_writer(&writer.name))?;
     let outcomes: Vec<_> = (changed.into_par_iter())
         .map(|(file, entry)| file.write(entry, settings, transaction, &progress))
@@ -60,6 +69,9 @@ pub fn load(
     for (found, left_open) in outcomes {
         problems.extend(found);
         gaps.extend(left_open);
+    }
+    for (before, report) in tallies {
+        before.count_changes(&Tally::of(&report.feed, transaction)?, report);
     }
     problems.extend(guard.after(transaction, &problems)?);
     problems.extend(merge::all(transaction, settings, &last_merge, &gaps, &|parts| {
@@ -71,25 +83,26 @@ pub fn load(
     if problems.has_errors() {
         Err(problems)
     } else {
-        Ok(Loaded { changed: true, files, warnings: problems })
+        Ok(Loaded { changed: true, files, feeds: reports, warnings: problems })
     }
 }
 
 /// What `load` would return, if it has nothing to do. It only reads.
 pub fn is_current(
-    project: &Path,
+    (project, feeds): (&Path, &Feeds),
     settings: &Settings,
     transaction: &Transaction,
 ) -> Result<Option<Loaded>, Diagnostics> {
-    let plan = Plan::make(project, settings, transaction)?;
+    let plan = Plan::make(project, feeds, settings, transaction)?;
     Ok(plan.unchanged().filter(|_| plan.touched.is_empty()))
 }
 
 /// How data/ differs from what the store has.
-struct Plan {
+struct Plan<'a> {
     files: usize,
+    reports: Vec<FeedReport>,
     /// The files to read.
-    changed: Vec<(Input, FileEntry)>,
+    changed: Vec<(Input<'a>, FileEntry)>,
     /// The files that have a new stamp on the same bytes. Until that is kept, each run has to read them.
     touched: Vec<(String, FileEntry)>,
     /// The writers of the files that have changed or are gone.
@@ -101,18 +114,28 @@ struct Plan {
     gaps: BTreeSet<Gap>,
 }
 
-impl Plan {
-    fn make(project: &Path, settings: &Settings, transaction: &Transaction) -> Result<Self> {
+impl<'a> Plan<'a> {
+    fn make(
+        project: &Path,
+        feeds: &'a Feeds,
+        settings: &Settings,
+        transaction: &Transaction,
+    ) -> Result<Self> {
         sheet::encoding(settings)?;
-        let mut problems = Diagnostics::default();
+        let mut problems = feeds.warnings.clone();
         let listing = folder::list(project, &mut problems)?;
         let count = listing.tables.len() + listing.xml.len();
         let catalogs = bmecat::catalogs(listing.xml, settings, &mut problems).into_iter().map(Input::Catalog);
-        let files = listing.tables.into_iter().map(Box::new).map(Input::Table).chain(catalogs);
+        let files =
+            listing.tables.into_iter().map(Box::new).map(Input::Table).chain(catalogs).chain(feeds.inputs());
         let mut outdated = transaction.writers()?;
         let last_merge = MergeEntry::read(transaction)?;
         let is_merged = last_merge.key == MergeEntry::key(&outdated, settings);
-        outdated.retain(|writer| writer.kind == WriterKind::File);
+        let reports = feeds.reports(&outdated);
+        outdated.retain(|writer| writer.kind != WriterKind::Person);
+        for kept in outdated.extract_if(.., |writer| feeds.keeps(writer)) {
+            problems.extend(FileEntry::of(&kept).warnings);
+        }
 
         let (mut changed, mut touched) = (Vec::new(), Vec::new());
         for file in files {
@@ -139,7 +162,7 @@ impl Plan {
         // A file that is named after no table may well be the one that has the items.
         let gaps = tables.flat_map(|tables| if tables.is_empty() { Table::ALL.to_vec() } else { tables });
         let gaps = gaps.map(Gap::Rows).collect();
-        Ok(Self { files: count, changed, touched, outdated, last_merge, is_merged, problems, gaps })
+        Ok(Self { files: count, reports, changed, touched, outdated, last_merge, is_merged, problems, gaps })
     }
 
     fn unchanged(&self) -> Option<Loaded> {
@@ -148,7 +171,7 @@ impl Plan {
             let mut warnings = self.problems.clone();
             warnings.extend(self.last_merge.warnings.clone());
             warnings.settle();
-            Loaded { changed: false, files: self.files, warnings }
+            Loaded { changed: false, files: self.files, feeds: self.reports.clone(), warnings }
         })
     }
 }

@@ -89,18 +89,10 @@ impl Tally {
     }
 
     fn shelves(self, transaction: &Transaction, file: &str) -> Result<Vec<Shelf>> {
-        Ok(vec![match self {
-            Self::Rows(Table::Items) => Shelf::Items,
-            Self::Rows(Table::Facts) | Self::FactColumns => Shelf::Facts,
-            Self::Rows(Table::Packages) => Shelf::Packages,
-            Self::Rows(Table::Prices) => {
-                return Ok(transaction.written_currencies(file)?.into_iter().map(Shelf::Prices).collect());
-            }
-            Self::Rows(Table::Restrictions) => Shelf::Restrictions,
-            Self::Rows(Table::Phrases) => Shelf::Phrases,
-            Self::Rows(Table::Outline) => Shelf::Outline,
-            Self::Rows(Table::Suppressions) => Shelf::Suppressions,
-        }])
+        match self {
+            Self::Rows(table) => table.shelves(transaction, file),
+            Self::FactColumns => Ok(vec![Shelf::Facts]),
+        }
     }
 
     /// How many of the replaced rows are in none of the files just `written`.

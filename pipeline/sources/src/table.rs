@@ -1,5 +1,9 @@
 //! The tables that can be loaded, and their fixed columns.
 
+use galley_store::{Shelf, Transaction};
+
+use crate::Result;
+
 macro_rules! named {
     ($name:ident { $($variant:ident = $word:literal,)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +85,22 @@ impl Table {
             }
             _ => Vec::from_iter(Self::of_file(writer)),
         }
+    }
+
+    /// Where the store keeps a writer's rows of this table.
+    pub fn shelves(self, transaction: &Transaction, writer: &str) -> Result<Vec<Shelf>> {
+        Ok(vec![match self {
+            Self::Items => Shelf::Items,
+            Self::Facts => Shelf::Facts,
+            Self::Packages => Shelf::Packages,
+            Self::Prices => {
+                return Ok(transaction.written_currencies(writer)?.into_iter().map(Shelf::Prices).collect());
+            }
+            Self::Restrictions => Shelf::Restrictions,
+            Self::Phrases => Shelf::Phrases,
+            Self::Outline => Shelf::Outline,
+            Self::Suppressions => Shelf::Suppressions,
+        }])
     }
 
     /// The columns that a file must have, and those that it may have.

@@ -29,6 +29,6 @@ pub use rows::{ChildRow, FactRow, FactTypeRow, ItemRow};
 use shelf::Pages;
 pub use shelf::{Shelf, ShelfWriter};
 pub use store::{Store, Transaction};
-pub use written::{Batch, BatchWriter, RowKey, Writer, WriterKind};
+pub use written::{Batch, BatchWriter, RowDigest, RowKey, Writer, WriterKind};
 
 type Result<T> = std::result::Result<T, galley_model::Diagnostic>;

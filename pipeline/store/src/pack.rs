@@ -77,6 +77,10 @@ pub(crate) fn padded_fields(row: &str) -> impl Iterator<Item = &str> {
     std::iter::repeat_with(move || fields.text())
 }
 
+pub(crate) fn fields(row: &str) -> impl Iterator<Item = &str> {
+    row.split(char::from(FIELD_END))
+}
+
 pub(crate) fn key(row: &str) -> &str {
     &row[..row.bytes().position(|byte| matches!(byte, FIELD_END | ROW_END)).unwrap_or(row.len())]
 }

@@ -1,7 +1,7 @@
 //! The written layer: each writer's rows as given, with their row numbers.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 
 use galley_model::{Currency, Fingerprint, Place, Price, Sku};
 use rustc_hash::FxBuildHasher;
@@ -50,6 +50,13 @@ pub struct RowKey {
     /// Of its first field, such as a fact's item.
     pub subject: u32,
     rest: u32,
+}
+
+/// Digests of what names a row, and of all that it says. They are for comparing within one run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowDigest {
+    pub key: u64,
+    pub value: u64,
 }
 
 /// Consecutive rows of one writer.
@@ -144,6 +151,36 @@ impl Transaction {
             }
         }
         Ok(keys)
+    }
+
+    /// Of each row that a writer has on a shelf. The key is of no more than the first `key_width` fields.
+    pub fn written_digests(&self, shelf: &Shelf, writer: &str, key_width: usize) -> Result<Vec<RowDigest>> {
+        // The positions of the key's fields, and how many fields come before the row's place in its file.
+        let (key_fields, width): (&[usize], _) = match shelf {
+            Shelf::Facts => (&[0, 1, 2, 3, 4], usize::MAX),
+            Shelf::Packages => (&[1], usize::MAX),
+            Shelf::Prices(_) => (&[0, 2, 4, 5, 6], usize::MAX),
+            Shelf::Restrictions => (&[0, 1, 2], usize::MAX),
+            Shelf::Phrases => (&[0, 1], usize::MAX),
+            Shelf::Outline => (&[0, 1, 2, 3], 11),
+            Shelf::Suppressions => (&[0, 1, 2, 3], 5),
+            _ => (&[0], usize::MAX),
+        };
+        let currency = Shelf::currency_in(&shelf.name());
+        let digest = |row: &str| {
+            let (mut key, mut value) = (DefaultHasher::new(), DefaultHasher::new());
+            currency.hash(&mut key);
+            for (position, field) in pack::fields(row).skip(1).take(width).enumerate() {
+                field.hash(&mut value);
+                if position < key_width && key_fields.contains(&position) && !field.is_empty() {
+                    (position, field).hash(&mut key);
+                }
+            }
+            RowDigest { key: key.finish(), value: value.finish() }
+        };
+        let sql = "SELECT body FROM galley_written WHERE shelf = $1 AND writer = $2";
+        let bodies = self.fetch(sql, &[&shelf.name(), writer])?;
+        Ok(bodies.iter().flat_map(|[body]| pack::split_rows(body)).map(|(_, row)| digest(row)).collect())
     }
 
     /// The rows behind the prices of `skus`, by file and row. It reads the whole currency, so ask once for all.

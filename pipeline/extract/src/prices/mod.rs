@@ -1,6 +1,6 @@
 //! Stage 9: a price file for each edition, and a tab file for each base.
 
-mod choose;
+pub(crate) mod choose;
 mod tabs;
 
 use std::collections::BTreeSet;

@@ -14,10 +14,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use galley_extract::{Content, Instructions};
 use galley_model::{Date, Diagnostic, Diagnostics, Fingerprint};
-use galley_sources::LoadOptions;
 use galley_store::Transaction;
 
-use crate::load::{self, LoadReport};
+use crate::load::{self, LoadReport, Loading};
 use crate::project::{Project, program};
 use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
 use crate::select::Selection;
@@ -36,8 +35,7 @@ pub struct BuildOptions {
     pub force: bool,
     /// Fails on warnings.
     pub strict: bool,
-    /// Lets the load remove over a fifth of a table.
-    pub allow_shrink: bool,
+    pub loading: Loading,
 }
 
 /// Runs all stages. Nothing in out/ changes unless all of them succeed.
@@ -49,8 +47,7 @@ pub fn build(
 ) -> Result<Report, Diagnostics> {
     let (store, clock) = (project.store()?, Clock::default());
     let staging = Staging::of_project(&project.folder, progress)?;
-    let load_options = LoadOptions { allow_shrink: options.allow_shrink };
-    let loaded = clock.time(Step::Load, || load::into(project, &store, load_options, progress, warnings));
+    let loaded = clock.time(Step::Load, || load::into(project, &store, options.loading, progress, warnings));
     let cache = Cache::read(&staging, &project.folder);
     let (run, snapshot) =
         Run::start(project, (options, Pages::of(options)), (staging, cache, clock), loaded, progress)?;
@@ -70,7 +67,8 @@ pub fn check(
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
     let (store, clock, staging) = (project.unchanged_store()?, Clock::default(), Staging::temporary()?);
-    let loaded = clock.time(Step::Load, || load::uncommitted(project, &store, progress, warnings));
+    let loaded =
+        clock.time(Step::Load, || load::uncommitted(project, &store, options.loading, progress, warnings));
     let pages = if options.pdf { Pages::LaidOut } else { Pages::Skipped };
     let (run, snapshot) =
         Run::start(project, (options, pages), (staging, Cache::default(), clock), loaded, progress)?;
@@ -181,7 +179,7 @@ impl<'a> Run<'a> {
 
         let seconds = to_milliseconds(self.project.opened.elapsed().unwrap_or_default().as_secs_f64());
         let (galley, date, stages) = (env!("CARGO_PKG_VERSION"), self.options.date, self.clock.times());
-        Ok((Report { galley, date, load: self.load, publications, stages, seconds }, outlines))
+        Ok((Report { galley, date, load: self.load.clone(), publications, stages, seconds }, outlines))
     }
 
     fn report(&self, problems: impl IntoIterator<Item = Diagnostic>) {

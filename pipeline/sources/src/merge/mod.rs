@@ -34,14 +34,19 @@ pub fn all(
         .filter(|it| prices.get(it).is_none_or(|key| last.prices.get(it) != Some(key)))
         .collect();
     let parts = outdated.len() as u64 + 1;
-    let (content, clashes) = rayon::join(
-        || content(transaction, settings, gaps).inspect(|_| advance(parts)),
-        || {
-            let merged =
-                outdated.par_iter().map(|it| prices::merge(transaction, it).inspect(|_| advance(parts)));
-            merged.collect::<Result<Vec<_>>>()
-        },
-    );
+    let merge_content = || content(transaction, settings, gaps).inspect(|_| advance(parts));
+    let merge_prices = || {
+        let merged = outdated.par_iter().map(|it| prices::merge(transaction, it).inspect(|_| advance(parts)));
+        merged.collect::<Result<Vec<_>>>()
+    };
+    // Beside the content, a single currency would save little time, and both would be in memory at once.
+    let (clashes, content) = match outdated.len() {
+        0 | 1 => (merge_prices(), merge_content()),
+        _ => {
+            let (content, clashes) = rayon::join(merge_content, merge_prices);
+            (clashes, content)
+        }
+    };
     let mut warnings = content?;
     warnings.extend(clashes?.into_iter().flatten());
     let entry = MergeEntry { key: MergeEntry::key(&writers, settings), prices, warnings };

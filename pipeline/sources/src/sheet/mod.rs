@@ -6,15 +6,17 @@ mod record;
 pub mod workbook;
 
 use encoding_rs::Encoding;
-use galley_model::{Diagnostic, Settings};
+use galley_model::{Diagnostic, Place, Settings};
 
 use delimited::Delimited;
 pub use record::{Displayed, Flaw, Form, Record};
 
-use crate::Result;
+use crate::feed::Spool;
 use crate::folder::{DataFile, Format};
 use crate::problems::Problems;
 use crate::progress::Progress;
+use crate::table::Table;
+use crate::{Result, header};
 
 /// A text file, or one sheet of a workbook.
 pub struct Sheet<'a> {
@@ -27,6 +29,7 @@ pub struct Sheet<'a> {
 enum Body<'a> {
     /// Read again for each pass, so that a file of any size takes little memory.
     Text(Delimited<'a>),
+    Query(&'a Spool),
     Cells {
         records: Vec<Record>,
         bytes: u64,
@@ -57,11 +60,31 @@ pub fn encoding(settings: &Settings) -> Result<Option<&'static Encoding>> {
     }
 }
 
-impl Sheet<'_> {
+impl<'a> Sheet<'a> {
+    /// A feed's rows, whose header is the names of its columns.
+    pub fn of_query(feed: &str, table: Table, rows: &'a Spool) -> Result<Self> {
+        let mut header = Record::default();
+        rows.columns.iter().for_each(|name| header.push(name));
+        match header::best_row(table, [header].into_iter()) {
+            Some(found) if found.is_header() => {
+                Ok(Self { source: feed.to_owned(), header: found.record, body: Body::Query(rows) })
+            }
+            nearest => {
+                let mut problem = header::missing(table, feed, nearest).at(Place::file(feed));
+                problem.remedy = "name the query's columns with AS, as in `SELECT number AS id`".to_owned();
+                Err(problem)
+            }
+        }
+    }
+
+    pub fn is_query(&self) -> bool {
+        matches!(self.body, Body::Query(_))
+    }
+
     pub fn delimiter(&self) -> Option<u8> {
         match &self.body {
             Body::Text(text) => Some(text.delimiter),
-            Body::Cells { .. } => None,
+            Body::Query(_) | Body::Cells { .. } => None,
         }
     }
 
@@ -76,6 +99,7 @@ impl Sheet<'_> {
         };
         match &self.body {
             Body::Text(text) => text.scan(progress, visit_data),
+            Body::Query(rows) => rows.scan(progress, visit_data),
             Body::Cells { records, bytes } => {
                 progress.advance(*bytes);
                 records.iter().try_for_each(&mut visit_data)

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use galley_model::{Diagnostics, Price, Settings};
-use galley_sources::{LoadOptions, Loaded, is_current, load};
+use galley_sources::{Feeds, LoadOptions, Loaded, is_current, load};
 use galley_store::testing::TestDatabase;
 use galley_store::{Fingerprints, Scope, Store, Transaction};
 
@@ -55,13 +55,21 @@ impl Project {
 
     pub fn load_watched(&self, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Loaded, Diagnostics> {
         let transaction = self.store.write()?;
-        let loaded = load(self.database.folder(), &self.settings, &transaction, self.options, progress)?;
+        let loaded = load(
+            (self.database.folder(), &Feeds::default()),
+            &self.settings,
+            &transaction,
+            self.options,
+            progress,
+        )?;
         transaction.commit()?;
         Ok(loaded)
     }
 
     pub fn is_current(&self) -> bool {
-        is_current(self.database.folder(), &self.settings, &self.read()).unwrap().is_some()
+        is_current((self.database.folder(), &Feeds::default()), &self.settings, &self.read())
+            .unwrap()
+            .is_some()
     }
 
     pub fn read(&self) -> Transaction {

@@ -8,7 +8,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use galley_model::{FactValue, Fingerprint, Settings};
-use galley_sources::{LoadOptions, load};
+use galley_sources::{Feeds, LoadOptions, load};
 use galley_store::testing::TestDatabase;
 use galley_store::{FactRow, Shelf, Store, WriterKind};
 
@@ -204,7 +204,11 @@ const DOOMED_STATUS: i32 = 42;
 fn load_and_exit(folder: &Path, url: &str) -> ! {
     let transaction = Store::open(folder, Some(url)).unwrap().write().unwrap();
     let settings = Settings::parse("format = 1").unwrap();
-    assert!(load(folder, &settings, &transaction, LoadOptions::default(), &|_, _| {}).unwrap().changed);
+    assert!(
+        load((folder, &Feeds::default()), &settings, &transaction, LoadOptions::default(), &|_, _| {})
+            .unwrap()
+            .changed
+    );
     std::process::exit(DOOMED_STATUS)
 }
 

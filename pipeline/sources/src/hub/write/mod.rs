@@ -47,7 +47,7 @@ fn csv(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
-fn csv_cell(text: &str) -> String {
+pub fn csv_cell(text: &str) -> String {
     let is_formula =
         text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.len() > 1 && Digits::of(text).is_none();
     let text = format!("{}{text}", if is_formula { "'" } else { "" });

@@ -1,0 +1,108 @@
+//! One edition's products and prices, in a format for other systems.
+
+mod bmecat;
+mod prices;
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use galley_extract::assortment::Assortment;
+use galley_extract::{Content, Extraction, Outline, Plan, Voice};
+use galley_model::settings::Edition;
+use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
+use serde::Serialize;
+
+use crate::project::Project;
+use crate::select::Selection;
+use crate::{Progress, load};
+
+pub struct ExportOptions {
+    /// Its first edition is exported.
+    pub selection: Selection,
+    /// The day on which prices have to be valid.
+    pub date: Date,
+    pub file: Option<PathBuf>,
+    pub format: ExportFormat,
+}
+
+pub enum ExportFormat {
+    Bmecat { supplier: Option<String>, includes_tax: bool },
+    Prices,
+}
+
+#[derive(Serialize)]
+pub struct Exported {
+    pub file: String,
+    pub publication: PublicationName,
+    pub edition: EditionName,
+    pub date: Date,
+    pub skus: usize,
+}
+
+/// What is exported.
+struct Subject<'a> {
+    publication: &'a PublicationName,
+    edition: &'a Edition,
+    date: Date,
+    assortment: Assortment,
+}
+
+pub fn export(
+    project: &Project,
+    options: &ExportOptions,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Exported, Diagnostics> {
+    let ((instructions, _), store) = (project.instructions()?, project.store()?);
+    let (snapshot, _) = load::into(project, &store, Default::default(), progress, warnings)?;
+    let selected = options.selection.resolve(&project.settings, &snapshot)?;
+    let first = selected.iter().find_map(|selected| Some((selected, selected.wanted().next()?)));
+    let (selected, edition) = first.ok_or_else(|| unexportable("the project has no edition", "add one"))?;
+
+    let content = Content::read(&snapshot)?;
+    let plan = Plan::new(&instructions, (selected.name, selected.publication), &content, &snapshot)?;
+    warnings.extend(plan.warnings.clone());
+    let (outline, voice) =
+        (Outline::grow(&plan, &edition.base)?, Voice::new(&plan, &edition.language, &snapshot)?);
+    let extraction = Extraction::new(&plan, &outline, &voice);
+    let assortment = Assortment::of(&extraction, (edition, options.date), &snapshot, warnings)?;
+    let subject = Subject { publication: selected.name, edition, date: options.date, assortment };
+
+    let file = options.file.clone().unwrap_or_else(|| match options.format {
+        ExportFormat::Bmecat { .. } => format!("out/bmecat.{}.{}.xml", selected.name, edition.name).into(),
+        ExportFormat::Prices => format!("out/prices.{}.{}.xlsx", selected.name, edition.name).into(),
+    });
+    let skus = replace(&project.folder, &file, |out| match &options.format {
+        ExportFormat::Bmecat { supplier, includes_tax } => {
+            bmecat::write(&subject, (supplier.as_deref(), *includes_tax), (out, &file), warnings)
+        }
+        ExportFormat::Prices => Ok(prices::write(&subject, out, &file)?),
+    })?;
+    let (publication, edition) = (selected.name.clone(), edition.name.clone());
+    Ok(Exported { file: file.display().to_string(), publication, edition, date: options.date, skus })
+}
+
+/// Half a price list must never be found under the file's name.
+fn replace<T>(
+    project: &Path,
+    file: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T, Diagnostics>,
+) -> Result<T, Diagnostics> {
+    let (path, failed) =
+        (project.join(file), |error: io::Error| Diagnostic::io("write", file.display(), &error));
+    let folder = path.parent().unwrap_or(project);
+    fs::create_dir_all(folder).map_err(failed)?;
+    // The default would be readable by its owner alone.
+    let draft =
+        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path)).map_err(failed)?;
+    let mut out = BufWriter::new(draft.as_file());
+    let result = write(&mut out)?;
+    out.into_inner().map_err(|error| failed(error.into_error()))?;
+    draft.persist(&path).map_err(|error| failed(error.error))?;
+    Ok(result)
+}
+
+fn unexportable(message: impl Into<String>, remedy: &str) -> Diagnostic {
+    Diagnostic::error("not-exportable", message, remedy)
+}

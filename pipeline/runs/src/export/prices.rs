@@ -1,0 +1,137 @@
+//! A price list, as a workbook or as CSV: one row for each price, and one for each SKU that has none.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use galley_extract::assortment::{Offer, Product};
+use galley_model::{Date, Decimal, Diagnostic, Price};
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+
+use super::{Subject, unexportable};
+
+/// Each with its width in a workbook.
+const COLUMNS: [(&str, u16); 12] = [
+    ("sku", 20),
+    ("item", 16),
+    ("category", 28),
+    ("name", 48),
+    ("size", 12),
+    ("currency", 9),
+    ("amount", 12),
+    ("per", 8),
+    ("min_quantity", 13),
+    ("valid_from", 11),
+    ("valid_to", 11),
+    ("status", 11),
+];
+/// A spreadsheet would round a number with more digits than this one's fifteen.
+const LARGEST_EXACT: i128 = 999_999_999_999_999;
+
+enum Cell<'a> {
+    Text(&'a str),
+    /// With the fewest decimals to show.
+    Number(Decimal, u32),
+    Date(Date),
+}
+
+type Row<'a> = [Option<Cell<'a>>; COLUMNS.len()];
+
+/// Gives the number of SKUs.
+pub fn write(subject: &Subject, out: &mut dyn Write, file: &Path) -> Result<usize, Diagnostic> {
+    let products = &subject.assortment.products;
+    let offers =
+        || products.iter().flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
+    let rows = offers().flat_map(|(product, offer)| {
+        let prices = offer.prices.iter().map(Some).chain(offer.prices.is_empty().then_some(None));
+        prices.map(move |price| row(subject, product, offer, price))
+    });
+    match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("csv") => csv(rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?,
+        Some("xlsx") => workbook(rows, out).map_err(|error| match error {
+            XlsxError::IoError(error) => Diagnostic::io("write", file.display(), &error),
+            error => unexportable(format!("the list does not fit a workbook: {error}"), "write it as .csv"),
+        })?,
+        _ => {
+            return Err(unexportable(
+                format!("`{}` names no format", file.display()),
+                "end it in .xlsx or .csv",
+            ));
+        }
+    }
+    Ok(offers().count())
+}
+
+fn row<'a>(
+    subject: &'a Subject,
+    product: &'a Product,
+    offer: &'a Offer,
+    price: Option<&'a Price>,
+) -> Row<'a> {
+    let terms = price.and_then(|price| price.terms.as_deref());
+    let status = if offer.is_restricted { "restricted" } else { "on request" };
+    [
+        Some(Cell::Text(offer.package.sku.as_str())),
+        Some(Cell::Text(product.id.as_str())),
+        product.categories.first().map(|at| Cell::Text(&subject.assortment.categories[*at].name)),
+        Some(Cell::Text(&product.name)),
+        Some(Cell::Text(&offer.size)),
+        price.and(subject.edition.currency.as_ref()).map(|currency| Cell::Text(currency.as_str())),
+        price.map(|price| Cell::Number(price.amount.decimal(), 2)),
+        terms.and_then(|terms| terms.per.as_deref()).map(Cell::Text),
+        terms.and_then(|terms| terms.min_quantity).map(|quantity| Cell::Number(quantity, 0)),
+        terms.and_then(|terms| terms.valid_from).map(Cell::Date),
+        terms.and_then(|terms| terms.valid_to).map(Cell::Date),
+        price.is_none().then_some(Cell::Text(status)),
+    ]
+}
+
+fn csv<'a>(rows: impl Iterator<Item = Row<'a>>, out: &mut dyn Write) -> io::Result<()> {
+    // Without the byte-order mark, Excel takes the file for Windows-1252.
+    writeln!(out, "\u{FEFF}{}", COLUMNS.map(|(title, _)| title).join(","))?;
+    for row in rows {
+        let cells = row.map(|cell| match cell {
+            None => String::new(),
+            Some(Cell::Text(text)) => galley_sources::hub::write::csv_cell(text),
+            Some(Cell::Number(number, _)) => number.to_string(),
+            Some(Cell::Date(date)) => date.to_string(),
+        });
+        writeln!(out, "{}", cells.join(","))?;
+    }
+    Ok(())
+}
+
+fn workbook<'a>(rows: impl Iterator<Item = Row<'a>>, out: &mut dyn Write) -> Result<(), XlsxError> {
+    let (mut book, mut last) = (Workbook::new(), 0);
+    let sheet = book.add_worksheet().set_name("prices")?.set_freeze_panes(1, 0)?;
+    for ((title, width), column) in COLUMNS.into_iter().zip(0..) {
+        sheet.set_column_width(column, width)?.write_string_with_format(
+            0,
+            column,
+            title,
+            &Format::new().set_bold(),
+        )?;
+    }
+    for row in rows {
+        last += 1;
+        for (cell, column) in row.into_iter().zip(0..).filter_map(|(cell, column)| Some((cell?, column))) {
+            match cell {
+                Cell::Text(text) => sheet.write_string(last, column, text),
+                Cell::Date(date) => sheet.write_string(last, column, date.to_string()),
+                Cell::Number(number, places) => match number.to_string().parse::<f64>() {
+                    Ok(value) if number.mantissa() <= LARGEST_EXACT => {
+                        let zeros = format!("{:.*}", places.max(number.scale()) as usize, 0.0);
+                        sheet.write_number_with_format(
+                            last,
+                            column,
+                            value,
+                            &Format::new().set_num_format(zeros),
+                        )
+                    }
+                    _ => sheet.write_string(last, column, number.to_string()),
+                },
+            }?;
+        }
+    }
+    sheet.autofilter(0, 0, last, COLUMNS.len() as u16 - 1)?;
+    Ok(out.write_all(&book.save_to_buffer()?)?)
+}

@@ -1,0 +1,86 @@
+//! A query's rows in a temporary file, since a load goes through them twice and the query must run only once.
+
+use std::borrow::Cow;
+use std::hash::Hasher;
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+
+use base64::Engine;
+use galley_model::limits::VALUE_BYTES;
+use galley_model::{Diagnostic, Fingerprint, Fingerprinter, Place};
+use tempfile::NamedTempFile;
+
+use crate::hub::{Answer, Value};
+use crate::progress::Progress;
+use crate::sheet::Record;
+use crate::{Result, limits};
+
+/// UTF-8 has neither of these bytes.
+const CELL_END: u8 = 0xFE;
+const ROW_END: u8 = 0xFF;
+
+pub struct Spool {
+    file: NamedTempFile,
+    pub columns: Vec<String>,
+    pub rows: u64,
+    pub bytes: u64,
+    pub fingerprint: Fingerprint,
+}
+
+impl Spool {
+    pub fn fill(feed: &str, mut answer: Answer) -> Result<Self> {
+        let file = NamedTempFile::new().map_err(unusable)?;
+        let (columns, mut out) = (answer.columns().to_vec(), BufWriter::new(file.as_file()));
+        let (mut rows, mut bytes, mut content, mut line) = (0, 0, Fingerprinter::default(), Vec::new());
+        answer.each_row(|values| {
+            rows += 1;
+            line.clear();
+            for (text, column) in values.iter().map(cell).zip(&columns) {
+                if text.len() > VALUE_BYTES {
+                    let message =
+                        format!("`{column}` has over {} MiB in row {rows} of the result", VALUE_BYTES >> 20);
+                    return Err(limits::exceeded(message, "select a smaller value").at(Place::file(feed)));
+                }
+                line.extend(text.as_bytes());
+                line.push(CELL_END);
+            }
+            line.push(ROW_END);
+            bytes += line.len() as u64;
+            content.write(&line);
+            out.write_all(&line).map_err(unusable)
+        })?;
+        out.into_inner().map_err(|error| unusable(error.into_error()))?;
+        let fingerprint = Fingerprint::of(&(&columns, content.fingerprint()));
+        Ok(Self { file, columns, rows, bytes, fingerprint })
+    }
+
+    /// Visits the rows that are not empty. They count from 1.
+    pub fn scan(&self, progress: &Progress, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        let mut input = BufReader::new(self.file.reopen().map_err(unusable)?);
+        let (mut line, mut record) = (Vec::new(), Record::default());
+        while input.read_until(ROW_END, &mut line).map_err(unusable)? > 0 {
+            record.clear();
+            record.line = record.line.saturating_add(1);
+            for cell in line.split(|byte| *byte == CELL_END).take(self.columns.len()) {
+                record.push(&String::from_utf8_lossy(cell));
+            }
+            if !record.is_empty() {
+                visit(&record)?;
+            }
+            line.clear();
+        }
+        progress.advance(self.bytes);
+        Ok(())
+    }
+}
+
+/// Bytes become base64, which is what `image.data` takes.
+fn cell(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Blob(bytes) => base64::engine::general_purpose::STANDARD.encode(bytes).into(),
+        _ => value.text(),
+    }
+}
+
+fn unusable(error: io::Error) -> Diagnostic {
+    Diagnostic::io("use", "a temporary file", &error)
+}

@@ -12,5 +12,6 @@ mod examples;
 mod interruptions;
 mod oracles;
 mod support;
+mod tutorial;
 mod widgets;
 mod xslt;

@@ -43,7 +43,9 @@ fn type_in(session: &str, folder: &mut PathBuf) {
 /// An ellipsis in `expected` stands for any text.
 fn fits(printed: &str, expected: &str) -> bool {
     let Some((start, later)) = expected.split_once('…') else { return printed == expected };
-    printed.strip_prefix(start).is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|end| fits(end, later)))
+    printed
+        .strip_prefix(start)
+        .is_some_and(|rest| (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|end| fits(end, later)))
 }
 
 fn edit(prose: &str, block: &str, folder: &Path) {
@@ -53,7 +55,8 @@ fn edit(prose: &str, block: &str, folder: &Path) {
         [.., "Save", "this", "as"] => block.to_owned(),
         [.., "Add", "this", "to"] => format!("{}\n{block}", fs::read_to_string(&path).unwrap()),
         [.., "Change"] => {
-            let side = |sign| Vec::from_iter(block.lines().filter_map(|line| line.strip_prefix(sign))).join("\n");
+            let side =
+                |sign| Vec::from_iter(block.lines().filter_map(|line| line.strip_prefix(sign))).join("\n");
             let content = fs::read_to_string(&path).unwrap();
             assert!(content.contains(&side('-')), "{file} has no {}", side('-'));
             content.replacen(&side('-'), &side('+'), 1)

@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--large", type=project, metavar="DIR", help="the same project at ten times the size, for `scale`")
     add("--edition", metavar="E", help="the edition, where one is built (the first in galley.toml)")
     add("--stylesheet", type=file, default=str(STYLES / "reorder.xsl"), metavar="FILE", help="the XSLT pass to time")
-    add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for `postgres`")
+    add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for two rows")
     add("--galley", default=str(RELEASE_BUILD), metavar="FILE", help="the program (target/release/galley)")
     add("--generate", type=Path, metavar="DIR", help="only write the generated project, to a new folder")
     arguments = parser.parse_args()

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import bmecat
+import hub
 import peers
 from generate import write_project
 from measure import Contender, Unavailable
@@ -110,6 +111,9 @@ class Rows:
         project = Project(self.options.galley, source, self.scratch / "bmecat", "eur")
         return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
 
+    def query(self) -> list[Comparison]:
+        return [Comparison(hub.join(self.options.galley, self.scratch / "hub", self.options.postgres))]
+
     def copy(self, name: str) -> Project:
         return Project(self.options.galley, self.options.source, self.scratch / name, self.options.edition)
 
@@ -154,6 +158,6 @@ ROWS = {
     row.__name__: row
     for row in [
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
-        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat,
+        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
     ]
 }  # fmt: skip

@@ -119,7 +119,10 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_galley"));
-        command.arg("-C").arg(self.folder.path()).args(arguments.split_whitespace());
+        command.arg("-C").arg(self.folder.path());
+        for (piece, is_quoted) in arguments.split('"').zip([false, true].into_iter().cycle()) {
+            command.args(if is_quoted { vec![piece] } else { piece.split_whitespace().collect() });
+        }
         command.env("GALLEY_DATABASE_URL", self.database.as_deref().unwrap_or_default());
         command
     }

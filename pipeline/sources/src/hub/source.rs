@@ -114,7 +114,11 @@ impl<'a> Sources<'a> {
             .filter_map(|name| {
                 let source = problems.keep(self.open(name))?;
                 let tables = source.names().into_iter().filter_map(|name| {
-                    let table = problems.keep(source.table(&name))??;
+                    let table = source.table(&name);
+                    if matches!(source, Source::Files(files) if files.is_blank_sheet(&name)) {
+                        return None;
+                    }
+                    let table = problems.keep(table)??;
                     let rows = problems.keep(source.count(&table))?;
                     Some(TableSurvey { name, rows, columns: table.columns })
                 });

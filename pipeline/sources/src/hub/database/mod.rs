@@ -39,6 +39,11 @@ trait Driver: Send {
         Ok(None)
     }
 
+    /// Makes the transaction usable again after a statement has failed.
+    fn recover(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// The rows of a statement with `width` columns. NULL is empty.
     fn texts(&mut self, sql: &str, width: usize) -> Result<Vec<Vec<String>>, Failure> {
         let mut rows = Vec::new();
@@ -76,7 +81,7 @@ pub struct Database {
     timeout: Duration,
     driver: Box<dyn Driver>,
     tables: Vec<Listed>,
-    /// The transaction does not outlive a failure, and a new one would see other data.
+    /// What has ended the transaction. A new one would see other data.
     failure: Option<Diagnostic>,
 }
 
@@ -148,7 +153,9 @@ impl Database {
             let (cause, table) = (failure.cause(self.timeout, &self.secrets), quoted(table.replace('"', "")));
             let message = format!("the source `{}` failed while {table} was being read: {cause}", self.name);
             let problem = Diagnostic::error("source-failed", message, remedy);
-            self.failure = Some(problem.clone()).filter(|_| self.driver.dialect() != Dialect::Sqlite);
+            if matches!(failure, Failure::Silence) || self.driver.recover().is_err() {
+                self.failure = Some(problem.clone());
+            }
             problem
         })
     }

@@ -60,8 +60,10 @@ impl Driver for Odbc {
         let mut found = Vec::new();
         for row in self.connection.tables("", "", "", "TABLE,VIEW")? {
             let row = row?;
-            let name = |bytes: Option<&[u8]>| String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned();
-            found.push((name(row.schema.as_bytes()), name(row.table.as_bytes())));
+            let (schema, table) = (row.schema.as_bytes(), row.table.as_bytes());
+            let [schema, table] =
+                [schema, table].map(|name| String::from_utf8_lossy(name.unwrap_or_default()).into_owned());
+            found.push((schema, table));
         }
         found.retain(|(schema, _)| !SYSTEM_SCHEMAS.contains(&schema.to_lowercase().as_str()));
         let listed = found.iter().map(|(schema, table)| {
@@ -74,7 +76,8 @@ impl Driver for Odbc {
     }
 
     fn columns(&mut self, table: &Listed) -> Result<Vec<Column>, Failure> {
-        let mut cursor = self.select(&format!("SELECT * FROM {} WHERE 1 = 0", table.address))?;
+        let sql = format!("SELECT * FROM {} WHERE 1 = 0", table.address);
+        let mut cursor = self.select(&sql)?;
         let columns = (1..=cursor.num_result_cols()?.unsigned_abs()).map(|number| {
             let (name, (kind, matching)) = (cursor.col_name(number)?, kind(cursor.col_data_type(number)?));
             Ok(Column { sql: self.quoted(&name), name, kind, matching })

@@ -13,7 +13,7 @@ use crate::hub::table::{Column, Kind, Matching, quote_name, quote_text};
 
 const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
     SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = UTC;
-    SET LOCAL extra_float_digits = 1; SET LOCAL idle_in_transaction_session_timeout = 0";
+    SET LOCAL extra_float_digits = 1; SET LOCAL idle_in_transaction_session_timeout = 0; SAVEPOINT start";
 
 const TABLES: &str = "SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -54,6 +54,10 @@ impl Driver for Server<PgConnection> {
 
     fn rows(&mut self, sql: &str, kinds: &[Kind], visit: Visit) -> Result<(), Failure> {
         self.read(sql, kinds, visit)
+    }
+
+    fn recover(&mut self) -> Result<(), Failure> {
+        self.texts("ROLLBACK TO start", 0).map(drop)
     }
 
     fn guess(&mut self, from: &str) -> Result<Option<u64>, Failure> {

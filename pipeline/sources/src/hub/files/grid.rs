@@ -49,7 +49,7 @@ impl Grid {
                 Diagnostic::error("invalid-table", message, "correct `header`").at(Place::file(&source))
             })?),
             None if layout.columns.is_some() => None,
-            None => find_header(head),
+            None => find_header(head).map(|header| check_titles(header, &source)).transpose()?,
         };
         let columns = match (&layout.columns, header) {
             (Some(names), _) => names.iter().cloned().enumerate().collect(),
@@ -126,6 +126,21 @@ impl Grid {
 /// How many records to look at for the header.
 pub fn head_rows(layout: &FileLayout) -> usize {
     layout.header.map_or(0, |line| line.get() as usize) + limits::HEADER_ROWS
+}
+
+/// The first row of a file without a header would be lost. Later titles may well be years or quantities.
+fn check_titles<'a>(header: &'a Record, source: &str) -> Result<&'a Record> {
+    let is_data = |(position, title): &(usize, &str)| match number::read(title) {
+        Reading::Whole(_) => *position == 0,
+        reading => matches!(reading, Reading::Only(..)),
+    };
+    let Some((_, title)) = header.filled().find(is_data) else { return Ok(header) };
+    let message = format!("the file seems to have no header: a column's title would be {}", quoted(title));
+    let remedy = format!(
+        "name the table's `columns` in galley.toml; if this is the header, set `header = {}`",
+        header.line
+    );
+    Err(Diagnostic::error("invalid-table", message, remedy).at(Place::row(source, header.line)))
 }
 
 fn on_one_line(title: &str) -> String {

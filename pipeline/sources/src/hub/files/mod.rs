@@ -72,6 +72,13 @@ impl Files {
         self.entries.iter().map(|entry| entry.name.clone()).collect()
     }
 
+    /// Whether it is a sheet with nothing on it, as most workbooks have.
+    pub fn is_blank_sheet(&self, name: &str) -> bool {
+        let is_blank =
+            |opened: &Opened| opened.grid.columns.is_empty() && self.entries[opened.entry].sheet.is_some();
+        self.opened.get(name).is_some_and(is_blank)
+    }
+
     pub fn table(&mut self, name: &str) -> Result<Option<Table>> {
         let Some(at) = listing::find(&self.entries, name)? else { return Ok(None) };
         let entry = &self.entries[at];
@@ -82,6 +89,11 @@ impl Files {
             self.opened.insert(entry.name.clone(), Opened { entry: at, stamp, grid, typing });
         }
         let Opened { grid, typing, .. } = &self.opened[&entry.name];
+        if grid.columns.is_empty() {
+            let remedy = "fill it in, or name the table's `columns` in galley.toml";
+            return Err(Diagnostic::error("invalid-table", "the table is empty, and has no columns", remedy)
+                .at(Place::file(&grid.source)));
+        }
         let columns =
             grid.columns.iter().zip(typing.kinds()).map(|((_, name), kind)| Column::new(name, kind));
         Ok(Some(Table { address: entry.name.clone(), columns: columns.collect() }))

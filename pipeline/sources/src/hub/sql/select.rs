@@ -137,8 +137,12 @@ impl<'a> Reader<'a> {
                 }
                 // SQLite compares these as numbers, for which an index of the text is of no use.
                 (own_kind, other_kind) if own_kind.is_text() && other_kind == Kind::Integer => {
-                    self.insertions
-                        .push((end, format!(" AND CAST({own_sql} AS NUMERIC) = {other_sql} COLLATE BINARY")));
+                    self.insertions.push((
+                        end,
+                        format!(
+                            " AND CAST({own_sql} AS NUMERIC) COLLATE BINARY = CAST({other_sql} AS NUMERIC)"
+                        ),
+                    ));
                     self.index(own, "CAST({} AS NUMERIC) COLLATE BINARY");
                 }
                 _ => self.index(own, "{}"),

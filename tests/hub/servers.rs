@@ -82,6 +82,27 @@ fn a_source_that_is_slow_cut_off_or_would_be_written_fails_by_name() {
 }
 
 #[test]
+#[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
+fn a_dependent_query_asks_its_source_once_and_only_for_its_parents_rows() {
+    // Each statement has its own timestamp, and the view fails on a row that no parent has.
+    let script = "CREATE TABLE parts AS SELECT n AS id FROM generate_series(0, 500) n;
+        CREATE VIEW lots AS SELECT id AS part, 1 / id AS share, statement_timestamp() AS asked FROM parts";
+    let (project, _erp) = postgres(script, "");
+    std::fs::create_dir(project.path("reports")).unwrap();
+    project.write(
+        "reports/r.toml",
+        "query = 'SELECT id FROM erp.parts WHERE id > 0'
+         dependents.lots.query = 'SELECT share, asked FROM erp.lots WHERE part = :id'",
+    );
+    let report = project.hub().report(&project.path(""), "r", &[], &mut Default::default()).unwrap();
+    let parts = serde_json::to_value(report).unwrap();
+    let times = Vec::from_iter(
+        parts.as_array().unwrap().iter().map(|part| part["lots"][0]["asked"].as_str().unwrap()),
+    );
+    assert_eq!(times, [times[0]; 500]);
+}
+
+#[test]
 #[cfg(feature = "odbc")]
 #[ignore = "needs Debian's ODBC drivers, and a PostgreSQL server in GALLEY_TEST_POSTGRES"]
 fn odbc_reads_exact_values_and_takes_keys() {

@@ -76,7 +76,7 @@ impl Scratch {
             let error = match self.compile(query.sql) {
                 Ok((Some(signature), reads)) => {
                     self.mark(reads, tokens);
-                    return Ok(signature);
+                    return self.match_integers(tokens).map(|()| signature);
                 }
                 Ok((None, _)) => return Err(sql::not_a_query(query)),
                 Err(Error::MultipleStatement) => return Err(sql::not_a_query(query)),
@@ -129,6 +129,27 @@ impl Scratch {
         }
     }
 
+    /// Makes integers of a file's column that USING joins to integers, since no index would serve it as text.
+    fn match_integers(&mut self, tokens: &[Token]) -> Result<()> {
+        for name in sql::implied_columns(tokens, &self.tables) {
+            let kinds = Vec::from_iter(
+                self.tables.iter().filter_map(|it| Some(it.table.columns[it.position(&name)?].kind)),
+            );
+            if !kinds.contains(&Kind::Integer) || kinds.contains(&Kind::Text) {
+                continue;
+            }
+            for mut staged in std::mem::take(&mut self.tables) {
+                if let Some(column) = staged.position(&name).filter(|at| staged.table.whole.contains(at)) {
+                    staged.table.columns[column].kind = Kind::Integer;
+                    self.run(&format!("DROP TABLE {}", staged.sql_name()))?;
+                    self.create_table(&staged)?;
+                }
+                self.tables.push(staged);
+            }
+        }
+        Ok(())
+    }
+
     fn create(&mut self, staged: Staged) -> Result<()> {
         let attached: BTreeSet<_> = self.tables.iter().map(|it| &it.source).collect();
         if !attached.contains(&staged.source) {
@@ -139,6 +160,12 @@ impl Scratch {
             let schema = quote_name(&staged.source);
             self.run(&format!("ATTACH '' AS {schema}; PRAGMA {schema}.cache_size = -32000"))?;
         }
+        self.create_table(&staged)?;
+        self.tables.push(staged);
+        Ok(())
+    }
+
+    fn create_table(&self, staged: &Staged) -> Result<()> {
         let columns = staged.table.columns.iter().map(|column| {
             let declared = match column.kind {
                 Kind::Decimal => &format!("{DECIMAL_TYPE} COLLATE decimal"),
@@ -158,7 +185,6 @@ impl Scratch {
                 "give it up to 2,000 columns, whose names differ in more than case",
             )
         })?;
-        self.tables.push(staged);
         Ok(())
     }
 

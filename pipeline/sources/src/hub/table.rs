@@ -7,6 +7,8 @@ pub struct Table {
     /// As its source knows it: quoted for a database, and as listed for files.
     pub address: String,
     pub columns: Vec<Column>,
+    /// The positions of the decimal columns that are known to hold only integers.
+    pub whole: Vec<usize>,
 }
 
 #[derive(Clone, Serialize)]

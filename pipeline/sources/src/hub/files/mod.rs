@@ -96,7 +96,11 @@ impl Files {
         }
         let columns =
             grid.columns.iter().zip(typing.kinds()).map(|((_, name), kind)| Column::new(name, kind));
-        Ok(Some(Table { address: entry.name.clone(), columns: columns.collect() }))
+        Ok(Some(Table {
+            address: entry.name.clone(),
+            columns: columns.collect(),
+            whole: typing.whole.clone(),
+        }))
     }
 
     pub fn count(&self, table: &Table) -> u64 {

@@ -21,6 +21,8 @@ const REMEMBERED: usize = 10_000;
 
 pub struct Typing {
     pub rows: u64,
+    /// The columns that hold only integers.
+    pub whole: Vec<usize>,
     columns: Vec<Numbers>,
 }
 
@@ -42,6 +44,7 @@ struct Survey {
     has_numbers: bool,
     /// Such as `0017`.
     has_codes: bool,
+    has_more_than_integers: bool,
 }
 
 impl Typing {
@@ -66,7 +69,9 @@ impl Typing {
             Some(None) if suggests_comma => Numbers::Unknown,
             Some(None) => Numbers::Plain,
         });
-        Ok(Self { rows, columns: columns.collect() })
+        let whole =
+            (0..surveys.len()).filter(|at| numeric[*at].is_some() && !surveys[*at].has_more_than_integers);
+        Ok(Self { rows, whole: whole.collect(), columns: columns.collect() })
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
@@ -113,6 +118,7 @@ impl Survey {
         let (cell, is_typed) = shown(record, position);
         self.has_codes |= matches!(cell.as_bytes(), [b'0' | b'+', b'0'..=b'9', ..])
             && number::read(cell) != Reading::NoNumber;
+        self.has_more_than_integers |= !cell.is_empty() && cell.parse::<i64>().is_err();
         match cell {
             "" => {}
             _ if is_typed => {

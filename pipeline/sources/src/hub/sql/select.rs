@@ -4,12 +4,16 @@ use std::collections::BTreeSet;
 
 use super::condition::split;
 use super::scope::{Resolved, Scope};
-use super::token::Token;
+use super::token::{Piece, Token};
 use super::{Index, Insertion, Link};
 use crate::hub::Arguments;
 use crate::hub::filter::Filter;
 use crate::hub::scratch::Staged;
 use crate::hub::table::{Column, Kind, quote_name};
+
+/// Indexes of a column, by their collations.
+const EXACT: &str = "{} COLLATE BINARY";
+const BY_VALUE: &str = "{} COLLATE decimal";
 
 pub struct Reader<'a> {
     sql: &'a str,
@@ -119,36 +123,55 @@ impl<'a> Reader<'a> {
     fn equality(&mut self, tokens: &[Token], scope: &Scope) -> Option<Vec<(usize, Finding)>> {
         let sign = tokens.iter().position(|token| token.is_any(&["=", "=="]))?;
         let sides = [&tokens[..sign], &tokens[sign + 1..]];
-        let [left, right] = sides.map(|side| scope.resolve(side, self.tables));
-        let Some((left, right)) = left.zip(right) else {
-            self.index(left.or(right)?, "{}");
-            return None;
+        let (left, right) = match sides.map(|side| scope.resolve(side, self.tables)) {
+            [Some(left), Some(right)] => (left, right),
+            [left, right] => {
+                let at = usize::from(left.is_none());
+                self.index_against(left.or(right)?, [sides[at], sides[1 - at]]);
+                return None;
+            }
         };
-        let end = tokens.last()?.span.end;
-        let written = sides.map(|side| &self.sql[side[0].span.start..side[side.len() - 1].span.end]);
-        for ([own, other], [own_sql, other_sql]) in
-            [([left, right], written), ([right, left], [written[1], written[0]])]
-        {
-            match (self.column(own).kind, self.column(other).kind) {
-                // A code that looks like a number is still a code.
-                (Kind::Decimal, Kind::Text) => {
-                    self.insertions.push((end, " COLLATE BINARY".to_owned()));
-                    self.index(own, "{} COLLATE BINARY");
-                }
-                // SQLite compares these as numbers, for which an index of the text is of no use.
-                (own_kind, other_kind) if own_kind.is_text() && other_kind == Kind::Integer => {
-                    self.insertions.push((
-                        end,
-                        format!(
-                            " AND CAST({own_sql} AS NUMERIC) COLLATE BINARY = CAST({other_sql} AS NUMERIC)"
-                        ),
-                    ));
-                    self.index(own, "CAST({} AS NUMERIC) COLLATE BINARY");
-                }
-                _ => self.index(own, "{}"),
+        let kinds = [left, right].map(|side| self.column(side).kind);
+        // A code that looks like a number is still a code.
+        let is_exact = kinds.contains(&Kind::Decimal) && kinds.contains(&Kind::Text);
+        if is_exact {
+            self.insertions.push((tokens.last()?.span.end, " COLLATE BINARY".to_owned()));
+        }
+        for (own, other) in [(left, right), (right, left)] {
+            self.index(own, if is_exact { EXACT } else { compared_as(kinds[0]) });
+            if self.column(own).kind.is_text() && self.column(other).kind == Kind::Integer {
+                self.index_as_number(own, sides);
             }
         }
         Some([self.link(left, right, false), self.link(right, left, false)].into_iter().flatten().collect())
+    }
+
+    /// For a column that is compared with something of which the type is not known. Its own side is first.
+    fn index_against(&mut self, own: Resolved, sides: [&[Token]; 2]) {
+        let kind = self.column(own).kind;
+        let is_column = match sides[1] {
+            [Token { piece: Piece::Parameter(_), .. }] => return self.index(own, compared_as(kind)),
+            [alias, dot, name] if dot.is(".") => alias.name().and(name.name()).is_some(),
+            _ => false,
+        };
+        if is_column && kind == Kind::Decimal {
+            self.index_as_number(own, sides);
+        }
+        // SQLite makes no index of its own for a column that has one, even if that has the wrong collation.
+        if sides[1].iter().any(|token| token.name().is_some()) {
+            self.index(own, EXACT);
+            self.index(own, BY_VALUE);
+        }
+    }
+
+    /// SQLite compares text with an integer as a number, for which an index of the text is of no use. It is given
+    /// a further condition, which follows from the equality and can use an index.
+    fn index_as_number(&mut self, own: Resolved, sides: [&[Token]; 2]) {
+        let spans = sides.map(|side| side[0].span.start..side[side.len() - 1].span.end);
+        let (end, [a, b]) = (spans[0].end.max(spans[1].end), spans.map(|span| &self.sql[span]));
+        self.insertions
+            .push((end, format!(" AND CAST({a} AS NUMERIC) COLLATE BINARY = CAST({b} AS NUMERIC)")));
+        self.index(own, "CAST({} AS NUMERIC) COLLATE BINARY");
     }
 
     /// `a.x IN (SELECT y FROM b …)`
@@ -171,8 +194,8 @@ impl<'a> Reader<'a> {
             let Some((left, right)) = pair else { continue };
             findings.extend(self.link(left, right, false));
             findings.extend(self.link(right, left, self.column(left).kind == Kind::Decimal));
-            self.index(left, "{}");
-            self.index(right, "{}");
+            self.index(left, compared_as(self.column(left).kind));
+            self.index(right, compared_as(self.column(left).kind));
         }
         findings
     }
@@ -199,6 +222,11 @@ impl<'a> Reader<'a> {
         let expression = pattern.replace("{}", &quote_name(&self.column(column).name));
         self.indexes.insert(Index { table: column.table, expression });
     }
+}
+
+/// The index that serves a comparison whose left side is of this kind.
+fn compared_as(left: Kind) -> &'static str {
+    if left == Kind::Decimal { BY_VALUE } else { EXACT }
 }
 
 impl Finding {

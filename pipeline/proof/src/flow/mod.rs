@@ -18,6 +18,7 @@ const OPENING_LINES: usize = 3;
 
 #[derive(Debug, Default)]
 pub struct Slab {
+    pub kind: Kind,
     /// From the top left corner of the slab, which is as wide as the column.
     pub ink: Ink,
     pub height: Cp,
@@ -34,6 +35,14 @@ pub struct Slab {
     pub table: Option<Arc<TableHead>>,
     /// The values of the cells that span into it, to print again if it starts a column, and their height.
     pub spanned: Option<Box<(Ink, Cp)>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Text,
+    Package,
+    Row,
 }
 
 #[derive(Debug)]
@@ -194,7 +203,7 @@ impl Flow {
             marker.draw_at(left, baseline(marker.leading), &mut first.ink);
         }
         decorate(slabs, &group, outer);
-        hold_together(slabs, &group);
+        hold_together(slabs, &group, tools.shop.sheet.depth() / 3);
         if !group.unfinished {
             self.space(style.own.space_after);
             // What is kept with the next thing is so only within its listing.
@@ -250,11 +259,16 @@ fn rooms(Group { style, marker, .. }: &Group, room: Room, tools: &Tools) -> [Roo
 }
 
 /// Ties the group's slabs to one another, and gives them its name to repeat.
-fn hold_together(slabs: &mut [Slab], group: &Group) {
+///
+/// A listing's name and hazards stay with its first price, unless that would make a piece taller than `most`.
+fn hold_together(slabs: &mut [Slab], group: &Group, most: Cp) {
     let count = slabs.len();
+    let first_offer =
+        slabs.iter().position(|slab| slab.kind != Kind::Text).filter(|at| height(&slabs[..=*at]) <= most);
+    let opening = first_offer.map_or(0, |at| at + 1).max(OPENING_LINES);
     for (position, slab) in slabs.iter_mut().enumerate().skip(usize::from(!group.resumed)) {
         let is_at_an_end =
-            (position < OPENING_LINES && !group.resumed) || (position + 1 == count && !group.unfinished);
+            (position < opening && !group.resumed) || (position + 1 == count && !group.unfinished);
         let tie = match group.listing {
             _ if group.style.own.keep_together => Tie::Together,
             Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
@@ -278,7 +292,9 @@ fn decorate(slabs: &mut [Slab], Group { style, resumed, unfinished, .. }: &Group
         first.ink.fill(room.left, 0, room.width, own.rule_above, style.rule_color);
     }
     if let Some(last) = slabs.last_mut().filter(|_| !unfinished && padded(own.rule_below) > 0) {
-        last.height += padded(own.rule_below);
+        // It takes the place of the rule at the foot of a table.
+        last.height +=
+            if last.kind == Kind::Row && own.background.is_none() { 0 } else { padded(own.rule_below) };
         last.ink.fill(room.left, last.height - own.rule_below, room.width, own.rule_below, style.rule_color);
     }
     let Some(color) = own.background else { return };

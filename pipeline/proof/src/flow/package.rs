@@ -2,7 +2,7 @@
 
 use galley_model::Diagnostic;
 
-use super::{Flow, Room};
+use super::{Flow, Kind, Room};
 use crate::block::{Package, Packages, Squeeze, Tie};
 use crate::ink::{Blank, Cp, Mark, Sign, scale};
 use crate::shop::Tools;
@@ -115,6 +115,6 @@ impl Flow {
         let more: Vec<_> = self.slabs.drain(first + 1..).collect();
         let slab = &mut self.slabs[first];
         more.into_iter().for_each(|line| slab.absorb(line));
-        slab.height = slab.height.max(leading + below);
+        (slab.height, slab.kind) = (slab.height.max(leading + below), Kind::Package);
     }
 }

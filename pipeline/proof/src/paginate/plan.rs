@@ -7,7 +7,7 @@ use crate::flow::{Slab, height};
 use crate::ink::Cp;
 use crate::sheet::Sheet;
 
-/// Fewer lines than this are not spread over the columns.
+/// A single text of fewer lines than this is not spread over the columns.
 const LEAST_BALANCED_LINES: Cp = 12;
 /// A heading across the columns needs room for this many lines under it.
 const LEAST_HEADED_LINES: Cp = 12;
@@ -103,8 +103,13 @@ impl Planner<'_> {
     /// The same slabs in the shortest columns that hold them.
     fn balanced(&mut self, all: Range<usize>, band: Band) -> Band {
         let line = self.sheet.line_height;
-        let least =
-            (height(&self.slabs[all.clone()]) / Cp::from(band.count)).max(LEAST_BALANCED_LINES * line);
+        let slabs = &self.slabs[all.clone()];
+        let is_one_text = slabs[1..].iter().all(|slab| slab.tie != Tie::Free);
+        let least = (height(slabs) / Cp::from(band.count)).max(if is_one_text {
+            LEAST_BALANCED_LINES * line
+        } else {
+            0
+        });
         for room in (least..band.height).step_by(line as usize / 2) {
             let (columns, height) = self.columns(all.clone(), room, Force::Nothing);
             if columns.last().is_some_and(|last| last.end == all.end) {

@@ -90,6 +90,8 @@ fn breaks_at((before, after): (&str, &str), by_unicode: bool) -> bool {
         (_, '(' | '[' | '{') if last.is_lowercase() => letters_before() == 3 && !after.starts_with("(s)"),
         // A unit stays with its number.
         (' ', '°' | '%' | '‰') => false,
+        // No line starts with a dash.
+        (' ', '–' | '—') => false,
         // A range stays whole.
         ('–' | '～', _) if next.is_ascii_digit() => false,
         _ => by_unicode,

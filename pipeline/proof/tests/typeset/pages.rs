@@ -1,6 +1,6 @@
 //! Columns, keeps, running heads, front matter and navigation.
 
-use crate::book::{Book, SMALL, WIDE, field, lines, listing, substance};
+use crate::book::{Book, SMALL, WIDE, field, lines, listing, package, substance};
 
 #[test]
 #[ignore = "needs poppler and qpdf"]
@@ -9,7 +9,7 @@ fn a_listing_that_runs_on_is_named_in_the_running_head_and_in_each_column() {
         Book::new(SMALL, &(substance("Alpha", &lines("a", 45)) + &substance("Beta", &lines("b", 3)))).print();
     assert_eq!([pdf.margin(1, true), pdf.margin(2, true)], ["Alpha", "Alpha – Beta"]);
     assert_eq!([pdf.margin(1, false), pdf.margin(2, false)], ["test 1", "2 test"]);
-    assert_eq!(pdf.lines().iter().filter(|line| *line == "Alpha (continued)").count(), 2);
+    assert_eq!(pdf.lines().iter().filter(|line| *line == "Alpha (continued)").count(), 3);
     pdf.assert_in_columns();
 }
 
@@ -210,4 +210,16 @@ fn an_element_that_shares_a_name_with_a_part_of_the_page_prints_as_text() {
     let pdf = Book::new(SMALL, &names.map(|name| format!("<{name}>{name}</{name}>")).concat()).print();
     assert_eq!(pdf.lines(), names);
     assert!(pdf.words.iter().all(|word| (word.height - pdf.one("other").height).abs() < 0.01));
+}
+
+#[test]
+fn a_listings_fields_stay_with_its_first_product() {
+    for filler in 18..30 {
+        let product = listing("ProductListing", "First", &package("K", "1 g"));
+        let content =
+            substance("Alpha", &lines("a", filler)) + &substance("Beta", &(lines("b", 5) + &product));
+        let book = Book::new(&format!("{WIDE}columns = 1"), &content);
+        book.typeset();
+        assert_eq!(book.lookup()["Beta"], book.lookup()["First"], "{filler}");
+    }
 }

@@ -43,7 +43,11 @@ fn justified_lines_end_together_and_pairs_are_kerned() {
         Book::new(WIDE, &(field(&"it is on an old oak at sea ".repeat(12)) + &field("AVAV") + &field("A V")));
     book.style("field.text.align = 'justify'");
     let pdf = book.print();
-    let full_lines = pdf.words.iter().filter(|word| (word.right - 260.0).abs() < 0.3).count();
+    let full_lines = pdf
+        .words
+        .iter()
+        .filter(|word| [260.0, 510.0].iter().any(|end| (word.right - end).abs() < 0.3))
+        .count();
     assert_eq!(full_lines, pdf.lines().len() - 3);
     let width = |text| pdf.one(text).right - pdf.one(text).left;
     assert!(width("AVAV") < 2.0 * (width("A") + width("V")) - 0.3);

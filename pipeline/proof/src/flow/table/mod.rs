@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use galley_model::{Diagnostic, ItemId};
 
-use super::{Flow, Room, Slab, TableHead};
+use super::{Flow, Kind, Room, Slab, TableHead};
 use crate::block::{Table, Tie};
 use crate::ink::{Cp, Ink, scale};
 use crate::shop::Tools;
@@ -64,7 +64,11 @@ impl Flow {
         let mut carried = Arc::new(TableHead { rows: rows.clone(), subhead: None });
         for (position, (slab, subhead)) in body.into_iter().enumerate() {
             let Some(subhead) = subhead else {
-                self.push_slab(Slab { table: (position > 0).then(|| carried.clone()), ..slab });
+                self.push_slab(Slab {
+                    table: (position > 0).then(|| carried.clone()),
+                    kind: Kind::Row,
+                    ..slab
+                });
                 continue;
             };
             let table = (position > 0).then(|| Arc::new(TableHead { rows: rows.clone(), subhead: None }));

@@ -20,6 +20,8 @@ const LADDER: [(Squeeze, Fit); 8] = [
     rung(Fit::Syllables, Fit::Syllables, true),
 ];
 
+/// A word in the head that is wider than this is hyphenated before any in the body is.
+const TITLE_EMS: Cp = 6;
 /// The percentage to which a table shrinks before it goes across the page instead.
 const SHRINK_IN_COLUMN: Cp = 85;
 /// The percentage to which it shrinks before its words are cut.
@@ -80,24 +82,35 @@ impl Table {
 
     fn needs(&self, (squeeze, head_fit): (Squeeze, Fit)) -> Vec<Cp> {
         let head_squeeze = Squeeze { fit: head_fit, ..squeeze };
-        let body = self.body.iter().flat_map(|row| &row.cells).map(|cell| (cell, squeeze));
-        let cells = body.chain(self.head.iter().flat_map(|row| &row.cells).map(|cell| (cell, head_squeeze)));
+        let body = self.body.iter().flat_map(|row| &row.cells).map(|cell| (cell, squeeze, false));
+        let cells =
+            body.chain(self.head.iter().flat_map(|row| &row.cells).map(|cell| (cell, head_squeeze, true)));
         let need = |cell: &Cell, squeeze, enough| {
             Block::need(&cell.blocks, squeeze, enough - 2 * cell.padding) + 2 * cell.padding
         };
         let fixed = |column: usize| Some(self.columns[column].fixed).filter(|fixed| *fixed > 0);
         let mut widths: Vec<_> =
             (0..self.columns.len()).map(|at| fixed(at).unwrap_or(0).max(self.least_width())).collect();
-        for (cell, squeeze) in cells.clone().filter(|(cell, _)| cell.place.columns == 1) {
+        for (cell, squeeze, is_head) in cells.clone().filter(|(cell, ..)| cell.place.columns == 1) {
             let at = cell.place.column;
             if fixed(at).is_none() {
                 let (before, after) = self.columns[at].around_point;
                 let lined_up =
                     if squeeze.fit == Fit::OneLine { before + after + 2 * cell.padding } else { 0 };
-                widths[at] = need(cell, squeeze, widths[at].max(lined_up));
+                let enough = widths[at].max(lined_up);
+                let most = if is_head && squeeze.fit == Fit::Words {
+                    need(
+                        cell,
+                        Squeeze { fit: Fit::Syllables, ..squeeze },
+                        enough.max(TITLE_EMS * self.style.look.size),
+                    )
+                } else {
+                    Cp::MAX
+                };
+                widths[at] = need(cell, squeeze, enough).min(most);
             }
         }
-        for (cell, squeeze) in cells.filter(|(cell, _)| cell.place.columns > 1) {
+        for (cell, squeeze, _) in cells.filter(|(cell, ..)| cell.place.columns > 1) {
             let spanned = cell.place.column..cell.place.column + cell.place.columns;
             let (is_full_width, have) = (spanned.len() == widths.len(), total(&widths[spanned.clone()]));
             // Text across the whole table takes what there is.

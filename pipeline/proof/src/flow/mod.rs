@@ -261,16 +261,18 @@ fn rooms(Group { style, marker, .. }: &Group, room: Room, tools: &Tools) -> [Roo
 /// Ties the group's slabs to one another, and gives them its name to repeat.
 ///
 /// A listing's name and hazards stay with its first price, unless that would make a piece taller than `most`.
+/// A listing of half that height stays whole.
 fn hold_together(slabs: &mut [Slab], group: &Group, most: Cp) {
     let count = slabs.len();
     let first_offer =
         slabs.iter().position(|slab| slab.kind != Kind::Text).filter(|at| height(&slabs[..=*at]) <= most);
     let opening = first_offer.map_or(0, |at| at + 1).max(OPENING_LINES);
+    let is_short = group.listing.is_some() && !group.resumed && height(slabs) <= most / 2;
     for (position, slab) in slabs.iter_mut().enumerate().skip(usize::from(!group.resumed)) {
         let is_at_an_end =
             (position < opening && !group.resumed) || (position + 1 == count && !group.unfinished);
         let tie = match group.listing {
-            _ if group.style.own.keep_together => Tie::Together,
+            _ if group.style.own.keep_together || is_short => Tie::Together,
             Some(_) if is_at_an_end && slab.table.is_none() => Tie::Together,
             // A listing is better divided between its products than between its own lines.
             Some(_) if slab.gap == 0 && slab.table.is_none() => Tie::Close,

@@ -73,6 +73,8 @@ impl Flow {
         let mut sku_width = sku.width();
         let gap = if least_size > 0 { all.spaced(sku_width) } else { sku_width };
         if sku_width > 0 && gap + least_size > label.width {
+            // Above its price, or it would seem to belong to the column before.
+            sku.align = if all.in_table { Align::End } else { Align::Start };
             self.paragraph(&sku, room, tools);
             (self.next.tie, sku_width) = (Tie::Fast, 0);
         }

@@ -8,6 +8,7 @@ use galley_model::{Diagnostic, Place, limits};
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Element;
 
@@ -113,6 +114,9 @@ impl<'a> Events<'a> {
             if self.text.len() > limits::VALUE_BYTES {
                 let message = format!("a text is longer than {} MiB", limits::VALUE_BYTES >> 20);
                 return Err(past_limit(message).at(place()));
+            }
+            if !self.text.is_ascii() && !is_nfc(&self.text) {
+                self.text = self.text.nfc().collect();
             }
             return Ok(Step::Text(&self.text));
         }

@@ -90,7 +90,13 @@ fn files_as_editors_save_them_give_the_same_pages() {
     book.typeset();
     let expected = book.bytes(0);
     book.style(&format!("\u{FEFF}{}", style.replace('\n', "\r\n")));
-    for variant in [pretty.into_bytes(), format!("\u{FEFF}{clean}").into_bytes(), latin, utf16] {
+    for variant in [
+        pretty.into_bytes(),
+        format!("\u{FEFF}{clean}").into_bytes(),
+        latin,
+        utf16,
+        clean.replace('ä', "a\u{308}").into_bytes(),
+    ] {
         book.write("catalog.xml", &variant);
         book.typeset();
         assert!(book.bytes(0) == expected, "{}", String::from_utf8_lossy(&variant));

@@ -33,11 +33,14 @@ const MINIMUM_ORDER: [&str; 2] = ["Minimum order", "Mindestmenge"];
 const PURPOSES: [&str; 4] = ["normal", "", "detail", "thumbnail"];
 const IMAGE_FORMATS: [&str; 8] = ["jpg", "jpeg", "png", "gif", "webp", "bmp", "tif", "tiff"];
 
+/// The position of a file, and how many facts had been written before. Files are read newest first.
+type Mention = (usize, usize);
+
 /// The fact types of a catalog, which are written last.
 #[derive(Default)]
 pub struct Vocabulary {
-    /// With the file and the count at which each was first met. Files are read newest first.
-    types: FxHashMap<(Text, &'static str), ((usize, usize), String)>,
+    /// By type and part, with the label.
+    types: FxHashMap<(Text, &'static str), (Mention, String)>,
     mentions: usize,
     labels: BTreeMap<(Text, Language), Text>,
     /// By `FNAME`.

@@ -71,3 +71,28 @@ fn out_may_be_a_link_but_not_the_folders_in_it() {
     let refusal = String::from_utf8(project.command(BUILD).output().unwrap().stderr).unwrap();
     assert!(refusal.contains("cannot replace a link to a folder\n  --> out/catalog\n"), "{refusal}");
 }
+
+#[test]
+#[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
+fn a_feed_that_is_cut_off_fails_by_name_and_changes_nothing() {
+    let (erp, project) = (galley_store::testing::TestDatabase::postgres().unwrap(), Project::empty());
+    let view = |name: &str| {
+        format!("CREATE OR REPLACE VIEW articles AS SELECT n, {name} AS name FROM generate_series(1, 3000) n")
+    };
+    project.write("galley.toml", format!("format = 1\nsources.erp.url = '{}'", erp.url().unwrap()));
+    project.write("feeds/items.sql", "SELECT n AS id, name FROM erp.articles");
+    erp.run(&view("'Old'::text")).unwrap();
+    project.run(BUILD);
+    let outputs = project.outputs();
+
+    erp.run(&view("CASE WHEN n < 2900 THEN 'New' ELSE pg_terminate_backend(pg_backend_pid())::text END"))
+        .unwrap();
+    let failed = project.command(BUILD).output().unwrap();
+    let said = String::from_utf8(failed.stderr).unwrap();
+    assert!(
+        failed.status.code() == Some(1) && said.contains("source-failed") && said.contains("`erp`"),
+        "{said}"
+    );
+    project.run(&format!("{BUILD} --offline --force"));
+    project.assert_outputs(&outputs);
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_model::settings::{DecimalMark, FileLayout};
-use galley_model::{Diagnostic, Diagnostics, Place, Text};
+use galley_model::{Diagnostic, Diagnostics, Place, Severity, Text};
 use rustc_hash::FxHashMap;
 
 use super::grid::Grid;
@@ -24,6 +24,8 @@ pub struct Typing {
     /// The columns that hold only integers.
     pub whole: Vec<usize>,
     columns: Vec<Numbers>,
+    /// For each numeric column without a comma, how grave it is to find `12.345.678` in it.
+    doubts: Vec<Option<Severity>>,
 }
 
 /// How one column writes its numbers.
@@ -45,6 +47,7 @@ struct Survey {
     /// Such as `0017`.
     has_codes: bool,
     has_more_than_integers: bool,
+    has_commas: bool,
 }
 
 impl Typing {
@@ -71,7 +74,13 @@ impl Typing {
         });
         let whole =
             (0..surveys.len()).filter(|at| numeric[*at].is_some() && !surveys[*at].has_more_than_integers);
-        Ok(Self { rows, whole: whole.collect(), columns: columns.collect() })
+        let doubt =
+            if layout.decimal == Some(DecimalMark::Comma) { Severity::Warning } else { Severity::Error };
+        let doubts = surveys
+            .iter()
+            .zip(&numeric)
+            .map(|(it, numeric)| numeric.and(Some(doubt)).filter(|_| !it.has_commas));
+        Ok(Self { rows, whole: whole.collect(), columns: columns.collect(), doubts: doubts.collect() })
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
@@ -97,8 +106,12 @@ impl Typing {
                 let flaws = record.flaws.iter().filter(|(at, _)| at == position);
                 let twin =
                     (self.columns[column] != Numbers::None).then(|| spellings[column].twin(&value.text()));
-                for problem in
-                    flaws.map(|(_, flaw)| explain(flaw, record.cell(*position))).chain(twin.flatten())
+                let code =
+                    self.doubts[column].and_then(|it| dotted_code(shown(record, *position).0, &value, it));
+                for problem in flaws
+                    .map(|(_, flaw)| explain(flaw, record.cell(*position)))
+                    .chain(twin.flatten())
+                    .chain(code)
                 {
                     if problem.is_error() {
                         return Err(at(problem));
@@ -118,6 +131,7 @@ impl Survey {
         let (cell, is_typed) = shown(record, position);
         self.has_codes |= matches!(cell.as_bytes(), [b'0' | b'+', b'0'..=b'9', ..])
             && number::read(cell) != Reading::NoNumber;
+        self.has_commas |= cell.contains(',');
         self.has_more_than_integers |= !cell.is_empty() && cell.parse::<i64>().is_err();
         match cell {
             "" => {}
@@ -196,6 +210,15 @@ impl Spellings {
             Diagnostic::warning("equal-numbers", message, remedy)
         })
     }
+}
+
+/// Article numbers are written so more often than amounts, and would print without their points.
+fn dotted_code(cell: &str, value: &Value, severity: Severity) -> Option<Diagnostic> {
+    (cell.matches('.').count() > 1 && value.text() != cell).then(|| {
+        let message = format!("{} may be a code, or the number {}", quoted(cell), value.text());
+        let remedy = "in galley.toml, list the column in the table's `text` if it holds codes; numbers need `decimal = \",\"`";
+        Diagnostic::error("code-or-number", message, remedy).with_severity(severity)
+    })
 }
 
 fn explain(flaw: &Flaw, cell: &str) -> Diagnostic {

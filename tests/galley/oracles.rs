@@ -97,3 +97,12 @@ fn the_built_in_stylesheet_gives_the_same_in_xsltproc() {
         assert_eq!(canonical(ours["xml"].as_str().unwrap()), canonical(&theirs), "{item}");
     }
 }
+
+#[test]
+#[ignore = "needs poppler"]
+fn a_formula_in_a_running_head_needs_no_other_font() {
+    let project = Project::example("handbook");
+    project.run("build --edition usa");
+    let text = succeed(Command::new("pdftotext").arg(project.path("out/handbook/us/proof.usa.pdf")).arg("-"));
+    assert!(text.contains("AgNO") && !text.contains('₃'));
+}

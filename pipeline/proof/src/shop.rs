@@ -7,6 +7,7 @@ use galley_model::{Diagnostic, Diagnostics, Place, Text};
 use crate::font::{Library, Missing, Shaper};
 use crate::images::Images;
 use crate::ink::{Cp, Target};
+use crate::read::SMALL_DIGITS;
 use crate::sheet::Sheet;
 use crate::style::{Cascade, Rules, Style};
 use crate::text::{Draft, Paragraph};
@@ -104,7 +105,21 @@ impl Tools<'_> {
     }
 
     pub fn words(&mut self, text: &str, style: &Style) -> Paragraph {
-        self.shape(Draft::of(text, style), style)
+        // Few fonts have Unicode's small digits, so those of a headword are set as the listing's own were.
+        let small = |c| {
+            let find =
+                |(name, digits): &(&'static str, &str)| Some((*name, digits.chars().position(|it| it == c)?));
+            SMALL_DIGITS.iter().find_map(find)
+        };
+        let (mut draft, mut start) = (Draft::default(), 0);
+        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
+            let Some((name, digit)) = small(c) else { continue };
+            draft.push(&text[start..at], style);
+            draft.push(&digit.to_string(), &self.cascade.part(style, name));
+            start = at + c.len_utf8();
+        }
+        draft.push(&text[start..], style);
+        self.shape(draft, style)
     }
 
     /// `text`, or as much of it as fits in `room` with an ellipsis.

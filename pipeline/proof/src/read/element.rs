@@ -2,6 +2,9 @@
 
 use galley_model::Text;
 
+/// The elements for small digits, with Unicode's own characters for 0 to 9.
+pub const SMALL_DIGITS: [(&str, &str); 2] = [("sub", "₀₁₂₃₄₅₆₇₈₉"), ("sup", "⁰¹²³⁴⁵⁶⁷⁸⁹")];
+
 #[derive(Clone, Debug)]
 pub enum Node {
     Element(Element),
@@ -119,9 +122,8 @@ impl Element {
 
     /// As `plain`, but with the digits of subscripts and superscripts as Unicode's own characters for them.
     pub fn headword(&self) -> Text {
-        let digits = match self.name.as_str() {
-            "sub" => "₀₁₂₃₄₅₆₇₈₉",
-            "sup" => "⁰¹²³⁴⁵⁶⁷⁸⁹",
+        let digits = match SMALL_DIGITS.iter().find(|(name, _)| self.name == *name) {
+            Some((_, digits)) => digits,
             _ if !self.elements().any(|inner| matches!(inner.name.as_str(), "sub" | "sup")) => {
                 return self.plain();
             }

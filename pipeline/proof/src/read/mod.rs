@@ -8,7 +8,7 @@ mod prices;
 use std::path::Path;
 
 pub use chunks::Chunks;
-pub use element::{Element, Node};
+pub use element::{Element, Node, SMALL_DIGITS};
 pub use events::Events;
 pub use prices::{Price, each_price, wrong_root};
 

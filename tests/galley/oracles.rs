@@ -106,3 +106,16 @@ fn a_formula_in_a_running_head_needs_no_other_font() {
     let text = succeed(Command::new("pdftotext").arg(project.path("out/handbook/us/proof.usa.pdf")).arg("-"));
     assert!(text.contains("AgNO") && !text.contains('₃'));
 }
+
+#[test]
+#[ignore = "needs poppler"]
+fn a_price_per_square_metre_can_be_copied_as_typed() {
+    let project = Project::empty();
+    project.write("galley.toml", "format = 1");
+    project.write("data/items.csv", "id,name\na,Tile");
+    project.write("data/prices.csv", "sku,currency,amount,per\na,EUR,12,m²");
+    project.run("build --strict");
+    let text =
+        succeed(Command::new("pdftotext").arg(project.path("out/catalog/master/proof.eur.pdf")).arg("-"));
+    assert!(text.contains("€12.00/m²"), "{text}");
+}

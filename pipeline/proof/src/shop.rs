@@ -106,13 +106,14 @@ impl Tools<'_> {
 
     pub fn words(&mut self, text: &str, style: &Style) -> Paragraph {
         // Few fonts have Unicode's small digits, so those of a headword are set as the listing's own were.
+        // All have those of Latin-1, so the `m²` of a price stays as typed.
         let small = |c| {
             let find =
                 |(name, digits): &(&'static str, &str)| Some((*name, digits.chars().position(|it| it == c)?));
             SMALL_DIGITS.iter().find_map(find)
         };
         let (mut draft, mut start) = (Draft::default(), 0);
-        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
+        for (at, c) in text.char_indices().filter(|(_, c)| *c > '\u{FF}') {
             let Some((name, digit)) = small(c) else { continue };
             draft.push(&text[start..at], style);
             draft.push(&digit.to_string(), &self.cascade.part(style, name));

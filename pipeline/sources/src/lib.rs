@@ -9,6 +9,7 @@ mod cell;
 mod feed;
 mod folder;
 mod header;
+pub mod http;
 pub mod hub;
 mod input;
 mod ledger;

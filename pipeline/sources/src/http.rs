@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustls::crypto::CryptoProvider;
 use ureq::Agent;
 use ureq::config::ConfigBuilder;
 use ureq::tls::TlsConfig;
@@ -10,10 +11,14 @@ use ureq::typestate::AgentScope;
 
 /// The start of every client's settings. `timeout` covers a whole request, its body included.
 pub fn client(timeout: Duration) -> ConfigBuilder<AgentScope> {
-    // The cryptography that the database drivers use. Left to itself, ureq would bring a second library.
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
     Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography()).build())
         .user_agent(concat!("Galley/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(timeout))
+}
+
+/// That of the database drivers. Left to itself, rustls would bring a second library, which is slow to compile.
+#[expect(deprecated, reason = "ring is deprecated only for having no post-quantum key exchange")]
+pub fn cryptography() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -26,7 +26,7 @@ class Project:
         self.galley, self.folder, self.edition = galley, folder, edition
         # The settings may name a database that is in real use.
         self.environment = {"GALLEY_DATABASE_URL": database}
-        shutil.copytree(source, folder, ignore=shutil.ignore_patterns("out", ".galley", ".git", f"{STORE}*"))
+        shutil.copytree(source, folder, ignore=shutil.ignore_patterns("out", "runs", ".galley", ".git", f"{STORE}*"))
 
     def command(self, *arguments: str | Path) -> Arguments:
         return [self.galley, "-C", self.folder, *arguments]
@@ -47,7 +47,7 @@ class Project:
     def reset(self) -> None:
         for path in self.folder.glob(f"{STORE}*"):
             path.unlink()
-        for name in ["out", ".galley"]:
+        for name in ["out", "runs", ".galley"]:
             shutil.rmtree(self.folder / name, ignore_errors=True)
 
     @cached_property

@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use galley_extract::Stage;
 use galley_model::Date;
+use galley_runs::history::{RunId, Starter};
 use galley_runs::{BuildOptions, Loading, Selection};
 
 /// Turns a product database into a printed catalog: XML, price files and PDF proofs.
@@ -64,6 +65,13 @@ pub enum Command {
         /// Go on even if the load removes over a fifth of a table
         #[arg(long)]
         allow_shrink: bool,
+    },
+    /// List the builds that have run, or show one
+    Runs(crate::runs::RunsArguments),
+    /// Freeze a run, so that it is never pruned and can go to press
+    Approve {
+        /// The run's number
+        run: RunId,
     },
     /// Print one listing after any stage, and why each fact moved or went
     Show {
@@ -173,6 +181,8 @@ impl Scope {
             force,
             strict: self.strict,
             loading: Loading::new(allow_shrink, self.offline),
+            queue: false,
+            started_by: Starter::command(),
         }
     }
 }

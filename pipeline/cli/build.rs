@@ -26,5 +26,5 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn is_input(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    !(name == "out" || name.starts_with('.') || name.starts_with("galley.db"))
+    !(name == "out" || name == "runs" || name.starts_with('.') || name.starts_with("galley.db"))
 }

@@ -142,9 +142,10 @@ impl Describe for Report {
             }
         }
         let verb = if editions().all(|edition| edition.files.is_empty()) { "Checked" } else { "Built" };
+        let run = self.run.map(|id| format!(", as run {id}")).unwrap_or_default();
         writeln!(
             out,
-            "{verb} {} for {} in {:.1} s.",
+            "{verb} {} for {} in {:.1} s{run}.",
             counted(editions().count(), "edition"),
             self.date,
             self.seconds

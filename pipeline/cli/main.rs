@@ -7,6 +7,7 @@ mod hub;
 mod init;
 mod print;
 mod progress;
+mod runs;
 mod xml;
 
 use std::env;
@@ -53,6 +54,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             use_jobs(&scope)?;
             galley_runs::build(&project()?, &scope.options(force, allow_shrink), progress, warnings)
         }),
+        Command::Runs(arguments) => printer.run(|_, warnings| runs::runs(&project()?, arguments, warnings)),
+        Command::Approve { run } => printer.run(|progress, _| runs::approve(&project()?, run, progress)),
         Command::Show { item, publication, edition, stage } => printer.run(|progress, warnings| {
             let (selection, item) = (selection(publication, edition), item.as_str().into());
             galley_runs::show(&project()?, &selection, (&item, stage.into()), progress, warnings)

@@ -9,6 +9,7 @@ mod cases;
 mod dedupe;
 mod documentation;
 mod examples;
+mod history;
 mod interruptions;
 mod oracles;
 mod support;

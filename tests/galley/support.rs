@@ -65,7 +65,8 @@ impl Project {
     /// The same inputs, with no store, no output and no cache.
     pub fn fresh_copy(&self) -> Self {
         let copy = Self::empty();
-        let is_written = |name: &str| ["out/", ".galley/", "galley.db"].iter().any(|it| name.starts_with(it));
+        let is_written =
+            |name: &str| ["out/", "runs/", ".galley/", "galley.db"].iter().any(|it| name.starts_with(it));
         for name in self.names("").iter().filter(|name| !is_written(name)) {
             copy.write(name, fs::read(self.path(name)).unwrap());
         }

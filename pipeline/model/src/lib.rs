@@ -1,8 +1,9 @@
-//! Galley's shared vocabulary: items, facts, money, settings and diagnostics. It does no I/O.
+//! Galley's shared vocabulary: items, facts, money, settings and diagnostics. Its only I/O is in `file`.
 
 mod codes;
 mod diagnostic;
 mod fact;
+pub mod file;
 mod fingerprint;
 pub mod formula;
 mod ids;

@@ -46,7 +46,7 @@ impl Cache {
 
     pub fn save(&self, layout: &Layout) -> io::Result<()> {
         let bytes = postcard::to_stdvec(layout).map_err(io::Error::other)?;
-        crate::output::write(&self.path, |out| {
+        galley_model::file::write(&self.path, |out| {
             out.write_all(&self.key.0.to_le_bytes())?;
             out.write_all(&Fingerprint::of_bytes(&bytes).0.to_le_bytes())?;
             out.write_all(&bytes)

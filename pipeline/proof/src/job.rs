@@ -58,6 +58,8 @@ pub struct Proofed {
     pub side_files: Vec<PathBuf>,
     /// Every file read or looked for that the job does not name: images, fonts and styles.
     pub inputs: Vec<PathBuf>,
+    /// The font files that text was measured or set in.
+    pub fonts: Vec<PathBuf>,
     /// False when a kept layout was used.
     pub laid_out: bool,
     pub warnings: Diagnostics,

@@ -17,7 +17,6 @@ mod ink;
 mod inputs;
 mod job;
 mod layout;
-mod output;
 mod paginate;
 mod pdf;
 mod prices;
@@ -32,10 +31,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use galley_model::settings::PageSettings;
-use galley_model::{Diagnostic, Diagnostics, Language, Severity};
+use galley_model::{Diagnostic, Diagnostics, Language, Severity, file};
 
 use cache::Cache;
 use font::Library;
+pub use font::SYSTEM_FONTS;
 use images::Images;
 pub use job::{EditionFiles, IndexRequest, Job, Progress, Proofed};
 use layout::Layout;
@@ -81,6 +81,7 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
         pages: layout.pages.len() as u32,
         side_files,
         inputs: inputs(job, &layout, &shop),
+        fonts: shop.library.used().collect(),
         laid_out,
         warnings,
     })
@@ -119,7 +120,7 @@ fn save(cache: Option<Cache>, layout: &Layout, job: &Job) -> Option<Diagnostic> 
 
 /// Writes the page lookup and the indexes, and gives the paths of the latter.
 fn write_side_files(job: &Job, layout: &Layout) -> Result<Vec<PathBuf>, Diagnostic> {
-    let write = |path: PathBuf, text: &str| match output::write(&path, |out| out.write_all(text.as_bytes())) {
+    let write = |path: PathBuf, text: &str| match file::write(&path, |out| out.write_all(text.as_bytes())) {
         Ok(()) => Ok(path),
         Err(error) => Err(Diagnostic::io("write", read::shown(&path, &job.project), &error)),
     };

@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use galley_model::file::Draft;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, PublicationName, Settings};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 use toml_edit::{DocumentMut, Item, Table};
 
 use crate::project::Project;
@@ -34,12 +34,11 @@ pub fn clone(
 
     // The rows go first: without its settings a clone is not seen, and the next attempt replaces them.
     let failed = |error| Diagnostic::io("write", FILE_NAME, &error);
-    let path = fs::canonicalize(project.folder.join(FILE_NAME)).map_err(failed)?;
-    let replacement = beside(&path, &source).map_err(failed)?;
+    let replacement = beside(&project.folder.join(FILE_NAME), &source).map_err(failed)?;
     let transaction = store.write()?;
     let (outline_rows, suppressions) = transaction.clone_publication(from, to)?;
     transaction.commit()?;
-    replacement.persist(&path).map_err(|error| failed(error.error))?;
+    replacement.keep().map_err(failed)?;
     Ok(Cloned { from: from.clone(), to: to.clone(), outline_rows, suppressions })
 }
 
@@ -83,12 +82,10 @@ fn with_copy(
     Ok(source)
 }
 
-/// A file to take the place of `path`, with its permissions and line ends.
-fn beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+/// A file to take the place of `path`, with its line ends.
+fn beside(path: &Path, text: &str) -> io::Result<Draft> {
     let line_end = if fs::read(path)?.contains(&b'\r') { "\r\n" } else { "\n" };
-    file.write_all(text.replace('\n', line_end).as_bytes())?;
-    file.as_file().set_permissions(fs::metadata(path)?.permissions())?;
-    file.as_file().sync_all()?;
-    Ok(file)
+    let mut draft = Draft::create(path)?;
+    draft.write_all(text.replace('\n', line_end).as_bytes())?;
+    draft.sync().map(|()| draft)
 }

@@ -4,7 +4,9 @@
 
 mod build;
 mod clone;
+mod disk;
 mod export;
+pub mod history;
 mod load;
 mod names;
 mod project;
@@ -22,7 +24,7 @@ pub use load::{LoadReport, Loading, load};
 pub use project::Project;
 pub use proof::{ProofOptions, ProofReport, proof};
 pub use propose::{Proposal, propose};
-pub use report::{Outcome, Report};
+pub use report::{Outcome, Report, Step};
 pub use select::Selection;
 pub use show::{Shown, show};
 pub use sync::{SyncReport, sync};

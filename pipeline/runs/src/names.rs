@@ -27,6 +27,11 @@ impl Output {
         Self(format!("{WORK}/{name}"))
     }
 
+    /// The folder in out/ that it is in.
+    pub fn publication_name(&self) -> Option<&str> {
+        self.0.strip_prefix(OUT)?.split('/').nth(1)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -7,7 +7,6 @@ use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, Settings};
 use galley_proof::{EditionFiles, Job};
 use serde::Serialize;
-use tempfile::TempDir;
 
 use crate::Progress;
 use crate::names::Folder;
@@ -47,13 +46,9 @@ pub fn proof(
         home.map(|home| Project::open(home, None)).transpose()?.map(|it| it.settings).unwrap_or_default();
     let project = home.unwrap_or(folder);
 
-    // The PDF is moved into place when it is whole.
-    let failed = |error| Diagnostic::io("write", &file, &error);
-    let target = absolute(&options.pdf).map_err(failed)?;
-    let staging = TempDir::new_in(target.parent().unwrap_or(folder)).map_err(failed)?;
-    let pdf = staging.path().join("proof.pdf");
+    let pdf = Some(options.pdf.clone());
     let front = options.prices.as_deref().and_then(front_beside);
-    let mut editions = vec![EditionFiles { prices: options.prices.clone(), front, pdf: Some(pdf.clone()) }];
+    let mut editions = vec![EditionFiles { prices: options.prices.clone(), front, pdf }];
     let others = sharing_prices(project, &settings, &catalog).into_iter();
     editions.extend(others.map(|prices| EditionFiles { prices: Some(prices), ..EditionFiles::default() }));
     let job = Job {
@@ -72,7 +67,6 @@ pub fn proof(
     };
     let proofed = galley_proof::typeset(&job, &|share| progress("proof", share))?;
     warnings.extend(proofed.warnings);
-    std::fs::rename(pdf, target).map_err(failed)?;
     Ok(ProofReport { file, pages: proofed.pages })
 }
 

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use galley_extract::{Counts, PriceCounts};
 use galley_model::{BaseName, Currency, Date, Diagnostics, EditionName, Language, PublicationName};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::history::RunId;
 use crate::load::LoadReport;
 
 /// The form of every command's JSON. A command that failed has no result.
@@ -22,6 +23,9 @@ pub struct Outcome<'a, T> {
 #[derive(Serialize)]
 pub struct Report {
     pub galley: &'static str,
+    /// None for a check, which is not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunId>,
     pub date: Date,
     pub load: LoadReport,
     pub publications: Vec<PublicationReport>,
@@ -67,7 +71,7 @@ pub struct EditionReport {
 }
 
 /// What is timed. `Extract` is stages 2 to 7, which take each listing in turn.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {
     Load,
@@ -78,6 +82,8 @@ pub enum Step {
     Prices,
     Validate,
     Proof,
+    /// Taking checksums for the history.
+    Record,
 }
 
 #[derive(Default)]

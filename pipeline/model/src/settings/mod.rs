@@ -2,6 +2,7 @@
 
 mod check;
 mod data;
+mod history;
 mod page;
 mod publication;
 mod source;
@@ -15,6 +16,7 @@ use toml::de::{DeTable, DeValue};
 
 pub use check::is_file_name;
 pub use data::*;
+pub use history::HistorySettings;
 pub use page::*;
 pub use publication::*;
 pub use source::{FileLayout, SourceSettings};
@@ -32,6 +34,7 @@ pub struct Settings {
     pub format: u32,
     /// A file name or a `postgres://` URL; `galley.db` when absent.
     pub database: Option<String>,
+    pub history: HistorySettings,
     pub languages: Languages,
     pub facts: BTreeMap<FactType, FactSettings>,
     pub data: DataSettings,

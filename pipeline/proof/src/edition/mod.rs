@@ -98,7 +98,7 @@ impl Edition<'_, '_> {
         let is_wanted =
             |(folio, _): &(Folio, &Page)| job.part.as_ref().is_none_or(|part| part.contains(&folio.number()));
         let pages: Vec<_> = front.chain(body).filter(is_wanted).collect();
-        let written = crate::output::write(pdf, |out| self.write(&pages, &matter, out, advance));
+        let written = galley_model::file::write(pdf, |out| self.write(&pages, &matter, out, advance));
         Ok(written.map_err(|error| Diagnostic::io("write", read::shown(pdf, &job.project), &error))?)
     }
 

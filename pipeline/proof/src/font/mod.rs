@@ -18,6 +18,8 @@ pub use missing::Missing;
 pub use shape::{Glyph, Shaper, is_blank};
 
 pub const FOLDER: &str = "fonts";
+/// In an approved run's project, the system's fonts that it used. They stand in for those of today.
+pub const SYSTEM_FONTS: &str = "system-fonts";
 const BUILT_IN: [&[u8]; 4] =
     [notosans::REGULAR_TTF, notosans::BOLD_TTF, notosans::ITALIC_TTF, notosans::BOLD_ITALIC_TTF];
 
@@ -69,7 +71,10 @@ impl Library {
         BUILT_IN.iter().for_each(|bytes| drop(database.load_font_source(Source::Binary(Arc::new(*bytes)))));
         database.load_fonts_dir(project.join(FOLDER));
         let own = database.len();
-        database.load_system_fonts();
+        match project.join(SYSTEM_FONTS) {
+            frozen if frozen.is_dir() => database.load_fonts_dir(frozen),
+            _ => database.load_system_fonts(),
+        }
         let origin = |position| match position {
             _ if position < BUILT_IN.len() => Origin::BuiltIn,
             _ if position < own => Origin::Project,
@@ -150,6 +155,12 @@ impl Library {
         files
             .flat_map(|file| file.ancestors().take_while(|it| it.iter().any(is_font_folder)))
             .map(Path::to_owned)
+    }
+
+    /// The files of the faces that have been needed so far.
+    pub fn used(&self) -> impl Iterator<Item = PathBuf> {
+        let loaded = self.faces.iter().filter(|shelved| shelved.face.get().is_some());
+        loaded.filter_map(|shelved| path_of(&shelved.info)).map(Path::to_owned)
     }
 
     /// The face to set `character` in: the font's own if it has it, or if no other has.

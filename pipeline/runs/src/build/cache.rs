@@ -1,8 +1,9 @@
 //! What earlier builds made, and from what. A result is used again only if its key is the same, its files are as
 //! they were written, and the files that its stage looked at have not changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -14,7 +15,8 @@ use super::documents::Document;
 use super::prices::PricedBase;
 use super::proof::{Layout, Pdf};
 use super::staging::Staging;
-use crate::names::Output;
+use crate::history::Checksum;
+use crate::names::{Output, WORK};
 use crate::project::Project;
 
 const FILE: &str = "cache.json";
@@ -31,6 +33,9 @@ pub struct Cache {
     pub pdfs: Results<Pdf>,
     style_inputs: Inputs,
     proof_inputs: Inputs,
+    /// Those of the `proof_inputs` that text was set in.
+    fonts: Mutex<BTreeSet<PathBuf>>,
+    checksums: Mutex<BTreeMap<String, (Stamp, Checksum)>>,
     #[serde(skip)]
     project: PathBuf,
 }
@@ -63,7 +68,7 @@ impl Cache {
             (cache.documents, cache.style_inputs) = Default::default();
         }
         if !cache.proof_inputs.are_unchanged(project) {
-            (cache.layouts, cache.pdfs, cache.proof_inputs) = Default::default();
+            (cache.layouts, cache.pdfs, cache.proof_inputs, cache.fonts) = Default::default();
         }
         cache
     }
@@ -72,8 +77,37 @@ impl Cache {
         self.style_inputs.note(&self.project, paths);
     }
 
-    pub fn note_proof_inputs(&self, paths: Vec<PathBuf>) {
+    pub fn note_proof_inputs(&self, paths: Vec<PathBuf>, fonts: Vec<PathBuf>) {
         self.proof_inputs.note(&self.project, paths);
+        lock(&self.fonts).extend(fonts.into_iter().filter(|font| font.to_str().is_some()));
+    }
+
+    /// The files that the kept results were made with, from the project's folder, and the fonts among them.
+    pub fn inputs(&self) -> (Vec<String>, Vec<PathBuf>) {
+        let names =
+            [&self.style_inputs, &self.proof_inputs].map(|it| Vec::from_iter(lock(&it.0).keys().cloned()));
+        (names.concat(), lock(&self.fonts).iter().cloned().collect())
+    }
+
+    pub fn checksum_of_output(&self, staging: &Staging, file: &Output) -> io::Result<Checksum> {
+        self.checksum(file.as_str(), &staging.path(file), Stamp::of_output(staging, file))
+    }
+
+    /// Nothing if the file has changed since the build began, at `start`.
+    pub fn checksum_of_input(&self, path: &Path, start: SystemTime) -> io::Result<Option<Checksum>> {
+        let settled = Stamp::of_input(path).filter(|Stamp(_, changed)| *changed + TICK < start);
+        let checksum = self.checksum(&path.to_string_lossy(), path, settled)?;
+        Ok(Stamp::of_input(path).filter(|Stamp(_, changed)| *changed <= start).map(|_| checksum))
+    }
+
+    /// A file is read only if its stamp is new, or it has none.
+    fn checksum(&self, name: &str, path: &Path, stamp: Option<Stamp>) -> io::Result<Checksum> {
+        if let Some((_, kept)) = lock(&self.checksums).get(name).filter(|kept| Some(kept.0) == stamp) {
+            return Ok(kept.clone());
+        }
+        let checksum = Checksum::of_file(path)?;
+        lock(&self.checksums).extend(stamp.map(|stamp| (name.to_owned(), (stamp, checksum.clone()))));
+        Ok(checksum)
     }
 
     pub fn save(&self, staging: &Staging, project: &Project) -> Result<(), Diagnostic> {
@@ -86,7 +120,9 @@ impl Cache {
             lock(&self.pdfs.0).clear();
         }
         let (file, bytes) = (Output::work(FILE), serde_json::to_vec(self).unwrap_or_default());
-        fs::write(staging.path(&file), bytes).map_err(|error| Diagnostic::io("write", &file, &error))
+        let written =
+            fs::create_dir_all(self.project.join(WORK)).and_then(|()| fs::write(staging.path(&file), bytes));
+        written.map_err(|error| Diagnostic::io("write", &file, &error))
     }
 }
 

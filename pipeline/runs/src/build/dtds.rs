@@ -44,6 +44,10 @@ impl Dtds {
         self.0.get(system_id.trim_start_matches("./")).cloned().ok_or_else(absent)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.keys()
+    }
+
     pub fn copy_to(&self, folder: Folder, staging: &Staging) -> Result<(), Diagnostic> {
         for (name, bytes) in &self.0 {
             let file = folder.file(name);

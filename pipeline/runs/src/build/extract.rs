@@ -62,7 +62,7 @@ pub fn publication<'a>(
     let plan = Plan::new(
         &run.instructions,
         (selected.name, selected.publication),
-        snapshot.content(&run.clock)?,
+        snapshot.content(run.clock)?,
         store,
     )?;
     run.report(plan.warnings.iter().cloned());

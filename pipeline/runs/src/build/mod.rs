@@ -6,6 +6,7 @@ mod dtds;
 mod extract;
 mod prices;
 mod proof;
+mod results;
 mod staging;
 mod summary;
 mod write;
@@ -16,6 +17,7 @@ use galley_extract::{Content, Instructions};
 use galley_model::{Date, Diagnostic, Diagnostics, Fingerprint};
 use galley_store::Transaction;
 
+use crate::history::{History, Recording, RunId, Starter, Turn};
 use crate::load::{self, LoadReport, Loading};
 use crate::project::{Project, program};
 use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
@@ -23,6 +25,7 @@ use crate::select::Selection;
 use crate::{Progress, sync};
 use cache::Cache;
 use dtds::Dtds;
+use results::Gathered;
 use staging::Staging;
 
 #[derive(Clone, Debug)]
@@ -36,26 +39,50 @@ pub struct BuildOptions {
     /// Fails on warnings.
     pub strict: bool,
     pub loading: Loading,
+    /// Leaves the catalogs and the proofs to workers.
+    pub queue: bool,
+    pub started_by: Starter,
 }
 
-/// Runs all stages. Nothing in out/ changes unless all of them succeed.
+/// Runs all stages, as a recorded run. Nothing in out/ changes unless all of them succeed.
 pub fn build(
     project: &Project,
     options: &BuildOptions,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
-    let (store, clock) = (project.store()?, Clock::default());
-    let staging = Staging::of_project(&project.folder, progress)?;
+    let turn = Turn::take(&History::of(&project.folder), progress)?;
+    let (mut recording, clock) = (Recording::begin(project, options, &turn)?, Clock::default());
+    let built = Staging::of_project(&project.folder, &turn).map_err(Diagnostics::from);
+    let built = built
+        .and_then(|staging| publish(project, options, (staging, &clock, &mut recording), progress, warnings));
+    match &built {
+        Ok(_) => recording.succeed(project.settings.history, warnings)?,
+        Err(problems) => recording.fail(clock.times(), [problems, warnings], project.settings.history),
+    }
+    built
+}
+
+fn publish(
+    project: &Project,
+    options: &BuildOptions,
+    (staging, clock, recording): (Staging, &Clock, &mut Recording),
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Report, Diagnostics> {
+    let store = project.store()?;
     let loaded = clock.time(Step::Load, || load::into(project, &store, options.loading, progress, warnings));
     let cache = Cache::read(&staging, &project.folder);
     let (run, snapshot) =
         Run::start(project, (options, Pages::of(options)), (staging, cache, clock), loaded, progress)?;
-    let (report, outlines) = run.stages(snapshot, warnings)?;
+    recording.note_inputs(results::inputs(&run, snapshot.store.fingerprints()?));
+    let Made { report, outlines, gathered } = run.stages(Some(recording.id()), snapshot, warnings)?;
 
+    // All that needs space is written first, so that a full disk leaves the last output as it is.
+    recording.prepare(gathered.with_checksums(&run)?, clock.times(), warnings)?;
+    run.cache.save(&run.staging, project)?;
     sync::keep(&store, &outlines)?;
     run.staging.publish(&Outcome { ok: true, result: Some(&report), diagnostics: warnings })?;
-    run.cache.save(&run.staging, project)?;
     Ok(report)
 }
 
@@ -71,8 +98,8 @@ pub fn check(
         clock.time(Step::Load, || load::uncommitted(project, &store, options.loading, progress, warnings));
     let pages = if options.pdf { Pages::LaidOut } else { Pages::Skipped };
     let (run, snapshot) =
-        Run::start(project, (options, pages), (staging, Cache::default(), clock), loaded, progress)?;
-    let (mut report, _) = run.stages(snapshot, warnings)?;
+        Run::start(project, (options, pages), (staging, Cache::default(), &clock), loaded, progress)?;
+    let mut report = run.stages(None, snapshot, warnings)?.report;
     report.publications.iter_mut().flat_map(|it| &mut it.editions).for_each(|edition| edition.files.clear());
     Ok(report)
 }
@@ -103,7 +130,7 @@ struct Run<'a> {
     load: LoadReport,
     staging: Staging,
     cache: Cache,
-    clock: Clock,
+    clock: &'a Clock,
     progress: Progress<'a>,
     problems: Mutex<Diagnostics>,
 }
@@ -114,12 +141,19 @@ struct Snapshot {
     content: OnceLock<Result<Content, Diagnostic>>,
 }
 
+/// What the stages leave to be published, stored and recorded.
+struct Made {
+    report: Report,
+    outlines: Vec<sync::Pending>,
+    gathered: Gathered,
+}
+
 impl<'a> Run<'a> {
     /// Reports the faults of the data together with those of the project's other files.
     fn start(
         project: &'a Project,
         (options, pages): (&'a BuildOptions, Pages),
-        (staging, cache, clock): (Staging, Cache, Clock),
+        (staging, cache, clock): (Staging, Cache, &'a Clock),
         loaded: Result<(Transaction, LoadReport), Diagnostics>,
         progress: Progress<'a>,
     ) -> Result<(Self, Snapshot), Diagnostics> {
@@ -155,9 +189,10 @@ impl<'a> Run<'a> {
 
     fn stages(
         &self,
+        id: Option<RunId>,
         snapshot: Snapshot,
         warnings: &mut Diagnostics,
-    ) -> Result<(Report, Vec<sync::Pending>), Diagnostics> {
+    ) -> Result<Made, Diagnostics> {
         let selected = self.options.selection.resolve(&self.project.settings, &snapshot.store)?;
 
         // Stages 1 to 9. A publication that fails does not hide the problems of the next.
@@ -168,18 +203,20 @@ impl<'a> Run<'a> {
         self.stop_on_errors(warnings)?;
 
         // Stage 10, which reads only the files that the others wrote.
-        let (mut publications, mut outlines) = (Vec::new(), Vec::new());
+        let (mut publications, mut outlines, mut gathered) = (Vec::new(), Vec::new(), Gathered::default());
         for mut extracted in extracted {
             let proofs = proof::publication(self, &extracted)?;
             extracted.remove_outdated(self, &proofs)?;
             publications.push(summary::publication(&extracted, &proofs));
+            id.into_iter().for_each(|id| gathered.add(self, id, &extracted, &proofs));
             outlines.extend(extracted.outline.take());
         }
         self.stop_on_errors(warnings)?;
 
         let seconds = to_milliseconds(self.project.opened.elapsed().unwrap_or_default().as_secs_f64());
         let (galley, date, stages) = (env!("CARGO_PKG_VERSION"), self.options.date, self.clock.times());
-        Ok((Report { galley, date, load: self.load.clone(), publications, stages, seconds }, outlines))
+        let report = Report { galley, run: id, date, load: self.load.clone(), publications, stages, seconds };
+        Ok(Made { report, outlines, gathered })
     }
 
     fn report(&self, problems: impl IntoIterator<Item = Diagnostic>) {

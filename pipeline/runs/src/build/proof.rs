@@ -103,9 +103,9 @@ impl<'a> Sharing<'a> {
     fn typeset(&self, run: &Run, stale: &[&Edition], proofs: &mut Proofs) -> Result<(), Diagnostics> {
         let label = format!("proof {} {}", self.folder.1, self.editions[0].language);
         let proofed = galley_proof::typeset(&self.job(run, stale)?, &|share| (run.progress)(&label, share));
-        let Proofed { pages, side_files, inputs, warnings, .. } =
+        let Proofed { pages, side_files, inputs, fonts, warnings, .. } =
             proofed.map_err(|problems| shown(run, problems))?;
-        run.cache.note_proof_inputs(inputs);
+        run.cache.note_proof_inputs(inputs, fonts);
 
         let names = side_files.iter().filter_map(|path| Some(self.folder.file(path.file_name()?.display())));
         let layout = Layout { pages, files: [self.pages()].into_iter().chain(names).collect() };

@@ -4,18 +4,21 @@
 //! written: writing through the link would change the previous output.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use galley_model::file::{self, Draft};
 use galley_model::{Diagnostic, Place, PublicationName};
+use rayon::prelude::*;
 use serde::Serialize;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::Progress;
-use crate::names::{OUT, Output, WORK};
+use crate::disk::{link_or_copy, unless_absent};
+use crate::history::Turn;
+use crate::names::{OUT, Output};
 
 /// Inside out/, so that it is on the same file system wherever out/ is.
 const STAGING: &str = ".staging";
@@ -23,19 +26,14 @@ const REPORT: &str = "report.json";
 
 pub struct Staging {
     root: PathBuf,
-    /// The folders in out/ in whose copy something was written or removed.
-    changed: Mutex<BTreeSet<String>>,
-    _lock: Option<File>,
+    /// The files that were written or removed.
+    changed: Mutex<BTreeSet<Output>>,
     _temporary: Option<TempDir>,
 }
 
 impl Staging {
-    /// Waits until no other build is running in the project.
-    pub fn of_project(project: &Path, progress: Progress) -> Result<Self, Diagnostic> {
-        let lock =
-            lock(&project.join(WORK), progress).map_err(|error| Diagnostic::io("write", WORK, &error))?;
-        let staging =
-            Self { root: project.to_owned(), changed: Mutex::default(), _lock: Some(lock), _temporary: None };
+    pub fn of_project(project: &Path, _: &Turn) -> Result<Self, Diagnostic> {
+        let staging = Self { root: project.to_owned(), changed: Mutex::default(), _temporary: None };
         staging.clear().map_err(|error| Diagnostic::io("write", OUT, &error))?;
         Ok(staging)
     }
@@ -43,12 +41,7 @@ impl Staging {
     pub fn temporary() -> Result<Self, Diagnostic> {
         let folder =
             TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
-        Ok(Self {
-            root: folder.path().to_owned(),
-            changed: Mutex::default(),
-            _lock: None,
-            _temporary: Some(folder),
-        })
+        Ok(Self { root: folder.path().to_owned(), changed: Mutex::default(), _temporary: Some(folder) })
     }
 
     /// Starts a publication's copy.
@@ -70,9 +63,8 @@ impl Staging {
                 let copy = to.join(entry.path().strip_prefix(&from).map_err(io::Error::other)?);
                 if entry.file_type().is_dir() {
                     fs::create_dir(&copy)?;
-                } else if fs::hard_link(entry.path(), &copy).is_err() {
-                    // Some file systems have no links.
-                    fs::copy(entry.path(), &copy)?;
+                } else {
+                    link_or_copy(entry.path(), &copy)?;
                 }
             }
             Ok(())
@@ -97,9 +89,7 @@ impl Staging {
 
     /// Removes the file, and gives the path at which to write it.
     pub fn vacate(&self, file: &Output) -> Result<PathBuf, Diagnostic> {
-        if let [OUT, publication, ..] = file.as_str().split('/').collect::<Vec<_>>()[..] {
-            self.changed.lock().unwrap_or_else(PoisonError::into_inner).insert(publication.to_owned());
-        }
+        self.changed.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone());
         let path = self.path(file);
         let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
         folder
@@ -112,21 +102,33 @@ impl Staging {
         File::create_new(self.vacate(file)?).map_err(|error| Diagnostic::io("write", file, &error))
     }
 
-    /// Puts the changed publications and the report in their places.
+    /// Puts the changed publications and the report in their places, once all of them are on the disk.
     pub fn publish(&self, report: &impl Serialize) -> Result<(), Diagnostic> {
         let (out, staged) = (self.root.join(OUT), self.folder());
-        let write_report = || -> io::Result<()> {
-            fs::create_dir_all(&staged)?;
-            let mut file = BufWriter::new(File::create(staged.join(REPORT))?);
-            serde_json::to_writer_pretty(&mut file, report)?;
-            file.write_all(b"\n").and_then(|()| file.flush())
-        };
         let failed = |name: &str, error| Diagnostic::io("write", format_args!("{OUT}/{name}"), &error);
-        write_report().map_err(|error| failed(REPORT, error))?;
-        for name in self.changed.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        let write_report = |file: &mut Draft| {
+            serde_json::to_writer_pretty(&mut *file, report)?;
+            file.write_all(b"\n")
+        };
+        file::write(&staged.join(REPORT), write_report).map_err(|error| failed(REPORT, error))?;
+        let changed = self.changed.lock().unwrap_or_else(PoisonError::into_inner);
+        changed.par_iter().try_for_each(|file| self.sync(file))?;
+        let publications: BTreeSet<_> = changed.iter().filter_map(Output::publication_name).collect();
+        let folders = publications.iter().flat_map(|name| WalkDir::new(staged.join(name))).flatten();
+        folders.filter(|it| it.file_type().is_dir()).for_each(|folder| file::sync_folder(folder.path()));
+
+        for name in publications {
             replace(&staged.join(name), &out.join(name)).map_err(|error| failed(name, error))?;
         }
-        fs::rename(staged.join(REPORT), out.join(REPORT)).map_err(|error| failed(REPORT, error))
+        fs::rename(staged.join(REPORT), out.join(REPORT)).map_err(|error| failed(REPORT, error))?;
+        file::sync_folder(&out);
+        Ok(())
+    }
+
+    /// Otherwise a loss of power could leave the new names with nothing in them.
+    fn sync(&self, file: &Output) -> Result<(), Diagnostic> {
+        let synced = File::options().write(true).open(self.path(file)).and_then(|file| file.sync_all());
+        unless_absent(synced).map_err(|error| Diagnostic::io("write", file, &error))
     }
 
     fn folder(&self) -> PathBuf {
@@ -153,20 +155,6 @@ impl Drop for Staging {
     }
 }
 
-fn lock(folder: &Path, progress: Progress) -> io::Result<File> {
-    fs::create_dir_all(folder)?;
-    let file = File::create(folder.join("lock"))?;
-    match file.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => {
-            progress("waiting for another build", 0.0);
-            file.lock()?;
-        }
-        Err(TryLockError::Error(error)) => return Err(error),
-    }
-    Ok(file)
-}
-
 const ASIDE: &str = "previous";
 
 /// In one step where the system can exchange two folders, and otherwise in two.
@@ -180,8 +168,4 @@ fn replace(new: &Path, old: &Path) -> io::Result<()> {
     }
     unless_absent(fs::rename(old, new.with_extension(ASIDE)))?;
     fs::rename(new, old)
-}
-
-fn unless_absent(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -3,12 +3,12 @@
 mod bmecat;
 mod prices;
 
-use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use galley_extract::assortment::Assortment;
 use galley_extract::{Content, Extraction, Outline, Plan, Voice};
+use galley_model::file::Draft;
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
 use serde::Serialize;
@@ -91,15 +91,9 @@ fn replace<T>(
 ) -> Result<T, Diagnostics> {
     let (path, failed) =
         (project.join(file), |error: io::Error| Diagnostic::io("write", file.display(), &error));
-    let folder = path.parent().unwrap_or(project);
-    fs::create_dir_all(folder).map_err(failed)?;
-    // The default would be readable by its owner alone.
-    let draft =
-        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path)).map_err(failed)?;
-    let mut out = BufWriter::new(draft.as_file());
-    let result = write(&mut out)?;
-    out.into_inner().map_err(|error| failed(error.into_error()))?;
-    draft.persist(&path).map_err(|error| failed(error.error))?;
+    let mut draft = Draft::create(&path).map_err(failed)?;
+    let result = write(&mut draft)?;
+    draft.keep().map_err(failed)?;
     Ok(result)
 }
 

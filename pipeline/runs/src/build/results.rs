@@ -1,0 +1,99 @@
+//! What the history keeps of a build: its editions' files and its inputs, with their checksums.
+
+use std::collections::BTreeMap;
+
+use galley_model::Diagnostic;
+use galley_model::settings::Edition;
+use galley_store::Fingerprints;
+use rayon::prelude::*;
+
+use super::Run;
+use super::extract::Extracted;
+use super::proof::Proofs;
+use crate::history::{Inputs, Results, RunEdition, RunId, input_names};
+use crate::names::Output;
+use crate::report::Step;
+
+/// Gathers the editions of each publication in turn.
+#[derive(Default)]
+pub struct Gathered {
+    editions: Vec<RunEdition>,
+    /// By their names in the run. The prices of an edition that was only measured are not published.
+    files: BTreeMap<String, Output>,
+}
+
+pub fn inputs(run: &Run, Fingerprints { content, prices }: Fingerprints) -> Inputs {
+    let prices = prices.into_iter().map(|(currency, prices)| (currency, prices.to_string())).collect();
+    Inputs { content: content.to_string(), prices, instructions: run.key.to_string(), files: None }
+}
+
+impl Gathered {
+    pub fn add(&mut self, run: &Run, id: RunId, extracted: &Extracted, proofs: &Proofs) {
+        for edition in extracted.selected.wanted() {
+            let (folder, language) = (extracted.folder(edition), &edition.language);
+            let shared_prices = self.add_shared_prices(extracted, edition);
+            let mut keep = |file: Output| {
+                self.files.insert(file.to_string(), file.clone());
+                file.to_string()
+            };
+            run.dtds.names().for_each(|name| drop(keep(folder.file(name))));
+            let layout = proofs.layouts.get(&folder.pages(language));
+            let mut side_files = layout.iter().flat_map(|layout| layout.files.clone());
+            let proof = Some(folder.proof(edition)).filter(|pdf| proofs.pdfs.contains_key(pdf));
+            self.editions.push(RunEdition {
+                publication: extracted.selected.name.clone(),
+                name: edition.name.clone(),
+                base: edition.base.clone(),
+                language: language.clone(),
+                country: edition.country.clone(),
+                currency: edition.currency.clone(),
+                round: id,
+                pages: layout.map(|layout| layout.pages),
+                catalog: keep(folder.catalog(language)),
+                prices: keep(folder.prices(edition)),
+                tabs: keep(folder.tabs()),
+                front: keep(folder.front(edition)),
+                page_lookup: side_files.next().map(&mut keep),
+                indexes: side_files.map(&mut keep).collect(),
+                proof: proof.map(&mut keep),
+                shared_prices,
+            });
+        }
+    }
+
+    fn add_shared_prices(&mut self, extracted: &Extracted, edition: &Edition) -> Vec<String> {
+        let shares_pages = |other: &&Edition| {
+            (&other.base, &other.language) == (&edition.base, &edition.language) && other.name != edition.name
+        };
+        let keep = |other: &Edition| {
+            let file = extracted.prices.get(&other.base)?.editions.get(&other.name)?.file.clone()?;
+            let name = extracted.folder(edition).prices(other).to_string();
+            self.files.insert(name.clone(), file);
+            Some(name)
+        };
+        extracted.editions().filter(shares_pages).filter_map(keep).collect()
+    }
+
+    pub fn with_checksums(self, run: &Run) -> Result<Results, Diagnostic> {
+        run.clock.time(Step::Record, || {
+            let output = |(name, file): (String, Output)| {
+                let checksum = run.cache.checksum_of_output(&run.staging, &file);
+                let checksum = checksum.map_err(|error| Diagnostic::io("read", &file, &error))?;
+                Ok((name, (run.staging.path(&file), checksum)))
+            };
+            let outputs = self.files.into_par_iter().map(output).collect::<Result<_, Diagnostic>>()?;
+            let mut results = Results { editions: self.editions, outputs, ..Results::default() };
+
+            let (read, fonts) = run.cache.inputs();
+            let input = |file: (String, std::path::PathBuf)| {
+                let checksum = run.cache.checksum_of_input(&file.1, run.project.opened);
+                // One that cannot be read had no share in the pages.
+                Some((file, checksum.ok()?))
+            };
+            let inputs: Vec<_> =
+                input_names(run.project, read, fonts).into_par_iter().filter_map(input).collect();
+            inputs.into_iter().for_each(|(file, sum)| results.inputs.add(&run.project.folder, file, sum));
+            Ok(results)
+        })
+    }
+}

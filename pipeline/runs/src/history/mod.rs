@@ -1,0 +1,142 @@
+//! The record of a project's builds, in runs/. Reading it takes no lock, and is safe while a build runs.
+
+mod approve;
+mod checksum;
+mod inputs;
+mod lock;
+mod prune;
+mod record;
+mod recording;
+mod settings;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use galley_model::{Diagnostic, Diagnostics, EditionName, Place, PublicationName, Severity};
+
+pub use checksum::Checksum;
+pub(crate) use inputs::{InputFiles, names as input_names};
+pub(crate) use lock::Turn;
+pub use record::{Approval, Inputs, Request, Run, RunEdition, RunId, Starter, Status};
+pub(crate) use recording::{Recording, Results};
+
+const FOLDER: &str = "runs";
+
+#[derive(Clone, Debug)]
+pub struct History {
+    project: PathBuf,
+}
+
+/// The editions that a run is looked for by. What is not named may be any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wanted<'a> {
+    pub publication: Option<&'a PublicationName>,
+    pub edition: Option<&'a EditionName>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn edition(publication: &'a PublicationName, edition: &'a EditionName) -> Self {
+        Self { publication: Some(publication), edition: Some(edition) }
+    }
+
+    pub fn matches(self, edition: &RunEdition) -> bool {
+        self.publication.is_none_or(|name| *name == edition.publication)
+            && self.edition.is_none_or(|name| *name == edition.name)
+    }
+
+    fn is_in(self, run: &Run) -> bool {
+        run.editions.iter().any(|edition| self.matches(edition))
+    }
+}
+
+impl History {
+    pub fn of(project: &Path) -> Self {
+        Self { project: project.to_owned() }
+    }
+
+    /// Newest first. Each record is read only when it is asked for.
+    pub fn runs(&self) -> Result<impl Iterator<Item = Result<Run, Diagnostic>>, Diagnostic> {
+        Ok(self.ids()?.into_iter().filter_map(|id| self.read(id).transpose()))
+    }
+
+    /// Newest first. A record that cannot be read is a warning.
+    pub fn list(&self, warnings: &mut Diagnostics) -> Result<Vec<Run>, Diagnostic> {
+        let lenient = |run: Result<Run, Diagnostic>| run.map_err(|it| it.with_severity(Severity::Warning));
+        Ok(self.runs()?.filter_map(|run| warnings.keep(lenient(run))).collect())
+    }
+
+    pub fn find(&self, id: RunId) -> Result<Run, Diagnostic> {
+        self.read(id)?.ok_or_else(|| {
+            let remedy = "`galley runs` lists those that there are";
+            Diagnostic::error("unknown-run", format!("there is no run {id}"), remedy).at(Place::file(FOLDER))
+        })
+    }
+
+    /// The newest run that succeeded.
+    pub fn latest(&self, wanted: Wanted) -> Result<Option<Run>, Diagnostic> {
+        self.first(self.ids()?, |run| wanted.is_in(run))
+    }
+
+    /// Of the approved runs, the one with the highest number.
+    pub fn last_approved(&self, wanted: Wanted) -> Result<Option<Run>, Diagnostic> {
+        let frozen = self.ids()?.into_iter().filter(|id| self.folder(*id).join(approve::PROJECT).exists());
+        self.first(frozen, |run| run.approval.is_some() && wanted.is_in(run))
+    }
+
+    /// The newest run before `run` in which the edition's files were different. Its files may have been pruned.
+    pub fn previous_round(&self, run: &Run, edition: &RunEdition) -> Result<Option<Run>, Diagnostic> {
+        let earlier = self.ids()?.into_iter().filter(|id| *id < edition.round.min(run.id));
+        self.first(earlier, |run| Wanted::edition(&edition.publication, &edition.name).is_in(run))
+    }
+
+    /// A record that cannot be read may be the one that is sought, so the search does not pass over it.
+    fn first(
+        &self,
+        ids: impl IntoIterator<Item = RunId>,
+        is_sought: impl Fn(&Run) -> bool,
+    ) -> Result<Option<Run>, Diagnostic> {
+        let mut runs = ids.into_iter().filter_map(|id| self.read(id).transpose());
+        runs.find(|run| run.as_ref().map_or(true, &is_sought)).transpose()
+    }
+
+    /// Newest first.
+    fn ids(&self) -> Result<Vec<RunId>, Diagnostic> {
+        let names = match fs::read_dir(self.root()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect()),
+        };
+        let names = names.map_err(|error| Diagnostic::io("read", FOLDER, &error))?;
+        let id = |name: &str| name.parse().ok().filter(|id: &RunId| id.to_string() == name);
+        let mut ids: Vec<_> = names.iter().filter_map(|name| id(name.to_str()?)).collect();
+        ids.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(ids)
+    }
+
+    /// Nothing for a folder without a record: it is not Galley's.
+    fn read(&self, id: RunId) -> Result<Option<Run>, Diagnostic> {
+        let folder = self.folder(id);
+        let run = Run::read(id, &folder)?;
+        if run.as_ref().is_none_or(|run| run.status != Status::Running) || lock::is_held(&folder) {
+            return Ok(run);
+        }
+        // Its build is gone, but may have finished since the record was read.
+        Ok(Run::read(id, &folder)?.map(|run| match run.status {
+            Status::Running => Run { status: Status::Killed, ..run },
+            _ => run,
+        }))
+    }
+
+    fn root(&self) -> PathBuf {
+        self.project.join(FOLDER)
+    }
+
+    fn folder(&self, id: RunId) -> PathBuf {
+        self.root().join(id.to_string())
+    }
+}
+
+/// What to call a file of a run in a diagnostic.
+fn shown(id: RunId, file: &str) -> String {
+    format!("{FOLDER}/{id}/{file}")
+}

@@ -1,7 +1,6 @@
 //! Prices, and the frames that hold any edition's price for a SKU.
 
 use std::collections::hash_map::Entry;
-use std::path::Path;
 
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, Text};
 use rayon::prelude::*;
@@ -9,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ink::{Cp, Ink, scale};
 use crate::job::Job;
-use crate::read::{self, Element, Price};
+use crate::read::{self, Element, Events, Price};
 use crate::shop::{Bench, Tools};
 use crate::text::{Draft, Fit, baseline};
 
@@ -78,7 +77,9 @@ impl Prices {
         // A few at a time, since each holds every SKU until it is merged.
         for files in files.chunks(rayon::current_num_threads().min(4)) {
             let measured = files.par_iter().map(|(path, root)| {
-                path.map(|path| bench.with(|tools| measure(path, &job.project, root, tools)).0).transpose()
+                let read =
+                    |path| bench.with(|tools| measure(Events::open(path, &job.project)?, root, tools)).0;
+                path.map(read).transpose()
             });
             for file in measured.collect::<Vec<_>>() {
                 let list = problems.keep(file).flatten().and_then(|file| problems.keep(prices.merge(file)));
@@ -87,6 +88,17 @@ impl Prices {
         }
         prices.lists.truncate(job.editions.len());
         problems.or(prices)
+    }
+
+    /// As `read`, from files that Galley has just made.
+    pub fn of_bytes(editions: &[Vec<u8>], tabs: &[u8], tools: &mut Tools) -> Result<Self, Diagnostic> {
+        let mut prices = Self::default();
+        for (bytes, root) in editions.iter().map(|it| (it.as_slice(), "Prices")).chain([(tabs, "Tabs")]) {
+            let list = prices.merge(measure(Events::of_bytes(bytes, root), root, tools)?)?;
+            prices.lists.push(Some(list));
+        }
+        prices.lists.truncate(editions.len());
+        Ok(prices)
     }
 
     fn merge(&mut self, Measured { mut list, rows }: Measured) -> Result<PriceList, Diagnostic> {
@@ -133,10 +145,10 @@ impl Prices {
     }
 }
 
-fn measure(path: &Path, project: &Path, root: &str, tools: &mut Tools) -> Result<Measured, Diagnostic> {
-    let leading = tools.cascade.top("Price").leading;
+fn measure(events: Events, root: &str, tools: &mut Tools) -> Result<Measured, Diagnostic> {
+    let (leading, shown_as) = (tools.cascade.top("Price").leading, events.shown_as.clone());
     let (mut wordings, mut rows, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
-    let head = read::each_price(path, project, root, |Price { sku, text, is_disclaimer, lines }| {
+    let head = read::each_price(events, root, |Price { sku, text, is_disclaimer, lines }| {
         let (place, frame) = *known.entry(Wording { text, is_disclaimer }).or_insert_with_key(|wording| {
             wordings.push(wording.clone());
             (wordings.len() as u32 - 1, wording.set(tools, &mut Ink::default()))
@@ -144,7 +156,7 @@ fn measure(path: &Path, project: &Path, root: &str, tools: &mut Tools) -> Result
         let below = Cp::from(lines.saturating_sub(1)) * leading;
         rows.push((sku, place, frame.holding(Frame { width: 0, below })));
     })?;
-    let list = PriceList { shown_as: read::shown(path, project), head, wordings, chosen: Vec::new() };
+    let list = PriceList { shown_as, head, wordings, chosen: Vec::new() };
     Ok(Measured { list, rows })
 }
 

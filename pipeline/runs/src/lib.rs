@@ -20,6 +20,7 @@ mod sync;
 pub use build::{BuildOptions, build, check};
 pub use clone::{Cloned, clone};
 pub use export::{ExportFormat, ExportOptions, Exported, export};
+pub use galley_proof::{Picture, page_image};
 pub use load::{LoadReport, Loading, load};
 pub use project::Project;
 pub use proof::{ProofOptions, ProofReport, proof};

@@ -23,7 +23,7 @@ use crate::read;
 use crate::shop::{Bench, Notes};
 use margins::Margins;
 use matter::Matter;
-use stamp::Stamper;
+pub use stamp::Stamper;
 
 /// Pages that are stamped at once.
 const BATCH: usize = 128;

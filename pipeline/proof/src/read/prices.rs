@@ -1,7 +1,5 @@
 //! Price files and tab files.
 
-use std::path::Path;
-
 use galley_model::{Diagnostic, Place, Text};
 
 use super::Element;
@@ -21,12 +19,10 @@ pub struct Price {
 
 /// Reads a file whose root is `root`, and returns that element without its children.
 pub fn each_price(
-    path: &Path,
-    project: &Path,
+    mut events: Events,
     root: &str,
     mut take: impl FnMut(Price),
 ) -> Result<Element, Diagnostic> {
-    let mut events = Events::open(path, project)?;
     let mut head = Element::default();
     let mut price = None;
     let mut depth = 0;

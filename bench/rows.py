@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import bmecat
+import find
 import hub
 import peers
 from generate import write_project
@@ -75,6 +76,9 @@ class Rows:
 
     def show(self) -> list[Comparison]:
         return [Comparison(self.project.contender("show one item", "show", self.project.some_product()), seconds=0.1)]
+
+    def find(self) -> list[Comparison]:
+        return [Comparison(question, seconds=1) for question in find.questions(self.project)]
 
     def postgres(self) -> list[Comparison]:
         options = self.options
@@ -158,6 +162,7 @@ ROWS = {
     row.__name__: row
     for row in [
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
+        Rows.find,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
     ]
 }  # fmt: skip

@@ -98,6 +98,8 @@ pub enum Command {
     Sources,
     /// Run one SQL query across the sources
     Query(crate::hub::QueryArguments),
+    /// Find products and other entities by their properties and relationships
+    Find(crate::find::FindArguments),
     /// Write a nested report
     Report(crate::hub::ReportArguments),
     /// Write one edition's products and prices for other systems

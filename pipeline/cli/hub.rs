@@ -48,7 +48,7 @@ pub struct ReportArguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum QueryFormat {
+pub enum QueryFormat {
     Table,
     Csv,
     Json,
@@ -116,18 +116,7 @@ pub fn query(
     warnings: &mut Diagnostics,
 ) -> Result<Answered, Diagnostics> {
     let QueryArguments { sql, format, output, explain } = arguments;
-    let format = match format.or_else(|| by_ending(output.as_deref())).unwrap_or(QueryFormat::Table) {
-        QueryFormat::Table => write::Format::Table,
-        QueryFormat::Csv => write::Format::Csv,
-        QueryFormat::Json => write::Format::Json,
-        QueryFormat::Xml => write::Format::Xml,
-        QueryFormat::Xlsx => write::Format::Xlsx,
-    };
-    if format == write::Format::Xlsx && output.is_none() && (is_json || io::stdout().is_terminal()) {
-        return Err(
-            Diagnostic::error("file-access", "a workbook cannot be printed", "add `-o FILE.xlsx`").into()
-        );
-    }
+    let format = output_format(format, output.as_deref(), is_json)?;
     let sql = if sql == "-" { standard_input()? } else { sql };
     let mut answer =
         Hub::new(&project.folder, &project.settings).ask(&Query { file: "query", sql: &sql }, warnings)?;
@@ -170,6 +159,24 @@ pub fn report(
     Ok(deliver(output, |out| report.write(format, out))?)
 }
 
+pub fn output_format(
+    format: Option<QueryFormat>,
+    output: Option<&Path>,
+    is_json: bool,
+) -> Result<write::Format, Diagnostic> {
+    let format = match format.or_else(|| by_ending(output)).unwrap_or(QueryFormat::Table) {
+        QueryFormat::Table => write::Format::Table,
+        QueryFormat::Csv => write::Format::Csv,
+        QueryFormat::Json => write::Format::Json,
+        QueryFormat::Xml => write::Format::Xml,
+        QueryFormat::Xlsx => write::Format::Xlsx,
+    };
+    if format == write::Format::Xlsx && output.is_none() && (is_json || io::stdout().is_terminal()) {
+        return Err(Diagnostic::error("file-access", "a workbook cannot be printed", "add `-o FILE.xlsx`"));
+    }
+    Ok(format)
+}
+
 fn by_ending<F: ValueEnum>(file: Option<&Path>) -> Option<F> {
     F::from_str(file?.extension()?.to_str()?, true).ok()
 }
@@ -183,7 +190,7 @@ fn standard_input() -> Result<String, Diagnostic> {
 }
 
 /// Writes to a temporary file first, so that a query which fails in its last row gives no half result.
-fn deliver(
+pub fn deliver(
     output: Option<PathBuf>,
     write: impl FnOnce(&mut dyn Write) -> Result<(), Diagnostic>,
 ) -> Result<Answered, Diagnostic> {

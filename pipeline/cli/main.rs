@@ -3,6 +3,7 @@
 mod arguments;
 mod describe;
 mod export;
+mod find;
 mod hub;
 mod init;
 mod print;
@@ -67,6 +68,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Query(query) => {
             printer.run(|_, warnings| hub::query(&project()?, query, printer.json, warnings))
         }
+        Command::Find(question) => printer
+            .run(|progress, warnings| find::find(&project()?, (question, printer.json), progress, warnings)),
         Command::Report(report) => {
             printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
         }

@@ -9,6 +9,7 @@ mod cases;
 mod dedupe;
 mod documentation;
 mod examples;
+mod find;
 mod history;
 mod interruptions;
 mod oracles;

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod entities;
 mod files;
 mod property;
 mod servers;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::content::Content;
 use crate::notes::Notes;
+use crate::outline::Selections;
 use crate::recipe::Recipe;
 use crate::style::Style;
 use crate::suppress::Suppressions;
@@ -41,6 +42,7 @@ pub struct Plan<'a> {
     pub(crate) publication: &'a Publication,
     pub(crate) content: &'a Content,
     pub(crate) outline_rows: Vec<OutlineRow>,
+    pub(crate) selections: Selections,
     pub(crate) suppressions: Suppressions,
     pub(crate) recipe: Recipe,
     /// The parts of each type that has several, in the order of their columns.
@@ -61,6 +63,8 @@ impl<'a> Plan<'a> {
         let mut problems = instructions.transforms.check(&types, &settings.languages, &languages);
         let recipe = Recipe::new(instructions, (name, publication), &types, &mut problems);
         let suppressions = Suppressions::compile(store.suppressions(name)?, &mut problems);
+        let outline_rows = store.outline_rows(name)?;
+        let selections = Selections::find(&outline_rows, settings, store, &mut problems);
         let with_parts = types.iter().filter(|info| info.parts.len() > 1);
         let mut plan = Self {
             name,
@@ -70,7 +74,8 @@ impl<'a> Plan<'a> {
             settings,
             publication,
             content,
-            outline_rows: store.outline_rows(name)?,
+            outline_rows,
+            selections,
             suppressions,
             recipe,
             part_orders: with_parts.map(|info| (info.kind.clone(), info.parts.clone())).collect(),

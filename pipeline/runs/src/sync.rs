@@ -3,6 +3,7 @@
 use galley_extract::sync::{OutlineChanges, compare, outline_nodes};
 use galley_extract::{Content, Plan};
 use galley_model::{Diagnostics, Fingerprint, PublicationName, StoredNode};
+use galley_sources::entity::reads_prices;
 use galley_store::{Store, Transaction};
 use serde::Serialize;
 
@@ -53,7 +54,19 @@ pub fn sync(
 
 /// All that a stored outline depends on.
 pub(crate) fn key(project: &Project, snapshot: &Transaction) -> Result<Fingerprint, Diagnostics> {
-    Ok(Fingerprint::of(&(program(), project.settings.source(), snapshot.fingerprints()?.content)))
+    let fingerprints = snapshot.fingerprints()?;
+    let mut prices = None;
+    for publication in project.settings.publications.keys() {
+        if selects_by_price(publication, snapshot)? {
+            prices = Some(&fingerprints.prices);
+        }
+    }
+    Ok(Fingerprint::of(&(program(), project.settings.source(), fingerprints.content, prices)))
+}
+
+/// Whether a change of prices alone can change the publication's outline.
+pub(crate) fn selects_by_price(name: &PublicationName, snapshot: &Transaction) -> Result<bool, Diagnostics> {
+    Ok(snapshot.outline_rows(name)?.iter().filter_map(|row| row.select.as_deref()).any(reads_prices))
 }
 
 impl Pending {

@@ -6,6 +6,7 @@
 
 mod bmecat;
 mod cell;
+pub mod entity;
 mod feed;
 mod folder;
 mod header;

@@ -53,6 +53,11 @@ impl Transaction {
         self.rows_as(&Shelf::Items, &Keys::of(scope), |row: ItemRow| row.into())
     }
 
+    /// By id, each with its status as it was given.
+    pub fn item_rows(&self) -> Result<Vec<ItemRow>> {
+        self.all(&Shelf::Items)
+    }
+
     /// The items whose `parent` is one of `parents`, by id.
     pub fn children(&self, parents: &[ItemId]) -> Result<Vec<Item>> {
         let keys = Keys::of(Scope::Items(parents));

@@ -165,6 +165,9 @@ impl Grower<'_> {
         node.children = children;
         match products {
             Products::AllLost => self.leave_out(number, LeftOut::Emptied, true),
+            Products::NeverAny if self.rows.is_filled(number) && !self.has_guests(&node) => {
+                self.leave_out(number, LeftOut::Emptied, true)
+            }
             Products::NeverAny if is_restricted => self.leave_out(number, LeftOut::Restricted, false),
             _ => (Some(node), products),
         }
@@ -173,6 +176,11 @@ impl Grower<'_> {
     fn leave_out(&mut self, item: ItemNo, why: LeftOut, had_products: bool) -> (Option<Node>, Products) {
         self.left_out.insert(item, why);
         (None, if had_products { Products::AllLost } else { Products::NeverAny })
+    }
+
+    fn has_guests(&self, node: &Node) -> bool {
+        let lives_here = |child: &Node| self.content.lineage(child.item).nth(1) == Some(node.item);
+        !node.children.iter().all(lives_here)
     }
 
     fn has_products(&self, item: ItemNo) -> bool {

@@ -2,6 +2,7 @@
 
 mod grow;
 mod rows;
+mod select;
 mod tabulate;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::content::ItemNo;
 
 pub use rows::find;
+pub use select::Selections;
 
 pub struct Outline {
     pub(crate) base: BaseName,

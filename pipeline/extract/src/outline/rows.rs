@@ -1,8 +1,11 @@
 //! A publication's `outline` rows, merged for one base.
 
 use galley_model::settings::Widget;
-use galley_model::{BaseName, Decimal, Diagnostic, Diagnostics, OutlineRow, Place, PlaceAs, Sort, TableName};
-use rustc_hash::FxHashMap;
+use galley_model::{
+    BaseName, Decimal, Diagnostic, Diagnostics, Kind, OutlineRow, Place, PlaceAs, Sort, TableName,
+};
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::{Content, ItemNo};
 use crate::plan::{Plan, suggest};
@@ -39,6 +42,8 @@ pub struct Rows {
     changes: FxHashMap<(ItemNo, Option<ItemNo>), Change>,
     /// By parent: the items that rows put under it, and that do not live there.
     guests: FxHashMap<ItemNo, Vec<ItemNo>>,
+    /// Those that a `select` fills.
+    filled: FxHashSet<ItemNo>,
 }
 
 impl Rows {
@@ -46,36 +51,74 @@ impl Rows {
         let mut merged = Self::default();
         let of_all = plan.outline_rows.iter().filter(|row| row.base.is_none());
         let of_base = plan.outline_rows.iter().filter(|row| row.base.as_ref() == Some(base));
-        for row in of_all.chain(of_base) {
-            let result = merged.add(plan.content, row);
+        let rows = of_all.chain(of_base);
+        let mut report = |row: &OutlineRow, result: Result<(), Diagnostic>| {
             problems.keep(result.map_err(|problem| problem.at(row.origin.clone()).for_item(&row.item)));
+        };
+        for row in rows.clone() {
+            report(row, merged.add(plan.content, row));
+        }
+        // As with any other cell, the last row that has one decides.
+        let selects: IndexMap<_, _> =
+            rows.filter_map(|row| Some((&row.item, (row, row.select.as_ref()?)))).collect();
+        let taken_out = merged.taken_out(plan.content);
+        for (row, cell) in selects.into_values() {
+            // Nobody chose these one by one, so what has been taken out of the publication must not come back.
+            let found = plan.selections.of(cell).iter().filter_map(|id| plan.content.find(id.as_str()));
+            let found = found.filter(|item| !plan.content.lineage(*item).any(|it| taken_out.contains(&it)));
+            report(row, merged.fill(plan.content, row, found));
         }
         merged
     }
 
-    fn add(&mut self, content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
-        if row.select.is_some() {
-            let remedy = "leave `select` empty, and place the items with a row each";
-            return Err(Diagnostic::error(
-                "unsupported-select",
-                "sections cannot be filled by a query",
-                remedy,
-            ));
+    /// The items that are excluded everywhere, or at home with no other place.
+    fn taken_out(&self, content: &Content) -> FxHashSet<ItemNo> {
+        let placed =
+            self.changes.iter().filter(|((_, parent), it)| parent.is_some() && it.exclude != Some(true));
+        let placed = FxHashSet::from_iter(placed.map(|((item, _), _)| *item));
+        let excluded = self.changes.iter().filter(|((item, parent), change)| {
+            let is_only_place = *parent == content.lineage(*item).nth(1) && !placed.contains(item);
+            change.exclude == Some(true) && (parent.is_none() || is_only_place)
+        });
+        excluded.map(|((item, _), _)| *item).collect()
+    }
+
+    /// Places what a `select` has found. A row for one of those placements overrides it.
+    fn fill(
+        &mut self,
+        content: &Content,
+        row: &OutlineRow,
+        found: impl Iterator<Item = ItemNo>,
+    ) -> Result<(), Diagnostic> {
+        let parent = find(content, row.item.as_str())?;
+        check_holds(content, parent, Kind::Product)?;
+        self.filled.insert(parent);
+        for item in found.filter(|item| content.lineage(*item).nth(1) != Some(parent)) {
+            check_holds(content, parent, content.item(item).kind)?;
+            self.guests.entry(parent).or_default().push(item);
+            let selected =
+                Change { place_as: row.place_as, origin: Some(row.origin.clone()), ..Change::default() };
+            let own = self.changes.entry((item, Some(parent))).or_default();
+            *own = std::mem::take(own).over(selected);
         }
+        Ok(())
+    }
+
+    pub fn is_filled(&self, item: ItemNo) -> bool {
+        self.filled.contains(&item)
+    }
+
+    fn add(&mut self, content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
         let item = find(content, row.item.as_str())?;
         let parent = row.parent.as_ref().map(|parent| find(content, parent.as_str())).transpose()?;
         let widgets = row.widgets.as_deref().map(Widget::parse_list).transpose().map_err(|error| {
             Diagnostic::error("invalid-widget", error.to_string(), "docs/tables.md lists the widgets")
         })?;
+        // Beside a `select`, it is about what that finds.
+        let place_as = row.place_as.filter(|_| row.select.is_none());
         if let Some(parent) = parent.filter(|parent| content.lineage(item).nth(1) != Some(*parent)) {
-            let (outer, inner) = (content.item(parent), content.item(item));
-            let kind =
-                if row.place_as == Some(PlaceAs::Xref) { galley_model::Kind::Xref } else { inner.kind };
-            if !outer.kind.can_hold(kind) {
-                let message =
-                    format!("the {} `{}` cannot hold a {}", outer.kind.as_str(), outer.id, kind.as_str());
-                return Err(Diagnostic::error("invalid-placement", message, "place it under a section"));
-            }
+            let kind = if place_as == Some(PlaceAs::Xref) { Kind::Xref } else { content.item(item).kind };
+            check_holds(content, parent, kind)?;
             self.guests.entry(parent).or_default().push(item);
         }
         let change = Change {
@@ -84,7 +127,7 @@ impl Rows {
             table: row.table.clone(),
             widgets,
             exclude: row.exclude,
-            place_as: row.place_as,
+            place_as,
             origin: Some(row.origin.clone()),
         };
         let earlier = self.changes.entry((item, parent)).or_default();
@@ -100,6 +143,15 @@ impl Rows {
     pub fn guests(&self, parent: ItemNo) -> &[ItemNo] {
         self.guests.get(&parent).map_or(&[], Vec::as_slice)
     }
+}
+
+fn check_holds(content: &Content, parent: ItemNo, kind: Kind) -> Result<(), Diagnostic> {
+    let outer = content.item(parent);
+    if outer.kind.can_hold(kind) {
+        return Ok(());
+    }
+    let message = format!("the {} `{}` cannot hold a {}", outer.kind.as_str(), outer.id, kind.as_str());
+    Err(Diagnostic::error("invalid-placement", message, "place it under a section"))
 }
 
 pub fn find(content: &Content, id: &str) -> Result<ItemNo, Diagnostic> {

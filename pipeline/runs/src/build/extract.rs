@@ -38,7 +38,7 @@ pub fn publication<'a>(
     snapshot: &Snapshot,
 ) -> Result<Extracted<'a>, Diagnostics> {
     let (store, fingerprints) = (&snapshot.store, snapshot.store.fingerprints()?);
-    let key = key(run, &fingerprints);
+    let key = key(run, &fingerprints, sync::selects_by_price(selected.name, store)?);
     let (documents, made, prices, outline) = Default::default();
     let mut extracted = Extracted { selected, key, documents, made, prices, outline };
     run.staging.mirror(selected.name)?;
@@ -101,10 +101,10 @@ fn make(
     Ok(())
 }
 
-/// A catalog holds no prices and no date, unless a fragment's query brings them in.
-fn key(run: &Run, fingerprints: &Fingerprints) -> Fingerprint {
+/// A catalog holds no prices and no date, unless a fragment's query or a `select` brings them in.
+fn key(run: &Run, fingerprints: &Fingerprints, selects_by_price: bool) -> Fingerprint {
     let queries: String = run.instructions.fragments.iter().map(|it| it.sql.to_lowercase()).collect();
-    let prices = queries.contains("prices").then_some(&fingerprints.prices);
+    let prices = (selects_by_price || queries.contains("prices")).then_some(&fingerprints.prices);
     let date =
         ["now", "current_", "date("].iter().any(|word| queries.contains(word)).then_some(run.options.date);
     Fingerprint::of(&(run.key, fingerprints.content, prices, date))

@@ -12,6 +12,7 @@ mod files;
 mod filter;
 mod functions;
 pub mod report;
+pub(crate) mod scan;
 mod scratch;
 mod source;
 mod sql;

@@ -22,7 +22,43 @@ pub enum Format {
     Xlsx,
 }
 
-pub fn write(answer: &mut Answer, format: Format, out: &mut dyn Write) -> Result<()> {
+/// A result that can be written.
+pub trait Rows {
+    fn columns(&self) -> &[String];
+    /// For each column, whether its text is a number wherever it looks like one.
+    fn are_decimal(&self) -> Vec<bool>;
+    fn visit_rows(&mut self, visit: &mut dyn FnMut(&[Value]) -> Result<()>) -> Result<()>;
+
+    /// For formats in which a column is found by its name.
+    fn check_names(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// What a table says after its number of rows.
+    fn remark(&self) -> String {
+        String::new()
+    }
+}
+
+impl Rows for Answer {
+    fn columns(&self) -> &[String] {
+        &self.signature.columns
+    }
+
+    fn are_decimal(&self) -> Vec<bool> {
+        self.signature.are_decimal.clone()
+    }
+
+    fn visit_rows(&mut self, visit: &mut dyn FnMut(&[Value]) -> Result<()>) -> Result<()> {
+        self.each_row(visit)
+    }
+
+    fn check_names(&self) -> Result<()> {
+        self.check_distinct_columns()
+    }
+}
+
+pub fn write(answer: &mut dyn Rows, format: Format, out: &mut dyn Write) -> Result<()> {
     match format {
         Format::Table => table::write(answer, out),
         Format::Csv => csv(answer, out),
@@ -36,14 +72,14 @@ pub(super) fn unwritable(error: impl Into<io::Error>) -> Diagnostic {
     Diagnostic::io("write", "the result", &error.into())
 }
 
-fn csv(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
+fn csv(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
     let mut line = |cells: Vec<String>| match cells.join(",").as_str() {
         // An empty line would be no row.
         "" => writeln!(out, "\"\"").map_err(unwritable),
         line => writeln!(out, "{line}").map_err(unwritable),
     };
     line(answer.columns().iter().map(|name| csv_cell(name)).collect())?;
-    answer.each_row(|row| line(row.iter().map(|value| csv_cell(&value.text())).collect()))
+    answer.visit_rows(&mut |row| line(row.iter().map(|value| csv_cell(&value.text())).collect()))
 }
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
@@ -66,20 +102,20 @@ impl Serialize for Object<'_> {
     }
 }
 
-fn json(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
-    answer.check_distinct_columns()?;
+fn json(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
+    answer.check_names()?;
     let (columns, mut before) = (answer.columns().to_vec(), "[\n  ");
-    answer.each_row(|row| {
+    answer.visit_rows(&mut |row| {
         out.write_all(std::mem::replace(&mut before, ",\n  ").as_bytes()).map_err(unwritable)?;
         serde_json::to_writer(&mut *out, &Object(&columns, row)).map_err(unwritable)
     })?;
     writeln!(out, "{}]", if before.starts_with('[') { "[" } else { "\n" }).map_err(unwritable)
 }
 
-fn xml(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
+fn xml(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
     let names = markup::element_names(answer.columns());
     writeln!(out, "{}\n<rows>", markup::DECLARATION).map_err(unwritable)?;
-    answer.each_row(|row| {
+    answer.visit_rows(&mut |row| {
         let cells = names.iter().zip(row).filter(|(_, value)| **value != Value::Null);
         let cells: String = cells
             .map(|(name, value)| format!("<{name}>{}</{name}>", markup::escaped(&value.text())))

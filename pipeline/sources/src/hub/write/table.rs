@@ -4,9 +4,8 @@ use std::io::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::unwritable;
+use super::{Rows, unwritable};
 use crate::Result;
-use crate::hub::Answer;
 use crate::hub::decimal::Digits;
 
 /// The rows that decide the columns' widths. Those after them are printed as they come.
@@ -17,16 +16,16 @@ const MOST_WIDTH: usize = 60;
 /// Each column's width, and whether it holds only numbers.
 type Layout = Vec<(usize, bool)>;
 
-pub fn write(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
+pub fn write(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
     let mut pending = vec![Vec::from_iter(answer.columns().iter().map(|name| on_one_line(name)))];
     let (mut layout, mut count) = (None, 0_u64);
-    answer.each_row(|row| {
+    answer.visit_rows(&mut |row| {
         pending.push(row.iter().map(|value| on_one_line(&value.text())).collect());
         count += 1;
         if pending.len() > MEASURED_ROWS { flush(&mut pending, &mut layout, out) } else { Ok(()) }
     })?;
     flush(&mut pending, &mut layout, out)?;
-    writeln!(out, "({count} row{})", if count == 1 { "" } else { "s" }).map_err(unwritable)
+    writeln!(out, "({count} row{}{})", if count == 1 { "" } else { "s" }, answer.remark()).map_err(unwritable)
 }
 
 /// Users' text must not reach a terminal as commands.

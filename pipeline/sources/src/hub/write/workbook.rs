@@ -5,19 +5,19 @@ use std::io::Write;
 use galley_model::Diagnostic;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use super::unwritable;
+use super::{Rows, unwritable};
+use crate::hub::Value;
 use crate::hub::decimal::Digits;
-use crate::hub::{Answer, Value};
 use crate::{Result, limits};
 
 /// As many as a spreadsheet's number keeps.
 const MOST_DIGITS: usize = 15;
 
-pub fn write(answer: &mut Answer, out: &mut dyn Write) -> Result<()> {
-    let (mut book, are_decimal, mut row) = (Workbook::new(), answer.signature.are_decimal.clone(), 0);
+pub fn write(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
+    let (mut book, are_decimal, mut row) = (Workbook::new(), answer.are_decimal(), 0);
     let sheet = book.add_worksheet();
     sheet.write_row_with_format(0, 0, answer.columns(), &Format::new().set_bold()).map_err(too_large)?;
-    answer.each_row(|values| {
+    answer.visit_rows(&mut |values| {
         row += 1;
         let mut cells = (0..).zip(values).zip(&are_decimal);
         cells

@@ -1,0 +1,44 @@
+//! What the `select` cells of a publication's outline rows find. That is the same for every base.
+
+use std::collections::BTreeMap;
+
+use galley_model::{Diagnostic, Diagnostics, ItemId, OutlineRow, Settings};
+use galley_sources::entity::Selector;
+use galley_store::Transaction;
+
+/// The items of each cell, by its text.
+#[derive(Clone, Default)]
+pub struct Selections(BTreeMap<String, Vec<ItemId>>);
+
+impl Selections {
+    /// Reads nothing when no row has a `select`.
+    pub fn find(
+        rows: &[OutlineRow],
+        settings: &Settings,
+        store: &Transaction,
+        problems: &mut Diagnostics,
+    ) -> Self {
+        let (mut found, mut cells) =
+            (BTreeMap::new(), rows.iter().filter_map(|row| Some((row, row.select.as_ref()?))).peekable());
+        let selector = cells.peek().and_then(|_| problems.keep(Selector::new(settings, store)));
+        let Some(selector) = selector else { return Self(found) };
+        for (row, cell) in cells {
+            let mut own = Diagnostics::default();
+            let items = selector.items(cell, &mut own);
+            let items = own.keep(items);
+            if items.as_ref().is_some_and(Vec::is_empty) && own.is_empty() {
+                let remedy = "try the filter with `galley find`, or remove the row";
+                own.push(Diagnostic::warning("empty-select", "the filter finds nothing", remedy));
+            }
+            problems.extend(
+                own.into_iter().map(|it| it.at(row.origin.clone()).for_item(&row.item).in_field("select")),
+            );
+            found.extend(items.map(|items| (cell.clone(), items)));
+        }
+        Self(found)
+    }
+
+    pub fn of(&self, cell: &str) -> &[ItemId] {
+        self.0.get(cell).map_or(&[], Vec::as_slice)
+    }
+}

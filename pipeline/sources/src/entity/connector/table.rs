@@ -1,0 +1,208 @@
+//! One table of a source, reached through the hub.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use galley_model::{Diagnostic, Diagnostics, Text};
+
+use super::{Handling, pushdown};
+use crate::Result;
+use crate::entity::filter::Predicate;
+use crate::entity::model::{Field, Mapping};
+use crate::entity::names::remedy;
+use crate::hub::scan::{Dialect, Staged, Test, quote_name, quote_text};
+use crate::hub::{Hub, Query, Value};
+use crate::problems::quoted;
+
+/// The columns that were read, in the table's order. NULL, empty text and bytes are no value.
+type Row = Vec<Option<Text>>;
+
+pub struct TableConnector<'a> {
+    mapping: &'a Mapping,
+    staged: Staged,
+    dialect: Option<Dialect>,
+    /// The positions of the id and of every property.
+    mapped: BTreeSet<usize>,
+    /// Of a source that takes no conditions, which is read only once.
+    kept: Option<Rc<Vec<Row>>>,
+    /// For each input of a page wrapper, the values that it is to be asked for, and whether it has been.
+    inputs: BTreeMap<usize, BTreeMap<Text, bool>>,
+}
+
+pub struct Request<'a> {
+    pub field: &'a Field,
+    pub predicate: &'a Predicate,
+    /// No other entity matters.
+    pub ids: Option<Vec<Text>>,
+}
+
+pub struct Reply {
+    pub handling: Handling,
+    /// The test in the source's own terms.
+    pub sent: Option<String>,
+    /// How many ids the source was told to keep to.
+    pub ids_sent: Option<usize>,
+    rows: Rc<Vec<Row>>,
+    id: usize,
+    columns: Vec<usize>,
+}
+
+impl Reply {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Each value with its entity's id.
+    pub fn values(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        self.rows.iter().flat_map(|row| {
+            self.columns.iter().filter_map(|column| row[self.id].as_ref().zip(row[*column].as_ref()))
+        })
+    }
+}
+
+impl<'a> TableConnector<'a> {
+    pub fn open(hub: &mut Hub, mapping: &'a Mapping) -> Result<Self> {
+        let in_model = |problem: Diagnostic| {
+            let mut placed = problem.at(mapping.origin.place.clone());
+            placed.excerpt.clone_from(&mapping.origin.excerpt);
+            placed
+        };
+        let (staged, dialect) = hub
+            .open_table(&mapping.table)
+            .map_err(|problem| if problem.place.file.is_none() { in_model(problem) } else { problem })?;
+        let position = |column: &str| {
+            staged.position(column).ok_or_else(|| {
+                let known = staged.table.columns.iter().map(|column| column.name.as_str());
+                let message = format!("{} has no column {}", quoted(&mapping.table), quoted(column));
+                in_model(Diagnostic::error("invalid-model", message, remedy(column, known)))
+            })
+        };
+        let mapped = mapping.columns(&Field::Words).into_iter().map(position).collect::<Result<_>>()?;
+        let inputs = BTreeMap::new();
+        Ok(Self { mapping, staged, dialect, mapped, kept: None, inputs })
+    }
+
+    fn positions(&self, field: &Field) -> Vec<usize> {
+        self.mapping.columns(field).into_iter().filter_map(|column| self.staged.position(column)).collect()
+    }
+
+    /// The position of the wrapper's input that the field is.
+    fn input(&self, field: &Field) -> Option<usize> {
+        self.positions(field).pop().filter(|at| *field != Field::Words && self.inputs.contains_key(at))
+    }
+
+    pub fn is_input(&self, field: &Field) -> bool {
+        self.input(field).is_some()
+    }
+
+    /// Makes a request of each value that the predicate names, if the field is an input.
+    pub fn request(&mut self, field: &Field, predicate: &Predicate) {
+        let input = self.input(field).and_then(|at| self.inputs.get_mut(&at));
+        if let (Some(values), Predicate::OneOf(choices)) = (input, predicate) {
+            for value in choices.texts.iter().chain(&choices.numbers) {
+                values.entry(value.clone()).or_default();
+            }
+        }
+    }
+
+    /// Gives the words of a search to the first input, unless a filter has named a value for it.
+    pub fn search(&mut self, words: &str) {
+        if let Some((at, values)) = self.inputs.iter_mut().next().filter(|(_, values)| values.is_empty()) {
+            values.insert(words.into(), false);
+            self.mapped.insert(*at);
+        }
+    }
+
+    pub fn ask(&mut self, hub: &mut Hub, request: &Request, warnings: &mut Diagnostics) -> Result<Reply> {
+        let (id, mut tested) = (self.positions(&Field::Id)[0], self.positions(request.field));
+        let Some(dialect) = self.dialect.filter(|_| self.inputs.is_empty()) else {
+            if *request.field == Field::Words {
+                // A site has chosen its results for the words, whether or not they show in them.
+                tested.extend(self.inputs.keys().filter(|at| self.mapped.contains(at)));
+            }
+            let rows = self.whole(hub, warnings)?;
+            let sent = self.input(request.field).and_then(|at| self.condition_on(at, false));
+            let handling = if sent.is_some() { Handling::Narrowed } else { Handling::Left };
+            return Ok(Reply { handling, sent, ..self.reply(rows, id, &tested) });
+        };
+
+        let columns = &self.staged.table.columns;
+        let (sent, handling) = pushdown::condition(request.predicate, &tested, columns, dialect).unzip();
+        let ids = request.ids.as_ref().and_then(|ids| {
+            let values = ids.iter().map(|id| Value::Text(id.to_string())).collect();
+            Some((Test::In(values).sql(&columns[id], dialect)?, ids.len()))
+        });
+        let (keys, ids_sent) = ids.unzip();
+        let condition = sent.iter().cloned().chain(keys).reduce(|test, keys| format!("{test} AND {keys}"));
+        self.staged.read = tested.iter().copied().chain([id]).collect();
+        let rows = Rc::new(self.scan(hub, condition.as_deref(), warnings)?);
+        Ok(Reply {
+            handling: handling.unwrap_or(Handling::Left),
+            sent,
+            ids_sent,
+            ..self.reply(rows, id, &tested)
+        })
+    }
+
+    fn reply(&self, rows: Rc<Vec<Row>>, id: usize, tested: &[usize]) -> Reply {
+        let in_row = |column: &usize| self.staged.read.range(..column).count();
+        let (id, columns) = (in_row(&id), tested.iter().map(in_row).collect());
+        Reply { handling: Handling::Left, sent: None, ids_sent: None, rows, id, columns }
+    }
+
+    fn scan(&self, hub: &mut Hub, condition: Option<&str>, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        hub.scan(&self.staged, condition, warnings, &mut |row| {
+            rows.push(row.iter().map(text).collect());
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// All of a file, or all that a wrapper gives for the values of its inputs.
+    fn whole(&mut self, hub: &mut Hub, warnings: &mut Diagnostics) -> Result<Rc<Vec<Row>>> {
+        let is_pending = |values: &BTreeMap<Text, bool>| values.values().any(|is_asked| !is_asked);
+        let pending = Vec::from_iter(self.inputs.iter().filter(|it| is_pending(it.1)).map(|it| *it.0));
+        if let Some(rows) = self.kept.as_ref().filter(|_| pending.is_empty()) {
+            return Ok(Rc::clone(rows));
+        }
+        self.staged.read.clone_from(&self.mapped);
+        let mut rows = self.kept.take().map(Rc::unwrap_or_clone).unwrap_or_default();
+        rows.extend(match pending.as_slice() {
+            _ if self.inputs.is_empty() => self.scan(hub, None, warnings)?,
+            [only] => self.pages(hub, Some(*only), warnings)?,
+            _ => self.pages(hub, None, warnings)?,
+        });
+        self.inputs.values_mut().flat_map(BTreeMap::values_mut).for_each(|is_asked| *is_asked = true);
+        Ok(Rc::clone(self.kept.insert(Rc::new(rows))))
+    }
+
+    /// A wrapper is asked as a query would ask it. Of the input `grown`, only the new values are.
+    fn pages(&self, hub: &mut Hub, grown: Option<usize>, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
+        let columns = Vec::from_iter(self.staged.read_columns().map(|column| quote_name(&column.name)));
+        let conditions = self.inputs.keys().filter_map(|at| self.condition_on(*at, grown == Some(*at)));
+        let condition = conditions.reduce(|a, b| format!("{a} AND {b}")).unwrap_or_else(|| "1".to_owned());
+        let sql = format!("SELECT {} FROM {} WHERE {condition}", columns.join(", "), self.staged.sql_name());
+        let mut rows = Vec::new();
+        hub.ask(&Query { file: "filter", sql: &sql }, warnings)?.each_row(|row| {
+            rows.push(row.iter().map(text).collect());
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    fn condition_on(&self, input: usize, is_only_new: bool) -> Option<String> {
+        let values = self.inputs[&input].iter().filter(|(_, is_asked)| !(is_only_new && **is_asked));
+        let values = values.map(|(value, _)| quote_text(value)).reduce(|a, b| a + ", " + &b)?;
+        Some(format!("{} IN ({values})", quote_name(&self.staged.table.columns[input].name)))
+    }
+}
+
+fn text(value: &Value) -> Option<Text> {
+    match value {
+        // Every digit that the database compares, so that a test means the same here and there.
+        Value::Real(number) => Some((number + 0.0).to_string().into()),
+        Value::Blob(_) => None,
+        _ => Some(Text::from(value.text())).filter(|text| !text.is_empty()),
+    }
+}

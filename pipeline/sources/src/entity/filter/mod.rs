@@ -1,0 +1,79 @@
+//! The filter language as it is typed. `bind` gives its names a meaning.
+
+mod parse;
+mod predicate;
+mod value;
+
+use std::ops::Range;
+
+use galley_model::{Diagnostic, Language};
+
+pub use parse::Parser;
+pub use predicate::{Bound, Choices, Order, Pattern, Predicate};
+pub use value::quote;
+
+/// Something that a user typed, and what diagnostics call it.
+#[derive(Clone, Copy)]
+pub struct Typed<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+impl Typed<'_> {
+    pub fn locate(self, problem: Diagnostic, span: Range<usize>) -> Diagnostic {
+        problem.at_span(self.name, self.text, span)
+    }
+}
+
+pub enum Filter {
+    All(Vec<Filter>),
+    Any(Vec<Filter>),
+    Not(Box<Filter>),
+    Test(Path, Predicate),
+    /// `has_package(size = 5 and unit = "g")`: one related entity meets the whole filter.
+    Within(Path, Box<Filter>),
+}
+
+/// Relationships and then a property, which only the model can tell apart.
+pub struct Path {
+    /// Never empty.
+    pub segments: Vec<Segment>,
+    pub language: Languages,
+    pub span: Range<usize>,
+}
+
+pub struct Segment {
+    /// Spelled as a header of a data file becomes a name.
+    pub name: String,
+    pub is_backwards: bool,
+    pub repeats: bool,
+    pub span: Range<usize>,
+}
+
+/// Which of a fact's translations count.
+#[derive(Clone, Default, PartialEq)]
+pub enum Languages {
+    #[default]
+    Default,
+    All,
+    One(Language),
+}
+
+impl Segment {
+    /// Whether it has a sign that only a relationship can have.
+    pub fn is_marked(&self) -> bool {
+        self.is_backwards || self.repeats
+    }
+}
+
+impl Filter {
+    pub fn mentions(&self, name: &str) -> bool {
+        let is_in = |path: &Path| path.segments.iter().any(|segment| segment.name == name);
+        match self {
+            Self::All(filters) | Self::Any(filters) => filters.iter().any(|it| it.mentions(name)),
+            Self::Not(filter) => filter.mentions(name),
+            Self::Test(path, _) => is_in(path),
+            Self::Within(path, filter) => is_in(path) || filter.mentions(name),
+        }
+    }
+}

@@ -94,6 +94,9 @@ pub enum Command {
         /// The name of the copy
         to: String,
     },
+    /// Send the missing texts to translators, and take in what comes back
+    #[command(subcommand)]
+    Translations(crate::translations::Translations),
     /// Test each source, and list its tables, columns and row counts
     Sources,
     /// Run one SQL query across the sources

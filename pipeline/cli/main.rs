@@ -6,9 +6,11 @@ mod export;
 mod find;
 mod hub;
 mod init;
+mod preflight;
 mod print;
 mod progress;
 mod runs;
+mod translations;
 mod xml;
 
 use std::env;
@@ -50,6 +52,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Check(scope) => printer.run(|progress, warnings| {
             use_jobs(&scope)?;
             galley_runs::check(&project()?, &scope.options(false, false), progress, warnings)
+                .map(preflight::Checked)
         }),
         Command::Build { scope, force, allow_shrink } => printer.run(|progress, warnings| {
             use_jobs(&scope)?;
@@ -64,6 +67,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Clone { from, to } => printer.run(|progress, warnings| {
             galley_runs::clone(&project()?, (&from.as_str().into(), &to.as_str().into()), progress, warnings)
         }),
+        Command::Translations(translations) => translations.run(project, printer),
         Command::Sources => printer.run(|_, warnings| hub::sources(&project()?, printer.json, warnings)),
         Command::Query(query) => {
             printer.run(|_, warnings| hub::query(&project()?, query, printer.json, warnings))

@@ -13,6 +13,7 @@ mod find;
 mod history;
 mod interruptions;
 mod oracles;
+mod preflight;
 mod support;
 mod tutorial;
 mod widgets;

@@ -27,6 +27,7 @@ mod suppress;
 pub mod sync;
 mod tables;
 mod transforms;
+mod translatable;
 mod voice;
 
 pub use assemble::{Assembled, Finished};

@@ -124,6 +124,10 @@ impl Recipe {
         &self.fields[field.0]
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &FieldRecipe> {
+        self.fields.iter()
+    }
+
     pub fn is_listed(&self, field: FieldNo) -> bool {
         field.0 < self.listed
     }

@@ -12,6 +12,7 @@ mod money;
 mod records;
 pub mod settings;
 mod text;
+mod translatable;
 pub mod xml;
 
 pub use chrono::NaiveDate as Date;
@@ -27,3 +28,4 @@ pub use money::{Money, plain_decimal};
 pub use records::*;
 pub use settings::Settings;
 pub use text::{Inline, RichText, Tag};
+pub use translatable::{TextKey, Translatable};

@@ -69,6 +69,8 @@ pub struct Package {
 
 pub struct Picture {
     pub style: Arc<Style>,
+    /// Its file, or else its item.
+    pub name: Text,
     /// The image, or the words for the box that stands in for it.
     pub image: Result<Arc<Image>, Box<Paragraph>>,
     pub caption: Vec<Block>,

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use base64::Engine;
-use galley_model::{Diagnostic, Fingerprint};
+use galley_model::{Diagnostic, Fingerprint, Text};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,9 @@ enum Source {
     Data(Fingerprint),
 }
 
+/// Each image's pixels to the inch where it prints largest.
+pub type Resolutions = BTreeMap<Text, u32>;
+
 type Found = Result<Arc<Image>, Diagnostic>;
 
 pub struct Images {
@@ -54,6 +57,7 @@ pub struct Images {
 
     asked: Mutex<BTreeMap<Source, Arc<OnceLock<Found>>>>,
     loaded: Mutex<BTreeMap<ImageId, Arc<Image>>>,
+    resolutions: Mutex<Resolutions>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -62,7 +66,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Images {
     pub fn new(project: &Path) -> Self {
-        Self { inputs: Inputs::new(project), asked: Mutex::default(), loaded: Mutex::default() }
+        let (asked, loaded, resolutions) = Default::default();
+        Self { inputs: Inputs::new(project), asked, loaded, resolutions }
     }
 
     pub fn file(&self, file: &str) -> Found {
@@ -98,6 +103,15 @@ impl Images {
 
     pub fn adopt(&self, image: Arc<Image>) -> Arc<Image> {
         lock(&self.loaded).entry(image.id).or_insert(image).clone()
+    }
+
+    pub fn note_resolution(&self, name: Text, resolution: u32) {
+        let mut all = lock(&self.resolutions);
+        all.entry(name).and_modify(|least| *least = resolution.min(*least)).or_insert(resolution);
+    }
+
+    pub fn resolutions(&self) -> Resolutions {
+        lock(&self.resolutions).clone()
     }
 
     pub fn get(&self, id: ImageId) -> Option<Arc<Image>> {

@@ -60,6 +60,7 @@ pub struct Proofed {
     pub inputs: Vec<PathBuf>,
     /// The font files that text was measured or set in.
     pub fonts: Vec<PathBuf>,
+    pub resolutions: crate::images::Resolutions,
     /// False when a kept layout was used.
     pub laid_out: bool,
     pub warnings: Diagnostics,

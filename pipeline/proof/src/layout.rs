@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compose::{Context, compose};
 use crate::flow::Flow;
-use crate::images::Image;
+use crate::images::{Image, Resolutions};
 use crate::index::{Entry, Gatherer, Index};
 use crate::inputs::{Inputs, Seen};
 use crate::job::{Job, Progress};
@@ -41,6 +41,7 @@ pub struct Layout {
     pub digits: u32,
     pub glyphs: Glyphs,
     pub images: Vec<Arc<Image>>,
+    pub resolutions: Resolutions,
     pub lookup: String,
     /// Each index file's name and text.
     pub indexes: Vec<(String, String)>,
@@ -108,6 +109,7 @@ impl Layout {
             digits,
             glyphs: book.glyphs,
             images: shop.images.all(),
+            resolutions: shop.images.resolutions(),
             lookup: format!("{LOOKUP_HEAD}{lookup}</Pages>\n"),
             indexes: files,
             seen: stylesheets.seen().into_iter().chain(shop.images.inputs.seen()).collect(),

@@ -69,6 +69,7 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
     let make = || Layout::make(job, &root, &prices, &bench, &|share| progress(share * LAYOUT_SHARE));
     let layout = kept.map_or_else(make, Ok).map_err(abridged)?;
     layout.images.iter().for_each(|image| drop(shop.images.adopt(image.clone())));
+    layout.resolutions.iter().for_each(|(name, least)| shop.images.note_resolution(name.clone(), *least));
     warnings.extend(layout.warnings.clone());
 
     let print = || {
@@ -86,6 +87,7 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
         side_files,
         inputs: inputs(job, &layout, &shop),
         fonts: shop.library.used().collect(),
+        resolutions: shop.images.resolutions(),
         laid_out,
         warnings,
     })

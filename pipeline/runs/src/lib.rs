@@ -10,6 +10,7 @@ mod find;
 pub mod history;
 mod load;
 mod names;
+pub mod preflight;
 mod project;
 mod proof;
 mod propose;
@@ -17,6 +18,7 @@ mod report;
 mod select;
 mod show;
 mod sync;
+mod translations;
 
 pub use build::{BuildOptions, build, check};
 pub use clone::{Cloned, clone};
@@ -32,6 +34,10 @@ pub use report::{Outcome, Report, Step};
 pub use select::Selection;
 pub use show::{Shown, show};
 pub use sync::{SyncReport, sync};
+pub use translations::{
+    TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken, export_translations,
+    import_translations,
+};
 
 /// Told what is being done, and the share of it that is finished, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);

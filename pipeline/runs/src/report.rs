@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::RunId;
 use crate::load::LoadReport;
+use crate::preflight::Preflight;
 
 /// The form of every command's JSON. A command that failed has no result.
 #[derive(Serialize)]
@@ -29,6 +30,7 @@ pub struct Report {
     pub date: Date,
     pub load: LoadReport,
     pub publications: Vec<PublicationReport>,
+    pub preflight: Preflight,
     /// Stages run side by side, so these may add up to more than `seconds`.
     pub stages: BTreeMap<Step, f64>,
     pub seconds: f64,

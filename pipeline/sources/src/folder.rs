@@ -27,6 +27,12 @@ pub struct DataFile {
     pub format: Format,
 }
 
+impl DataFile {
+    pub fn new(file: DiskFile, table: Table, format: Format) -> Self {
+        Self { file, table, format }
+    }
+}
+
 impl Deref for DataFile {
     type Target = DiskFile;
 

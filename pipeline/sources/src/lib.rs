@@ -24,6 +24,7 @@ mod sheet;
 mod shrink;
 mod table;
 mod text;
+pub mod translations;
 
 pub use bmecat::codes as bmecat_codes;
 pub use feed::{FeedReport, Feeds, Refresh};

@@ -74,13 +74,14 @@ impl<'a> Stock<'a> {
 }
 
 impl Pricing<'_> {
-    /// Writes the price file, if there is an `out` for it, and gives the edition's share of the tab file.
+    /// Writes the price file, if there is an `out` for it. Gives the edition's share of the tab file, its counts,
+    /// and the SKUs that have no price.
     pub fn write(
         &self,
         store: &Transaction,
         mut out: Option<(&mut dyn Write, &str)>,
         problems: &mut Diagnostics,
-    ) -> Result<(Tabs, PriceCounts), Diagnostic> {
+    ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
         let (wording, prices) =
@@ -92,6 +93,7 @@ impl Pricing<'_> {
         let (mut tabs, mut counts, mut clashes) =
             (Tabs::new(self.stock), PriceCounts::default(), BTreeSet::new());
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
+        let mut unpriced = Vec::new();
         let mut rest = prices.as_deref().unwrap_or_default();
         for (position, Stocked { sku, item, placements }) in self.stock.0.iter().enumerate() {
             let own = take_prices(&mut rest, sku);
@@ -125,6 +127,7 @@ impl Pricing<'_> {
                     };
                     xml.extend([" status=\"", status, "\">", &escape(text)]);
                     tabs.offer(position, text, 1);
+                    unpriced.extend((!is_restricted && !is_withheld).then(|| (*sku).clone()));
                     Some(count)
                 }
             };
@@ -141,7 +144,7 @@ impl Pricing<'_> {
         xml.push_str("</Prices>\n");
         flush(&mut xml, &mut out)?;
         problems.extend(choose::describe_clashes(store, edition, self.date, &clashes)?);
-        Ok((tabs, counts))
+        Ok((tabs, counts, unpriced))
     }
 
     fn wording(&self) -> Result<Option<Wording>, Diagnostic> {

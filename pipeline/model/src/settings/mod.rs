@@ -4,6 +4,7 @@ mod check;
 mod data;
 mod history;
 mod page;
+mod preflight;
 mod publication;
 mod source;
 mod table;
@@ -18,6 +19,7 @@ pub use check::is_file_name;
 pub use data::*;
 pub use history::HistorySettings;
 pub use page::*;
+pub use preflight::{Percentage, PreflightSettings};
 pub use publication::*;
 pub use source::{FileLayout, SourceSettings};
 pub use table::*;
@@ -37,6 +39,7 @@ pub struct Settings {
     pub history: HistorySettings,
     pub languages: Languages,
     pub facts: BTreeMap<FactType, FactSettings>,
+    pub preflight: PreflightSettings,
     pub data: DataSettings,
     pub sources: IndexMap<String, SourceSettings>,
     pub tables: BTreeMap<TableName, TableType>,
@@ -79,6 +82,8 @@ pub struct FactSettings {
     pub markup: bool,
     /// Another language's text may stand in for a missing translation.
     pub fallback: bool,
+    /// Whether its values go to translators. When absent, the data decides.
+    pub translate: Option<bool>,
     /// It is an error when such a fact ends up unprinted.
     pub required: bool,
     pub check: Option<Check>,
@@ -90,6 +95,7 @@ pub struct FactSettings {
 static PLAIN_FACT: FactSettings = FactSettings {
     markup: false,
     fallback: true,
+    translate: None,
     required: false,
     check: None,
     order: Vec::new(),

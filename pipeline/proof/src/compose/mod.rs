@@ -242,7 +242,11 @@ impl<'c> Composer<'c, '_> {
         });
         let mut caption = Open::new(style.clone());
         self.children(element, &style, &mut caption);
-        Block::Picture(Picture { style, image, caption: self.close(caption) })
+        let name = match element.attribute("data") {
+            Some(_) => format!("the image of {}", self.tools.item.as_deref().unwrap_or("the catalog")),
+            None => format!("images/{file}"),
+        };
+        Block::Picture(Picture { style, name: name.into(), image, caption: self.close(caption) })
     }
 
     fn report(&mut self, problem: Diagnostic, element: &Element) {

@@ -51,21 +51,22 @@ pub fn print_all(
     if let Some(part) = &job.part {
         check_part(part, layout.pages.len())?;
     }
-    let wanted = job
-        .editions
-        .iter()
-        .zip(&prices.lists)
-        .filter_map(|(files, list)| Some((files, files.pdf.as_ref()?, list)));
+    let wanted =
+        job.editions.iter().zip(&prices.lists).filter(|(it, _)| it.pdf.is_some() || it.front.is_some());
     let (wanted, done) = (wanted.collect::<Vec<_>>(), AtomicUsize::new(0));
     let advance = |pages| {
         let done = done.fetch_add(pages, Ordering::Relaxed) + pages;
         progress((done as f32 / (wanted.len() * layout.pages.len()).max(1) as f32).min(1.0));
     };
-    let problems = wanted.par_iter().flat_map_iter(|(files, pdf, list)| {
+    let problems = wanted.par_iter().flat_map_iter(|(files, list)| {
         let (glyphs, notes, unpriced) = (layout.glyphs.clone(), Notes::default(), Vec::new());
         let mut edition =
             Edition { job, layout, prices, list: list.as_ref(), bench, glyphs, notes, unpriced };
-        let printed = edition.print(files, pdf, &advance);
+        let printed = match &files.pdf {
+            Some(pdf) => edition.print(files, pdf, &advance),
+            // A check has to find what is wrong with a cover too.
+            None => edition.matter(files.front.as_deref()).map(drop).map_err(Into::into),
+        };
         edition.notes.problems.keep(printed);
         edition.into_diagnostics()
     });

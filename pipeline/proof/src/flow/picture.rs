@@ -8,7 +8,8 @@ use crate::style::{Align, Size};
 use crate::text::Fit;
 
 /// An image is never enlarged beyond 96 pixels to the inch.
-const PIXEL: i64 = 75;
+const PIXEL: i64 = INCH / 96;
+const INCH: i64 = 7200;
 
 impl Picture {
     /// Its width and height within `width` and the style's height.
@@ -46,7 +47,7 @@ impl Flow {
         let sheet = tools.shop.sheet;
         // There is always room left for a heading or a caption.
         let (width, mut height) = picture.size(width, sheet.depth() * 3 / 4);
-        let Picture { style, image, caption } = picture;
+        let Picture { style, name, image, caption } = picture;
         let spare = room.width - width;
         let left = room.left
             + match style.align {
@@ -58,7 +59,11 @@ impl Flow {
             };
         self.space(style.own.space_before);
         match image {
-            Ok(image) => self.next.ink.put(left, 0, Mark::Image { width, height, id: image.id }),
+            Ok(image) => {
+                let resolution = i64::from(image.width) * INCH / i64::from(width);
+                tools.shop.images.note_resolution(name, resolution.try_into().unwrap_or(u32::MAX));
+                self.next.ink.put(left, 0, Mark::Image { width, height, id: image.id });
+            }
             Err(words) => {
                 let margin = style.ems(30).min(width / 4);
                 let inside = Room { left: left + margin, width: width - 2 * margin };

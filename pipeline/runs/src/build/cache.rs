@@ -17,6 +17,7 @@ use super::proof::{Layout, Pdf};
 use super::staging::Staging;
 use crate::history::Checksum;
 use crate::names::{Output, WORK};
+use crate::preflight::Cases;
 use crate::project::Project;
 
 const FILE: &str = "cache.json";
@@ -31,6 +32,7 @@ pub struct Cache {
     pub prices: Results<PricedBase>,
     pub layouts: Results<Layout>,
     pub pdfs: Results<Pdf>,
+    pub moved_prices: Results<Cases>,
     style_inputs: Inputs,
     proof_inputs: Inputs,
     /// Those of the `proof_inputs` that text was set in.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Run;
 use super::extract::{Extracted, Outlines};
 use crate::names::Output;
+use crate::preflight::Cases;
 use crate::report::Step;
 
 /// A catalog, or an edition's front matter.
@@ -20,6 +21,7 @@ use crate::report::Step;
 pub struct Document {
     pub fingerprint: Fingerprint,
     pub notes: Notes,
+    pub untranslated: Cases,
 }
 
 /// A file, with its fingerprint and what writing and validating it found.
@@ -52,8 +54,8 @@ pub fn extract<'s>(
     let is_missing = |edition: &_| extracted.catalog(edition).is_none() || extracted.front(edition).is_none();
     let mut missing: Vec<_> = extracted.selected.wanted().filter(|edition| is_missing(edition)).collect();
     missing.sort_by_key(|edition| (&edition.language, &edition.base));
-    let add = |extracted: &mut Extracted, file: Output, assembled: Assembled, notes| {
-        extracted.documents.insert(file.clone(), Document { notes, ..Document::default() });
+    let add = |extracted: &mut Extracted, file: Output, assembled: Assembled, document| {
+        extracted.documents.insert(file.clone(), document);
         let sender = sender.clone();
         // The receiver outlives the scope, so sending cannot fail.
         scope.spawn(move |_| drop(sender.send(write(run, file, assembled))));
@@ -77,12 +79,15 @@ pub fn extract<'s>(
                 let catalog = run
                     .clock
                     .time(Step::Extract, || extraction.catalog(finished.as_ref(), &progress, &mut notes));
-                add(extracted, folder.catalog(&edition.language), catalog, notes);
+                let missing = plan.translatable([outline], &edition.language, |it| it.translation.is_none());
+                let untranslated = Cases::of(missing.iter().map(|text| &text.key));
+                let document = Document { notes, untranslated, ..Document::default() };
+                add(extracted, folder.catalog(&edition.language), catalog, document);
             }
             if extracted.front(edition).is_none() {
                 let mut notes = Notes::default();
                 let front = extraction.front(edition, &mut notes);
-                add(extracted, folder.front(edition), front, notes);
+                add(extracted, folder.front(edition), front, Document { notes, ..Document::default() });
             }
         }
     }

@@ -10,7 +10,7 @@ use galley_store::{Fingerprints, Transaction};
 use rayon::prelude::*;
 
 use super::documents::{self, Document};
-use super::prices::{self, PricedBase};
+use super::prices::{self, Priced, PricedBase};
 use super::proof::Proofs;
 use super::{Run, Snapshot};
 use crate::names::{self, Folder, Output};
@@ -142,6 +142,10 @@ impl<'a> Extracted<'a> {
         self.documents.get(&self.folder(edition).front(edition))
     }
 
+    pub fn priced(&self, edition: &Edition) -> Option<&Priced> {
+        self.prices.get(&edition.base)?.editions.get(&edition.name)
+    }
+
     fn stale_bases(&self) -> BTreeSet<&'a BaseName> {
         let is_current =
             |it| self.catalog(it).is_some() && self.front(it).is_some() && self.prices.contains_key(&it.base);
@@ -157,9 +161,7 @@ impl<'a> Extracted<'a> {
         for document in BTreeSet::from_iter(documents).iter().filter_map(|file| self.documents.get(file)) {
             run.report(document.notes.problems.iter().cloned());
         }
-        for priced in
-            self.selected.wanted().filter_map(|it| self.prices.get(&it.base)?.editions.get(&it.name))
-        {
+        for priced in self.selected.wanted().filter_map(|it| self.priced(it)) {
             run.report(priced.warnings.iter().cloned());
         }
     }

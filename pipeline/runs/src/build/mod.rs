@@ -4,6 +4,7 @@ mod cache;
 mod documents;
 mod dtds;
 mod extract;
+mod preflight;
 mod prices;
 mod proof;
 mod results;
@@ -19,6 +20,7 @@ use galley_store::Transaction;
 
 use crate::history::{History, Recording, RunId, Starter, Turn};
 use crate::load::{self, LoadReport, Loading};
+use crate::preflight::Preflight;
 use crate::project::{Project, program};
 use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
 use crate::select::Selection;
@@ -204,18 +206,30 @@ impl<'a> Run<'a> {
 
         // Stage 10, which reads only the files that the others wrote.
         let (mut publications, mut outlines, mut gathered) = (Vec::new(), Vec::new(), Gathered::default());
+        let mut preflight = Preflight::default();
         for mut extracted in extracted {
             let proofs = proof::publication(self, &extracted)?;
             extracted.remove_outdated(self, &proofs)?;
+            preflight::publication(self, &extracted, &proofs, &mut preflight);
             publications.push(summary::publication(&extracted, &proofs));
             id.into_iter().for_each(|id| gathered.add(self, id, &extracted, &proofs));
             outlines.extend(extracted.outline.take());
         }
         self.stop_on_errors(warnings)?;
+        preflight.add_warnings(warnings, self.options.pdf);
 
         let seconds = to_milliseconds(self.project.opened.elapsed().unwrap_or_default().as_secs_f64());
         let (galley, date, stages) = (env!("CARGO_PKG_VERSION"), self.options.date, self.clock.times());
-        let report = Report { galley, run: id, date, load: self.load.clone(), publications, stages, seconds };
+        let report = Report {
+            galley,
+            run: id,
+            date,
+            load: self.load.clone(),
+            publications,
+            preflight,
+            stages,
+            seconds,
+        };
         Ok(Made { report, outlines, gathered })
     }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::extract::{Extracted, Outlines};
 use super::{Pages, Run};
 use crate::names::{Folder, Output};
+use crate::preflight::Cases;
 use crate::report::Step;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +28,7 @@ pub struct Priced {
     pub file: Option<Output>,
     pub fingerprint: Fingerprint,
     pub counts: PriceCounts,
+    pub unpriced: Cases,
     pub warnings: Diagnostics,
 }
 
@@ -105,7 +107,7 @@ fn write_edition(
     file: Option<Output>,
 ) -> Result<(Tabs, Priced), Diagnostics> {
     let mut problems = Diagnostics::default();
-    let ((tabs, counts), fingerprint) = run.clock.time(Step::Prices, || {
+    let ((tabs, counts, unpriced), fingerprint) = run.clock.time(Step::Prices, || {
         run.write(file.as_ref(), |out| {
             pricing.write(store, file.as_ref().map(|file| (out as _, file.as_str())), &mut problems)
         })
@@ -116,7 +118,7 @@ fn write_edition(
     if problems.has_errors() {
         return Err(problems);
     }
-    Ok((tabs, Priced { file, fingerprint, counts, warnings: problems }))
+    Ok((tabs, Priced { file, fingerprint, counts, unpriced: Cases::of(unpriced.iter()), warnings: problems }))
 }
 
 /// Where an edition's price file goes. One that an earlier build left beside a catalog that is still right is

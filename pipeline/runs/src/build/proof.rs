@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use galley_model::settings::Edition;
-use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Text};
 use galley_proof::{EditionFiles, IndexRequest, Job, Proofed};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub struct Layout {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pdf {
     warnings: Diagnostics,
+    /// Those under the least resolution, each with its own.
+    pub coarse_images: BTreeMap<Text, u32>,
 }
 
 /// The results of stage 10 that are up to date, by the names of their page lookups and PDFs.
@@ -103,7 +105,7 @@ impl<'a> Sharing<'a> {
     fn typeset(&self, run: &Run, stale: &[&Edition], proofs: &mut Proofs) -> Result<(), Diagnostics> {
         let label = format!("proof {} {}", self.folder.1, self.editions[0].language);
         let proofed = galley_proof::typeset(&self.job(run, stale)?, &|share| (run.progress)(&label, share));
-        let Proofed { pages, side_files, inputs, fonts, warnings, .. } =
+        let Proofed { pages, side_files, inputs, fonts, mut resolutions, warnings, .. } =
             proofed.map_err(|problems| shown(run, problems))?;
         run.cache.note_proof_inputs(inputs, fonts);
 
@@ -112,7 +114,8 @@ impl<'a> Sharing<'a> {
         layout.files.iter().flat_map(|file| run.validate(file)).collect::<Diagnostics>().or(())?;
         run.cache.layouts.put(&self.pages(), self.key, &layout, &layout.files, &run.staging);
         proofs.layouts.insert(self.pages(), layout);
-        let pdf = Pdf { warnings: shown(run, warnings) };
+        resolutions.retain(|_, it| *it < run.project.settings.preflight.image_resolution.into());
+        let pdf = Pdf { warnings: shown(run, warnings), coarse_images: resolutions };
         for edition in stale {
             let file = self.folder.proof(edition);
             let key = self.pdf_key(edition).unwrap_or_default();
@@ -125,8 +128,7 @@ impl<'a> Sharing<'a> {
     fn job(&self, run: &Run, stale: &[&Edition]) -> Result<Job, Diagnostic> {
         let (staging, folder, language) = (&run.staging, self.folder, &self.editions[0].language);
         let files = |edition: &&Edition| {
-            let priced =
-                self.extracted.prices.get(&edition.base).and_then(|base| base.editions.get(&edition.name));
+            let priced = self.extracted.priced(edition);
             let is_printed = stale.contains(edition) && run.pages == Pages::Printed;
             Ok(EditionFiles {
                 prices: priced.and_then(|priced| priced.file.as_ref()).map(|file| staging.path(file)),

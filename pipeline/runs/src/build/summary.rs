@@ -22,7 +22,7 @@ pub fn publication(extracted: &Extracted, proofs: &Proofs) -> PublicationReport 
         let mut files = vec![file, folder.prices(edition), folder.tabs(), folder.front(edition)];
         files.extend(layout.iter().flat_map(|layout| layout.files.clone()));
         files.extend(Some(folder.proof(edition)).filter(|pdf| proofs.pdfs.contains_key(pdf)));
-        let priced = extracted.prices.get(base).and_then(|priced| priced.editions.get(&edition.name));
+        let priced = extracted.priced(edition);
         editions.push(EditionReport {
             name: edition.name.clone(),
             base: base.clone(),

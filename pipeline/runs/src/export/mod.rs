@@ -84,7 +84,7 @@ pub fn export(
 }
 
 /// Half a price list must never be found under the file's name.
-fn replace<T>(
+pub(crate) fn replace<T>(
     project: &Path,
     file: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<T, Diagnostics>,

@@ -27,6 +27,7 @@ use galley_model::{Diagnostics, Settings};
 
 pub use answer::Answer;
 pub use fetch::Step;
+pub(crate) use files::xml::{Alone, elements};
 pub use source::{SourceSurvey, TableSurvey};
 pub use value::Value;
 

@@ -8,7 +8,7 @@ mod split;
 mod text;
 mod tree;
 mod typing;
-mod xml;
+pub mod xml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

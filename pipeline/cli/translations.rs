@@ -1,0 +1,83 @@
+//! `galley translations`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Subcommand, ValueEnum};
+use galley_model::{Diagnostics, Language};
+use galley_runs::{Project, TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken};
+
+use crate::describe::{Describe, counted};
+use crate::print::Printer;
+
+#[derive(Subcommand)]
+pub enum Translations {
+    /// Write the texts that each language lacks, for translators
+    Export {
+        /// Only this language, which need not have an edition yet
+        #[arg(long, value_name = "L")]
+        language: Option<Language>,
+        #[arg(long, value_name = "F", default_value = "xliff", conflicts_with = "output")]
+        format: Format,
+        /// The file to write: .xlf, .xliff or .xlsx [default: one in out/ for each language]
+        #[arg(short, long, value_name = "FILE", requires = "language")]
+        output: Option<PathBuf>,
+    },
+    /// Add the translations of returned files to data/
+    Import {
+        /// XLIFF or xlsx
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Xliff,
+    Xlsx,
+}
+
+impl Translations {
+    pub fn run(self, project: impl Fn() -> Result<Project, Diagnostics>, printer: Printer) -> ExitCode {
+        match self {
+            Self::Export { language, format, output } => printer.run(|progress, warnings| {
+                let format = match format {
+                    Format::Xliff => TranslationFormat::Xliff,
+                    Format::Xlsx => TranslationFormat::Workbook,
+                };
+                let options = TranslationOptions { language, format, file: output };
+                galley_runs::export_translations(&project()?, &options, progress, warnings)
+            }),
+            Self::Import { files } => printer.run(|progress, warnings| {
+                galley_runs::import_translations(&project()?, &files, progress, warnings)
+            }),
+        }
+    }
+}
+
+impl Describe for TranslationsSent {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.languages.iter().try_for_each(|sent| match &sent.file {
+            Some(file) => {
+                writeln!(out, "{}: {} in {file}", sent.language, counted(sent.texts, "missing text"))
+            }
+            None => writeln!(out, "{}: nothing is missing", sent.language),
+        })
+    }
+}
+
+impl Describe for TranslationsTaken {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let others = [
+            (self.changed, "corrected"),
+            (self.unchanged, "there already"),
+            (self.untranslated, "left empty"),
+            (self.refused, "refused"),
+        ];
+        let others =
+            others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
+        writeln!(out, "{} added{}.", counted(self.added, "translation"), String::from_iter(others))?;
+        self.files.iter().try_for_each(|file| writeln!(out, "Wrote {file}."))
+    }
+}

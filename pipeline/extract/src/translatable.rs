@@ -1,0 +1,181 @@
+//! The texts of a catalog that need a translation, whether they have one or not.
+
+use std::collections::BTreeMap;
+
+use galley_locale::{Phrases, Word};
+use galley_model::{FactValue, Kind, Language, PartName, Text, TextKey, Translatable};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::content::ItemNo;
+use crate::outline::Outline;
+use crate::plan::Plan;
+use crate::recipe::{Source, is_built_in};
+
+/// Types that hold words in any project, even one that has no translation yet.
+const WORDS: [&str; 4] = ["name", "text", "caption", "description"];
+/// Types and parts that Galley reads itself, and does not print.
+const NOT_WORDS: [&str; 5] = ["about", "data", "file", "sort_key", "target"];
+
+/// The fact types and parts that some item has in a named language.
+type Tagged<'a> = FxHashSet<(&'a str, &'a str)>;
+
+struct Finder<'p, 'a> {
+    plan: &'p Plan<'a>,
+    language: &'p Language,
+    /// Where a text is looked for, best first. The untagged value is the empty tag.
+    preference: Vec<Text>,
+    phrases: Phrases,
+    printed: FxHashSet<&'p str>,
+    tagged: Tagged<'a>,
+}
+
+impl<'a> Plan<'a> {
+    /// What a catalog of these bases says in words: its phrases by key, then its facts by item.
+    pub fn translatable<'o>(
+        &self,
+        outlines: impl IntoIterator<Item = &'o Outline>,
+        language: &Language,
+        is_wanted: impl Fn(&Translatable) -> bool + Sync,
+    ) -> Vec<Translatable<'_>> {
+        let mut items = Vec::new();
+        outlines.into_iter().for_each(|outline| outline.visit(&mut |node| items.push(node.item)));
+        items.par_sort_unstable();
+        items.dedup();
+        let finder = Finder::new(self, language);
+        let mut texts: Vec<_> = finder.phrases(self).into_iter().filter(&is_wanted).collect();
+        texts.par_extend(items.into_par_iter().flat_map_iter(|item| finder.facts(item)).filter(&is_wanted));
+        texts
+    }
+}
+
+impl<'p, 'a> Finder<'p, 'a> {
+    fn new(plan: &'p Plan<'a>, language: &'p Language) -> Self {
+        let (languages, content) = (&plan.settings.languages, plan.content);
+        let tag = |tag: &Option<Language>| Text::from(tag.as_ref().map_or("", Language::as_str));
+        let of_fields = plan.recipe.all().flat_map(|field| &field.reads);
+        let of_indexes = plan.publication.indexes.values().map(|index| &index.kind);
+        let printed = of_fields.chain(of_indexes).chain(&plan.publication.xrefs).map(|kind| kind.as_str());
+        let items: Vec<_> = content.all().map(|(item, _)| item).collect();
+        let values = items.into_par_iter().flat_map_iter(|item| content.facts(item));
+        Self {
+            plan,
+            language,
+            preference: languages.preference(language).iter().map(tag).collect(),
+            phrases: Phrases::new(&content.phrases, languages, language),
+            printed: printed.chain(["name", "image", "caption"]).collect(),
+            tagged: values.filter(|it| !it.language.is_empty()).map(|it| (it.kind, it.part)).collect(),
+        }
+    }
+
+    fn is_default(&self) -> bool {
+        self.language.primary() == self.plan.settings.languages.default.primary()
+    }
+
+    /// Of the texts of one key, each after its language: the one to translate from, and the language's own.
+    fn choose<'t>(
+        &self,
+        texts: impl Iterator<Item = (&'t str, &'t str)> + Clone,
+    ) -> (Option<&'t str>, Option<&'t str>) {
+        let find = |tag: &str| texts.clone().find(|(language, _)| *language == tag).map(|(_, text)| text);
+        let is_own = |tag: &&Text| match tag.as_str() {
+            "" => self.is_default(),
+            tag => tag.split('-').next() == Some(self.language.primary()),
+        };
+        let default = &self.plan.settings.languages.default;
+        let source = default.and_broader().find_map(|tag| find(tag.as_str())).or_else(|| find(""));
+        (source, self.preference.iter().filter(is_own).find_map(|tag| find(tag)))
+    }
+
+    fn facts(&self, item: ItemNo) -> Vec<Translatable<'a>> {
+        let content = self.plan.content;
+        let values: Vec<_> = content.facts(item).filter(|value| self.is_words(value)).collect();
+        let parts = values.chunk_by(|a, b| (a.kind, a.seq, a.part) == (b.kind, b.seq, b.part));
+        let texts = parts.filter_map(|values| {
+            let (source, translation) = self.choose(values.iter().map(|it| (it.language, it.value)));
+            let (FactValue { kind, seq, part, .. }, source) = (values[0], source.unwrap_or(values[0].value));
+            let is_neutral = values.iter().all(|value| value.language.is_empty())
+                && (!source.contains(char::is_alphabetic) || self.phrases.get(source).is_some());
+            (!is_neutral).then(|| Translatable {
+                key: TextKey::Fact {
+                    item: content.item(item).id.clone(),
+                    kind: kind.into(),
+                    seq,
+                    part: part.into(),
+                },
+                source,
+                translation,
+                context: "",
+                is_html: self.plan.settings.fact(kind).markup,
+            })
+        });
+        let mut texts: Vec<_> = texts.collect();
+        if texts.iter().any(|text| text.translation.is_none()) {
+            let context = self.context(item);
+            texts.iter_mut().for_each(|text| text.context = context);
+        }
+        texts
+    }
+
+    fn is_words(&self, &FactValue { kind, part, .. }: &FactValue<'a>) -> bool {
+        let settings = self.plan.settings.fact(kind);
+        let is_value = part == PartName::VALUE.as_str();
+        let is_evident = || {
+            self.tagged.contains(&(kind, part))
+                || (is_value && (settings.markup || WORDS.contains(&kind)))
+                || part == "caption"
+        };
+        self.printed.contains(kind)
+            && settings.print
+            && !NOT_WORDS.contains(&part)
+            && !NOT_WORDS.contains(&kind)
+            && !(kind == "image" && is_value)
+            && settings.translate.unwrap_or_else(is_evident)
+    }
+
+    fn context(&self, item: ItemNo) -> &'a str {
+        let content = self.plan.content;
+        let name = |item| {
+            let names: Vec<_> = content.facts(item).filter(|it| it.kind == "name" && it.seq == 1).collect();
+            self.choose(names.iter().map(|it| (it.language, it.value))).0
+        };
+        let is_near = |above: &ItemNo| *above == item || content.item(*above).kind != Kind::Section;
+        content.lineage(item).take_while(is_near).find_map(name).unwrap_or_default()
+    }
+
+    /// The project's phrases, Galley's words where it lacks them, and headers that print as labels.
+    fn phrases<'t>(&self, plan: &'t Plan<'a>) -> Vec<Translatable<'t>> {
+        let mut rows: Vec<_> = plan.content.phrases.iter().filter(|it| !it.text.is_empty()).collect();
+        rows.sort_by_key(|phrase| &phrase.key);
+        let texts_of = |key: &str| {
+            let rows = &rows[rows.partition_point(|it| it.key.as_str() < key)..];
+            let rows = &rows[..rows.partition_point(|it| it.key == key)];
+            rows.iter().map(|&it| (it.language.as_ref().map_or("", Language::as_str), it.text.as_str()))
+        };
+        let default = &plan.settings.languages.default;
+        let of_project =
+            rows.iter().filter(|it| Word::from_key(&it.key).is_none()).map(|it| (it.key.clone(), None));
+        let lacks_words = !Phrases::new(&[], &plan.settings.languages, self.language).has_own_words();
+        let words = Word::ALL.iter().filter(|word| lacks_words && **word != Word::Per);
+        let words = words.map(|word| (Text::from(word.key()), Some(word.text(default))));
+        let labelled = plan.recipe.all().filter(|field| {
+            let is_of_leaf = |kind| is_built_in(kind, field.name.as_str());
+            field.source == Source::LabelledFacts
+                && ![Kind::Text, Kind::Image, Kind::Xref].into_iter().any(is_of_leaf)
+        });
+        let labels = labelled.map(|it| (format!("label.{}", it.name).into(), Some(it.label.as_str())));
+
+        // Of two entries for one key, the later stands.
+        let keys: BTreeMap<_, _> = of_project.chain(words).chain(labels).collect();
+        let texts = keys.into_iter().filter_map(|(key, built_in)| {
+            let (source, own) = self.choose(texts_of(&key));
+            // A phrase without a language serves all languages, as its author meant it to.
+            let for_all = texts_of(&key).find(|(language, _)| language.is_empty()).map(|(_, text)| text);
+            let translation = own.or(for_all).or(built_in.filter(|_| self.is_default()));
+            let is_galleys = key.starts_with("galley.") && !lacks_words;
+            let source = source.or(built_in).filter(|_| !is_galleys)?;
+            Some(Translatable { key: TextKey::Phrase(key), source, translation, context: "", is_html: false })
+        });
+        texts.collect()
+    }
+}

@@ -65,7 +65,7 @@ pub fn print_all(
         let printed = match &files.pdf {
             Some(pdf) => edition.print(files, pdf, &advance),
             // A check has to find what is wrong with a cover too.
-            None => edition.matter(files.front.as_deref()).map(drop).map_err(Into::into),
+            None => edition.matter(files.front.as_deref()).map(drop),
         };
         edition.notes.problems.keep(printed);
         edition.into_diagnostics()

@@ -105,9 +105,9 @@ pub enum Command {
     Find(crate::find::FindArguments),
     /// Write a nested report
     Report(crate::hub::ReportArguments),
-    /// Write one edition's products and prices for other systems
+    /// Write the store as data files, or one edition for other systems
     #[command(subcommand)]
-    Export(crate::export::Export),
+    Export(crate::export_data::AnyExport),
     /// Run an XSLT 1.0 stylesheet
     Xslt {
         /// The stylesheet

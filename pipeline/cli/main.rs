@@ -3,6 +3,7 @@
 mod arguments;
 mod describe;
 mod export;
+mod export_data;
 mod find;
 mod hub;
 mod init;
@@ -77,7 +78,9 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Report(report) => {
             printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
         }
-        Command::Export(export) => printer.run(|progress, warnings| {
+        Command::Export(export_data::AnyExport::Data { output }) => printer
+            .run(|progress, warnings| galley_runs::export_data(&project()?, &output, progress, warnings)),
+        Command::Export(export_data::AnyExport::Edition(export)) => printer.run(|progress, warnings| {
             galley_runs::export(&project()?, &export.options(), progress, warnings)
         }),
         Command::Xslt { sheet, input, parameters } => {

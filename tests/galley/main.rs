@@ -8,6 +8,7 @@ mod cache;
 mod cases;
 mod dedupe;
 mod documentation;
+mod edits;
 mod examples;
 mod find;
 mod history;

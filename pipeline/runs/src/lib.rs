@@ -5,6 +5,7 @@
 mod build;
 mod clone;
 mod disk;
+pub mod edits;
 mod export;
 mod find;
 pub mod history;
@@ -22,6 +23,7 @@ mod translations;
 
 pub use build::{BuildOptions, build, check};
 pub use clone::{Cloned, clone};
+pub use export::data::{ExportedData, export_data};
 pub use export::{ExportFormat, ExportOptions, Exported, export};
 pub use find::Finder;
 pub use galley_proof::{Picture, page_image};

@@ -38,7 +38,7 @@ impl Project {
         Ok(Self { folder: folder.to_owned(), settings, opened, database })
     }
 
-    pub(crate) fn store(&self) -> Result<Store, Diagnostic> {
+    pub fn store(&self) -> Result<Store, Diagnostic> {
         Store::open(&self.folder, self.database.as_deref())
     }
 

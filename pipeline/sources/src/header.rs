@@ -41,7 +41,7 @@ fn columns_in(table: Table, record: &Record) -> Vec<Column> {
 }
 
 /// Case and spacing do not count, but `Size #2` and `Unit %` are other columns than `size` and `unit`.
-fn fixed_column(table: Table, title: &str) -> Option<Column> {
+pub fn fixed_column(table: Table, title: &str) -> Option<Column> {
     if title.len() > limits::NAME_BYTES || title.contains([',', ';', '\t', '|', '%']) {
         return None;
     }
@@ -156,7 +156,7 @@ const PRICE_TERMS: [(Column, &str); 5] = [
 ];
 
 /// An export's other columns do no harm, but a mistyped `valid_to` would keep old prices alive.
-fn unknown_column(table: Table, title: &str) -> Diagnostic {
+pub fn unknown_column(table: Table, title: &str) -> Diagnostic {
     let names = || table.columns().map(Column::name);
     let message = format!("`{}` has no column {}", table.name(), quoted(title));
     let typed = xml::name_from(title);

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use galley_model::{Currency, Diagnostics, Fingerprint, Settings};
+use galley_store::edits::Edits;
 use galley_store::{Transaction, Writer};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::input::Input;
+use crate::merge::Made;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const NOTE: &str = "load";
@@ -57,6 +59,9 @@ impl FileEntry {
 #[derive(Default, Serialize, Deserialize)]
 pub struct MergeEntry {
     pub key: u128,
+    /// How many changes people had made.
+    #[serde(default)]
+    pub changes: u64,
     /// The `writers_key` of those who have prices in each currency.
     pub prices: BTreeMap<Currency, u128>,
     pub warnings: Diagnostics,
@@ -71,11 +76,13 @@ impl MergeEntry {
         transaction.set_note(NOTE, &serde_json::to_string(self).unwrap_or_default())
     }
 
-    /// Covers all that a merge depends on: the writers, and the names in the settings that rows refer to.
-    pub fn key(writers: &[Writer], settings: &Settings) -> u128 {
+    /// Covers all that a merge depends on: the writers, and the names that rows refer to, in the settings and
+    /// among what people have made. The first change of all counts too, so that `changes` is noted.
+    pub fn key(writers: &[Writer], settings: &Settings, edits: &Edits) -> u128 {
         let publications = settings.publications.iter();
         let bases: Vec<_> = publications.map(|(name, it)| (name, Vec::from_iter(it.bases.keys()))).collect();
-        Fingerprint::of(&(Self::writers_key(writers), bases, Vec::from_iter(settings.tables.keys()))).0
+        let made = (edits.latest() > 0).then(|| Made::of(edits));
+        Fingerprint::of(&(Self::writers_key(writers), bases, Vec::from_iter(settings.tables.keys()), made)).0
     }
 
     pub fn writers_key<'w>(writers: impl IntoIterator<Item = &'w Writer>) -> u128 {

@@ -6,6 +6,8 @@
 
 mod bmecat;
 mod cell;
+pub mod dump;
+pub mod edit;
 pub mod entity;
 mod feed;
 mod folder;

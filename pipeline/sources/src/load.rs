@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use galley_model::{Diagnostics, Settings};
+use galley_model::{Diagnostic, Diagnostics, Settings};
 use galley_store::{Transaction, Writer, WriterKind};
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::problems::Gap;
 use crate::progress::Progress;
 use crate::shrink::ShrinkGuard;
 use crate::table::Table;
-use crate::{Result, bmecat, folder, merge, sheet};
+use crate::{Result, bmecat, edit, folder, merge, sheet};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoadOptions {
@@ -48,7 +48,10 @@ pub fn load(
         transaction.set_report(name, &entry.report())?;
     }
     if let Some(loaded) = plan.unchanged() {
-        return Ok(loaded);
+        return with_flags(loaded, transaction);
+    }
+    if plan.lacks_edits && !options.allow_shrink {
+        return Err(edits_missing(transaction).into());
     }
     let Plan { files, mut reports, changed, outdated, last_merge, mut problems, mut gaps, .. } = plan;
     // Each file is surveyed, read and merged.
@@ -83,8 +86,21 @@ pub fn load(
     if problems.has_errors() {
         Err(problems)
     } else {
-        Ok(Loaded { changed: true, files, feeds: reports, warnings: problems })
+        with_flags(Loaded { changed: true, files, feeds: reports, warnings: problems }, transaction)
     }
+}
+
+/// Flags are not remembered with the other warnings, since people clear them between loads.
+fn with_flags(mut loaded: Loaded, transaction: &Transaction) -> Result<Loaded, Diagnostics> {
+    loaded.warnings.extend(edit::flag_warnings(transaction)?);
+    loaded.warnings.settle();
+    Ok(loaded)
+}
+
+fn edits_missing(transaction: &Transaction) -> Diagnostic {
+    let remedy = "restore them from a backup; if they are meant to go, run `galley load --allow-shrink`";
+    Diagnostic::error("edits-missing", "people's edits that an earlier load saw are gone", remedy)
+        .at(transaction.edits_place())
 }
 
 /// What `load` would return, if it has nothing to do. It only reads.
@@ -94,7 +110,10 @@ pub fn is_current(
     transaction: &Transaction,
 ) -> Result<Option<Loaded>, Diagnostics> {
     let plan = Plan::make(project, feeds, settings, transaction)?;
-    Ok(plan.unchanged().filter(|_| plan.touched.is_empty()))
+    plan.unchanged()
+        .filter(|_| plan.touched.is_empty())
+        .map(|loaded| with_flags(loaded, transaction))
+        .transpose()
 }
 
 /// How data/ differs from what the store has.
@@ -109,6 +128,7 @@ struct Plan<'a> {
     outdated: Vec<Writer>,
     last_merge: MergeEntry,
     is_merged: bool,
+    lacks_edits: bool,
     /// Those of the folder, and the warnings of the files that stay.
     problems: Diagnostics,
     gaps: BTreeSet<Gap>,
@@ -130,7 +150,9 @@ impl<'a> Plan<'a> {
             listing.tables.into_iter().map(Box::new).map(Input::Table).chain(catalogs).chain(feeds.inputs());
         let mut outdated = transaction.writers()?;
         let last_merge = MergeEntry::read(transaction)?;
-        let is_merged = last_merge.key == MergeEntry::key(&outdated, settings);
+        let edits = transaction.edits()?;
+        let lacks_edits = edits.latest() < last_merge.changes;
+        let is_merged = last_merge.key == MergeEntry::key(&outdated, settings, &edits) && !lacks_edits;
         let reports = feeds.reports(&outdated);
         outdated.retain(|writer| writer.kind != WriterKind::Person);
         for kept in outdated.extract_if(.., |writer| feeds.keeps(writer)) {
@@ -162,7 +184,18 @@ impl<'a> Plan<'a> {
         // A file that is named after no table may well be the one that has the items.
         let gaps = tables.flat_map(|tables| if tables.is_empty() { Table::ALL.to_vec() } else { tables });
         let gaps = gaps.map(Gap::Rows).collect();
-        Ok(Self { files: count, reports, changed, touched, outdated, last_merge, is_merged, problems, gaps })
+        Ok(Self {
+            files: count,
+            reports,
+            changed,
+            touched,
+            outdated,
+            last_merge,
+            is_merged,
+            lacks_edits,
+            problems,
+            gaps,
+        })
     }
 
     fn unchanged(&self) -> Option<Loaded> {

@@ -3,8 +3,10 @@
 //! It has two layers. *Written* rows are what each file, feed or person gave, with their row numbers. *Shelves*
 //! hold the merged and checked content that builds read. Both keep many rows packed in one database row, and all
 //! sorting is done here, so a read costs little more than a copy and no result depends on a collation.
+//! People's [`edits`] are laid over the shelves as they are read.
 
 mod connection;
+pub mod edits;
 mod fact_table;
 mod fragment;
 mod location;

@@ -20,7 +20,7 @@ macro_rules! migration {
     };
 }
 
-const MIGRATIONS: &[Migration] = &[migration!("1-tables.sql")];
+const MIGRATIONS: &[Migration] = &[migration!("1-tables.sql"), migration!("2-changes.sql")];
 
 /// Whether the schema is this program's. A newer one is refused.
 pub(crate) fn is_current(connection: &mut Connection) -> Result<bool> {

@@ -2,7 +2,9 @@
 
 use galley_model::{Fingerprint, OutlineRow, Place, PublicationName, StoredNode, Suppression};
 
+use crate::edits::Layer;
 use crate::pack::{self, Row};
+use crate::read::Keys;
 use crate::{BatchWriter, Result, Shelf, Transaction, WriterKind};
 
 impl Transaction {
@@ -55,20 +57,20 @@ struct Copy<'a> {
 
 impl Copy<'_> {
     /// Writes both layers, leaving the shelf as the next merge would make it.
-    fn rows<T: for<'r> Row<'r> + Clone>(
+    fn rows<T: for<'r> Row<'r>>(
         &mut self,
         shelf: &Shelf,
         fields: fn(&mut T) -> (&mut PublicationName, &mut Place),
     ) -> Result<usize> {
-        let (mut kept, mut copies) = (Vec::new(), Vec::new());
-        for mut row in self.transaction.all::<T>(shelf)? {
+        // People's edits are copied with the rest, but those of other publications stay off the shelf.
+        let copies: Vec<T> =
+            self.transaction.rows_in(Layer::Edited, shelf, &Keys::one(self.from.as_str()), |row| row)?;
+        let mut kept = Vec::new();
+        for mut row in self.transaction.rows_in(Layer::Loaded, shelf, &Keys::ALL, |row: T| row)? {
             let (publication, origin) = fields(&mut row);
             let publication = publication.clone();
             if origin.file.as_deref() == Some(self.name) {
                 continue;
-            }
-            if publication == *self.from {
-                copies.push(row.clone());
             }
             kept.push((publication, row));
         }

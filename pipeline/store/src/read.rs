@@ -8,6 +8,7 @@ use galley_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::edits::Layer;
 use crate::pack::{self, Row};
 use crate::{ChildRow, FactTable, FactTypeRow, ItemRow, Pages, Result, Shelf, Transaction};
 
@@ -26,10 +27,10 @@ pub struct Fingerprints {
 }
 
 /// The keys to read; None is all of them.
-struct Keys<'a>(Option<FxHashSet<&'a str>>);
+pub(crate) struct Keys<'a>(Option<FxHashSet<&'a str>>);
 
 impl<'a> Keys<'a> {
-    const ALL: Self = Self(None);
+    pub const ALL: Self = Self(None);
 
     fn of(scope: Scope<'a>) -> Self {
         match scope {
@@ -38,11 +39,19 @@ impl<'a> Keys<'a> {
         }
     }
 
-    fn one(key: &'a str) -> Self {
+    pub fn among(keys: impl Iterator<Item = &'a str>) -> Self {
+        Self(Some(keys.collect()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.as_ref().is_some_and(FxHashSet::is_empty)
+    }
+
+    pub fn one(key: &'a str) -> Self {
         Self(Some([key].into_iter().collect()))
     }
 
-    fn contains(&self, key: &str) -> bool {
+    pub fn contains(&self, key: &str) -> bool {
         self.0.as_ref().is_none_or(|keys| keys.contains(key))
     }
 }
@@ -68,7 +77,7 @@ impl Transaction {
 
     pub fn facts(&self, scope: Scope) -> Result<FactTable> {
         let keys = Keys::of(scope);
-        Ok(FactTable::new(self.pages_for(&Shelf::Facts, &keys)?, |item| keys.contains(item)))
+        Ok(FactTable::new(self.pages_in(Layer::Edited, &Shelf::Facts, &keys)?, |item| keys.contains(item)))
     }
 
     /// Types and their parts in the order of first mention: by file name, then by column or row.
@@ -133,6 +142,9 @@ impl Transaction {
                 pack::push_row(&mut content, &(shelf, fingerprint));
             }
         }
+        if let Some(edits) = self.edits_fingerprint()? {
+            pack::push_row(&mut content, &edits);
+        }
         Ok(Fingerprints { content: Fingerprint::of_bytes(content.as_bytes()), prices })
     }
 
@@ -146,7 +158,17 @@ impl Transaction {
         keys: &Keys,
         convert: impl Fn(R) -> T,
     ) -> Result<Vec<T>> {
-        let pages = self.pages_for(shelf, keys)?;
+        self.rows_in(Layer::Edited, shelf, keys, convert)
+    }
+
+    pub(crate) fn rows_in<R: for<'r> Row<'r>, T>(
+        &self,
+        layer: Layer,
+        shelf: &Shelf,
+        keys: &Keys,
+        convert: impl Fn(R) -> T,
+    ) -> Result<Vec<T>> {
+        let pages = self.pages_in(layer, shelf, keys)?;
         let mut rows = Vec::with_capacity(if keys.0.is_none() { pages.rows().count() } else { 0 });
         for row in pages.rows().filter(|row| keys.0.is_none() || keys.contains(pack::key(row))) {
             rows.push(convert(pack::unpack(row).ok_or_else(|| self.damaged())?));
@@ -154,7 +176,12 @@ impl Transaction {
         Ok(rows)
     }
 
-    fn pages_for(&self, shelf: &Shelf, keys: &Keys) -> Result<Pages> {
-        keys.0.as_ref().map_or_else(|| self.pages(shelf), |keys| self.pages_with(shelf, keys))
+    pub(crate) fn pages_in(&self, layer: Layer, shelf: &Shelf, keys: &Keys) -> Result<Pages> {
+        let pages = keys.0.as_ref().map_or_else(|| self.pages(shelf), |keys| self.pages_with(shelf, keys))?;
+        if layer == Layer::Loaded || keys.is_empty() {
+            Ok(pages)
+        } else {
+            self.with_edits(shelf, keys, pages)
+        }
     }
 }

@@ -95,7 +95,7 @@ impl Transaction {
         pack::unpack_all(&body.unwrap_or_default()).ok_or_else(|| self.damaged())
     }
 
-    /// All of a shelf.
+    /// All of a shelf, without edits.
     pub(crate) fn pages(&self, shelf: &Shelf) -> Result<Pages> {
         let shelf = shelf.name();
         let directory = self.directory(&shelf)?;

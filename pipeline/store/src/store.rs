@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, Place};
 use tempfile::TempDir;
 
 use crate::connection::{Connection, PATIENCE, damaged};
+use crate::edits::{Edits, Journal, Memos};
 use crate::fragment::Scratch;
 use crate::location::Location;
 use crate::{Result, migrate};
@@ -22,6 +23,8 @@ struct Shared {
     keeps_changes: bool,
     idle: Mutex<Vec<Connection>>,
     scratch: Mutex<Option<Scratch>>,
+    journal: Journal,
+    memos: Memos,
     /// Last, so that the connections close before it goes.
     _stand_in: Option<TempDir>,
 }
@@ -30,29 +33,36 @@ impl Store {
     /// Opens the store, creating it or bringing its schema up to date. `database` is a file name, relative to
     /// `project`, or a `postgres://` URL; None is galley.db.
     pub fn open(project: &Path, database: Option<&str>) -> Result<Self> {
-        Self::new(Location::parse(project, database)?, true, None).prepared()
+        let location = Location::parse(project, database)?;
+        Self::new(Journal::beside(&location), location, true, None).prepared()
     }
 
     /// Opens the store so that nothing in it changes. Where there is no file, a temporary store stands in.
     pub fn open_unchanged(project: &Path, database: Option<&str>) -> Result<Self> {
-        match Location::parse(project, database)? {
+        let location = Location::parse(project, database)?;
+        let journal = Journal::beside(&location);
+        match location {
             Location::File { path, shown } if !path.metadata().is_ok_and(|file| file.len() > 0) => {
                 let folder =
                     TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary store", &error))?;
                 let location = Location::File { path: folder.path().join("galley.db"), shown };
-                Self::new(location, true, Some(folder)).prepared()
+                Self::new(journal, location, true, Some(folder)).prepared()
             }
             location => {
-                let store = Self::new(location, false, None);
+                let store = Self::new(journal, location, false, None);
                 store.read()?;
                 Ok(store)
             }
         }
     }
 
-    fn new(location: Location, keeps_changes: bool, stand_in: Option<TempDir>) -> Self {
-        let (idle, scratch) = Default::default();
-        Self(Arc::new(Shared { location, keeps_changes, idle, scratch, _stand_in: stand_in }))
+    fn new(journal: Journal, location: Location, keeps_changes: bool, stand_in: Option<TempDir>) -> Self {
+        let (idle, scratch, memos) = Default::default();
+        Self(Arc::new(Shared { location, keeps_changes, idle, scratch, journal, memos, _stand_in: stand_in }))
+    }
+
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.0.journal
     }
 
     fn prepared(self) -> Result<Self> {
@@ -95,7 +105,11 @@ impl Store {
     fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
         let start = |mut connection: Connection| -> Result<Transaction> {
             connection.run(if connection.is_sqlite() { sqlite } else { postgres })?;
-            Ok(Transaction { connection: Mutex::new(Ok(connection)), store: self.clone() })
+            Ok(Transaction {
+                connection: Mutex::new(Ok(connection)),
+                edits: Mutex::default(),
+                store: self.clone(),
+            })
         };
         let idle = lock(&self.0.idle).pop();
         match idle.map(start) {
@@ -110,7 +124,7 @@ impl Store {
 }
 
 /// With the log, readers keep their snapshot while another process writes.
-fn use_write_ahead_log(connection: &mut Connection) -> Result<()> {
+pub(crate) fn use_write_ahead_log(connection: &mut Connection) -> Result<()> {
     // SQLite does not wait for this lock, which two processes that create one store both want.
     let started = Instant::now();
     loop {
@@ -130,10 +144,34 @@ pub struct Transaction {
     /// After a failure, that failure. SQLite may have rolled back by itself then, and whatever another thread
     /// wrote next would be committed at once.
     connection: Mutex<Result<Connection>>,
+    edits: Mutex<Option<Arc<Edits>>>,
     store: Store,
 }
 
 impl Transaction {
+    /// People's edits as they were when this transaction first asked, or first read content.
+    pub fn edits(&self) -> Result<Arc<Edits>> {
+        let mut edits = lock(&self.edits);
+        match &*edits {
+            Some(edits) => Ok(edits.clone()),
+            None => Ok(edits.insert(self.store.journal().read()?).clone()),
+        }
+    }
+
+    /// Reads from now on as if these were the edits, to try a change before it is made.
+    pub fn assume(&self, edits: Arc<Edits>) {
+        *lock(&self.edits) = Some(edits);
+    }
+
+    /// What diagnostics call the place where edits are kept.
+    pub fn edits_place(&self) -> Place {
+        Place::file(self.store.journal().shown())
+    }
+
+    pub(crate) fn memos(&self) -> &Memos {
+        &self.store.0.memos
+    }
+
     pub fn commit(mut self) -> Result<()> {
         self.end(if self.store.0.keeps_changes { "COMMIT" } else { "ROLLBACK" })
     }
@@ -149,6 +187,10 @@ impl Transaction {
         let mut connection = lock(&self.connection);
         let result = work(connection.as_mut().map_err(|failure| failure.clone())?);
         result.inspect_err(|failure| *connection = Err(failure.clone()))
+    }
+
+    pub(crate) fn is_sqlite(&self) -> Result<bool> {
+        self.with(|connection| Ok(connection.is_sqlite()))
     }
 
     pub(crate) fn execute(&self, sql: &str, parameters: &[&str]) -> Result<()> {
@@ -190,6 +232,6 @@ impl Drop for Transaction {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

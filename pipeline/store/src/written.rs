@@ -122,7 +122,7 @@ impl Transaction {
     pub fn write_as(&self, name: &str) -> Result<BatchWriter<'_>> {
         self.remove_writer(name)?;
         let (name, source) = (name.to_owned(), name.to_owned());
-        Ok(BatchWriter { transaction: self, name, source, open: BTreeMap::new(), batches: 0 })
+        Ok(BatchWriter { transaction: Some(self), name, source, open: BTreeMap::new(), batches: 0 })
     }
 
     /// The currencies in which a writer has prices.
@@ -199,13 +199,28 @@ impl Transaction {
 
     /// All writers' rows for a shelf: files by name, then feeds, then people, each in the order written.
     pub fn written(&self, shelf: &Shelf) -> Result<Vec<Batch>> {
-        let sql = "SELECT kind, writer, CAST(batch AS TEXT), source, body
-                   FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1";
-        let batches =
-            self.fetch(sql, &[&shelf.name()])?.into_iter().map(|[kind, writer, batch, source, body]| {
-                let kind = WriterKind::parse(&kind)?;
-                Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
-            });
+        self.batches("", &[&shelf.name()])
+    }
+
+    /// As `written`, but only batches in which a row has `key` as a field. The database does the searching.
+    pub fn written_with(&self, shelf: &Shelf, key: &str) -> Result<Vec<Batch>> {
+        let mut field = String::new();
+        ("", key).pack(&mut field);
+        // A row's last field has no end of its own.
+        field.pop();
+        let position = if self.is_sqlite()? { "instr" } else { "strpos" };
+        self.batches(&format!("AND {position}(body, $2) > 0"), &[&shelf.name(), &field])
+    }
+
+    fn batches(&self, condition: &str, parameters: &[&str]) -> Result<Vec<Batch>> {
+        let sql = format!(
+            "SELECT kind, writer, CAST(batch AS TEXT), source, body
+             FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1 {condition}"
+        );
+        let batches = self.fetch(&sql, parameters)?.into_iter().map(|[kind, writer, batch, source, body]| {
+            let kind = WriterKind::parse(&kind)?;
+            Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
+        });
         let batches: BTreeMap<_, _> = batches.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
         let numbered = batches.into_iter().enumerate();
         Ok(numbered
@@ -216,7 +231,8 @@ impl Transaction {
 
 /// Takes one writer's rows, holding no more than a batch for each shelf.
 pub struct BatchWriter<'t> {
-    transaction: &'t Transaction,
+    /// None keeps all rows in memory.
+    transaction: Option<&'t Transaction>,
     name: String,
     source: String,
     open: BTreeMap<Shelf, String>,
@@ -224,6 +240,18 @@ pub struct BatchWriter<'t> {
 }
 
 impl BatchWriter<'_> {
+    /// One that stores nothing, for a few rows that are only to be read and checked.
+    pub fn in_memory() -> Self {
+        let (name, source, open) = Default::default();
+        Self { transaction: None, name, source, open, batches: 0 }
+    }
+
+    /// The rows that a writer in memory has for a shelf.
+    pub fn take(&mut self, shelf: &Shelf) -> Batch {
+        let body = self.open.remove(shelf).unwrap_or_default();
+        Batch { number: 0, kind: WriterKind::Person, source: self.source.clone(), body }
+    }
+
     /// Names the place of the rows that follow, where that is not the writer as a whole.
     pub fn start_source(&mut self, source: &str) -> Result<()> {
         self.flush()?;
@@ -235,7 +263,7 @@ impl BatchWriter<'_> {
         let body = self.open.entry(shelf.clone()).or_default();
         line.pack(body);
         pack::push_row(body, row);
-        if body.len() < BATCH_BYTES {
+        if body.len() < BATCH_BYTES || self.transaction.is_none() {
             return Ok(());
         }
         let body = std::mem::take(body);
@@ -243,10 +271,10 @@ impl BatchWriter<'_> {
     }
 
     fn write(&mut self, shelf: &Shelf, body: &str) -> Result<()> {
+        let Some(transaction) = self.transaction else { return Ok(()) };
         self.batches += 1;
         let sql = "INSERT INTO galley_written VALUES ($1, $2, CAST($3 AS BIGINT), $4, $5)";
-        self.transaction
-            .execute(sql, &[&shelf.name(), &self.name, &self.batches.to_string(), &self.source, body])
+        transaction.execute(sql, &[&shelf.name(), &self.name, &self.batches.to_string(), &self.source, body])
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -257,6 +285,7 @@ impl BatchWriter<'_> {
     pub fn finish(mut self, kind: WriterKind, digest: Fingerprint, report: &str) -> Result<()> {
         self.flush()?;
         let sql = "INSERT INTO galley_writers VALUES ($1, $2, $3, $4)";
-        self.transaction.execute(sql, &[&self.name, kind.as_str(), &digest.to_string(), report])
+        self.transaction
+            .map_or(Ok(()), |it| it.execute(sql, &[&self.name, kind.as_str(), &digest.to_string(), report]))
     }
 }

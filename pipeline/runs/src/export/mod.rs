@@ -1,6 +1,7 @@
 //! One edition's products and prices, in a format for other systems.
 
 mod bmecat;
+pub mod data;
 mod prices;
 
 use std::io::{self, Write};

@@ -7,11 +7,11 @@ use galley_model::{Diagnostic, ItemId, Kind, Place, Sort, TableName};
 use galley_store::{ChildRow, ItemRow, Shelf};
 use rustc_hash::FxHashMap;
 
-use super::Merge;
 use super::written::{self, Origin, Rivals, Written};
+use super::{Merge, faults};
+use crate::Result;
 use crate::problems::Gap;
 use crate::table::Table;
-use crate::{Result, limits};
 
 /// What other tables need to know of the items.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Known {
     /// Its position in the order of ids.
     pub rank: usize,
     pub kind: Kind,
+    /// Only a person gives it.
+    pub is_made: bool,
 }
 
 impl Items {
@@ -41,7 +43,7 @@ impl Merge<'_> {
         rows.sort_by(|a, b| a.row.id.cmp(&b.row.id));
         let merged: Vec<_> = rows.chunk_by(|a, b| a.row.id == b.row.id).map(|rows| self.item(rows)).collect();
         let known = merged.iter().enumerate().map(|(rank, item)| {
-            (item.row.id.clone(), Known { rank, kind: item.row.kind.unwrap_or_default() })
+            (item.row.id.clone(), Known { rank, kind: item.row.kind.unwrap_or_default(), is_made: false })
         });
         let items = Items(known.collect());
         self.check_supplements(&rows, &merged, &items);
@@ -59,7 +61,20 @@ impl Merge<'_> {
             shelf.push(&ChildRow { parent: merged[parent].row.id.clone(), child: child.row.clone() })?;
         }
         shelf.finish()?;
-        Ok(items)
+        Ok(self.with_made(items))
+    }
+
+    /// They are added last, since the tree of the files has to stand without them.
+    fn with_made(&self, items: Items) -> Items {
+        if self.made.items.is_empty() {
+            return items;
+        }
+        let made = self.made.items.iter().filter(|(id, _)| items.get(id.as_str()).is_none());
+        let mut all: Vec<_> =
+            made.map(|(id, kind)| (id.clone(), Known { rank: 0, kind: *kind, is_made: true })).collect();
+        all.extend(items.0);
+        all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Items(all.into_iter().enumerate().map(|(rank, (id, known))| (id, Known { rank, ..known })).collect())
     }
 
     /// One item's rows as one, with the origin of its `parent`.
@@ -107,7 +122,10 @@ impl Merge<'_> {
             rows.get(first + 1).is_none_or(|next| next.row.id != *id)
         };
         for rows in sources.values() {
-            let strays: Vec<_> = rows.iter().filter(|written| is_alone(&written.row.id)).collect();
+            let strays: Vec<_> = rows
+                .iter()
+                .filter(|it| is_alone(&it.row.id) && !self.made.items.contains_key(&it.row.id))
+                .collect();
             if rows.iter().filter(|written| is_in_tree(written.row.id.as_str())).count() < strays.len() {
                 continue;
             }
@@ -122,13 +140,8 @@ impl Merge<'_> {
     }
 
     pub fn check_table_type(&mut self, table: &TableName, place: Place) {
-        if !self.settings.tables.contains_key(table) {
-            let names = self.settings.tables.keys().map(TableName::as_str);
-            let remedy =
-                self.problems.suggest(table.as_str(), names, &format!("add [tables.{table}] to galley.toml"));
-            let message = format!("galley.toml has no table type `{table}`");
-            self.problems.push(Diagnostic::error("unknown-table-type", message, remedy).at(place));
-        }
+        let problem = faults::unknown_table_type(self.settings, table, &mut self.problems);
+        self.problems.extend(problem.map(|problem| problem.at(place)));
     }
 
     /// The rank of the item's parent.
@@ -144,11 +157,7 @@ impl Merge<'_> {
             && self.has_all(Table::Items)
             && *id != row.id
         {
-            let message =
-                format!("the {} `{id}` cannot hold the {} `{}`", parent.kind.as_str(), kind.as_str(), row.id);
-            let remedy =
-                "set `kind` so that each parent is further out: section, group, substance or family, product";
-            self.problems.push(Diagnostic::error("wrong-kind", message, remedy).at(place()));
+            self.problems.push(faults::cannot_hold((id, parent.kind), (&row.id, kind)).at(place()));
         }
         Some(parent.rank)
     }
@@ -170,8 +179,7 @@ impl Merge<'_> {
     fn report_unknown(&mut self, code: &'static str, id: &str, items: &Items, place: Place) {
         if self.has_all(Table::Items) {
             let remedy = self.problems.suggest(id, items.ids(), "add it to `items`, or correct the row");
-            self.problems
-                .push(Diagnostic::error(code, format!("no item has the id `{id}`"), remedy).at(place));
+            self.problems.push(faults::unknown_id(code, id, &remedy).at(place));
         }
     }
 
@@ -206,25 +214,18 @@ impl Merge<'_> {
                 depth = depth.map(|depth| depth + 1);
                 states[at] = depth.map_or(State::InOrUnderCycle, State::Depth);
                 if depth == Some(OUTLINE_DEPTH + 1) {
-                    let message = format!("the item is over {OUTLINE_DEPTH} levels deep");
                     let place = items[at].origin.cell(Some(&items[at].row.id), "parent");
-                    self.problems.push(limits::exceeded(message, "check the `parent` column").at(place));
+                    self.problems.push(faults::too_deep().at(place));
                 }
             }
         }
     }
 
     fn report_cycle(&mut self, items: &[Written<ItemRow>], cycle: &[usize]) {
-        const NAMED: usize = 8;
         for (position, member) in cycle.iter().enumerate() {
-            let steps = (0..=cycle.len().min(NAMED)).map(|step| cycle[(position + step) % cycle.len()]);
-            let mut ids: Vec<&str> = steps.map(|at| items[at].row.id.as_str()).collect();
-            ids.extend((cycle.len() > NAMED).then_some("…"));
-            let message = format!("the item is its own ancestor: {}", ids.join(" → "));
+            let above = |step: usize| items[cycle[(position + step) % cycle.len()]].row.id.as_str();
             let Written { origin, row } = &items[*member];
-            let problem =
-                Diagnostic::error("parent-cycle", message, "give one of these items another parent");
-            self.problems.push(problem.at(origin.cell(Some(&row.id), "parent")));
+            self.problems.push(faults::cycle(cycle.len(), above).at(origin.cell(Some(&row.id), "parent")));
         }
     }
 }

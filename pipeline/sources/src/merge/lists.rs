@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{
-    BaseName, Diagnostic, Language, OutlineRow, Phrase, PlaceAs, PublicationName, Restricted, Restriction,
-    Sort, Suppression,
+    BaseName, Language, OutlineRow, Phrase, PlaceAs, PublicationName, Restricted, Restriction, Sort,
+    Suppression,
 };
 use galley_store::Shelf;
 
-use super::Merge;
 use super::items::Items;
 use super::packages::Skus;
 use super::written::{self, Origin, Rivals, Written};
+use super::{Merge, faults};
 use crate::Result;
 
 impl Merge<'_> {
@@ -28,6 +28,7 @@ impl Merge<'_> {
                 Restricted::Sku(sku) if skus.is_bare_product(sku.as_str(), items) => {
                     Some(Restricted::Item(sku.as_str().into()))
                 }
+                Restricted::Sku(sku) if self.made.skus.contains(&sku) => Some(Restricted::Sku(sku)),
                 Restricted::Sku(sku) => {
                     let problem = self.unknown_sku(sku.as_str(), items, skus, origin);
                     self.problems.extend(problem);
@@ -100,29 +101,12 @@ impl Merge<'_> {
         self.transaction.replace_shelf(&Shelf::Suppressions, rows.iter().map(|written| &written.row))
     }
 
-    /// A row with a mistyped publication or base would never be applied.
     fn check_scope(&mut self, name: &PublicationName, base: Option<&BaseName>, origin: Origin) {
-        if origin.is_person() {
-            return;
+        if let Some(problem) =
+            faults::unknown_scope(self.settings, name, base).filter(|_| !origin.is_person())
+        {
+            let place = origin.cell(None, problem.place.field.as_deref().unwrap_or_default());
+            self.problems.push(problem.at(place));
         }
-        let publications = &self.settings.publications;
-        let (code, column, typed, known): (_, _, _, Vec<&str>) = match (publications.get(name), base) {
-            (None, _) => (
-                "unknown-publication",
-                "publication",
-                name.as_str(),
-                publications.keys().map(|it| it.as_str()).collect(),
-            ),
-            (Some(publication), Some(base)) if !publication.bases.contains_key(base) => (
-                "unknown-base",
-                "base",
-                base.as_str(),
-                publication.bases.keys().map(|it| it.as_str()).collect(),
-            ),
-            _ => return,
-        };
-        let message = format!("galley.toml has no {column} `{typed}`");
-        let remedy = format!("write one of `{}`", known.join("`, `"));
-        self.problems.push(Diagnostic::error(code, message, remedy).at(origin.cell(None, column)));
     }
 }

@@ -1,8 +1,10 @@
 //! All writers' rows into the content that builds read, with the checks that take more than one row.
 
 mod facts;
+pub mod faults;
 mod items;
 mod lists;
+mod made;
 mod packages;
 mod prices;
 mod written;
@@ -12,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use galley_model::{Currency, Diagnostics, Settings};
 use galley_store::{Transaction, Writer};
 use rayon::prelude::*;
+
+pub use made::Made;
 
 use crate::Result;
 use crate::ledger::MergeEntry;
@@ -49,7 +53,13 @@ pub fn all(
     };
     let mut warnings = content?;
     warnings.extend(clashes?.into_iter().flatten());
-    let entry = MergeEntry { key: MergeEntry::key(&writers, settings), prices, warnings };
+    let edits = transaction.edits()?;
+    let entry = MergeEntry {
+        key: MergeEntry::key(&writers, settings, &edits),
+        changes: edits.latest(),
+        prices,
+        warnings,
+    };
     entry.write(transaction)?;
     Ok(entry.warnings)
 }
@@ -72,11 +82,13 @@ struct Merge<'a> {
     transaction: &'a Transaction,
     settings: &'a Settings,
     gaps: &'a BTreeSet<Gap>,
+    made: Made,
     problems: Problems,
 }
 
 fn content(transaction: &Transaction, settings: &Settings, gaps: &BTreeSet<Gap>) -> Result<Diagnostics> {
-    let mut merge = Merge { transaction, settings, gaps, problems: Problems::default() };
+    let made = Made::of(&*transaction.edits()?);
+    let mut merge = Merge { transaction, settings, gaps, made, problems: Problems::default() };
     let items = merge.items()?;
     merge.facts(&items)?;
     merge.fact_types()?;

@@ -4,9 +4,9 @@ use galley_model::{Diagnostic, Kind, Package, PartName, Sku};
 use galley_store::Shelf;
 use rustc_hash::FxHashSet;
 
-use super::Merge;
 use super::items::Items;
 use super::written::{self, Origin, Rivals, Written};
+use super::{Merge, faults};
 use crate::Result;
 use crate::problems::Gap;
 use crate::table::Table;
@@ -21,7 +21,9 @@ pub struct Skus {
 impl Skus {
     /// Whether `id` is a product without packages, whose SKU is therefore its id.
     pub fn is_bare_product(&self, id: &str, items: &Items) -> bool {
-        items.get(id).is_some_and(|item| item.kind == Kind::Product && !self.packaged.contains(&item.rank))
+        items.get(id).is_some_and(|item| {
+            item.kind == Kind::Product && !item.is_made && !self.packaged.contains(&item.rank)
+        })
     }
 }
 
@@ -37,8 +39,7 @@ impl Merge<'_> {
             skus.listed.insert(row.sku.clone());
             let Some(item) = self.find(row.item.as_str(), items, origin, "item") else { continue };
             if item.kind != Kind::Product && !self.gaps.contains(&Gap::Kinds) {
-                let message = format!("the {} `{}` cannot have packages", item.kind.as_str(), row.item);
-                let problem = Diagnostic::error("wrong-kind", message, "name a product in `item`");
+                let problem = faults::no_packages(row.item.as_str(), item.kind, "name a product in `item`");
                 self.problems.push(problem.at(origin.cell(Some(&row.item), "item")));
             }
             skus.packaged.insert(item.rank);
@@ -97,6 +98,9 @@ impl Merge<'_> {
                     continue;
                 }
                 if !skus.is_bare_product(sku, items) {
+                    if self.made.skus.contains(sku) || self.made.items.get(sku) == Some(&Kind::Product) {
+                        continue;
+                    }
                     let problem = self.unknown_sku(sku, items, skus, Origin { batch, line });
                     self.problems.extend(problem.map(unused_price));
                 } else if seen.insert(Sku::from(sku)) {

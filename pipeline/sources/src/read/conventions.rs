@@ -20,7 +20,7 @@ pub struct Conventions {
     columns: Vec<number::Evidence>,
     dates: date::Evidence,
     delimiter: Option<u8>,
-    is_query: bool,
+    has_decimal_points: bool,
     decimal_setting: Option<DecimalMark>,
     date_setting: Option<DateOrder>,
     /// The fewest cells that a row has.
@@ -41,7 +41,7 @@ impl Conventions {
             columns: vec![number::Evidence::default(); sheet.header.width()],
             dates: date::Evidence::default(),
             delimiter: sheet.delimiter(),
-            is_query: sheet.is_query(),
+            has_decimal_points: sheet.has_decimal_points(),
             decimal_setting: settings.data.decimal,
             date_setting: settings.data.dates,
             least_width: usize::MAX,
@@ -68,9 +68,9 @@ impl Conventions {
 
     /// The mark of a cell such as `1,800` or `1.800`, in a column that has this evidence.
     pub fn decimal_mark(&self, cell: &str, column: number::Evidence) -> Option<DecimalMark> {
-        // The hub writes every number with a point, whatever the setting says of files.
-        let of_query = (self.is_query && cell.contains('.')).then_some(DecimalMark::Point);
-        column.mark().or(of_query).or(self.decimal_setting).or_else(|| {
+        // Galley writes every number with a point, whatever the setting says of files.
+        let own = (self.has_decimal_points && cell.contains('.')).then_some(DecimalMark::Point);
+        column.mark().or(own).or(self.decimal_setting).or_else(|| {
             // `1.049` is how Galley itself writes a number, so it stands unless the sheet gives cause for doubt.
             let has_points = self.columns.iter().any(|column| column.has_point);
             let has_commas = self.columns.iter().any(|column| column.has_comma && column.is_numeric());

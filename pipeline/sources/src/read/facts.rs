@@ -83,7 +83,8 @@ impl TableReader for Facts<'_> {
     }
 
     fn survey(&mut self, header: &Header, record: &Record) {
-        self.lacks_numbers |= header.position(Column::Seq).is_none_or(|at| record.cell(at).is_empty());
+        let lacks = |column| header.position(column).is_none_or(|at| record.cell(at).is_empty());
+        self.lacks_numbers |= lacks(Column::Seq) && !lacks(Column::Item);
         if let (Ok((series, _)), Some(value)) =
             (self.series_of(header, record), header.position(Column::Value))
         {
@@ -92,7 +93,8 @@ impl TableReader for Facts<'_> {
     }
 
     fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()> {
-        let item = row.subject(Column::Item);
+        let is_declaration = row.context.sheet.is_exact() && row.filled(Column::Item).is_none();
+        let item = if is_declaration { None } else { row.subject(Column::Item) };
         row.fact = row.required(Column::Type, Row::text);
         let (position, numbered) = match self.series_of(row.context.header, row.record) {
             Ok(found) => found,
@@ -102,6 +104,11 @@ impl TableReader for Facts<'_> {
             }
         };
         let series = &mut self.series[position];
+        if is_declaration {
+            let label = row.text(Column::Value).unwrap_or_default().to_owned();
+            series.is_written = true;
+            return write_type(&FactKey { label, ..series.key.clone() }, row.line(), out);
+        }
         let given = row.whole(Column::Seq).or(numbered);
         let value = row.filled(Column::Value).and_then(|at| row.value(at, series.rule, series.evidence));
         let Some(item) = item.filter(|_| !row.is_shifted) else { return Ok(()) };

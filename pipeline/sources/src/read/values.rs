@@ -143,6 +143,7 @@ impl Row<'_> {
             _ => Some(self.record.cell(position)).filter(|text| !text.is_empty())?,
         };
         match rule {
+            Rule::MayBeNumbers if self.context.sheet.is_exact() => Some(text.into()),
             Rule::MayBeNumbers if number::is_rounded_code(text) => {
                 self.report(Some(position), damaged(text, "rounded it").with_severity(Severity::Warning));
                 Some(text.into())
@@ -159,6 +160,9 @@ impl Row<'_> {
 
     pub fn number_or_text(&mut self, position: usize, column: Evidence) -> Option<Text> {
         let text = self.record.cell(position);
+        if self.context.sheet.is_exact() {
+            return Some(text.into());
+        }
         let plain = self.plain(position, text, column).map_err(|mut problem| {
             if self.context.header.position(Column::Per) != Some(position) {
                 problem.remedy.push_str("; if these are not numbers, list their type in `text` there");

@@ -18,6 +18,9 @@ use crate::progress::Progress;
 use crate::table::Table;
 use crate::{Result, header};
 
+/// Of the files that `galley export data` writes.
+pub const EXACT_ENDING: &str = ".exact.csv";
+
 /// A text file, or one sheet of a workbook.
 pub struct Sheet<'a> {
     /// What diagnostics call it.
@@ -30,6 +33,8 @@ enum Body<'a> {
     /// Read again for each pass, so that a file of any size takes little memory.
     Text(Delimited<'a>),
     Query(&'a Spool),
+    /// What a person typed in the workbench.
+    Typed(Record),
     Cells {
         records: Vec<Record>,
         bytes: u64,
@@ -77,14 +82,30 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    pub fn is_query(&self) -> bool {
-        matches!(self.body, Body::Query(_))
+    /// One row, as each cell after its title.
+    pub fn typed(cells: &[(&str, String)]) -> Self {
+        let (mut header, mut record) = (Record::default(), Record::default());
+        for (title, text) in cells {
+            header.push(title);
+            record.push(text);
+        }
+        Self { source: String::new(), header, body: Body::Typed(record) }
+    }
+
+    /// Whether its values are as the store holds them, so that none is to be read as a number in another form.
+    pub fn is_exact(&self) -> bool {
+        self.source.ends_with(EXACT_ENDING)
+    }
+
+    /// Whether its numbers are written by Galley, or beside those that Galley shows.
+    pub fn has_decimal_points(&self) -> bool {
+        matches!(self.body, Body::Query(_) | Body::Typed(_)) || self.is_exact()
     }
 
     pub fn delimiter(&self) -> Option<u8> {
         match &self.body {
             Body::Text(text) => Some(text.delimiter),
-            Body::Query(_) | Body::Cells { .. } => None,
+            Body::Query(_) | Body::Typed(_) | Body::Cells { .. } => None,
         }
     }
 
@@ -100,6 +121,7 @@ impl<'a> Sheet<'a> {
         match &self.body {
             Body::Text(text) => text.scan(progress, visit_data),
             Body::Query(rows) => rows.scan(progress, visit_data),
+            Body::Typed(record) => visit(record),
             Body::Cells { records, bytes } => {
                 progress.advance(*bytes);
                 records.iter().try_for_each(&mut visit_data)

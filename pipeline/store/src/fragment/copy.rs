@@ -6,8 +6,10 @@ use galley_model::{FactInfo, Package, PartName, PriceTerms, Restricted, Text};
 
 use super::scan::Statement;
 use crate::connection::Connection;
+use crate::edits::Layer;
 use crate::location::Location;
 use crate::pack::{self, Row};
+use crate::read::Keys;
 use crate::{Fingerprints, ItemRow, Result, Scope, Shelf, Transaction};
 
 /// A table's name, its columns in packed order, and the columns to index.
@@ -151,7 +153,10 @@ impl Inserter<'_> {
     }
 
     fn as_packed(&mut self, transaction: &Transaction, shelf: &Shelf) -> Result<()> {
-        transaction.pages(shelf)?.rows().try_for_each(|row| self.push_packed(row))
+        transaction
+            .pages_in(Layer::Edited, shelf, &Keys::ALL)?
+            .rows()
+            .try_for_each(|row| self.push_packed(row))
     }
 
     fn items(&mut self, transaction: &Transaction, further: &BTreeSet<String>) -> Result<()> {

@@ -1,0 +1,53 @@
+//! The whole store as data files.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use galley_model::{Diagnostic, Diagnostics, Place};
+use galley_sources::dump::{DumpedFile, dump, is_dumped};
+use serde::Serialize;
+
+use crate::project::Project;
+use crate::{Progress, load};
+
+#[derive(Serialize)]
+pub struct ExportedData {
+    pub folder: String,
+    pub files: Vec<DumpedFile>,
+}
+
+/// `folder` is relative to the project. It is replaced as a whole, since a file left over would be loaded too.
+pub fn export_data(
+    project: &Project,
+    folder: &Path,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<ExportedData, Diagnostics> {
+    let (shown, path) = (folder.display().to_string(), project.folder.join(folder));
+    let failed = |error: io::Error| Diagnostic::io("write", &shown, &error);
+    if let Some(name) = foreign_file(&path).map_err(failed)? {
+        let message = format!("the folder holds `{name}`, which no export wrote");
+        let problem = super::unexportable(message, "name a new or empty folder with --output");
+        return Err(problem.at(Place::file(shown)).into());
+    }
+    let (snapshot, _) = load::into(project, &project.store()?, Default::default(), progress, warnings)?;
+
+    fs::create_dir_all(&path).map_err(failed)?;
+    let path = fs::canonicalize(path).map_err(failed)?;
+    let beside = tempfile::tempdir_in(path.parent().unwrap_or(&path)).map_err(failed)?;
+    let (new, old) = (beside.path().join("new"), beside.path().join("old"));
+    fs::create_dir(&new).map_err(failed)?;
+    let files = dump(&snapshot, &project.settings, &new, warnings)?;
+    fs::rename(&path, old).and_then(|()| fs::rename(new, &path)).map_err(failed)?;
+    Ok(ExportedData { folder: shown, files })
+}
+
+fn foreign_file(folder: &Path) -> io::Result<Option<String>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        entries => entries?,
+    };
+    let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    Ok(names.collect::<io::Result<Vec<_>>>()?.into_iter().filter(|name| !is_dumped(name)).min())
+}

@@ -1,0 +1,85 @@
+//! Saves and undos that someone else's change has come before.
+
+use std::sync::Arc;
+
+use galley_model::{Diagnostic, Place};
+use galley_store::Transaction;
+use galley_store::edits::{Cells, Change, RowId};
+
+use super::draft::Draft;
+use super::{Refusal, Version};
+
+#[derive(Debug)]
+pub struct Conflict {
+    /// Saving again from this version insists.
+    pub version: Version,
+    pub rows: Vec<Sides>,
+    /// Those that came between, oldest first. There are none where it was a load.
+    pub changes: Vec<Arc<Change>>,
+}
+
+/// A row as it would have become, and as it is. None where there is no row.
+#[derive(Debug)]
+pub struct Sides {
+    pub row: RowId,
+    pub yours: Option<Cells>,
+    pub theirs: Option<Cells>,
+}
+
+impl Conflict {
+    pub fn diagnostic(&self) -> Diagnostic {
+        let message = match self.changes.last() {
+            Some(change) => format!("{} has changed this since, in change {}", change.who, change.number),
+            None => "a load has changed this since".to_owned(),
+        };
+        let item = self.rows.first().and_then(|sides| sides.row.item().cloned());
+        Diagnostic::error("edit-conflict", message, "compare the two, then save what is right")
+            .at(Place { item, ..Place::default() })
+    }
+}
+
+pub fn refusal(draft: &Draft, version: Version, changes: Vec<Arc<Change>>) -> Refusal {
+    let sides = |row: &RowId| Sides {
+        row: row.clone(),
+        yours: draft.drafted(row),
+        theirs: draft.shown.get(row).cloned(),
+    };
+    Refusal::Conflict(Box::new(Conflict { version, rows: draft.after.keys().map(sides).collect(), changes }))
+}
+
+/// An item's content is judged as a whole: a translation goes wrong when its original changes. Each outline row
+/// and each suppression stands by itself.
+fn is_related(a: &RowId, b: &RowId) -> bool {
+    a == b || (a.publication().is_none() && b.publication().is_none() && a.item() == b.item())
+}
+
+pub fn refuse_stale(snapshot: &Transaction, draft: &Draft, from: Version) -> Result<(), Refusal> {
+    let content = draft.after.keys().filter(|row| row.publication().is_none());
+    let now = match content.filter_map(RowId::item).find(|item| from.is_of(item)) {
+        Some(item) => Some(Version::of_item(snapshot, item)?),
+        None => None,
+    };
+    let changes = touching(draft, from.change, |row| draft.after.keys().any(|own| is_related(own, row)));
+    let is_of_this_journal = from.change <= draft.edits.latest();
+    if changes.is_empty() && is_of_this_journal && now.is_none_or(|now| now.has_same_load(&from)) {
+        return Ok(());
+    }
+    Err(refusal(draft, now.unwrap_or(Version::after(draft.edits.latest())), changes))
+}
+
+/// Later changes that have been undone in their turn do not count.
+pub fn refuse_overtaken(draft: &Draft, change: &Change) -> Result<(), Refusal> {
+    let overtaken = change.steps.iter().filter(|step| draft.before(&step.row) != step.after.as_ref());
+    let overtaken: Vec<_> = overtaken.map(|step| &step.row).collect();
+    if overtaken.is_empty() {
+        return Ok(());
+    }
+    let changes = touching(draft, change.number, |row| overtaken.contains(&row));
+    Err(refusal(draft, Version::after(draft.edits.latest()), changes))
+}
+
+/// The changes after `number` that have touched such a row.
+pub fn touching(draft: &Draft, number: u64, is_meant: impl Fn(&RowId) -> bool) -> Vec<Arc<Change>> {
+    let later = draft.edits.changes_after(number).iter();
+    later.filter(|change| change.steps.iter().any(|step| is_meant(&step.row))).cloned().collect()
+}

@@ -1,0 +1,157 @@
+//! What operations do to the edits of their rows.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use galley_model::Diagnostic;
+use galley_store::edits::{Cells, Edit, Edits, Layer, Misfit, Presence, RowId};
+use galley_store::{ItemRow, Transaction};
+
+use super::flags::misfit_error;
+use super::typed::{Typed, place};
+use super::{Operation, owned};
+use crate::Result;
+
+pub struct Draft {
+    pub edits: Arc<Edits>,
+    /// Of the rows that operations name: what loads give, and what readers see so far.
+    pub loaded: BTreeMap<RowId, Cells>,
+    pub shown: BTreeMap<RowId, Cells>,
+    /// The new edit of each row that is touched.
+    pub after: BTreeMap<RowId, Option<Edit>>,
+}
+
+impl Draft {
+    pub fn on<'r>(snapshot: &Transaction, rows: impl Iterator<Item = &'r RowId>) -> Result<Self> {
+        let rows: BTreeSet<_> = rows.collect();
+        let (loaded, shown) = (snapshot.cells(Layer::Loaded, &rows)?, snapshot.cells(Layer::Edited, &rows)?);
+        let mut draft = Self { edits: snapshot.edits()?, loaded, shown, after: BTreeMap::new() };
+        draft.after = rows.into_iter().map(|row| (row.clone(), draft.before(row).cloned())).collect();
+        Ok(draft)
+    }
+
+    pub fn before(&self, row: &RowId) -> Option<&Edit> {
+        self.edits.get(row).map(|entry| &entry.edit)
+    }
+
+    fn edit(&self, row: &RowId) -> Option<&Edit> {
+        self.after.get(row).map_or_else(|| self.before(row), Option::as_ref)
+    }
+
+    /// The row as the draft would have it.
+    pub fn drafted(&self, row: &RowId) -> Option<Cells> {
+        let loaded = self.loaded.get(row).cloned();
+        match self.edit(row) {
+            Some(edit) => edit.over(loaded),
+            // A price can make a package that neither a load nor an edit gives.
+            None if self.before(row).is_none() => self.shown.get(row).cloned(),
+            None => loaded,
+        }
+    }
+
+    pub fn put(&mut self, row: &RowId, edit: Option<Edit>) {
+        self.after.insert(row.clone(), edit);
+    }
+
+    pub fn apply(&mut self, Typed { operation, label }: &Typed) -> Result<()> {
+        let row = operation.row();
+        let (exists, is_loaded) = (self.drafted(row).is_some(), self.loaded.contains_key(row));
+        match operation {
+            Operation::Add { .. } if exists && is_entity(row) => return Err(duplicate(row)),
+            Operation::Set { .. } if !exists && is_entity(row) => return Err(unknown(row)),
+            Operation::Add { cells, .. } | Operation::Set { cells, .. } => {
+                self.set(row, cells, label.clone())
+            }
+            // Its prices and its history stay, and so does its place should it come back.
+            Operation::Remove { row: RowId::Item { .. } } if is_loaded => {
+                self.set(row, &owned([("status", ItemRow::DISCONTINUED)]), None);
+            }
+            Operation::Remove { .. } if is_loaded => {
+                let beneath = self.loaded.get(row).cloned().unwrap_or_default();
+                self.put(
+                    row,
+                    Some(Edit { presence: Presence::Removed, cells: Cells::new(), beneath, label: None }),
+                );
+            }
+            Operation::Remove { .. } => self.forget_with_dependents(row),
+            Operation::Revert { .. } if exists && !is_loaded => self.forget_with_dependents(row),
+            Operation::Revert { .. } => self.put(row, None),
+            Operation::Keep { .. } => self.keep(row),
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, row: &RowId, cells: &Cells, label: Option<String>) {
+        let loaded = self.loaded.get(row);
+        let mut edit =
+            self.edit(row).filter(|edit| edit.presence != Presence::Removed).cloned().unwrap_or(Edit {
+                presence: Presence::Changed,
+                cells: Cells::new(),
+                beneath: Cells::new(),
+                label,
+            });
+        if loaded.is_none() || !is_entity(row) {
+            edit.presence = Presence::Added;
+        }
+        for (column, text) in cells {
+            let beneath = loaded.and_then(|cells| cells.get(column));
+            edit.cells.remove(column);
+            edit.beneath.remove(column);
+            if beneath.map_or("", String::as_str) != text {
+                edit.cells.insert(column.clone(), text.clone());
+                edit.beneath.extend(beneath.map(|text| (column.clone(), text.clone())));
+            }
+        }
+        let says_something = loaded.is_none() || !edit.cells.is_empty();
+        self.put(row, says_something.then_some(edit));
+    }
+
+    fn keep(&mut self, row: &RowId) {
+        let Some(mut edit) = self.edit(row).cloned() else { return };
+        edit.beneath = self.loaded.get(row).cloned().unwrap_or_default();
+        if edit.presence != Presence::Removed {
+            edit.beneath.retain(|column, _| edit.cells.contains_key(column));
+        }
+        self.put(row, Some(edit));
+    }
+
+    /// An item takes along the edits that name it, and a package its restrictions.
+    fn forget_with_dependents(&mut self, row: &RowId) {
+        let depends = |other: &&RowId| match (row, other) {
+            (RowId::Item { item }, _) => other.items_named().any(|it| it == item),
+            (RowId::Package { item, sku }, RowId::Restriction { item: of, sku: Some(named), .. }) => {
+                item == of && sku == named
+            }
+            _ => false,
+        };
+        let rows = self.edits.iter().map(|(row, _)| row).chain(self.after.keys());
+        let rows: Vec<_> = rows.filter(depends).chain([row]).cloned().collect();
+        self.after.extend(rows.into_iter().map(|row| (row, None)));
+    }
+}
+
+/// Whether other rows hang on it, so that it is made only on purpose.
+fn is_entity(row: &RowId) -> bool {
+    matches!(row, RowId::Item { .. } | RowId::Package { .. })
+}
+
+fn duplicate(row: &RowId) -> Diagnostic {
+    match row {
+        RowId::Package { item, sku } => misfit_error(row, &Misfit::SkuElsewhere(sku.clone(), item.clone())),
+        _ => {
+            let message = format!("the id `{}` is taken", row.item().map_or("", |id| id.as_str()));
+            Diagnostic::error("duplicate-id", message, "give each item an id of its own")
+                .at(place(row, Some("id")))
+        }
+    }
+}
+
+pub fn unknown(row: &RowId) -> Diagnostic {
+    let misfit = match row {
+        RowId::Package { sku, .. } | RowId::Restriction { sku: Some(sku), .. } => {
+            Misfit::UnknownSku(sku.clone())
+        }
+        _ => Misfit::UnknownItem(row.item().cloned().unwrap_or_else(|| "".into())),
+    };
+    misfit_error(row, &misfit)
+}

@@ -1,0 +1,154 @@
+//! People's edits: checked as a load would check them, and kept as changes that can be undone.
+
+mod conflict;
+mod draft;
+mod flags;
+mod origins;
+mod trial;
+mod typed;
+mod version;
+
+use galley_model::{Diagnostic, Diagnostics, Settings};
+use galley_store::edits::{Cells, RowId};
+use galley_store::{Store, Transaction};
+use serde::{Deserialize, Serialize};
+
+pub use conflict::{Conflict, Sides};
+use draft::Draft;
+pub(crate) use flags::flag_warnings;
+pub use flags::{flag_warning, flags};
+pub use origins::origins;
+use trial::Trial;
+pub use version::Version;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Operation {
+    /// Makes an item or a package. For other tables it is the same as `set`.
+    Add {
+        row: RowId,
+        #[serde(default)]
+        cells: Cells,
+    },
+    /// Sets the cells that it names; an empty text empties one. It makes the row, unless that is an item or a package.
+    Set {
+        row: RowId,
+        #[serde(default)]
+        cells: Cells,
+    },
+    /// Drops a person's row, or hides a loaded one. A loaded item is given the status `discontinued`.
+    Remove { row: RowId },
+    /// Forgets the row's edit, so that what is loaded shows again.
+    Revert { row: RowId },
+    /// Clears the flag of an edit beneath which the loaded value has changed.
+    Keep { row: RowId },
+}
+
+impl Operation {
+    pub fn add<'c>(row: RowId, cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Self {
+        Self::Add { row, cells: owned(cells) }
+    }
+
+    pub fn set<'c>(row: RowId, cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Self {
+        Self::Set { row, cells: owned(cells) }
+    }
+
+    pub fn row(&self) -> &RowId {
+        let (Self::Add { row, .. }
+        | Self::Set { row, .. }
+        | Self::Remove { row }
+        | Self::Revert { row }
+        | Self::Keep { row }) = self;
+        row
+    }
+}
+
+fn owned<'c>(cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Cells {
+    cells.into_iter().map(|(column, text)| (column.to_owned(), text.to_owned())).collect()
+}
+
+/// Operations that stand or fall together, and are undone together.
+#[derive(Clone, Debug)]
+pub struct Save {
+    pub who: String,
+    /// What the person was looking at.
+    pub from: Version,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Saved {
+    /// None when all was so already.
+    pub change: Option<u64>,
+    pub version: Version,
+    pub warnings: Diagnostics,
+}
+
+/// Why nothing was saved.
+#[derive(Debug)]
+pub enum Refusal {
+    Conflict(Box<Conflict>),
+    Invalid(Diagnostics),
+    /// The store's fault.
+    Failed(Diagnostic),
+}
+
+impl Refusal {
+    pub fn diagnostics(&self) -> Diagnostics {
+        match self {
+            Self::Conflict(conflict) => conflict.diagnostic().into(),
+            Self::Invalid(problems) => problems.clone(),
+            Self::Failed(problem) => problem.clone().into(),
+        }
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(problem: Diagnostic) -> Self {
+        Self::Failed(problem)
+    }
+}
+
+/// Sees the store as it would be after a change, and may refuse that.
+pub type Check<'a> = &'a dyn Fn(&Transaction) -> Result<(), Diagnostics>;
+
+pub fn save(store: &Store, settings: &Settings, save: &Save) -> Result<Saved, Refusal> {
+    save_checked(store, settings, save, &|_| Ok(()))
+}
+
+pub fn save_checked(store: &Store, settings: &Settings, save: &Save, check: Check) -> Result<Saved, Refusal> {
+    let (operations, mut warnings) = typed::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
+    let (lock, snapshot) = (store.lock_journal()?, store.read()?);
+    let mut draft = Draft::on(&snapshot, operations.iter().map(|typed| typed.operation.row()))?;
+    let problems: Diagnostics = operations.iter().filter_map(|typed| draft.apply(typed).err()).collect();
+    conflict::refuse_stale(&snapshot, &draft, save.from)?;
+    problems.or(()).map_err(Refusal::Invalid)?;
+
+    let trial = Trial::of(&snapshot, draft, &save.who, None)?;
+    trial.check_outcome(&operations)?;
+    warnings.settle();
+    trial.commit(lock, check, warnings)
+}
+
+/// Puts the edits of a change's rows back as they were. That is a change too, so it can be undone in its turn.
+pub fn undo(store: &Store, who: &str, change: u64) -> Result<Saved, Refusal> {
+    undo_checked(store, who, change, &|_| Ok(()))
+}
+
+pub fn undo_checked(store: &Store, who: &str, number: u64, check: Check) -> Result<Saved, Refusal> {
+    let (lock, snapshot) = (store.lock_journal()?, store.read()?);
+    let edits = snapshot.edits()?;
+    let Some(change) = number.checked_sub(1).and_then(|before| edits.changes_after(before).first()) else {
+        let message = format!("there is no change {number}");
+        let problem =
+            Diagnostic::error("unknown-change", message, "take the number from the list of changes");
+        return Err(Refusal::Invalid(problem.into()));
+    };
+    let mut draft = Draft::on(&snapshot, change.steps.iter().map(|step| &step.row))?;
+    change.steps.iter().for_each(|step| draft.put(&step.row, step.before.clone()));
+    conflict::refuse_overtaken(&draft, change)?;
+
+    let trial = Trial::of(&snapshot, draft, who, Some(number))?;
+    let warnings = trial.check_undo(change)?;
+    trial.commit(lock, check, warnings)
+}

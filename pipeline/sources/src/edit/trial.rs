@@ -1,0 +1,170 @@
+//! A change, tried on a snapshot before it is kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use galley_model::{Diagnostic, Diagnostics, xml};
+use galley_store::edits::{Cause, Change, Edit, Edits, JournalLock, Layer, Misfit, Presence, RowId, Step};
+use galley_store::{Scope, Transaction};
+
+use super::draft::{self, Draft};
+use super::flags::{flag_warning, misfit_error};
+use super::typed::{Typed, place};
+use super::{Check, Operation, Refusal, Saved, Version, conflict};
+use crate::Result;
+
+pub struct Trial<'a> {
+    /// It reads as if the change had been made.
+    snapshot: &'a Transaction,
+    draft: Draft,
+    change: Change,
+    misfits_before: BTreeMap<RowId, Misfit>,
+    misfits: BTreeMap<RowId, Misfit>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn of(snapshot: &'a Transaction, draft: Draft, who: &str, undoes: Option<u64>) -> Result<Self> {
+        let differing = draft.after.iter().filter(|(row, after)| draft.before(row) != after.as_ref());
+        let rows: BTreeSet<_> = differing.map(|(row, _)| row).collect();
+        let (mut old, misfits_before) = (snapshot.cells(Layer::Edited, &rows)?, snapshot.misfits()?);
+        let step = |row: &&RowId| {
+            let (before, after) = (draft.before(row).cloned(), draft.after.get(*row).cloned().flatten());
+            Step { row: RowId::clone(row), old: old.remove(*row), new: None, before, after }
+        };
+        let mut change = Change {
+            number: draft.edits.latest() + 1,
+            who: xml::storable(who).into_owned(),
+            when: DateTime::<Utc>::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Secs, true),
+            undoes,
+            steps: rows.iter().map(step).collect(),
+        };
+        let mut edits = Edits::clone(&draft.edits);
+        edits.apply(change.clone());
+        snapshot.assume(Arc::new(edits));
+        let mut new = snapshot.cells(Layer::Edited, &rows)?;
+        change.steps.iter_mut().for_each(|step| step.new = new.remove(&step.row));
+        Ok(Self { snapshot, draft, change, misfits_before, misfits: snapshot.misfits()? })
+    }
+
+    fn new_misfits(&self) -> impl Iterator<Item = (&RowId, &Misfit)> {
+        self.misfits.iter().filter(|(row, _)| !self.misfits_before.contains_key(*row))
+    }
+
+    /// Refuses a save that would not do what it says, or would set an edit aside.
+    pub fn check_outcome(&self, operations: &[Typed]) -> Result<(), Refusal> {
+        // An item whose new parent is gone can still be retired.
+        let has_effect = |row: &RowId| self.change.steps.iter().any(|it| it.row == *row && it.old != it.new);
+        let in_vain =
+            self.misfits.iter().filter(|(row, _)| self.draft.after.contains_key(*row) && !has_effect(row));
+        let mut problems: Diagnostics =
+            self.new_misfits().chain(in_vain).map(|(row, misfit)| misfit_error(row, misfit)).collect();
+        if problems.is_empty() {
+            let last: BTreeMap<_, _> =
+                operations.iter().map(|it| (it.operation.row(), &it.operation)).collect();
+            let shown = self.snapshot.cells(Layer::Edited, &last.keys().copied().collect())?;
+            for (row, operation) in last {
+                match (operation, shown.contains_key(row)) {
+                    (Operation::Add { .. } | Operation::Set { .. }, false) => {
+                        problems.push(draft::unknown(row))
+                    }
+                    (Operation::Add { .. } | Operation::Set { .. }, true) => {
+                        problems.extend(self.wrong_item(row)?)
+                    }
+                    (Operation::Remove { .. }, true) if !matches!(row, RowId::Item { .. }) => {
+                        problems.push(stays(row))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        problems.settle();
+        problems.or(()).map_err(Refusal::Invalid)
+    }
+
+    /// A package's restriction is filed under the package's item, where people will look for it.
+    fn wrong_item(&self, row: &RowId) -> Result<Option<Diagnostic>> {
+        let RowId::Restriction { item, sku: Some(sku), .. } = row else { return Ok(None) };
+        let packages = self.snapshot.packages(Scope::Items(std::slice::from_ref(item)))?;
+        Ok(packages.iter().all(|package| package.sku != *sku).then(|| draft::unknown(row)))
+    }
+
+    /// An undo may bring back what was set aside before `undone`, and then warns of it.
+    pub fn check_undo(&self, undone: &Change) -> Result<Diagnostics, Refusal> {
+        let is_later = |row: &RowId| {
+            !self.draft.after.contains_key(row)
+                && self.draft.edits.get(row).is_some_and(|it| it.change > undone.number)
+        };
+        let dependents: Vec<_> = self.new_misfits().map(|(row, _)| row).filter(|row| is_later(row)).collect();
+        if !dependents.is_empty() {
+            let changes = conflict::touching(&self.draft, undone.number, |row| dependents.contains(&row));
+            return Err(conflict::refusal(&self.draft, Version::after(self.draft.edits.latest()), changes));
+        }
+        let was_aside = |row: &RowId, misfit: &Misfit| match undone.steps.iter().find(|step| step.row == *row)
+        {
+            Some(step) => step.old.is_none() || step.old == step.new,
+            None => matches!(misfit, Misfit::UnknownItem(_) | Misfit::UnknownSku(_)),
+        };
+        let refused = self.new_misfits().filter(|(row, misfit)| !was_aside(row, misfit));
+        let problems: Diagnostics = refused.map(|(row, misfit)| misfit_error(row, misfit)).collect();
+        problems.or(()).map_err(Refusal::Invalid)?;
+        let items: BTreeSet<_> = self.new_misfits().filter_map(|(row, _)| row.item().cloned()).collect();
+        let flags = self.snapshot.flags(Scope::Items(&Vec::from_iter(items)))?;
+        Ok(flags.iter().filter(|flag| matches!(flag.cause, Cause::SetAside(_))).map(flag_warning).collect())
+    }
+
+    /// Files may name an item or a package that a person has made, and their next load would fail without it.
+    fn still_named(&self) -> Result<Diagnostics> {
+        let (mut problems, edits) = (Diagnostics::default(), self.snapshot.edits()?);
+        for Step { row, before, after, .. } in &self.change.steps {
+            let is_made = |edit: &Option<_>| matches!(edit, Some(Edit { presence: Presence::Added, .. }));
+            if !is_made(before) || is_made(after) || self.draft.loaded.contains_key(row) {
+                continue;
+            }
+            let naming = match row {
+                RowId::Item { item } => {
+                    let (outline, suppressions) = self.snapshot.publication_rows(Layer::Loaded)?;
+                    let listed = outline.iter().map(RowId::from).chain(suppressions.iter().map(RowId::from));
+                    let mut rows = self.snapshot.content_of(Layer::Loaded, item)?.into_keys().chain(listed);
+                    rows.find(|row| row.items_named().any(|it| it == item)).map(|row| row.to_string())
+                }
+                RowId::Package { sku, .. } => {
+                    let is_elsewhere = matches!(self.misfits_before.get(row), Some(Misfit::SkuElsewhere(..)))
+                        || edits
+                            .made()
+                            .any(|(row, _)| matches!(row, RowId::Package { sku: other, .. } if other == sku));
+                    let country = self.snapshot.loaded_restriction_of(sku)?.filter(|_| !is_elsewhere);
+                    country.map(|country| format!("restriction in {country}"))
+                }
+                _ => None,
+            };
+            problems.extend(naming.map(|naming| {
+                let message = format!("the {row} cannot go while loaded data has its {naming}");
+                let remedy = "take that out of its file or feed and load, or retire the item instead";
+                Diagnostic::error("still-in-use", message, remedy).at(place(row, None))
+            }));
+        }
+        Ok(problems)
+    }
+
+    pub fn commit(self, lock: JournalLock, check: Check, warnings: Diagnostics) -> Result<Saved, Refusal> {
+        if self.change.steps.is_empty() {
+            return Ok(Saved { change: None, version: Version::after(self.draft.edits.latest()), warnings });
+        }
+        self.still_named()?.or(()).and_then(|()| check(self.snapshot)).map_err(Refusal::Invalid)?;
+        lock.append(&self.change)?;
+        Ok(Saved { change: Some(self.change.number), version: Version::after(self.change.number), warnings })
+    }
+}
+
+fn stays(row: &RowId) -> Diagnostic {
+    let (message, remedy) = match row {
+        RowId::Package { sku, .. } => (
+            format!("a price names `{sku}`, which makes a product without packages its own SKU"),
+            "retire the product, or give it another package",
+        ),
+        _ => (format!("the {row} was added while another item had the package"), "remove it from that item"),
+    };
+    Diagnostic::error("still-in-use", message, remedy).at(place(row, None))
+}

@@ -1,0 +1,84 @@
+//! What a person was looking at when they began to edit.
+
+use std::fmt;
+use std::str::FromStr;
+
+use galley_model::{Fingerprint, InvalidValue, ItemId};
+use galley_store::Transaction;
+use galley_store::edits::Layer;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Version {
+    pub(super) change: u64,
+    /// Digests of one item's id and of what loads had of it, so that a load is not overridden unseen either.
+    item: Option<(u64, u64)>,
+}
+
+impl Version {
+    pub fn of(snapshot: &Transaction) -> Result<Self> {
+        Ok(Self::after(snapshot.edits()?.latest()))
+    }
+
+    /// One that a load of other values for the item makes stale too.
+    pub fn of_item(snapshot: &Transaction, item: &ItemId) -> Result<Self> {
+        let loaded = snapshot.content_of(Layer::Loaded, item)?;
+        let loaded = loaded.iter().filter(|(row, _)| row.restriction().is_none());
+        Ok(Self { item: Some((digest(item), digest(&Vec::from_iter(loaded)))), ..Self::of(snapshot)? })
+    }
+
+    pub(super) fn after(change: u64) -> Self {
+        Self { change, item: None }
+    }
+
+    pub(super) fn is_of(&self, item: &ItemId) -> bool {
+        self.item.is_some_and(|(id, _)| id == digest(item))
+    }
+
+    pub(super) fn has_same_load(&self, other: &Self) -> bool {
+        self.item == other.item
+    }
+}
+
+fn digest(value: &impl std::hash::Hash) -> u64 {
+    Fingerprint::of(value).0 as u64
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.change)?;
+        self.item.map_or(Ok(()), |(id, loaded)| write!(f, "-{id:x}-{loaded:x}"))
+    }
+}
+
+impl FromStr for Version {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let hex = |digits| u64::from_str_radix(digits, 16).ok();
+        let version = match text.split('-').collect::<Vec<_>>()[..] {
+            [change] => change.parse().ok().map(Self::after),
+            [change, id, loaded] => (change.parse().ok().zip(hex(id).zip(hex(loaded))))
+                .map(|(change, item)| Self { change, item: Some(item) }),
+            _ => None,
+        };
+        version.ok_or_else(|| InvalidValue::new(text, "a version as Galley gave it"))
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = InvalidValue;
+
+    fn try_from(text: String) -> Result<Self, InvalidValue> {
+        text.parse()
+    }
+}
+
+impl From<Version> for String {
+    fn from(version: Version) -> Self {
+        version.to_string()
+    }
+}

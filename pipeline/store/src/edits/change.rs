@@ -1,0 +1,163 @@
+//! Edits, the changes that made them, and all that the journal adds up to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use galley_model::{Fingerprint, ItemId};
+use serde::{Deserialize, Serialize};
+
+use super::{Cells, RowId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    /// The row is there whether or not a load gives it.
+    Added,
+    /// It is there for as long as a load gives it.
+    Changed,
+    Removed,
+}
+
+/// All that people have done to one row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub presence: Presence,
+    /// An empty text empties the cell.
+    pub cells: Cells,
+    /// What loads had in those cells, or in the row that was removed, when the person decided.
+    pub beneath: Cells,
+    /// A fact's type as it was typed, where that is not its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+}
+
+impl Edit {
+    /// The row as it is with this edit.
+    pub fn over(&self, loaded: Option<Cells>) -> Option<Cells> {
+        let mut cells = match self.presence {
+            Presence::Added => loaded.unwrap_or_default(),
+            Presence::Changed => loaded?,
+            Presence::Removed => return None,
+        };
+        cells.extend(self.cells.clone());
+        cells.retain(|_, text| !text.is_empty());
+        Some(cells)
+    }
+
+    /// Whether loads have come to say something that the person has neither seen nor said.
+    pub fn is_overtaken(&self, loaded: Option<&Cells>) -> bool {
+        if self.presence == Presence::Removed {
+            return loaded.is_some_and(|cells| *cells != self.beneath);
+        }
+        self.cells.iter().any(|(column, own)| {
+            let now = loaded.and_then(|cells| cells.get(column));
+            now != self.beneath.get(column) && now.map_or("", String::as_str) != own
+        })
+    }
+}
+
+/// What one change did to one row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub row: RowId,
+    /// The row as readers saw it before and after; None where there was none.
+    pub old: Option<Cells>,
+    pub new: Option<Cells>,
+    pub before: Option<Edit>,
+    pub after: Option<Edit>,
+}
+
+/// One save or undo.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// From 1, without gaps.
+    pub number: u64,
+    pub who: String,
+    /// In UTC, as `2027-01-31T09:30:00Z`.
+    pub when: String,
+    pub undoes: Option<u64>,
+    pub steps: Vec<Step>,
+}
+
+/// An edit, with the change that last touched it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub edit: Edit,
+    pub change: u64,
+    pub who: String,
+    pub when: String,
+}
+
+/// The journal as of one change.
+#[derive(Clone, Default)]
+pub struct Edits {
+    /// Shared between versions, so that a new one copies only the items that it changes.
+    by_item: BTreeMap<Option<ItemId>, Arc<BTreeMap<RowId, Entry>>>,
+    changes: Vec<Arc<Change>>,
+    /// A sum over the edits, so that an undo brings back the old one, and with it what caches hold.
+    digest: u128,
+}
+
+impl Edits {
+    /// The number of the last change; 0 before the first.
+    pub fn latest(&self) -> u64 {
+        self.changes.len() as u64
+    }
+
+    /// Oldest first.
+    pub fn changes(&self) -> &[Arc<Change>] {
+        &self.changes
+    }
+
+    pub fn changes_after(&self, number: u64) -> &[Arc<Change>] {
+        usize::try_from(number).ok().and_then(|start| self.changes.get(start..)).unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_item.is_empty()
+    }
+
+    pub fn get(&self, row: &RowId) -> Option<&Entry> {
+        self.by_item.get(&row.item().cloned())?.get(row)
+    }
+
+    /// By item.
+    pub fn iter(&self) -> impl Iterator<Item = (&RowId, &Entry)> {
+        self.by_item.values().flat_map(|rows| rows.iter())
+    }
+
+    pub fn of_item<'e>(&'e self, item: &str) -> impl Iterator<Item = (&'e RowId, &'e Entry)> + use<'e> {
+        self.by_item.get(&Some(item.into())).into_iter().flat_map(|rows| rows.iter())
+    }
+
+    /// The items and packages that are there without any load.
+    pub fn made(&self) -> impl Iterator<Item = (&RowId, &Edit)> {
+        self.iter().map(|(row, entry)| (row, &entry.edit)).filter(|(row, edit)| {
+            edit.presence == Presence::Added && matches!(row, RowId::Item { .. } | RowId::Package { .. })
+        })
+    }
+
+    pub(crate) fn digest(&self) -> Fingerprint {
+        Fingerprint(self.digest)
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        let digest = |row: &RowId, it: &Edit| Fingerprint::of(&(row, it.presence, &it.cells, &it.label)).0;
+        for Step { row, after, .. } in &change.steps {
+            let item = row.item().cloned();
+            let rows = Arc::make_mut(self.by_item.entry(item.clone()).or_default());
+            if let Some(old) = rows.remove(row) {
+                self.digest = self.digest.wrapping_sub(digest(row, &old.edit));
+            }
+            if let Some(edit) = after.clone() {
+                self.digest = self.digest.wrapping_add(digest(row, &edit));
+                let (who, when) = (change.who.clone(), change.when.clone());
+                rows.insert(row.clone(), Entry { edit, change: change.number, who, when });
+            }
+            if rows.is_empty() {
+                self.by_item.remove(&item);
+            }
+        }
+        self.changes.push(Arc::new(change));
+    }
+}

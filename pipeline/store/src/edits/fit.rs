@@ -1,0 +1,144 @@
+//! Which edits hold on the shelves as they are now, and which are set aside.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{ItemId, Kind, Sku};
+
+use super::loaded::Loaded;
+use super::tree::{Tree, kind};
+use super::{Edit, Edits, Layer, Presence, RowId};
+use crate::read::Keys;
+use crate::{Result, Shelf, Transaction};
+
+/// Why an edit cannot hold. Each is something that a load would refuse in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Misfit {
+    UnknownItem(ItemId),
+    UnknownParent(ItemId),
+    CannotHold {
+        parent: (ItemId, Kind),
+        child: (ItemId, Kind),
+    },
+    /// The item, its parent, and so on round.
+    Cycle(Vec<ItemId>),
+    TooDeep,
+    /// An item of this kind would have packages.
+    NoProduct(Kind),
+    UnknownSku(Sku),
+    /// Another item has the SKU.
+    SkuElsewhere(Sku, ItemId),
+}
+
+#[derive(Default)]
+pub(super) struct Fit {
+    pub tree: Tree,
+    pub aside: BTreeMap<RowId, Misfit>,
+    /// The SKUs that a file's restriction may name although no item has them.
+    pub absent_skus: BTreeSet<Sku>,
+    /// The products that edits have left with a price and no packages, so that each is its own SKU.
+    pub own_skus: BTreeSet<ItemId>,
+}
+
+impl Transaction {
+    /// The edits that do not hold at present. Of an item's, only the kind and the parent are affected.
+    pub fn misfits(&self) -> Result<BTreeMap<RowId, Misfit>> {
+        Ok(self.fit(&*self.edits()?)?.aside.clone())
+    }
+}
+
+impl Fit {
+    pub fn of(edits: &Edits, loaded: &Loaded) -> Result<Self> {
+        let mut fit = Self { tree: Tree::of(edits, loaded)?, ..Self::default() };
+        fit.aside.extend(fit.tree.misfits.drain(..).map(|(item, misfit)| (RowId::Item { item }, misfit)));
+        for (row, entry) in edits.iter().filter(|(row, _)| !matches!(row, RowId::Item { .. })) {
+            let gone = row.items_named().find(|id| fit.tree.get(id).is_none());
+            let follows_sku = matches!(row, RowId::Restriction { sku: Some(_), .. });
+            // What hides a row of an item that is gone has nothing to lose.
+            if let Some(id) = gone.filter(|_| entry.edit.presence != Presence::Removed && !follows_sku) {
+                fit.aside.insert(row.clone(), Misfit::UnknownItem(id.clone()));
+            }
+        }
+        let names_sku =
+            |row: &RowId| matches!(row, RowId::Package { .. } | RowId::Restriction { sku: Some(_), .. });
+        if edits.iter().any(|(row, _)| names_sku(row))
+            || !fit.tree.absent.is_empty()
+            || fit.new_products().next().is_some()
+        {
+            fit.fit_skus(edits, loaded)?;
+        }
+        Ok(fit)
+    }
+
+    /// The edit of a row, if it holds.
+    pub fn holding<'e>(&self, edits: &'e Edits, row: &RowId) -> Option<&'e Edit> {
+        edits.get(row).filter(|_| !self.aside.contains_key(row)).map(|entry| &entry.edit)
+    }
+
+    /// Those that no load knows as products.
+    fn new_products(&self) -> impl Iterator<Item = &ItemId> {
+        let is_new = |id| self.tree.loaded(id).is_none_or(|row| kind(row) != Kind::Product);
+        self.tree
+            .edited
+            .values()
+            .filter(move |row| kind(row) == Kind::Product && is_new(&row.id))
+            .map(|row| &row.id)
+    }
+
+    fn fit_skus(&mut self, edits: &Edits, loaded: &Loaded) -> Result<()> {
+        let homes = loaded.homes()?;
+        let is_removed = |item: &ItemId, sku: &Sku| {
+            let row = RowId::Package { item: item.clone(), sku: sku.clone() };
+            edits.get(&row).is_some_and(|entry| entry.edit.presence == Presence::Removed)
+        };
+        let tree = &self.tree;
+        let loaded_home =
+            |sku: &Sku| homes.get(sku).filter(|it| tree.get(it).is_some() && !is_removed(it, sku));
+
+        let (mut added, mut removed) = (BTreeMap::new(), BTreeMap::new());
+        for (row, entry) in edits.iter() {
+            let RowId::Package { item, sku } = row else { continue };
+            self.absent_skus.insert(sku.clone());
+            let other = loaded_home(sku).or_else(|| added.get(sku).copied()).filter(|home| *home != item);
+            let misfit = match (entry.edit.presence, tree.get(item).map(kind), other) {
+                (Presence::Removed, ..) => {
+                    removed.insert(sku, item);
+                    let Some(home) = loaded_home(sku) else { continue };
+                    Misfit::SkuElsewhere(sku.clone(), home.clone())
+                }
+                (_, None, _) => continue,
+                (_, _, Some(home)) => Misfit::SkuElsewhere(sku.clone(), home.clone()),
+                (Presence::Changed, ..) if loaded_home(sku).is_none() => Misfit::UnknownSku(sku.clone()),
+                (_, Some(kind), _) if kind != Kind::Product => Misfit::NoProduct(kind),
+                _ => {
+                    added.insert(sku, item);
+                    continue;
+                }
+            };
+            self.aside.insert(row.clone(), misfit);
+        }
+
+        let mut bare: BTreeSet<&ItemId> = self.new_products().chain(removed.values().copied()).collect();
+        bare.retain(|id| tree.get(id).map(kind) == Some(Kind::Product));
+        let keys = Keys::among(bare.iter().copied().chain(&tree.absent).map(ItemId::as_str));
+        let packages: Vec<(ItemId, Sku)> =
+            loaded.transaction.rows_in(Layer::Loaded, &Shelf::Packages, &keys, |row| row)?;
+        let packaged = packages.iter().filter(|(item, sku)| !is_removed(item, sku)).map(|(item, _)| item);
+        for item in packaged.chain(added.values().copied()) {
+            bare.remove(item);
+        }
+        let is_listed = |sku: &Sku| loaded_home(sku).is_some() || added.contains_key(sku);
+        bare.retain(|id| !is_listed(&id.as_str().into()));
+        self.own_skus = BTreeSet::clone(&*loaded.priced(&Vec::from_iter(bare))?);
+
+        let exists = |sku: &Sku| is_listed(sku) || self.own_skus.contains(sku.as_str());
+        self.absent_skus.extend(packages.iter().map(|(_, sku)| sku.clone()));
+        self.absent_skus.retain(|sku| !exists(sku));
+        for (row, entry) in edits.iter() {
+            let RowId::Restriction { sku: Some(sku), .. } = row else { continue };
+            if entry.edit.presence != Presence::Removed && !exists(sku) && !removed.contains_key(sku) {
+                self.aside.insert(row.clone(), Misfit::UnknownSku(sku.clone()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! The edits that a person should look at again.
+
+use super::{Cells, Entry, Layer, Misfit, RowId};
+use crate::{Result, Scope, Transaction};
+
+#[derive(Clone, Debug)]
+pub struct Flag {
+    pub row: RowId,
+    pub entry: Entry,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The edit holds, but a load has changed the row beneath it to this.
+    Changed(Option<Cells>),
+    /// It is kept, and holds again as soon as it fits.
+    SetAside(Misfit),
+}
+
+impl Transaction {
+    /// By item.
+    pub fn flags(&self, scope: Scope) -> Result<Vec<Flag>> {
+        let edits = self.edits()?;
+        let entries: Vec<_> = match scope {
+            Scope::All => edits.iter().collect(),
+            Scope::Items(items) => items.iter().flat_map(|item| edits.of_item(item.as_str())).collect(),
+        };
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let fit = self.fit(&edits)?;
+        let loaded = self.cells(Layer::Loaded, &entries.iter().map(|(row, _)| *row).collect())?;
+        let flag = |(row, entry): (&RowId, &Entry)| {
+            let cause = match fit.aside.get(row) {
+                Some(misfit) => Cause::SetAside(misfit.clone()),
+                None if entry.edit.is_overtaken(loaded.get(row)) => Cause::Changed(loaded.get(row).cloned()),
+                None => return None,
+            };
+            Some(Flag { row: row.clone(), entry: entry.clone(), cause })
+        };
+        Ok(entries.into_iter().filter_map(flag).collect())
+    }
+}

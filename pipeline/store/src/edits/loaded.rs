@@ -1,0 +1,116 @@
+//! What fitting the edits has to know of the shelves, kept for as long as those stay the same.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
+
+use galley_model::{Fingerprint, ItemId, Sku};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fit::Fit;
+use super::{Edits, Layer};
+use crate::pack;
+use crate::read::Keys;
+use crate::store::lock;
+use crate::{ItemRow, Result, Shelf, Transaction};
+
+#[derive(Default)]
+pub(crate) struct Memos {
+    /// Several, since a build, a save and its trial each have their own.
+    fits: Memo<Fit, 4>,
+    items: Memo<Vec<ItemRow>, 1>,
+    homes: Memo<FxHashMap<Sku, ItemId>, 1>,
+    priced: Memo<BTreeSet<ItemId>, 1>,
+}
+
+/// The last `N` results, each under the fingerprint of what it was made from.
+struct Memo<T, const N: usize>(Mutex<Vec<(Fingerprint, Arc<T>)>>);
+
+impl<T, const N: usize> Default for Memo<T, N> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T, const N: usize> Memo<T, N> {
+    fn get(&self, key: Fingerprint, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut kept = lock(&self.0);
+        let value = match kept.iter().position(|(known, _)| *known == key) {
+            Some(position) => kept.remove(position).1,
+            None => Arc::new(make()?),
+        };
+        kept.insert(0, (key, value.clone()));
+        kept.truncate(N);
+        Ok(value)
+    }
+}
+
+/// The shelves of one snapshot, without edits.
+pub(super) struct Loaded<'t> {
+    pub transaction: &'t Transaction,
+    fingerprints: BTreeMap<String, Fingerprint>,
+}
+
+impl Transaction {
+    pub(super) fn fit(&self, edits: &Edits) -> Result<Arc<Fit>> {
+        if edits.is_empty() {
+            return Ok(Arc::default());
+        }
+        let loaded = Loaded { transaction: self, fingerprints: self.shelf_fingerprints()? };
+        let key = Fingerprint::of(&(&loaded.fingerprints, edits.digest()));
+        self.memos().fits.get(key, || Fit::of(edits, &loaded))
+    }
+
+    /// Changes whenever a load changes anything, and not with edits.
+    pub fn loaded_fingerprint(&self) -> Result<Fingerprint> {
+        Ok(Fingerprint::of(&self.shelf_fingerprints()?))
+    }
+
+    /// As `loaded_fingerprint`, without regard to prices.
+    pub fn loaded_content_fingerprint(&self) -> Result<Fingerprint> {
+        let mut shelves = self.shelf_fingerprints()?;
+        shelves.retain(|name, _| Shelf::currency_in(name).is_none());
+        Ok(Fingerprint::of(&shelves))
+    }
+}
+
+impl Loaded<'_> {
+    fn key(&self, shelf: &Shelf) -> Fingerprint {
+        self.fingerprints.get(&shelf.name()).copied().unwrap_or_default()
+    }
+
+    /// By id.
+    pub fn items(&self) -> Result<Arc<Vec<ItemRow>>> {
+        let read = || self.transaction.rows_in(Layer::Loaded, &Shelf::Items, &Keys::ALL, |row| row);
+        self.transaction.memos().items.get(self.key(&Shelf::Items), read)
+    }
+
+    /// The item of each SKU.
+    pub fn homes(&self) -> Result<Arc<FxHashMap<Sku, ItemId>>> {
+        self.transaction.memos().homes.get(self.key(&Shelf::Packages), || {
+            let turn = |(item, sku): (ItemId, Sku)| (sku, item);
+            Ok(self
+                .transaction
+                .rows_in(Layer::Loaded, &Shelf::Packages, &Keys::ALL, turn)?
+                .into_iter()
+                .collect())
+        })
+    }
+
+    /// Those of `products` whose id a price has as its SKU.
+    pub fn priced(&self, products: &[&ItemId]) -> Result<Arc<BTreeSet<ItemId>>> {
+        self.transaction.memos().priced.get(Fingerprint::of(&(&self.fingerprints, products)), || {
+            let mut unpriced: FxHashSet<&str> = products.iter().map(|id| id.as_str()).collect();
+            let mut priced = BTreeSet::new();
+            for currency in self.fingerprints.keys().filter_map(|name| Shelf::currency_in(name)) {
+                if unpriced.is_empty() {
+                    break;
+                }
+                let pages = self.transaction.pages_with(&Shelf::Prices(currency), &unpriced)?;
+                priced.extend(
+                    pages.rows().map(pack::key).filter(|sku| unpriced.remove(*sku)).map(ItemId::from),
+                );
+            }
+            Ok(priced)
+        })
+    }
+}

@@ -1,0 +1,27 @@
+//! People's edits: a journal of changes, laid over the shelves as they are read.
+//!
+//! The shelves hold only what loads wrote, and the journal has a lock of its own. So a save neither waits for a
+//! load nor merges anything. The price is that the two can come to disagree, and `fit` settles that on each read:
+//! an edit that no longer fits is set aside until it does, so that what is read always passes a load's checks.
+
+mod cells;
+mod change;
+mod fit;
+mod flags;
+mod journal;
+mod loaded;
+mod overlay;
+mod row;
+mod tree;
+
+pub use cells::{Editable, Layer};
+pub use change::{Change, Edit, Edits, Entry, Presence, Step};
+pub use fit::Misfit;
+pub use flags::{Cause, Flag};
+pub(crate) use journal::Journal;
+pub use journal::JournalLock;
+pub(crate) use loaded::Memos;
+pub use row::{Cells, RowId};
+
+/// The `origin` of an outline row or a suppression that a person has edited.
+pub const EDITED: &str = "the workbench";

@@ -1,0 +1,272 @@
+//! Lays the edits over the pages of a shelf, so that every reader sees them without knowing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{
+    FactValue, Fingerprint, ItemId, Language, OutlineRow, Package, Restricted, Restriction, Suppression,
+};
+
+use super::fit::Fit;
+use super::{Cells, Edit, Editable, Edits, Presence, RowId};
+use crate::pack::{self, Row};
+use crate::read::Keys;
+use crate::{ChildRow, FactRow, FactTypeRow, ItemRow, Pages, Result, Shelf, Transaction};
+
+impl Transaction {
+    /// `pages` are those of the shelf that would hold `keys`.
+    pub(crate) fn with_edits(&self, shelf: &Shelf, keys: &Keys, mut pages: Pages) -> Result<Pages> {
+        let edits = self.edits()?;
+        if edits.is_empty() || matches!(shelf, Shelf::Prices(_) | Shelf::PriceLists | Shelf::Phrases) {
+            return Ok(pages);
+        }
+        let overlay = Overlay { fit: &*self.fit(&edits)?, edits: &edits, keys };
+        overlay.lay(shelf, &mut pages).ok_or_else(|| self.damaged())?;
+        Ok(pages)
+    }
+
+    /// Covers all that edits add to the shelves. None when there are no edits.
+    pub(crate) fn edits_fingerprint(&self) -> Result<Option<Fingerprint>> {
+        let edits = self.edits()?;
+        let fit = self.fit(&edits)?;
+        Ok((!edits.is_empty()).then(|| Fingerprint::of(&(edits.digest(), &fit.own_skus))))
+    }
+}
+
+/// Its functions give None for a row that cannot be unpacked.
+struct Overlay<'a> {
+    edits: &'a Edits,
+    fit: &'a Fit,
+    keys: &'a Keys<'a>,
+}
+
+impl<'a> Overlay<'a> {
+    fn lay(&self, shelf: &Shelf, pages: &mut Pages) -> Option<()> {
+        let tree = &self.fit.tree;
+        let items_with = |is_of_shelf: fn(&RowId) -> bool| {
+            let edited =
+                self.edits.iter().filter(move |(row, _)| is_of_shelf(row)).filter_map(|(row, _)| row.item());
+            edited.chain(&tree.absent).map(ItemId::as_str)
+        };
+        match shelf {
+            Shelf::Items => self.splice(pages, tree.edited.keys().map(ItemId::as_str), |id, _, out| {
+                tree.edited.get(id).map(|row| pack::push_row(out, row))
+            }),
+            Shelf::Children => self.children(pages),
+            Shelf::Facts => {
+                let items = items_with(|row| matches!(row, RowId::Fact { .. }));
+                self.splice(pages, items, |item, rows, out| self.facts(item, rows, out))
+            }
+            Shelf::FactTypes => self.fact_types(pages),
+            Shelf::Packages => {
+                let items = items_with(|row| matches!(row, RowId::Package { .. }));
+                let items = items.chain(self.fit.own_skus.iter().map(ItemId::as_str));
+                self.splice(pages, items, |item, rows, out| self.packages(item, rows, out))
+            }
+            Shelf::Restrictions => self.restrictions(pages),
+            Shelf::Outline => self.lists::<OutlineRow>(pages, |row| matches!(row, RowId::Outline { .. })),
+            Shelf::Suppressions => {
+                self.lists::<Suppression>(pages, |row| matches!(row, RowId::Suppression { .. }))
+            }
+            _ => Some(()),
+        }
+    }
+
+    fn holding(&self, rows: impl Iterator<Item = &'a RowId>) -> impl Iterator<Item = (&'a RowId, &'a Edit)> {
+        rows.filter_map(|row| Some((row, self.fit.holding(self.edits, row)?)))
+    }
+
+    fn holding_for(&self, item: &str) -> impl Iterator<Item = (&'a RowId, &'a Edit)> {
+        self.holding(self.edits.of_item(item).map(|(row, _)| row))
+    }
+
+    fn all_holding(&self, is_wanted: fn(&RowId) -> bool) -> impl Iterator<Item = (&'a RowId, &'a Edit)> {
+        self.holding(self.edits.iter().map(|(row, _)| row).filter(move |row| is_wanted(row)))
+    }
+
+    /// Has `rewrite` replace the packed rows of each of `keys`, which may have none so far.
+    fn splice<'k>(
+        &self,
+        pages: &mut Pages,
+        keys: impl Iterator<Item = &'k str>,
+        mut rewrite: impl FnMut(&str, &str, &mut String) -> Option<()>,
+    ) -> Option<()> {
+        let mut by_page: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
+        for key in keys.filter(|key| self.keys.contains(key)) {
+            let page = pages.0.partition_point(|page| pack::key(page) <= key).saturating_sub(1);
+            by_page.entry(page).or_default().insert(key);
+        }
+        if pages.0.is_empty() {
+            pages.0.push(String::new());
+        }
+        for (number, keys) in by_page {
+            let old = std::mem::take(&mut pages.0[number]);
+            let (new, mut rows, mut done) = (&mut pages.0[number], pack::split_rows(&old).peekable(), 0);
+            let mut skip_while = |is_skipped: &dyn Fn(&str) -> bool| {
+                while rows.next_if(|(_, row)| is_skipped(pack::key(row))).is_some() {}
+                rows.peek().map_or(old.len(), |(start, _)| *start)
+            };
+            for key in keys {
+                let (start, end) = (skip_while(&|it| it < key), skip_while(&|it| it == key));
+                new.push_str(&old[done..start]);
+                rewrite(key, &old[start..end], new)?;
+                done = end;
+            }
+            new.push_str(&old[done..]);
+        }
+        Some(())
+    }
+
+    fn children(&self, pages: &mut Pages) -> Option<()> {
+        let tree = &self.fit.tree;
+        let mut arrivals: BTreeMap<&str, Vec<&ItemRow>> = BTreeMap::new();
+        for row in tree.edited.values() {
+            if let Some(left) = tree.loaded(&row.id).and_then(|row| row.parent.as_ref()) {
+                arrivals.entry(left.as_str()).or_default();
+            }
+            if let Some(parent) = &row.parent {
+                arrivals.entry(parent.as_str()).or_default().push(row);
+            }
+        }
+        self.splice(pages, arrivals.keys().copied(), |parent, rows, out| {
+            let mut children: Vec<ChildRow> = pack::unpack_all(rows)?;
+            children.retain(|row| !tree.edited.contains_key(&row.child.id));
+            let arrived = arrivals.get(parent)?.iter();
+            children
+                .extend(arrived.map(|row| ChildRow { parent: parent.into(), child: ItemRow::clone(row) }));
+            children.sort_by(|a, b| a.child.id.cmp(&b.child.id));
+            children.iter().for_each(|row| pack::push_row(out, row));
+            Some(())
+        })
+    }
+
+    fn facts(&self, item: &str, rows: &str, out: &mut String) -> Option<()> {
+        if self.fit.tree.absent.contains(item) {
+            return Some(());
+        }
+        let loaded = pack::unpack_all::<FactRow>(rows)?.into_iter().map(|row| row.fact);
+        let mut facts: BTreeMap<_, _> =
+            loaded.map(|it| ((it.kind, it.seq, it.part, it.language), it.value)).collect();
+        for (row, edit) in self.holding_for(item) {
+            let RowId::Fact { kind, seq, part, language, .. } = row else { continue };
+            let key = (kind.as_str(), *seq, part.as_str(), language.as_ref().map_or("", Language::as_str));
+            match edit.cells.get("value") {
+                Some(value) => facts.insert(key, value),
+                None => facts.remove(&key),
+            };
+        }
+        for ((kind, seq, part, language), value) in facts {
+            pack::push_row(out, &FactRow { item, fact: FactValue { kind, seq, part, language, value } });
+        }
+        Some(())
+    }
+
+    /// The types and parts that only people have used come last, by name.
+    fn fact_types(&self, pages: &mut Pages) -> Option<()> {
+        let (mut parts, mut labels) = (BTreeSet::new(), BTreeMap::new());
+        for (row, edit) in self.all_holding(|row| matches!(row, RowId::Fact { .. })) {
+            if let (RowId::Fact { kind, part, .. }, Presence::Added) = (row, edit.presence) {
+                parts.insert((kind.as_str(), part.as_str()));
+                labels.extend(edit.label.as_deref().map(|label| (kind.as_str(), label)));
+            }
+        }
+        let loaded = pages.rows().map(pack::unpack::<(&str, &str)>).collect::<Option<BTreeSet<_>>>()?;
+        let mut page = String::new();
+        for (kind, part) in parts.into_iter().filter(|it| !loaded.contains(it)) {
+            let label = labels.get(kind).copied().unwrap_or(kind).to_owned();
+            pack::push_row(&mut page, &FactTypeRow { kind: kind.into(), part: part.into(), label });
+        }
+        pages.0.push(page);
+        Some(())
+    }
+
+    fn packages(&self, item: &str, rows: &str, out: &mut String) -> Option<()> {
+        if self.fit.tree.absent.contains(item) {
+            return Some(());
+        }
+        let mut packages: Vec<Package> = pack::unpack_all(rows)?;
+        for (row, edit) in self.holding_for(item) {
+            let RowId::Package { sku, .. } = row else { continue };
+            let position = packages.iter().position(|package| package.sku == *sku).unwrap_or(packages.len());
+            let old = (position < packages.len()).then(|| packages.remove(position));
+            if let Some(cells) = edit.over(old.as_ref().map(Package::cells)) {
+                let (mut new, order) =
+                    (Package::from_cells(row, &cells)?, old.map(|it| it.extra).unwrap_or_default());
+                new.extra
+                    .sort_by_key(|(name, _)| order.iter().position(|it| it.0 == *name).unwrap_or(usize::MAX));
+                packages.insert(position, new);
+            }
+        }
+        if self.fit.own_skus.contains(item) {
+            let row = RowId::Package { item: item.into(), sku: item.into() };
+            packages.push(Package::from_cells(&row, &Cells::new())?);
+        }
+        // Those without a `seq` keep their order.
+        packages.sort_by_key(|it| (it.seq.is_none(), it.seq.map(|seq| (seq, it.sku.clone()))));
+        packages.iter().for_each(|row| pack::push_row(out, row));
+        Some(())
+    }
+
+    fn restrictions(&self, pages: &mut Pages) -> Option<()> {
+        let fit = self.fit;
+        let edits = self.all_holding(|row| matches!(row, RowId::Restriction { .. }));
+        let (removed, added): (Vec<_>, Vec<_>) =
+            edits.partition(|(_, edit)| edit.presence == Presence::Removed);
+        if removed.is_empty() && added.is_empty() && fit.tree.absent.is_empty() && fit.absent_skus.is_empty()
+        {
+            return Some(());
+        }
+        let mut rows = pages.rows().map(pack::unpack).collect::<Option<BTreeSet<Restriction>>>()?;
+        for (row, _) in removed {
+            rows.remove(&row.restriction()?);
+        }
+        rows.extend(added.iter().filter_map(|(row, _)| row.restriction()));
+        rows.retain(|row| match &row.subject {
+            Restricted::Item(item) => !fit.tree.absent.contains(item),
+            Restricted::Sku(sku) => !fit.absent_skus.contains(sku),
+        });
+        *pages = packed(&rows);
+        Some(())
+    }
+
+    /// Outline rows or suppressions. An edited row takes the place of the first with its key, and of any others.
+    fn lists<T>(&self, pages: &mut Pages, is_of_shelf: fn(&RowId) -> bool) -> Option<()>
+    where
+        T: Editable + for<'r> Row<'r>,
+    {
+        // Each edit, with the position and the cells of what is loaded under its key.
+        let mut edited: BTreeMap<_, (_, Option<(usize, Cells)>)> =
+            self.all_holding(is_of_shelf).map(|(row, edit)| (row, (edit, None))).collect();
+        let absent = &self.fit.tree.absent;
+        if edited.is_empty() && absent.is_empty() {
+            return Some(());
+        }
+        let mut rows = Vec::new();
+        for (position, row) in pages.rows().enumerate() {
+            let row: T = pack::unpack(row)?;
+            let id = row.id();
+            match edited.get_mut(&id) {
+                _ if id.items_named().any(|item| absent.contains(item)) => {}
+                Some((_, loaded)) => loaded.get_or_insert((position, Cells::new())).1.extend(row.cells()),
+                None => rows.push(((id.publication().cloned(), position), row)),
+            }
+        }
+        for (id, (edit, loaded)) in edited {
+            let (position, loaded) = loaded.unzip();
+            if let Some(cells) = edit.over(loaded) {
+                rows.push((
+                    (id.publication().cloned(), position.unwrap_or(usize::MAX)),
+                    T::from_cells(id, &cells)?,
+                ));
+            }
+        }
+        rows.sort_by(|a, b| a.0.cmp(&b.0));
+        *pages = packed(rows.iter().map(|(_, row)| row));
+        Some(())
+    }
+}
+
+fn packed<'a, 'r, T: Row<'r> + 'a>(rows: impl IntoIterator<Item = &'a T>) -> Pages {
+    let mut page = String::new();
+    rows.into_iter().for_each(|row| pack::push_row(&mut page, row));
+    Pages(vec![page])
+}

@@ -1,0 +1,125 @@
+//! What an edit is about.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use galley_model::{
+    BaseName, Country, FactType, ItemId, Language, OutlineRow, PartName, PublicationName, Restricted,
+    Restriction, Sku, Suppression,
+};
+use serde::{Deserialize, Serialize};
+
+/// A row's columns other than its key, named and written as in a data file.
+pub type Cells = BTreeMap<String, String>;
+
+/// The key of a row.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(tag = "table", deny_unknown_fields)]
+pub enum RowId {
+    #[serde(rename = "items")]
+    Item { item: ItemId },
+    #[serde(rename = "facts")]
+    Fact {
+        item: ItemId,
+        #[serde(rename = "type")]
+        kind: FactType,
+        #[serde(default = "first")]
+        seq: u32,
+        #[serde(default = "value")]
+        part: PartName,
+        language: Option<Language>,
+    },
+    #[serde(rename = "packages")]
+    Package { item: ItemId, sku: Sku },
+    /// With a SKU it is about that package alone, whichever item comes to have it.
+    #[serde(rename = "restrictions")]
+    Restriction { item: ItemId, sku: Option<Sku>, country: Country },
+    #[serde(rename = "outline")]
+    Outline { publication: PublicationName, item: ItemId, base: Option<BaseName>, parent: Option<ItemId> },
+    #[serde(rename = "suppressions")]
+    Suppression { publication: PublicationName, item: Option<ItemId>, base: Option<BaseName>, xpath: String },
+}
+
+fn first() -> u32 {
+    1
+}
+
+fn value() -> PartName {
+    PartName::VALUE
+}
+
+impl RowId {
+    /// None for a suppression in every listing.
+    pub fn item(&self) -> Option<&ItemId> {
+        match self {
+            Self::Item { item }
+            | Self::Fact { item, .. }
+            | Self::Package { item, .. }
+            | Self::Restriction { item, .. }
+            | Self::Outline { item, .. } => Some(item),
+            Self::Suppression { item, .. } => item.as_ref(),
+        }
+    }
+
+    /// None for content, which all publications share.
+    pub fn publication(&self) -> Option<&PublicationName> {
+        match self {
+            Self::Outline { publication, .. } | Self::Suppression { publication, .. } => Some(publication),
+            _ => None,
+        }
+    }
+
+    /// The items without which the row means nothing.
+    pub fn items_named(&self) -> impl Iterator<Item = &ItemId> {
+        let parent = if let Self::Outline { parent, .. } = self { parent.as_ref() } else { None };
+        self.item().into_iter().chain(parent)
+    }
+
+    pub fn restriction(&self) -> Option<Restriction> {
+        let Self::Restriction { item, sku, country } = self else { return None };
+        let subject = sku.clone().map_or_else(|| Restricted::Item(item.clone()), Restricted::Sku);
+        Some(Restriction { subject, country: country.clone() })
+    }
+}
+
+impl From<&OutlineRow> for RowId {
+    fn from(row: &OutlineRow) -> Self {
+        let (publication, item) = (row.publication.clone(), row.item.clone());
+        Self::Outline { publication, item, base: row.base.clone(), parent: row.parent.clone() }
+    }
+}
+
+impl From<&Suppression> for RowId {
+    fn from(row: &Suppression) -> Self {
+        let (publication, item) = (row.publication.clone(), row.item.clone());
+        Self::Suppression { publication, item, base: row.base.clone(), xpath: row.xpath.clone() }
+    }
+}
+
+/// What it is, for someone who knows its item.
+impl fmt::Display for RowId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let after =
+            |words: &str, name: Option<&str>| name.map(|it| format!("{words}{it}")).unwrap_or_default();
+        let in_base = |base: &Option<BaseName>| after("/", base.as_ref().map(BaseName::as_str));
+        match self {
+            Self::Item { .. } => f.write_str("item"),
+            Self::Fact { kind, seq, part, language, .. } => {
+                let part = after(".", (*part != PartName::VALUE).then_some(part.as_str()));
+                let seq = if *seq == 1 { String::new() } else { format!("#{seq}") };
+                write!(f, "{kind}{part}{seq}{}", after("@", language.as_ref().map(Language::as_str)))
+            }
+            Self::Package { sku, .. } => write!(f, "package {sku}"),
+            Self::Restriction { sku, country, .. } => {
+                write!(f, "restriction{} in {country}", after(" of ", sku.as_ref().map(Sku::as_str)))
+            }
+            Self::Outline { publication, base, parent, .. } => {
+                let parent = after(" under ", parent.as_ref().map(ItemId::as_str));
+                write!(f, "placement{parent} in {publication}{}", in_base(base))
+            }
+            Self::Suppression { publication, base, xpath, .. } => {
+                write!(f, "suppression of {xpath} in {publication}{}", in_base(base))
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Fits the edits of items into the tree that loads have made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use galley_model::limits::OUTLINE_DEPTH;
+use galley_model::{ItemId, Kind, Sku};
+
+use super::loaded::Loaded;
+use super::{Editable, Edits, Layer, Misfit, Presence, RowId};
+use crate::read::Keys;
+use crate::{ChildRow, ItemRow, Result, Shelf};
+
+/// The most levels beneath a section that are not sections: a group, a substance and a product.
+const INNER_LEVELS: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Tree {
+    loaded: Arc<Vec<ItemRow>>,
+    /// The items that have an edit, as they are with it.
+    pub edited: BTreeMap<ItemId, ItemRow>,
+    /// Those that a person made, and that have lost their place.
+    pub absent: BTreeSet<ItemId>,
+    pub misfits: Vec<(ItemId, Misfit)>,
+}
+
+impl Tree {
+    pub fn of(edits: &Edits, loaded: &Loaded) -> Result<Self> {
+        let mut tree = Self { loaded: loaded.items()?, ..Self::default() };
+        for (row, entry) in edits.iter() {
+            let RowId::Item { item } = row else { continue };
+            match entry.edit.over(tree.loaded(item).map(ItemRow::cells)) {
+                Some(cells) => {
+                    let row = ItemRow::from_cells(row, &cells).ok_or_else(|| loaded.transaction.damaged())?;
+                    tree.edited.insert(item.clone(), row);
+                }
+                None => tree.misfits.push((item.clone(), Misfit::UnknownItem(item.clone()))),
+            }
+        }
+        // Setting one edit aside can take away what another stands on.
+        loop {
+            let count = tree.misfits.len();
+            let moved = tree.edited.keys().filter(|id| tree.is_moved(id)).cloned().collect::<Vec<_>>();
+            for id in &moved {
+                if let Some(misfit) = tree.misfit(id, edits, loaded)? {
+                    tree.set_aside(id, misfit);
+                }
+            }
+            if tree.misfits.len() == count {
+                let Some(id) = moved.first().and_then(|_| tree.too_deep()) else { return Ok(tree) };
+                tree.set_aside(&id, Misfit::TooDeep);
+            }
+        }
+    }
+
+    pub fn loaded(&self, id: &ItemId) -> Option<&ItemRow> {
+        self.loaded.binary_search_by(|row| row.id.cmp(id)).ok().map(|position| &self.loaded[position])
+    }
+
+    pub fn get(&self, id: &ItemId) -> Option<&ItemRow> {
+        self.edited.get(id).or_else(|| self.loaded(id))
+    }
+
+    /// Whether its kind or its parent is a person's doing.
+    pub fn is_moved(&self, id: &ItemId) -> bool {
+        self.edited.get(id).is_some_and(|row| {
+            self.loaded(id).is_none_or(|loaded| kind(loaded) != kind(row) || loaded.parent != row.parent)
+        })
+    }
+
+    /// Only the kind and the parent go back: a retired item has to stay retired.
+    fn set_aside(&mut self, id: &ItemId, misfit: Misfit) {
+        match (self.loaded(id).cloned(), self.edited.get_mut(id)) {
+            (Some(loaded), Some(row)) => (row.kind, row.parent) = (loaded.kind, loaded.parent),
+            _ => self.absent.extend(self.edited.remove(id).map(|row| row.id)),
+        }
+        self.misfits.push((id.clone(), misfit));
+    }
+
+    /// The item and those above it, to one level past the limit.
+    fn lineage<'t>(&'t self, row: &'t ItemRow) -> impl Iterator<Item = &'t ItemRow> {
+        std::iter::successors(Some(row), |row| self.get(row.parent.as_ref()?)).take(OUTLINE_DEPTH + 1)
+    }
+
+    fn misfit(&self, id: &ItemId, edits: &Edits, loaded: &Loaded) -> Result<Option<Misfit>> {
+        let Some(row) = self.edited.get(id) else { return Ok(None) };
+        if let Some(length) = self.lineage(row).skip(1).position(|above| above.id == *id) {
+            return Ok(Some(Misfit::Cycle(
+                self.lineage(row).take(length + 1).map(|it| it.id.clone()).collect(),
+            )));
+        }
+        if let Some(parent) = &row.parent {
+            let Some(parent) = self.get(parent) else {
+                return Ok(Some(Misfit::UnknownParent(parent.clone())));
+            };
+            if !kind(parent).can_hold(kind(row)) {
+                return Ok(Some(cannot_hold(parent, row)));
+            }
+        }
+        let (store, key, was) = (loaded.transaction, Keys::one(id.as_str()), self.loaded(id).map(kind));
+        if was.is_some_and(|was| was != kind(row)) {
+            let children = store.rows_in(Layer::Loaded, &Shelf::Children, &key, |row: ChildRow| row.child)?;
+            if let Some(child) =
+                children.iter().find(|it| !kind(row).can_hold(kind(it)) && !self.is_moved(&it.id))
+            {
+                return Ok(Some(cannot_hold(row, child)));
+            }
+        }
+        if was != Some(kind(row)) && kind(row) != Kind::Product {
+            let package = |(item, sku): (ItemId, Sku)| RowId::Package { item, sku };
+            // A load checks a file's packages against the kind that a person's own item has.
+            let is_removed = |row: &RowId| {
+                was.is_some() && edits.get(row).is_some_and(|entry| entry.edit.presence == Presence::Removed)
+            };
+            if !store.rows_in(Layer::Loaded, &Shelf::Packages, &key, package)?.iter().all(is_removed) {
+                return Ok(Some(Misfit::NoProduct(kind(row))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A moved item that puts itself or another too deep.
+    fn too_deep(&self) -> Option<ItemId> {
+        let all = || self.loaded.iter().chain(self.edited.values());
+        let lineage = |row: &ItemRow| self.get(&row.id).into_iter().flat_map(|row| self.lineage(row));
+        // Only sections nest, and they are few.
+        let mut sections = all().filter(|row| kind(row) == Kind::Section);
+        if sections.all(|row| lineage(row).count() + INNER_LEVELS <= OUTLINE_DEPTH) {
+            return None;
+        }
+        let deep = all().find(|row| lineage(row).count() > OUTLINE_DEPTH)?;
+        lineage(deep).find(|row| self.is_moved(&row.id)).map(|row| row.id.clone())
+    }
+}
+
+pub(super) fn kind(row: &ItemRow) -> Kind {
+    row.kind.unwrap_or_default()
+}
+
+fn cannot_hold(parent: &ItemRow, child: &ItemRow) -> Misfit {
+    Misfit::CannotHold { parent: (parent.id.clone(), kind(parent)), child: (child.id.clone(), kind(child)) }
+}

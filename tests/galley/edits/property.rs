@@ -1,0 +1,227 @@
+//! Any sequence of edits, undos and loads leaves content that its own export gives again.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use galley_model::ItemId;
+use galley_runs::edits::{Operation, Refusal, RowId};
+use galley_store::Scope;
+use galley_store::testing::TestDatabase;
+use serde_json::json;
+
+use super::desk::{Desk, fact, item, package, row, set};
+
+const SETTINGS: &str =
+    "[data]\ndecimal = ','\nencoding = 'windows-1252'\n[publications.catalog]\ndedupe = ['note']";
+const SECTIONS: [&str; 3] = ["s1", "s2", "s3"];
+const PRODUCTS: [&str; 4] = ["p1", "p2", "p3", "0017"];
+/// No file has the last two.
+const IDS: [&str; 10] = ["s1", "s2", "s3", "g", "p1", "p2", "p3", "0017", "m1", "m2"];
+const SKUS: [&str; 6] = ["A", "B", "C", "N", "p1", "m1"];
+const TYPES: [&str; 6] = ["name", "name@de", "note", "weight", "Pack Size", "status"];
+const TEXTS: [&str; 12] = [
+    "Bolt",
+    "1.234",
+    "1,5",
+    "=1+1",
+    "=\"#N/A\"",
+    "-5",
+    "a \"b\"; c,\nd",
+    "@\"x\"",
+    "e\u{301}",
+    "1 234",
+    "<&>",
+    "",
+];
+
+fn pick<'a>(random: &mut Rng, all: &[&'a str]) -> &'a str {
+    all[random.usize(..all.len())]
+}
+
+/// Data that is sound by itself, and differs from one call to the next in its items, their places and their SKUs.
+fn write_files(desk: &Desk, random: &mut Rng) {
+    let (mut items, mut holders) = ("id,kind,parent,name,weight\n".to_owned(), vec![""]);
+    for (id, kind) in SECTIONS.map(|id| (id, "section")).into_iter().chain([("g", "group")]) {
+        if random.u8(..6) > 0 {
+            items += &format!("{id},{kind},{},Name {},\n", pick(random, &holders), random.u8(..2));
+            holders.push(id);
+        }
+    }
+    let products: Vec<_> = PRODUCTS.into_iter().filter(|id| *id == "p1" || random.u8(..5) > 0).collect();
+    let (mut packages, mut colours) = ("sku,item,seq,size,code\n".to_owned(), "sku,item,colour\n".to_owned());
+    let (mut restrictions, mut outline) =
+        ("item,sku,country\n".to_owned(), "publication,item,seq\n".to_owned());
+    let mut suppressions = "publication,item,xpath\n".to_owned();
+    for id in &products {
+        items += &format!("{id},,{},Name {},{}\n", pick(random, &holders), random.u8(..2), random.u8(..2));
+        restrictions += &if random.bool() { format!("{id},,DE\n") } else { String::new() };
+        outline += &if random.bool() { format!("catalog,{id},{}\n", random.u8(..2)) } else { String::new() };
+        suppressions += &if random.bool() { format!("catalog,{id},/listing/note\n") } else { String::new() };
+    }
+    for sku in ["B", "A", "C"] {
+        if random.u8(..4) > 0 {
+            let owner = pick(random, &products);
+            packages += &format!("{sku},{owner},{},{},x\n", pick(random, &["", "1", "2"]), random.u8(..2));
+            colours += &if random.bool() { format!("{sku},{owner},red\n") } else { String::new() };
+            restrictions += &if random.bool() { format!(",{sku},FR\n") } else { String::new() };
+        }
+    }
+    let priced = SKUS.into_iter().chain(["p2"]).filter(|_| random.bool());
+    let prices: String = priced.map(|sku| format!("{sku},EUR,\"1,234\"\n")).collect();
+    let files = [
+        ("items", items),
+        ("packages", packages),
+        ("packages.more", colours),
+        ("prices", format!("sku,currency,amount\n{prices}")),
+        ("restrictions", restrictions),
+        ("outline", outline),
+        ("suppressions", suppressions),
+    ];
+    files.iter().for_each(|(name, text)| desk.project.write(&format!("data/{name}.csv"), text));
+}
+
+fn operation(desk: &Desk, random: &mut Rng) -> Operation {
+    let (id, packages) = (pick(random, &IDS), desk.read().packages(Scope::All).unwrap());
+    let (owner, sku) = match random.choice(&packages).filter(|_| random.u8(..3) > 0) {
+        Some(package) => (package.item.as_str(), package.sku.as_str()),
+        None => (id, pick(random, &SKUS)),
+    };
+    let kinds = ["section", "group", "product", "product"];
+    let change = match random.u8(..13) {
+        0 | 1 => {
+            Operation::add(item(id), [("kind", pick(random, &kinds)), ("parent", pick(random, &SECTIONS))])
+        }
+        2 => set(item(id), "parent", pick(random, &IDS[..5])),
+        3 => set(item(id), "kind", pick(random, &kinds)),
+        4..=6 => set(fact(id, pick(random, &TYPES)), "value", pick(random, &TEXTS)),
+        7 => Operation::add(
+            package(id, pick(random, &SKUS)),
+            [("size", pick(random, &TEXTS)), ("colour", "blue")],
+        ),
+        8 => set(package(owner, sku), pick(random, &["size", "code", "Colour"]), pick(random, &TEXTS)),
+        9 => set(package(owner, sku), "seq", pick(random, &["", "1", "1.5"])),
+        10 => {
+            let (sku, country) = (random.bool().then_some(sku), pick(random, &["DE", "FR"]));
+            Operation::add(
+                row(json!({"table": "restrictions", "item": owner, "sku": sku, "country": country})),
+                [],
+            )
+        }
+        11 => {
+            let (item, parent) = (pick(random, &PRODUCTS), random.bool().then_some("s1"));
+            let placement =
+                row(json!({"table": "outline", "publication": "catalog", "item": item, "parent": parent}));
+            set(placement, pick(random, &["seq", "exclude"]), pick(random, &["", "0", "1"]))
+        }
+        _ => {
+            let id = json!({"table": "suppressions", "publication": "catalog", "item": id, "xpath": "/listing/note"});
+            Operation::add(row(id), [])
+        }
+    };
+    let edits = desk.read().edits().unwrap();
+    let edited = random.choice(Vec::from_iter(edits.iter())).map_or(change.row(), |(row, _)| row).clone();
+    match random.u8(..12) {
+        0..=2 => Operation::Remove { row: change.row().clone() },
+        3 => Operation::Revert { row: edited },
+        4 => Operation::Keep { row: edited },
+        _ => change,
+    }
+}
+
+/// Reads of a few items agree with reads of all.
+fn check_scoped_reads(desk: &Desk) {
+    let store = desk.read();
+    let (items, facts) = (store.items(Scope::All).unwrap(), store.facts(Scope::All).unwrap());
+    let packages = store.packages(Scope::All).unwrap();
+    for id in IDS.map(ItemId::from) {
+        let scope = [id.clone()];
+        let children = items.iter().filter(|item| item.parent.as_ref() == Some(&id));
+        assert!(children.eq(&store.children(&scope).unwrap()), "children of {id}");
+        assert!(items.iter().filter(|item| item.id == id).eq(&store.items(Scope::Items(&scope)).unwrap()));
+        assert!(
+            packages.iter().filter(|it| it.item == id).eq(&store.packages(Scope::Items(&scope)).unwrap())
+        );
+        assert!(facts.of(id.as_str()).eq(store.facts(Scope::Items(&scope)).unwrap().of(id.as_str())));
+    }
+}
+
+/// A load changes no fact that a person has set or removed, unless it takes the item away.
+fn load_anew(desk: &Desk, random: &mut Rng) {
+    let has_item = |row: &RowId| desk.read().item_rows().unwrap().iter().any(|it| Some(&it.id) == row.item());
+    let edits = desk.read().edits().unwrap();
+    let facts =
+        edits.iter().map(|(row, _)| row).filter(|row| matches!(row, RowId::Fact { .. }) && has_item(row));
+    let before: Vec<_> = facts.map(|row| (row, desk.value(row))).collect();
+    write_files(desk, random);
+    desk.load().unwrap();
+    before
+        .iter()
+        .filter(|(row, _)| has_item(row))
+        .for_each(|(row, value)| assert_eq!(desk.value(row), *value));
+}
+
+fn play(database: TestDatabase, seed: u64) {
+    println!("seed {seed}");
+    let (desk, mut random) = (Desk::new(database, SETTINGS, &[]), Rng::with_seed(seed));
+    load_anew(&desk, &mut random);
+    let mut seen = BTreeMap::new();
+    for step in 1..=60 {
+        let (before, latest) = (desk.content(), desk.read().edits().unwrap().latest());
+        let outcome = match random.u8(..10) {
+            0 => {
+                load_anew(&desk, &mut random);
+                None
+            }
+            1 | 2 if latest > 0 => Some(desk.undo(random.u64(latest.saturating_sub(4).max(1)..=latest))),
+            _ => {
+                let operations: Vec<_> =
+                    (0..random.u8(1..=2)).map(|_| operation(&desk, &mut random)).collect();
+                Some(desk.try_save(&operations))
+            }
+        };
+        match outcome.map(|outcome| outcome.map(|saved| saved.change)) {
+            Some(Ok(Some(change))) if random.u8(..4) == 0 => {
+                let (after, undone) = (desk.content(), desk.undo(change).unwrap());
+                assert_eq!(desk.content(), before);
+                desk.undo(undone.change.unwrap()).unwrap();
+                assert_eq!(desk.content(), after);
+            }
+            Some(Err(Refusal::Failed(problem))) => panic!("{problem}"),
+            Some(Err(_) | Ok(None)) => assert_eq!(desk.content(), before),
+            _ => {}
+        }
+        // Caches rely on this.
+        let key = desk.read().fingerprints().unwrap();
+        assert_eq!(*seen.entry((key.content, key.prices)).or_insert_with(|| desk.content()), desk.content());
+        if step % 15 == 0 {
+            check_scoped_reads(&desk);
+            let content = desk.content();
+            assert_eq!(desk.exported().content(), content);
+            assert_eq!(desk.content(), content, "the export's load changed it");
+        }
+    }
+    // A person may have placed a product under what has since become another, which only a build refuses.
+    let (copy, build) = (desk.exported(), "build --no-pdf --date 2027-01-15");
+    let is_built = desk.project.command(build).output().unwrap().status.success();
+    assert_eq!(copy.project.command(build).output().unwrap().status.success(), is_built);
+    if is_built {
+        copy.project.assert_outputs(&desk.project.outputs());
+        println!("built");
+    }
+}
+
+/// GALLEY_SEEDS asks for more.
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..std::env::var("GALLEY_SEEDS").map_or(count, |count| count.parse().unwrap())
+}
+
+#[test]
+fn edits_undos_and_loads_give_what_their_export_gives() {
+    seeds(4).for_each(|seed| play(TestDatabase::sqlite().unwrap(), seed));
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
+fn they_do_so_on_postgres() {
+    seeds(1).for_each(|seed| play(TestDatabase::postgres().unwrap(), 1000 + seed));
+}

@@ -108,6 +108,11 @@ pub enum Command {
     /// Write the store as data files, or one edition for other systems
     #[command(subcommand)]
     Export(crate::export_data::AnyExport),
+    /// Serve the workbench, where people edit and build the catalog in a browser
+    Serve(crate::serve::ServeArguments),
+    /// Manage the workbench's accounts
+    #[command(subcommand)]
+    User(crate::user::UserCommand),
     /// Run an XSLT 1.0 stylesheet
     Xslt {
         /// The stylesheet

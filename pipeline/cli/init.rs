@@ -8,7 +8,8 @@ use serde::Serialize;
 
 /// Each file's example, path and bytes.
 const FILES: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
-const IGNORE: (&str, &[u8]) = (".gitignore", b"/out/\n/runs/\n/.galley/\n/galley.db*\n");
+const IGNORE: (&str, &[u8]) =
+    (".gitignore", b"/out/\n/runs/\n/.galley/\n/galley.db*\n/galley.accounts.json\n");
 
 #[derive(Serialize)]
 pub struct Started {

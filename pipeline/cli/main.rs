@@ -11,7 +11,9 @@ mod preflight;
 mod print;
 mod progress;
 mod runs;
+mod serve;
 mod translations;
+mod user;
 mod xml;
 
 use std::env;
@@ -39,8 +41,8 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
-    let project =
-        || Project::open(folder, env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty()));
+    let database = || env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty());
+    let project = || Project::open(folder, database());
     match command {
         Command::Init { dir, from: Some(file), .. } => {
             printer.run(|_, warnings| init::from_sheet(&dir, &file, warnings))
@@ -83,6 +85,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Export(export_data::AnyExport::Edition(export)) => printer.run(|progress, warnings| {
             galley_runs::export(&project()?, &export.options(), progress, warnings)
         }),
+        Command::Serve(arguments) => serve::serve(folder, database(), arguments, printer),
+        Command::User(command) => printer.run(|_, _| user::user(&project()?, command)),
         Command::Xslt { sheet, input, parameters } => {
             printer.run(|_, warnings| xml::transform((&sheet, &input), &parameters, printer.json, warnings))
         }

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Deref, DerefMut, Range};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ItemId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -16,7 +17,7 @@ pub enum Severity {
 }
 
 /// Where a problem is: a file and row, an item and field, or both.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Place {
     /// Relative to the project folder, with forward slashes.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,7 +57,7 @@ impl fmt::Display for Place {
 }
 
 /// A piece of source text with the characters at fault.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
     pub text: String,
     /// Characters before the fault.
@@ -81,12 +82,13 @@ impl Excerpt {
     }
 }
 
-/// One problem. Boxed, because it is the error of many a hot function's `Result`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+// Boxed, because it is the error of many a hot function's `Result`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Diagnostic(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Diagnostic", description = "One problem, with its place and remedy.")]
 pub struct Details {
     pub severity: Severity,
     /// Stable, kebab-case, and listed in docs/diagnostics.md.
@@ -204,8 +206,9 @@ impl std::error::Error for Diagnostic {}
 
 /// The problems of a run. A function returns it as its error when it could not go on, and takes it by
 /// reference to report what does not stop it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
+#[schemars(description = "", inline)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {

@@ -1,1 +1,26 @@
-//! The workbench.
+//! The workbench: Galley's web interface and its JSON API. It holds no catalog logic.
+//!
+//! `web` is what screens are written with, `server` runs them, and each other module is a group of screens.
+
+pub mod accounts;
+mod server;
+pub mod web;
+
+pub use server::{ServeOptions, Server};
+pub use web::{Role, Route};
+
+/// All that the server answers. The router, the OpenAPI description and the test of the roles are made from it.
+pub fn routes() -> Vec<Route> {
+    let groups = [
+        // A line for each group of screens.
+        accounts::routes(),
+        web::routes(),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+/// Fills the screens' caches, so that no request has to. It runs on a thread of its own after each load.
+fn warm_up(app: &web::App) {
+    // A request reports what fails here.
+    let _ = app.store();
+}

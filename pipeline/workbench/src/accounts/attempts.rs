@@ -1,0 +1,69 @@
+//! The limits on guessing passwords.
+
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::web::lock;
+
+const WINDOW: Duration = Duration::from_secs(15 * 60);
+/// The first is lower than the second, so that one machine cannot lock a user out everywhere.
+const FOR_A_NAME_FROM_AN_ADDRESS: usize = 5;
+const FOR_A_NAME: usize = 25;
+const FROM_AN_ADDRESS: usize = 100;
+/// Bounds the memory. Hashes take turns, so there is hardly time for more.
+const IN_ALL: usize = 50_000;
+
+/// The recent attempts that have not succeeded, oldest first.
+#[derive(Default)]
+pub struct Attempts(Mutex<VecDeque<Attempt>>);
+
+struct Attempt {
+    name: String,
+    address: IpAddr,
+    time: Instant,
+}
+
+impl Attempts {
+    /// Counts an attempt before it is judged, so that many at once gain nothing. The error is how long to wait.
+    pub fn begin(&self, name: &str, address: IpAddr, now: Instant) -> Result<(), Duration> {
+        let mut all = lock(&self.0);
+        all.retain(|attempt| now.duration_since(attempt.time) < WINDOW);
+        let wait = |most: usize, counts: &dyn Fn(&Attempt) -> bool| {
+            let blocking = all.iter().rev().filter(|attempt| counts(attempt)).nth(most - 1)?;
+            Some(WINDOW - now.duration_since(blocking.time))
+        };
+        let waits = [
+            wait(FOR_A_NAME_FROM_AN_ADDRESS, &|it| it.name == name && it.address == address),
+            wait(FOR_A_NAME, &|it| it.name == name),
+            wait(FROM_AN_ADDRESS, &|it| it.address == address),
+            wait(IN_ALL, &|_| true),
+        ];
+        waits.into_iter().flatten().max().map_or(Ok(()), Err)?;
+        all.push_back(Attempt { name: name.to_owned(), address, time: now });
+        Ok(())
+    }
+
+    pub fn succeed(&self, name: &str, address: IpAddr) {
+        lock(&self.0).retain(|attempt| attempt.name != name || attempt.address != address);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_limit_holds_until_its_attempts_are_old() {
+        let (attempts, start) = (Attempts::default(), Instant::now());
+        let attempt = |name: &str, host: u8, minute: u64| {
+            attempts.begin(name, [127, 0, 0, host].into(), start + Duration::from_secs(60 * minute))
+        };
+        assert_eq!((0..9).filter(|_| attempt("a", 1, 0).is_ok()).count(), 5);
+        assert_eq!(attempt("a", 1, 5), Err(Duration::from_secs(600)));
+        assert_eq!((2..99).filter(|host| attempt("a", *host, 5).is_ok()).count(), 20);
+        assert_eq!((0..200).filter(|name| attempt(&name.to_string(), 1, 5).is_ok()).count(), 95);
+        assert_eq!(attempt("a", 1, 15), Ok(()));
+    }
+}

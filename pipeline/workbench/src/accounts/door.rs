@@ -1,0 +1,68 @@
+//! Who is asking.
+
+use std::env;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::http::{HeaderMap, StatusCode, header};
+use galley_model::Diagnostic;
+
+use super::file::{self, All};
+use super::{secret, sessions};
+use crate::web::{Answer, Failure, Role, User};
+
+const PROXY_HEADERS: [&str; 5] = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"];
+
+pub struct Door {
+    /// Once it is, it stays so, and a lost file of accounts lets nobody in rather than everybody.
+    is_locked: AtomicBool,
+}
+
+impl Door {
+    pub fn new(is_locked: bool) -> Self {
+        Self { is_locked: is_locked.into() }
+    }
+
+    pub fn identify(&self, folder: &Path, headers: &HeaderMap) -> Answer<User> {
+        let accounts = file::read(folder).map_err(unreadable)?;
+        if self.is_locked.fetch_or(accounts.is_some(), Ordering::Relaxed) || accounts.is_some() {
+            return Ok(holder(&accounts.unwrap_or_default(), folder, headers).unwrap_or(User::NOBODY));
+        }
+        if PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)) {
+            let message = "the request came through a proxy, and there are no accounts";
+            let problem =
+                Diagnostic::error("no-accounts", message, "add one with `galley user add NAME --role admin`");
+            return Err(Failure::new(StatusCode::FORBIDDEN, problem));
+        }
+        let name =
+            ["USER", "USERNAME"].iter().find_map(|name| env::var(name).ok().filter(|it| !it.is_empty()));
+        Ok(User { name: name.unwrap_or_else(|| "local".into()), role: Role::Admin, has_account: false })
+    }
+}
+
+/// Whoever has the token, or else the session.
+fn holder(accounts: &All, folder: &Path, headers: &HeaderMap) -> Option<User> {
+    let (name, account) = match bearer(headers).map(secret::digest) {
+        Some(digest) => {
+            accounts.iter().find(|(_, it)| it.tokens.values().any(|token| token.sha256 == digest))?
+        }
+        None => {
+            let session = sessions::find(folder, headers)?;
+            accounts.get_key_value(&session.user).filter(|(_, account)| account.stamp == session.stamp)?
+        }
+    };
+    Some(User { name: name.clone(), role: account.role, has_account: true })
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// Whoever asks is not known yet, and the cause may quote the file.
+fn unreadable(mut problem: Diagnostic) -> Failure {
+    problem.message = "the server cannot read its accounts".into();
+    problem.remedy = "run `galley user list` on the server, which says why".into();
+    problem.excerpt = None;
+    Failure::internal(problem)
+}

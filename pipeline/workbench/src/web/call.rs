@@ -1,0 +1,67 @@
+//! One request, as its handler sees it.
+
+use std::net::IpAddr;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, StatusCode};
+use galley_model::Diagnostic;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Answer, App, Failure, Role};
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct User {
+    pub name: String,
+    pub role: Role,
+    /// False on a server without accounts, where whoever reaches it is an admin.
+    pub has_account: bool,
+}
+
+impl User {
+    pub const NOBODY: Self = Self { name: String::new(), role: Role::Nobody, has_account: false };
+}
+
+pub struct Call {
+    pub user: User,
+    pub path: String,
+    pub headers: HeaderMap,
+    pub peer: IpAddr,
+    /// Whether the browser has reached the server by TLS, be it the server's own or a proxy's.
+    pub is_secure: bool,
+    pub(crate) app: Arc<App>,
+}
+
+impl Call {
+    pub fn app(&self) -> Arc<App> {
+        self.app.clone()
+    }
+
+    pub fn can(&self, role: Role) -> bool {
+        self.user.role >= role
+    }
+
+    /// `deed` is worded to follow "may".
+    pub fn require(&self, role: Role, deed: &str) -> Answer<()> {
+        if self.can(role) {
+            return Ok(());
+        }
+        if self.user.role == Role::Nobody {
+            let remedy = "sign in, or send an API token as `Authorization: Bearer TOKEN`";
+            let problem = Diagnostic::error("not-signed-in", "you are not signed in", remedy);
+            return Err(Failure::new(StatusCode::UNAUTHORIZED, problem));
+        }
+        let message = format!("only an {role} may {deed}, and your role is {}", self.user.role);
+        let problem = Diagnostic::error("not-allowed", message, format!("ask an {role} to do it"));
+        Err(Failure::new(StatusCode::FORBIDDEN, problem))
+    }
+}
+
+impl Deref for Call {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}

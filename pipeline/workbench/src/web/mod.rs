@@ -1,0 +1,37 @@
+//! What screens are written with. A handler is a blocking function, declared once as a [`Route`].
+
+mod app;
+mod assets;
+mod call;
+mod failure;
+mod input;
+mod openapi;
+mod page;
+mod reply;
+mod role;
+mod route;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use app::App;
+pub use call::{Call, User};
+pub use failure::{Answer, Failure};
+pub use input::{Nothing, Sent, Upload};
+pub use page::Page;
+pub use reply::{File, Json, Redirect, WithCookie};
+pub use role::Role;
+pub use route::{Route, Verb};
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::page("/", Role::Viewer, page::home),
+        Route::page("/assets/{*name}", Role::Nobody, assets::asset),
+        Route::get("/api/openapi.json", Role::Viewer, "Describe this API", openapi::description)
+            .gives(&["application/json"]),
+    ]
+}
+
+/// A handler that panics fails its own request, and no later one.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

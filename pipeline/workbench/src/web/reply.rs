@@ -1,0 +1,121 @@
+//! What a handler can answer with.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use axum::body::Body;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use galley_model::Diagnostic;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use url::form_urlencoded;
+
+use super::{Answer, Call, Failure};
+
+/// How much of a file is in memory at a time.
+const CHUNK_BYTES: u64 = 256 << 10;
+
+pub trait Reply {
+    fn respond(self, call: &Call) -> Answer<Response>;
+
+    /// None unless it is JSON.
+    fn schema(_: &mut SchemaGenerator) -> Option<Schema> {
+        None
+    }
+}
+
+pub struct Json<T>(pub T);
+
+impl<T: Serialize + JsonSchema> Reply for Json<T> {
+    fn respond(self, _: &Call) -> Answer<Response> {
+        let json = serde_json::to_vec(&self.0).map_err(Failure::fault)?;
+        Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
+    }
+
+    fn schema(schemas: &mut SchemaGenerator) -> Option<Schema> {
+        Some(schemas.subschema_for::<T>())
+    }
+}
+
+pub struct File {
+    headers: HeaderMap,
+    body: Body,
+}
+
+impl File {
+    pub fn bytes(kind: &'static str, bytes: impl Into<Body>) -> Self {
+        Self { headers: HeaderMap::new(), body: bytes.into() }.header(header::CONTENT_TYPE, kind)
+    }
+
+    /// A file of any size, which is read as it is sent.
+    pub fn open(kind: &'static str, path: &Path) -> Answer<Self> {
+        let name = path.file_name().unwrap_or_default().display();
+        let opened = fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+        let (length, file) =
+            opened.map_err(|error| Failure::not_found(Diagnostic::io("read", name, &error)))?;
+        let chunks = futures_util::stream::try_unfold(file, |file| async {
+            tokio::task::spawn_blocking(|| next_chunk(file)).await?
+        });
+        Ok(Self::bytes(kind, Body::from_stream(chunks)).header(header::CONTENT_LENGTH, &length.to_string()))
+    }
+
+    /// Has the browser save it under this name.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        let name = form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20");
+        self.header(header::CONTENT_DISPOSITION, &format!("attachment; filename*=UTF-8''{name}"))
+    }
+
+    /// Lets the browser keep it, for an address that never gives anything else.
+    #[must_use]
+    pub fn unchanging(self) -> Self {
+        self.header(header::CACHE_CONTROL, "private, max-age=3600")
+    }
+
+    fn header(mut self, name: HeaderName, value: &str) -> Self {
+        self.headers.extend(HeaderValue::from_str(value).ok().map(|value| (name, value)));
+        self
+    }
+}
+
+fn next_chunk(mut file: fs::File) -> io::Result<Option<(Vec<u8>, fs::File)>> {
+    let mut chunk = Vec::new();
+    let length = file.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+    Ok((length > 0).then_some((chunk, file)))
+}
+
+impl Reply for File {
+    fn respond(self, _: &Call) -> Answer<Response> {
+        Ok((self.headers, self.body).into_response())
+    }
+}
+
+/// To an address on this server, in ASCII.
+pub struct Redirect(pub String);
+
+impl Reply for Redirect {
+    fn respond(self, _: &Call) -> Answer<Response> {
+        Ok(axum::response::Redirect::to(&self.0).into_response())
+    }
+}
+
+/// A reply, and the value of its `Set-Cookie`.
+pub struct WithCookie<R>(pub R, pub String);
+
+impl<R: Reply> Reply for WithCookie<R> {
+    fn respond(self, call: &Call) -> Answer<Response> {
+        Ok(([(header::SET_COOKIE, self.1)], self.0.respond(call)?).into_response())
+    }
+
+    fn schema(schemas: &mut SchemaGenerator) -> Option<Schema> {
+        R::schema(schemas)
+    }
+}
+
+impl Reply for Response {
+    fn respond(self, _: &Call) -> Answer<Response> {
+        Ok(self)
+    }
+}

@@ -1,0 +1,138 @@
+//! A route as data: its address, its least role, its documentation and its handler.
+
+use axum::response::Response;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::input::Body;
+use super::reply::Reply;
+use super::{Answer, Call, Role, Sent};
+
+const BODY_BYTES: usize = 1 << 20;
+
+type Handler = Box<dyn Fn(&Call, Sent) -> Answer<Response> + Send + Sync>;
+type Describer<T> = fn(&mut SchemaGenerator) -> T;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    /// Changes nothing.
+    Get,
+    Post,
+}
+
+pub struct Route {
+    pub(crate) verb: Verb,
+    pub path: &'static str,
+    pub role: Role,
+    /// The most that its body may hold.
+    pub body_bytes: usize,
+    pub(crate) handler: Handler,
+    /// None for what only browsers ask for.
+    pub(super) operation: Option<Operation>,
+}
+
+pub(super) struct Operation {
+    pub summary: &'static str,
+    pub description: &'static str,
+    pub parameters: Describer<Schema>,
+    pub body: Describer<Option<Value>>,
+    pub reply: Describer<Option<Schema>>,
+    pub file_kinds: &'static [&'static str],
+    pub refusals: Vec<Refusal>,
+}
+
+pub(super) struct Refusal {
+    pub status: u16,
+    pub member: &'static str,
+    pub description: &'static str,
+    pub schema: Describer<Schema>,
+}
+
+impl Route {
+    /// A page, or a file that pages need. It is no part of the API.
+    pub(crate) fn page<P: DeserializeOwned + 'static, R: Reply + 'static>(
+        path: &'static str,
+        role: Role,
+        handler: fn(&Call, P) -> Answer<R>,
+    ) -> Self {
+        let handler =
+            Box::new(move |call: &Call, sent: Sent| handler(call, sent.parameters()?)?.respond(call));
+        Self { verb: Verb::Get, path, role, body_bytes: 0, handler, operation: None }
+    }
+
+    /// `P` takes the path's named parts and the query.
+    pub(crate) fn get<P: DeserializeOwned + JsonSchema + 'static, R: Reply + 'static>(
+        path: &'static str,
+        role: Role,
+        summary: &'static str,
+        handler: fn(&Call, P) -> Answer<R>,
+    ) -> Self {
+        Self { operation: Some(Operation::of::<P, R>(summary, |_| None)), ..Self::page(path, role, handler) }
+    }
+
+    pub(crate) fn post<P: DeserializeOwned + JsonSchema + 'static, B: Body + 'static, R: Reply + 'static>(
+        path: &'static str,
+        role: Role,
+        summary: &'static str,
+        handler: fn(&Call, P, B) -> Answer<R>,
+    ) -> Self {
+        let handler = Box::new(move |call: &Call, sent: Sent| {
+            handler(call, sent.parameters()?, B::read(call, sent.body)?)?.respond(call)
+        });
+        let operation = Some(Operation::of::<P, R>(summary, B::content));
+        Self { verb: Verb::Post, path, role, body_bytes: BODY_BYTES, handler, operation }
+    }
+
+    pub(crate) fn limit(self, body_bytes: usize) -> Self {
+        Self { body_bytes, ..self }
+    }
+
+    pub(crate) fn describe(self, description: &'static str) -> Self {
+        self.document(|operation| operation.description = description)
+    }
+
+    /// The media types of the `File` that it answers with.
+    pub(crate) fn gives(self, kinds: &'static [&'static str]) -> Self {
+        self.document(|operation| operation.file_kinds = kinds)
+    }
+
+    /// Declares a `member` that a failure of this status has beside its diagnostics.
+    pub fn refuses<T: JsonSchema>(
+        self,
+        status: u16,
+        member: &'static str,
+        description: &'static str,
+    ) -> Self {
+        let refusal = Refusal { status, member, description, schema: SchemaGenerator::subschema_for::<T> };
+        self.document(|operation| operation.refusals.push(refusal))
+    }
+
+    fn document(mut self, change: impl FnOnce(&mut Operation)) -> Self {
+        self.operation.as_mut().map(change);
+        self
+    }
+
+    pub fn method(&self) -> &'static str {
+        match self.verb {
+            Verb::Get => "GET",
+            Verb::Post => "POST",
+        }
+    }
+
+    /// None for a page.
+    pub fn summary(&self) -> Option<&'static str> {
+        self.operation.as_ref().map(|operation| operation.summary)
+    }
+
+    pub fn is_page(&self) -> bool {
+        self.operation.is_none()
+    }
+}
+
+impl Operation {
+    fn of<P: JsonSchema, R: Reply>(summary: &'static str, body: Describer<Option<Value>>) -> Self {
+        let (parameters, reply) = (P::json_schema, R::schema);
+        Self { summary, description: "", parameters, body, reply, file_kinds: &[], refusals: Vec::new() }
+    }
+}

@@ -10,6 +10,7 @@ use crate::prices::Frame;
 use crate::read::Element;
 use crate::style::{Align, Style};
 use crate::text::{Fit, Paragraph};
+use crate::trace::ElementNo;
 
 pub enum Block {
     Text(Paragraph),
@@ -62,6 +63,7 @@ pub struct Packages {
 
 pub struct Package {
     pub anchor: Target,
+    pub origin: ElementNo,
     pub sku: Paragraph,
     pub size: Paragraph,
     pub price: Option<(Text, Frame)>,
@@ -74,6 +76,7 @@ pub struct Picture {
     /// The image, or the words for the box that stands in for it.
     pub image: Result<Arc<Image>, Box<Paragraph>>,
     pub caption: Vec<Block>,
+    pub origin: ElementNo,
 }
 
 /// One `tgroup`.

@@ -4,6 +4,7 @@ use galley_model::{Fingerprint, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::font::{FaceId, Font};
+use crate::trace::Trace;
 
 /// Hundredths of a point. Whole numbers make the layout the same on every machine.
 pub type Cp = i32;
@@ -142,6 +143,7 @@ pub enum Mark {
     },
     Blank(Blank),
     Sign(Sign),
+    Trace(Trace),
 }
 
 impl Mark {
@@ -180,7 +182,10 @@ impl Ink {
 
     /// A copy to print again: a sign must be met only once.
     pub fn repeated(&self) -> Self {
-        Self(self.0.iter().filter(|(_, _, mark)| !matches!(mark, Mark::Sign(_))).cloned().collect())
+        let marks = self.0.iter().filter(|(_, _, mark)| !matches!(mark, Mark::Sign(_)));
+        let mut copy = Self(marks.cloned().collect());
+        copy.traces(0).for_each(|trace| trace.is_repeat = true);
+        copy
     }
 
     /// Makes everything `numerator / denominator` times as large, about the origin.
@@ -194,6 +199,7 @@ impl Ink {
                 Mark::Run(Run { size, .. }) | Mark::Blank(Blank::Price { size, .. }) => resize(&mut [size]),
                 Mark::Fill { width, height, .. }
                 | Mark::Image { width, height, .. }
+                | Mark::Trace(Trace { width, height, .. })
                 | Mark::Blank(Blank::Link { width, height, .. }) => resize(&mut [width, height]),
                 Mark::Dots { width, size, .. }
                 | Mark::Blank(Blank::PageNumber { width, look: Look { size, .. }, .. }) => {

@@ -27,6 +27,7 @@ mod shop;
 mod strip;
 mod style;
 mod text;
+mod trace;
 mod words;
 
 use std::io::Write;
@@ -49,6 +50,15 @@ use shop::{Bench, Shop};
 pub use strip::{Manuscript, Strip, Typesetter};
 use style::Rules;
 use words::Words;
+
+/// What a comparison of two proofs needs: a catalog's elements as they are numbered, where each one prints,
+/// and a file of the pages that changed.
+pub mod changes {
+    pub use crate::paginate::Folio;
+    pub use crate::pdf::changes::{Excerpt, Marking, read_page_map, write_excerpts};
+    pub use crate::read::{Element, Events, Node, Step};
+    pub use crate::trace::{Area, ElementNo, Locus, PageMap};
+}
 
 /// The share of the time of a job that its layout takes.
 const LAYOUT_SHARE: f32 = 0.8;

@@ -18,6 +18,7 @@ use crate::read::{Element, Node};
 use crate::shop::Tools;
 use crate::style::{Display, Style};
 use crate::text::Draft;
+use crate::trace::ElementNo;
 
 pub use reference::lead_to_page;
 
@@ -45,6 +46,8 @@ struct Composer<'c, 'a> {
     listing: Target,
     /// The table row being composed.
     row: Option<&'c Element>,
+    /// The element whose text is being added. Markup counts as the text around it.
+    origin: ElementNo,
 }
 
 /// A block that is being filled.
@@ -58,8 +61,8 @@ struct Open {
 
 pub fn compose(root: &Element, context: Context, tools: &mut Tools) -> Vec<Block> {
     let top = tools.cascade.root();
-    let mut composer =
-        Composer { tools, context, sections: 0, in_entry: false, listing: Target::listing(""), row: None };
+    let (listing, origin) = (Target::listing(""), root.number);
+    let mut composer = Composer { tools, context, sections: 0, in_entry: false, listing, row: None, origin };
     let mut open = Open::new(top.clone());
     match root.name.as_str() {
         "Index" => open.blocks.push(composer.index(root, &top)),
@@ -95,11 +98,17 @@ impl<'c> Composer<'c, '_> {
     fn children(&mut self, element: &'c Element, style: &Arc<Style>, open: &mut Open) {
         for child in &element.children {
             match child {
-                Node::Text(text) => open.draft.push(text, style),
+                Node::Text(text) if text.trim_ascii_start().is_empty() => open.draft.push(text, style),
+                Node::Text(text) => self.say(text, style, open),
                 Node::Element(name) if element.resumed && name.name == "Name" => {}
                 Node::Element(inner) => self.element(inner, element, style, open),
             }
         }
+    }
+
+    fn say(&self, text: &str, style: &Style, open: &mut Open) {
+        open.draft.trace(self.origin);
+        open.draft.push(text, style);
     }
 
     fn element(&mut self, element: &'c Element, parent: &'c Element, outer: &Arc<Style>, open: &mut Open) {
@@ -161,14 +170,18 @@ impl<'c> Composer<'c, '_> {
 
     /// The children, with the style's text before and after them.
     fn content(&mut self, element: &'c Element, style: &Arc<Style>, open: &mut Open) {
-        let is_empty = element.children.is_empty();
+        let (is_empty, outer) = (element.children.is_empty(), self.origin);
+        if !is_markup(element) {
+            self.origin = element.number;
+        }
         if !(style.own.before.is_empty() || element.resumed || is_empty) {
-            open.draft.push(&style.own.before, style);
+            self.say(&style.own.before, style, open);
         }
         self.children(element, style, open);
         if !(style.own.after.is_empty() || element.unfinished || is_empty) {
-            open.draft.push(&style.own.after, style);
+            self.say(&style.own.after, style, open);
         }
+        self.origin = outer;
     }
 
     fn group(&mut self, element: &'c Element, style: Arc<Style>) -> Group {
@@ -197,8 +210,9 @@ impl<'c> Composer<'c, '_> {
 
     fn letter(&mut self, element: &Element, style: Arc<Style>) -> Block {
         let letter = element.attribute("value").map_or_else(|| element.plain(), Into::into);
-        let text = Block::Text(self.tools.words(&letter, &style));
-        Block::Group(Group::new(style, vec![Block::Sign(Sign::Letter(letter)), text]))
+        let mut text = self.tools.words(&letter, &style);
+        text.origins.note(0, element.number);
+        Block::Group(Group::new(style, vec![Block::Sign(Sign::Letter(letter)), Block::Text(text)]))
     }
 
     fn list(&mut self, list: &'c Element, style: Arc<Style>) -> Block {
@@ -246,7 +260,8 @@ impl<'c> Composer<'c, '_> {
             Some(_) => format!("the image of {}", self.tools.item.as_deref().unwrap_or("the catalog")),
             None => format!("images/{file}"),
         };
-        Block::Picture(Picture { style, name: name.into(), image, caption: self.close(caption) })
+        let (caption, origin) = (self.close(caption), element.number);
+        Block::Picture(Picture { style, name: name.into(), image, caption, origin })
     }
 
     fn report(&mut self, problem: Diagnostic, element: &Element) {

@@ -34,6 +34,7 @@ impl<'c> Composer<'c, '_> {
         let price = reference.filter(|_| !price_style.is_hidden());
         let package = Package {
             anchor: self.listing.package(sku),
+            origin: element.number,
             sku: self.tools.shape(number, &sku_style),
             size: self.tools.shape(line.draft, &style),
             price: price.map(|price| self.frame(price.attribute("sku").unwrap_or(sku), price_style.look)),
@@ -75,6 +76,7 @@ impl<'c> Composer<'c, '_> {
         let Look { size, color, .. } = price_style.look;
         let (sku, frame) = self.frame(element.attribute("sku").unwrap_or_default(), price_style.look);
         open.draft.below = open.draft.below.max(frame.below);
+        open.draft.trace(element.number);
         open.draft.push_blank(frame.width, Blank::Price { size, color, sku }, &price_style);
     }
 

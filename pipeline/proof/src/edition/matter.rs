@@ -16,6 +16,7 @@ use crate::pdf::Page;
 use crate::read::{self, Chunks, Element, Events, Node};
 use crate::shop::Tools;
 use crate::text::Draft;
+use crate::trace::ElementNo;
 
 /// The percentage of the cover's height that the title's band takes.
 const BAND: i32 = 36;
@@ -80,8 +81,9 @@ impl Edition<'_, '_> {
     }
 
     fn read_front(&self, path: &Path, file: &str) -> Result<Element, Diagnostic> {
-        let root =
-            Chunks::new(Events::open(path, &self.job.project)?, &self.bench.shop.rules.aliases).whole()?;
+        let mut events = Events::open(path, &self.job.project)?;
+        events.number = ElementNo::FRONT;
+        let root = Chunks::new(events, &self.bench.shop.rules.aliases).whole()?;
         match root.name.as_str() {
             "Catalog" | "Prices" | "Tabs" => Err(read::wrong_root(&root, "Front", file)),
             _ => Ok(root),
@@ -172,6 +174,7 @@ fn split_title(mut cover: Element) -> (Option<Element>, Element) {
 fn band(title: &Element, tools: &mut Tools) -> (Ink, i32) {
     let (sheet, style) = (tools.shop.sheet, tools.cascade.top("Title"));
     let mut draft = Draft::default();
+    draft.trace(title.number);
     push_name(title, &style, &mut draft, tools);
     let text = vec![Block::Text(tools.shape(draft, &style))];
     let mut text = Flow::whole(text, Room { left: 0, width: sheet.measure() }, tools);

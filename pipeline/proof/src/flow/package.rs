@@ -58,8 +58,8 @@ impl Flow {
 
     /// The SKU goes on a line of its own if it must, and then the size too.
     fn package(&mut self, package: Package, all: &Packages, room: Room, tools: &mut Tools) {
-        let Package { anchor, mut sku, mut size, price } = package;
-        let sheet = tools.shop.sheet;
+        let Package { anchor, origin, mut sku, mut size, price } = package;
+        let (sheet, start) = (tools.shop.sheet, self.slabs.len());
         let label = room.inset(0, all.spaced(all.price_width).min(room.width), tools);
         let least_size =
             size.need(if size.width() > all.style.ems(500) { Fit::Syllables } else { Fit::OneLine }, 0);
@@ -118,5 +118,8 @@ impl Flow {
         let slab = &mut self.slabs[first];
         more.into_iter().for_each(|line| slab.absorb(line));
         (slab.height, slab.kind) = (slab.height.max(leading + below), Kind::Package);
+        for slab in &mut self.slabs[start..] {
+            slab.ink.trace(origin, room.left, room.width, slab.height);
+        }
     }
 }

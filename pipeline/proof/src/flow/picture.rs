@@ -47,7 +47,7 @@ impl Flow {
         let sheet = tools.shop.sheet;
         // There is always room left for a heading or a caption.
         let (width, mut height) = picture.size(width, sheet.depth() * 3 / 4);
-        let Picture { style, name, image, caption } = picture;
+        let Picture { style, name, image, caption, origin } = picture;
         let spare = room.width - width;
         let left = room.left
             + match style.align {
@@ -73,6 +73,7 @@ impl Flow {
                 self.next.ink.place(0, (height - words.height) / 2, words.ink);
             }
         }
+        self.next.ink.trace(origin, left, width, height);
         self.push(height, Tie::Free);
         let start = self.slabs.len();
         self.blocks(caption, room, tools);

@@ -105,7 +105,7 @@ impl Paginator {
             for (position, column) in (0..).zip(&band.columns) {
                 let start = position * (width + sheet.gap);
                 let left = margin + sheet.left(start, width, sheet.measure());
-                let mut y = top;
+                let (mut y, first_mark) = (top, ink.0.len());
                 if position > 0 {
                     let x =
                         margin + sheet.left(start - (sheet.gap + thickness) / 2, thickness, sheet.measure());
@@ -113,7 +113,7 @@ impl Paginator {
                 }
                 if position > 0 || column.start == 0 {
                     let lead = lead(&slabs[column.start], tools);
-                    ink.place(left, y, lead.ink);
+                    ink.place(left, y, lead.ink.repeated());
                     y += lead.height;
                 }
                 let column = &mut slabs[column.clone()];
@@ -122,6 +122,7 @@ impl Paginator {
                     tools.notes.problems.push(too_tall(self.folio, column));
                 }
                 self.column(column, (left, y), if band.is_full { spare } else { 0 }, &mut ink);
+                ink.traces(first_mark).for_each(|trace| trace.column = Some(left));
             }
         }
         self.folio = self.folio.next();
@@ -159,6 +160,7 @@ fn lead(slab: &Slab, tools: &mut Tools) -> Slab {
         let mut draft = Draft::default();
         for name in slab.continues.iter().chain(slab.table.iter().flat_map(|table| &table.subhead)) {
             draft.push(if draft.is_empty() { "" } else { " · " }, &style);
+            draft.trace(name.number);
             let short = tools.shorten(&name.plain(), &style, width * 3 / 2);
             if short == name.plain() {
                 push_name(name, &style, &mut draft, tools);

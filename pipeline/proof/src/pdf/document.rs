@@ -60,6 +60,7 @@ impl<'a, W: Write + Sync> Document<'a, W> {
             }
             let mut page = dictionary! { "Type" => "Page", "Parent" => self.tree, "Contents" => contents };
             page.set("Resources", self.resources);
+            super::changes::attach_traces(&layers[0].traces, &mut page, &mut self.file)?;
             if let Some((id, packed)) = links {
                 self.file.put_packed(id, &packed)?;
                 page.set("Annots", id);

@@ -1,6 +1,7 @@
 //! All that knows PDF. printpdf encodes each page's graphics and embeds the fonts. The file is put together
 //! here, a page at a time, so that it is never whole in memory.
 
+pub mod changes;
 mod content;
 mod document;
 mod file;
@@ -25,6 +26,8 @@ pub struct Page {
     /// A compressed content stream.
     content: Vec<u8>,
     images: Vec<ImageId>,
+    /// Where each element prints, as `trace::pack` gives it.
+    traces: Vec<u8>,
     pub blanks: Vec<(Cp, Cp, Blank)>,
     pub heads: Heads,
 }
@@ -35,7 +38,7 @@ impl Page {
         leaves.iter().for_each(|leaf| glyphs.learn(&leaf.ink, &shop.library));
         let press = |Leaf { ink, heads }| {
             let content = deflate(&content::encode(&ink, glyphs, shop.sheet.height));
-            let mut page = Self { content, heads, ..Self::default() };
+            let mut page = Self { content, heads, traces: crate::trace::pack(&ink), ..Self::default() };
             for (x, y, mark) in ink.0 {
                 match mark {
                     Mark::Blank(blank) => page.blanks.push((x, y, blank)),

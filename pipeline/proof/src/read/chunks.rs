@@ -122,6 +122,7 @@ fn resume(element: &Element) -> Element {
         children: element.elements().filter(is_needed).cloned().map(Node::Element).collect(),
         has_text: false,
         line: element.line,
+        number: element.number,
         resumed: true,
         unfinished: false,
     }

@@ -2,6 +2,8 @@
 
 use galley_model::Text;
 
+use crate::trace::ElementNo;
+
 /// The elements for small digits, with Unicode's own characters for 0 to 9.
 pub const SMALL_DIGITS: [(&str, &str); 2] = [("sub", "₀₁₂₃₄₅₆₇₈₉"), ("sup", "⁰¹²³⁴⁵⁶⁷⁸⁹")];
 
@@ -22,6 +24,7 @@ pub struct Element {
     /// Whether it has text of its own, other than the white space between elements.
     pub has_text: bool,
     pub line: u32,
+    pub number: ElementNo,
     /// It started in an earlier chunk, and this copy holds only what its later children need.
     pub resumed: bool,
     /// It goes on in the next chunk.

@@ -11,6 +11,7 @@ use quick_xml::events::Event;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Element;
+use crate::trace::ElementNo;
 
 /// Elements inside one another. Setting them is recursive, and a real catalog needs a few dozen.
 const DEPTH: usize = 150;
@@ -28,6 +29,10 @@ pub struct Events<'a> {
     text: String,
     pub shown_as: String,
     line: u32,
+    /// That of the next element.
+    pub number: ElementNo,
+    /// An entity of the DTD is read as its name, where it would be an error.
+    pub keeps_entities: bool,
     depth: usize,
     has_root: bool,
     pub size: u64,
@@ -44,7 +49,7 @@ impl<'a> Events<'a> {
             return Err(past_limit(message).at(Place::file(shown_as)));
         }
         let text = galley_dtd::decode(file).map_err(unreadable)?;
-        Ok(Self::new(text, size, shown_as))
+        Ok(Self { number: ElementNo::CATALOG, ..Self::new(text, size, shown_as) })
     }
 
     /// XML that Galley has just made, in UTF-8.
@@ -55,8 +60,8 @@ impl<'a> Events<'a> {
     fn new(text: Box<dyn Read + 'a>, size: u64, shown_as: String) -> Self {
         let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, text));
         reader.config_mut().expand_empty_elements = true;
-        let (buffer, text) = Default::default();
-        Self { reader, buffer, text, shown_as, line: 1, depth: 0, has_root: false, size }
+        let (buffer, text, number, keeps_entities) = Default::default();
+        Self { reader, buffer, text, shown_as, line: 1, number, keeps_entities, depth: 0, has_root: false, size }
     }
 
     /// Roughly how much of the file has been read, from 0 to 1.
@@ -64,6 +69,7 @@ impl<'a> Events<'a> {
         (self.reader.buffer_position() as f32 / self.size.max(1) as f32).min(1.0)
     }
 
+    #[expect(clippy::should_implement_trait, reason = "a step borrows the reader, as no iterator's item can")]
     pub fn next(&mut self) -> Result<Step<'_>, Diagnostic> {
         loop {
             self.line += memchr::memchr_iter(b'\n', &self.buffer).count() as u32;
@@ -82,7 +88,9 @@ impl<'a> Events<'a> {
                     return Err(malformed(&"there is a second root element"));
                 }
                 Event::Start(tag) => {
-                    let mut element = Element { line: self.line, ..Element::new(tag.name().as_ref()) };
+                    let (line, number) = (self.line, self.number);
+ self.number = number.next();
+ let mut element = Element { line, number, ..Element::new(tag.name().as_ref()) };
                     for attribute in tag.attributes().with_checks(false) {
                         let attribute = attribute.map_err(|error| malformed(&error))?;
                         let value = attribute.normalized_value(XmlVersion::Implicit1_0);
@@ -100,6 +108,9 @@ impl<'a> Events<'a> {
                 Event::CData(text) => self.text.push_str(&text),
                 Event::GeneralRef(name) => match name.resolve_char_ref().map_err(|e| malformed(&e))? {
                     Some(character) => self.text.push(character),
+                    None if self.keeps_entities && resolve_predefined_entity(&name).is_none() => {
+                        self.text.extend(["&", &*name, ";"])
+                    }
                     None => self.text.push_str(resolve_predefined_entity(&name).ok_or_else(|| {
                         let message = format!("the typesetter does not expand the entity `&{:.40};`", &*name);
                         let remedy = "write the character itself, or its number, as in `&#160;`";

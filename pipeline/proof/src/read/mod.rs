@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use chunks::Chunks;
 pub use element::{Element, Node, SMALL_DIGITS};
-pub use events::Events;
+pub use events::{Events, Step};
 pub use prices::{Price, each_price, wrong_root};
 
 /// A path as diagnostics give it.

@@ -10,6 +10,7 @@ use super::{Paragraph, Sort};
 use crate::font::{Glyph, Shaper};
 use crate::ink::{Blank, Cp, Look, Target};
 use crate::style::Style;
+use crate::trace::{ElementNo, Origins};
 use crate::words::Words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,7 @@ pub(super) type Spans = SmallVec<[Span; 1]>;
 pub struct Draft {
     text: Text,
     spans: Spans,
+    origins: Origins,
     /// What the text now being added leads to when it is clicked.
     pub link: Option<Target>,
     /// Overrides the style's, for the text now being added.
@@ -78,6 +80,11 @@ impl Draft {
             }
         }
         self.close_span(style, None);
+    }
+
+    /// What is added from now on is the text of `element`.
+    pub fn trace(&mut self, element: ElementNo) {
+        self.origins.note(self.text.len() as u32, element);
     }
 
     pub fn break_line(&mut self, style: &Style) {
@@ -152,6 +159,7 @@ impl Draft {
             leading: self.spans.iter().map(|span| span.leading).fold(style.leading, Cp::max),
             text: self.text,
             spans: self.spans,
+            origins: self.origins,
             sorts,
             breaks: OnceLock::new(),
             hyphenation: code.and_then(hypher::Lang::from_iso),

@@ -48,6 +48,9 @@ impl Paragraph {
             }
             _ => start,
         };
+        for element in self.origins.among(sorts.iter().map(|sort| sort.glyph.at)) {
+            ink.trace(element, left, width, self.leading + self.below);
+        }
         let y = baseline(self.leading);
         self.draw_sorts(&sorts, x, y, ink);
         if let Some(tail) = self.tail.as_ref().filter(|_| line.sorts.end == self.sorts.len()) {

@@ -16,6 +16,7 @@ pub use lines::{Fit, Line};
 use crate::font::Glyph;
 use crate::ink::Cp;
 use crate::style::Align;
+use crate::trace::Origins;
 use draft::{Span, Spans};
 
 /// A glyph in its paragraph.
@@ -32,6 +33,7 @@ struct Sort {
 pub struct Paragraph {
     text: Text,
     spans: Spans,
+    pub origins: Origins,
     sorts: Vec<Sort>,
     /// The sorts before which a line may break. Most paragraphs fit one line, and never need them.
     breaks: OnceLock<Vec<u32>>,

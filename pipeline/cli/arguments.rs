@@ -68,6 +68,8 @@ pub enum Command {
     },
     /// List the builds that have run, or show one
     Runs(crate::runs::RunsArguments),
+    /// Say what changed since the last round, by product and field, and on which pages
+    Diff(crate::diff::Comparison),
     /// Freeze a run, so that it is never pruned and can go to press
     Approve {
         /// The run's number

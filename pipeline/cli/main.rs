@@ -2,6 +2,7 @@
 
 mod arguments;
 mod describe;
+mod diff;
 mod export;
 mod export_data;
 mod find;
@@ -62,6 +63,9 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             galley_runs::build(&project()?, &scope.options(force, allow_shrink), progress, warnings)
         }),
         Command::Runs(arguments) => printer.run(|_, warnings| runs::runs(&project()?, arguments, warnings)),
+        Command::Diff(runs) => printer.run(|progress, warnings| {
+            galley_runs::diff::diff(&project()?, &runs.options(), progress, warnings)
+        }),
         Command::Approve { run } => printer.run(|progress, _| runs::approve(&project()?, run, progress)),
         Command::Show { item, publication, edition, stage } => printer.run(|progress, warnings| {
             let (selection, item) = (selection(publication, edition), item.as_str().into());

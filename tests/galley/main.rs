@@ -7,6 +7,7 @@ mod bmecat;
 mod cache;
 mod cases;
 mod dedupe;
+mod diff;
 mod documentation;
 mod edits;
 mod examples;

@@ -125,10 +125,15 @@ pub fn pack(ink: &Ink) -> Vec<u8> {
     let points = |length: Cp| ((length + 50) / 100).clamp(0, i16::MAX.into()) as i16;
     let mut before = (0, 0);
     let packed = joined.into_iter().map(|(x, y, trace)| -> Packed {
-        let (element, top, column) = (i64::from(trace.element.0), points(y), points(trace.column.unwrap_or(x)));
+        let (element, top, column) =
+            (i64::from(trace.element.0), points(y), points(trace.column.unwrap_or(x)));
         let (earlier, above) = std::mem::replace(&mut before, (element, top));
         let height = (points(y + trace.height) - top).max(1);
-        (element - earlier, [top - above, height, column, points(x) - column, points(trace.width)], trace.is_repeat)
+        (
+            element - earlier,
+            [top - above, height, column, points(x) - column, points(trace.width)],
+            trace.is_repeat,
+        )
     });
     match &packed.collect::<Vec<_>>()[..] {
         [] => Vec::new(),

@@ -4,6 +4,7 @@
 
 mod build;
 mod clone;
+pub mod diff;
 mod disk;
 pub mod edits;
 mod export;

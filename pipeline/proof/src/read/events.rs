@@ -61,7 +61,18 @@ impl<'a> Events<'a> {
         let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, text));
         reader.config_mut().expand_empty_elements = true;
         let (buffer, text, number, keeps_entities) = Default::default();
-        Self { reader, buffer, text, shown_as, line: 1, number, keeps_entities, depth: 0, has_root: false, size }
+        Self {
+            reader,
+            buffer,
+            text,
+            shown_as,
+            line: 1,
+            number,
+            keeps_entities,
+            depth: 0,
+            has_root: false,
+            size,
+        }
     }
 
     /// Roughly how much of the file has been read, from 0 to 1.
@@ -89,8 +100,8 @@ impl<'a> Events<'a> {
                 }
                 Event::Start(tag) => {
                     let (line, number) = (self.line, self.number);
- self.number = number.next();
- let mut element = Element { line, number, ..Element::new(tag.name().as_ref()) };
+                    self.number = number.next();
+                    let mut element = Element { line, number, ..Element::new(tag.name().as_ref()) };
                     for attribute in tag.attributes().with_checks(false) {
                         let attribute = attribute.map_err(|error| malformed(&error))?;
                         let value = attribute.normalized_value(XmlVersion::Implicit1_0);

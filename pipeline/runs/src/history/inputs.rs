@@ -56,7 +56,7 @@ impl InputFiles {
 }
 
 impl Run {
-    pub(super) fn input_files(&self) -> Result<InputFiles, Diagnostic> {
+    pub(crate) fn input_files(&self) -> Result<InputFiles, Diagnostic> {
         let bytes = fs::read(self.path(FILE));
         let bytes = bytes.map_err(|error| Diagnostic::io("read", shown(self.id, FILE), &error))?;
         let expected = self.inputs.as_ref().and_then(|inputs| inputs.files.as_ref());

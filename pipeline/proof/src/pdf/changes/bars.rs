@@ -53,6 +53,7 @@ pub fn comment(marking: &Marking, page_height: f32) -> Option<Dictionary> {
 /// Left, bottom, right and top of an area with its bar, from the foot of the page.
 fn bounds(area: &Area, page_height: f32) -> [f32; 4] {
     let (top, reach) = (page_height - f32::from(area.top), if area.height == 0 { REACH } else { 0.0 });
-    let (left, right) = ((f32::from(area.column) - OFFSET).max(0.0), f32::from(area.left) + f32::from(area.width));
+    let (left, right) =
+        ((f32::from(area.column) - OFFSET).max(0.0), f32::from(area.left) + f32::from(area.width));
     [left, top - f32::from(area.height) - reach, right, top + reach]
 }

@@ -33,7 +33,11 @@ pub struct Marking {
     pub note: String,
 }
 
-pub(super) fn attach_traces(traces: &[u8], page: &mut Dictionary, file: &mut File<impl Write>) -> io::Result<()> {
+pub(super) fn attach_traces(
+    traces: &[u8],
+    page: &mut Dictionary,
+    file: &mut File<impl Write>,
+) -> io::Result<()> {
     if !traces.is_empty() {
         page.set(TRACES, file.add_stream(dictionary! { "Format" => trace::FORMAT }, traces)?);
     }
@@ -137,7 +141,8 @@ impl<W: Write> Extract<W> {
     }
 
     fn finish(mut self, title: &str) -> io::Result<()> {
-        let tree = dictionary! { "Type" => "Pages", "Count" => self.pages.len() as i64, "Kids" => self.pages };
+        let tree =
+            dictionary! { "Type" => "Pages", "Count" => self.pages.len() as i64, "Kids" => self.pages };
         self.file.put(self.tree, &tree.into())?;
         let bookmarks = self.bookmarks.iter().map(|(level, title, page)| Bookmark {
             level: *level,

@@ -1,0 +1,62 @@
+//! What reaches the page without passing through the XML: pictures, the page style and fonts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Diagnostic, Fingerprint};
+
+use super::change::{ChangeKind, Finding};
+use super::outline::Pictures;
+use crate::history::Run;
+
+const IMAGES: &str = "images/";
+
+pub struct Look {
+    pub pictures: Pictures,
+    /// The checksum of each thing that may alter any page, by what to call it.
+    styles: BTreeMap<String, String>,
+    /// Those that a run notes only when it makes proofs.
+    system_fonts: BTreeMap<String, String>,
+    version: String,
+}
+
+impl Look {
+    pub fn of(run: &Run) -> Result<Self, Diagnostic> {
+        let (pictures, styles, system_fonts) = Default::default();
+        let mut look = Self { pictures, styles, system_fonts, version: run.galley.clone() };
+        let files = run.input_files()?.0;
+        // The work of other stylesheets shows in the XML, but one for an index may import any of them.
+        let styles_indexes = files.keys().any(|name| name.starts_with("styles/index."));
+        let is_style = |name: &str| match name.strip_prefix("styles/") {
+            Some("page.toml") => true,
+            Some("publish.xsl" | "reorder.xsl") => false,
+            Some(_) => styles_indexes,
+            None => name.starts_with("fonts/"),
+        };
+        for (name, file) in files {
+            // One that changed while the build ran equals no other.
+            let checksum = file.checksum.map_or_else(|| run.id.to_string(), |checksum| checksum.sha256);
+            if let Some(image) = name.strip_prefix(IMAGES) {
+                look.pictures.insert(image.to_owned(), checksum);
+            } else if name.starts_with(galley_proof::SYSTEM_FONTS) {
+                look.system_fonts.insert(name, checksum);
+            } else if is_style(&name) {
+                look.styles.insert(name, checksum);
+            }
+        }
+        let page = run.settings().ok().map(|settings| Fingerprint::of(&settings.page).to_string());
+        look.styles.insert("[page] in galley.toml".to_owned(), page.unwrap_or_default());
+        Ok(look)
+    }
+
+    pub fn findings(old: &Self, new: &Self) -> Vec<Finding> {
+        let styles: BTreeSet<_> = old.styles.keys().chain(new.styles.keys()).collect();
+        let styles = styles.into_iter().filter(|name| old.styles.get(*name) != new.styles.get(*name));
+        let fonts = new
+            .system_fonts
+            .iter()
+            .filter(|(name, now)| old.system_fonts.get(*name).is_some_and(|it| it != *now));
+        let version = (old.version != new.version).then_some("the version of Galley");
+        let names = styles.chain(fonts.map(|(name, _)| name)).map(String::as_str).chain(version);
+        names.map(|name| Finding::general(ChangeKind::Style, name, [None, None])).collect()
+    }
+}

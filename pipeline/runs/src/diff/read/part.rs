@@ -1,0 +1,174 @@
+//! The parts of a listing that are compared one by one: its name, each field, cell, image and package.
+
+use std::ops::RangeInclusive;
+
+use galley_model::Text;
+use galley_proof::changes::{Element, ElementNo, Node};
+
+/// What identifies or places an element, and prints nothing of itself.
+pub const SILENT: [&str; 4] = ["id", "item", "sort", "placement"];
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub field: Text,
+    pub kind: PartKind,
+    pub content: Element,
+    pub elements: RangeInclusive<ElementNo>,
+    /// It prints once for several products, as a cell that spans their rows does.
+    pub is_shared: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PartKind {
+    Field,
+    Package,
+    /// It prints in an index, not in its listing.
+    Term,
+    /// With the position of its column, whose title is its field.
+    Cell(usize),
+}
+
+/// What the catalog only names.
+pub trait Referents {
+    /// What stands for the listing with this id.
+    fn target<'a>(&'a self, id: &'a str) -> &'a str;
+    /// The checksum of this file under images/.
+    fn picture(&self, file: &str) -> Option<&str>;
+}
+
+/// The last element inside, or the element itself.
+pub fn last_within(element: &Element) -> ElementNo {
+    element.elements().map(last_within).fold(element.number, Ord::max)
+}
+
+/// Each element that names a SKU, but not those inside it.
+pub fn each_sku(element: &Element, visit: &mut impl FnMut(&str, &Element)) {
+    let own = element.attribute("sku");
+    own.into_iter().for_each(|sku| visit(sku, element));
+    let others = element.elements().filter(|inner| own.is_none() || inner.attribute("sku") != own);
+    others.for_each(|inner| each_sku(inner, visit));
+}
+
+impl Part {
+    pub fn new(field: impl Into<Text>, kind: PartKind, content: Element) -> Self {
+        let elements = content.number..=last_within(&content);
+        Self { field: field.into(), kind, content, elements, is_shared: false }
+    }
+
+    /// Adds the parts that `element` comes to. In another vocabulary, each element that holds text is one.
+    pub fn gather(element: Element, parts: &mut Vec<Self>) {
+        let named =
+            |what: &str, by: &str| format!("{what} {}", element.attribute(by).unwrap_or_default()).into();
+        let (field, kind): (Text, _) = match element.name.as_str() {
+            // The place of child listings.
+            "" => return,
+            "Name" | "Image" | "See" => (element.name.to_ascii_lowercase(), PartKind::Field),
+            "Package" => ("package".into(), PartKind::Package),
+            "Key" => (named("index term", "type"), PartKind::Term),
+            "Word" => (named("phrase", "key"), PartKind::Field),
+            "Index" => (named("index", "name"), PartKind::Field),
+            "tgroup" => ("column titles".into(), PartKind::Field),
+            _ if element.attribute("sku").is_some() => (element.name.clone(), PartKind::Package),
+            name if name == "Field" || element.has_text || element.elements().next().is_none() => {
+                (element.attribute("name").unwrap_or(name).into(), PartKind::Field)
+            }
+            _ => return Self::gather_within(element, parts),
+        };
+        parts.push(Self::new(field, kind, element));
+    }
+
+    pub fn gather_within(element: Element, parts: &mut Vec<Self>) {
+        for child in element.children {
+            match child {
+                Node::Element(title) if element.name == "table" && title.name == "title" => {
+                    parts.push(Self::new("table title", PartKind::Field, title))
+                }
+                Node::Element(inner) => Self::gather(inner, parts),
+                Node::Text(_) => {}
+            }
+        }
+    }
+
+    pub fn sku(&self) -> Option<&str> {
+        self.content.attribute("sku").filter(|_| self.kind == PartKind::Package)
+    }
+
+    /// Equal for two parts exactly when they print alike, given the same pictures.
+    pub fn markup(&self, referents: &impl Referents) -> String {
+        markup_of(&self.content, referents)
+    }
+
+    /// The checksums of the pictures in it.
+    pub fn pictures<'r>(&self, referents: &'r impl Referents) -> Vec<Option<&'r str>> {
+        fn add<'r>(element: &Element, referents: &'r impl Referents, all: &mut Vec<Option<&'r str>>) {
+            all.extend(element.attribute("file").map(|file| referents.picture(file)));
+            element.elements().for_each(|inner| add(inner, referents, all));
+        }
+        let mut all = Vec::new();
+        add(&self.content, referents, &mut all);
+        all
+    }
+
+    /// What a reader would call it.
+    pub fn text(&self) -> String {
+        let content = &self.content;
+        let mut pieces: Vec<Text> = match content.name.as_str() {
+            "tgroup" => {
+                let rows = content.all("thead").flat_map(Element::elements);
+                return rows.flat_map(Element::elements).map(Element::plain).collect::<Vec<_>>().join(" | ");
+            }
+            "row" => return content.elements().map(Element::plain).collect::<Vec<_>>().join(" | "),
+            _ => ["file", "value", "title"]
+                .iter()
+                .filter_map(|it| content.attribute(it))
+                .map(Text::from)
+                .collect(),
+        };
+        pieces.extend(Some(content.plain()).filter(|text| !text.is_empty()));
+        pieces.join(": ")
+    }
+}
+
+/// The attributes, if any are news, and all that is inside.
+pub fn markup_of(element: &Element, referents: &impl Referents) -> String {
+    let mut markup = String::new();
+    let is_known = |name: &str| name == "sku" || (name == "name" && element.name == "Field");
+    write_attributes(element, is_known, referents, &mut markup);
+    if !markup.is_empty() {
+        markup = format!("[{}] ", markup.trim_start());
+    }
+    write_content(element, referents, &mut markup);
+    markup
+}
+
+fn write_attributes(
+    element: &Element,
+    skip: impl Fn(&str) -> bool,
+    referents: &impl Referents,
+    out: &mut String,
+) {
+    for (name, value) in element.attributes.iter().filter(|(name, _)| !skip(name)) {
+        let value = match name.as_str() {
+            "target" => referents.target(value).into(),
+            "data" => galley_model::Fingerprint::of_bytes(value.as_bytes()).to_string().into(),
+            _ => quick_xml::escape::escape(value.as_str()),
+        };
+        out.extend([" ", name, "=\"", &value, "\""]);
+    }
+}
+
+fn write_content(element: &Element, referents: &impl Referents, out: &mut String) {
+    for child in &element.children {
+        match child {
+            Node::Text(text) => out.push_str(&quick_xml::escape::partial_escape(text.as_str())),
+            Node::Element(inner) if inner.name.is_empty() => {}
+            Node::Element(inner) => {
+                out.extend(["<", &inner.name]);
+                write_attributes(inner, |_| false, referents, out);
+                out.push('>');
+                write_content(inner, referents, out);
+                out.extend(["</", &inner.name, ">"]);
+            }
+        }
+    }
+}

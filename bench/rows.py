@@ -9,6 +9,7 @@ import bmecat
 import find
 import hub
 import peers
+import wrap
 from generate import write_project
 from measure import Contender, Unavailable
 from project import Project
@@ -115,6 +116,10 @@ class Rows:
         project = Project(self.options.galley, source, self.scratch / "bmecat", "eur")
         return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
 
+    def wrap(self) -> list[Comparison]:
+        galley, scratch = self.options.galley, self.options.scratch
+        return [Comparison(wrap.inference(galley, scratch, count), seconds=most) for count, most in [(50, 0.2), (5000, 2)]]
+
     def query(self) -> list[Comparison]:
         return [Comparison(hub.join(self.options.galley, self.scratch / "hub", self.options.postgres))]
 
@@ -163,6 +168,7 @@ ROWS = {
     for row in [
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
         Rows.find,
+        Rows.wrap,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
     ]
 }  # fmt: skip

@@ -105,6 +105,9 @@ pub enum Command {
     Query(crate::hub::QueryArguments),
     /// Find products and other entities by their properties and relationships
     Find(crate::find::FindArguments),
+    /// Make a source of a supplier's listing or search page
+    #[command(subcommand)]
+    Wrap(crate::wrap::Wrap),
     /// Write a nested report
     Report(crate::hub::ReportArguments),
     /// Write the store as data files, or one edition for other systems

@@ -234,7 +234,7 @@ fn source_lines(source: &SourceSurvey) -> Vec<String> {
 }
 
 fn step_lines(step: &Step) -> Vec<String> {
-    let Step { round, table, columns, filter, keys, estimated_rows, rows } = step;
+    let Step { round, table, columns, filter, keys, requests, estimated_rows, rows } = step;
     let filter = filter.as_ref().map(|filter| match filter.char_indices().nth(FILTER_CHARS) {
         Some((end, _)) => format!("  filter: {}…", &filter[..end]),
         None => format!("  filter: {filter}"),
@@ -246,5 +246,5 @@ fn step_lines(step: &Step) -> Vec<String> {
         keys.as_ref()
             .map(|it| format!("  keys: {} for {}, from {}", counted(it.count, "value"), it.column, it.from)),
     ];
-    lines.into_iter().flatten().collect()
+    lines.into_iter().flatten().chain(requests.iter().map(|url| format!("  request: {url}"))).collect()
 }

@@ -15,6 +15,7 @@ mod runs;
 mod serve;
 mod translations;
 mod user;
+mod wrap;
 mod xml;
 
 use std::env;
@@ -81,6 +82,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         }
         Command::Find(question) => printer
             .run(|progress, warnings| find::find(&project()?, (question, printer.json), progress, warnings)),
+        Command::Wrap(command) => wrap::run(command, project, printer),
         Command::Report(report) => {
             printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
         }

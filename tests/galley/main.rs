@@ -19,4 +19,5 @@ mod preflight;
 mod support;
 mod tutorial;
 mod widgets;
+mod wrap;
 mod xslt;

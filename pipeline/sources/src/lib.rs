@@ -27,6 +27,7 @@ mod shrink;
 mod table;
 mod text;
 pub mod translations;
+pub mod wrap;
 
 pub use bmecat::codes as bmecat_codes;
 pub use feed::{FeedReport, Feeds, Refresh};

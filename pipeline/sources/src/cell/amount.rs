@@ -3,7 +3,7 @@
 use galley_model::Currency;
 
 /// Each sign, and the currencies that are written with it.
-const SIGNS: &[(&str, &str)] = &[
+pub const SIGNS: &[(&str, &str)] = &[
     ("€", "EUR"),
     ("$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP"),
     ("US$", "USD"),
@@ -15,7 +15,7 @@ const SIGNS: &[(&str, &str)] = &[
     ("¥", "JPY CNY"),
     ("￥", "JPY CNY"),
     ("円", "JPY"),
-    ("元", "CNY"),
+    ("元", "CNY TWD"),
     ("₹", "INR"),
     ("₩", "KRW"),
     ("kr", "SEK NOK DKK ISK"),
@@ -23,6 +23,35 @@ const SIGNS: &[(&str, &str)] = &[
     ("Fr.", "CHF"),
     ("zł", "PLN"),
     ("Kč", "CZK"),
+    ("AU$", "AUD"),
+    ("NZ$", "NZD"),
+    ("HK$", "HKD"),
+    ("NT$", "TWD"),
+    ("S$", "SGD"),
+    ("MX$", "MXN"),
+    ("원", "KRW"),
+    ("₽", "RUB"),
+    ("руб", "RUB BYN"),
+    ("р.", "RUB BYN"),
+    ("₴", "UAH"),
+    ("грн", "UAH"),
+    ("лв", "BGN"),
+    ("₺", "TRY"),
+    ("TL", "TRY"),
+    ("₪", "ILS"),
+    ("฿", "THB"),
+    ("บาท", "THB"),
+    ("₫", "VND"),
+    ("₱", "PHP"),
+    ("Ft", "HUF"),
+    ("lei", "RON MDL"),
+    ("Rp", "IDR"),
+    ("RM", "MYR"),
+    ("Rs", "INR PKR LKR NPR"),
+    ("Rs.", "INR PKR LKR NPR"),
+    ("Euro", "EUR"),
+    ("ر.س", "SAR"),
+    ("د.إ", "AED"),
 ];
 
 /// The number in an amount, and what stands before and after it.

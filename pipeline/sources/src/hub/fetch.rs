@@ -1,4 +1,5 @@
-//! Fills the scratch database in rounds. A database's table waits while another table may yet give it keys.
+//! Fills the scratch database in rounds. A database's table waits while another table may yet give it keys, and a
+//! page wrapper while one may give values to its inputs.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, SyncSender};
@@ -14,6 +15,7 @@ use super::scratch::{Scratch, Staged};
 use super::source::{Source, Sources};
 use super::sql::{Link, Need};
 use super::table::Column;
+use super::wrapped::{Searches, TOO_MANY_SEARCHES};
 use crate::Result;
 
 const BATCH_ROWS: usize = 2000;
@@ -31,6 +33,9 @@ pub struct Step {
     /// The conditions that its source applied, in the source's own SQL.
     pub filter: Option<String>,
     pub keys: Option<Keys>,
+    /// For a page wrapper, the address of each search.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<String>,
     pub estimated_rows: u64,
     pub rows: u64,
 }
@@ -51,6 +56,9 @@ struct Job<'a> {
     dialect: Option<Dialect>,
     /// Those whose keys are not in yet.
     links: Vec<&'a Link>,
+    /// None unless it is a page wrapper's.
+    searches: Option<Searches>,
+    need: &'a Need,
     step: Step,
 }
 
@@ -68,7 +76,8 @@ pub fn fill(
     for round in 1.. {
         let mut ready: Vec<_> = waiting.extract_if(.., |job| job.links.is_empty()).collect();
         if ready.is_empty() {
-            let smallest = (0..waiting.len()).min_by_key(|at| waiting[*at].step.estimated_rows);
+            let smallest = (0..waiting.len())
+                .min_by_key(|at| (waiting[*at].searches.is_some(), waiting[*at].step.estimated_rows));
             let Some(smallest) = smallest else { break };
             ready.push(waiting.remove(smallest));
         }
@@ -96,10 +105,15 @@ impl<'a> Job<'a> {
             estimated_rows: source.estimate(&staged.table, filter.as_deref())?,
             filter,
             keys: None,
+            requests: Vec::new(),
             rows: 0,
         };
-        let links = need.links.iter().filter(|link| dialect.is_some() && link.from.0 != table).collect();
-        Ok(Self { table, dialect, links, step })
+        let searches = matches!(source, Source::Wrapper(_))
+            .then(|| Searches::of(&need.filter, staged.table.inputs.len()));
+        let takes =
+            |link: &Link| dialect.is_some() || searches.as_ref().is_some_and(|it| it.lack(link.column));
+        let links = need.links.iter().filter(|link| takes(link) && link.from.0 != table).collect();
+        Ok(Self { table, dialect, links, searches, need, step })
     }
 
     /// Takes the keys of a table that has been fetched, if they promise fewer rows.
@@ -108,6 +122,12 @@ impl<'a> Job<'a> {
             (&scratch.tables[self.table].table.columns[link.column], &scratch.tables[link.from.0]);
         let copied = Vec::from_iter(other.table.columns.iter().map(|it| Column::new(&it.name, it.kind)));
         let filter = needs[link.from.0].filter.sql(&copied, Dialect::Sqlite);
+        if let Some(searches) = &mut self.searches {
+            *searches = searches
+                .with(link.column, &scratch.keys(link.from, filter.as_deref(), TOO_MANY_SEARCHES as u64)?);
+            self.links.retain(|link| searches.lack(link.column));
+            return Ok(());
+        }
         let most = match &self.step.keys {
             Some(keys) => keys.count,
             None => (self.step.estimated_rows / KEY_COST).min(MOST_KEYS as u64),
@@ -127,10 +147,26 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    fn order(&mut self, source: &Source) -> Result<Order> {
+        let (Source::Wrapper(wrapper), Some(searches)) = (source, &self.searches) else {
+            return Ok(Order::Rows(self.condition()));
+        };
+        let searches = wrapper.complete(searches, &self.need.compared)?;
+        self.step.requests = wrapper.addresses(&searches)?;
+        Ok(Order::Searches(searches))
+    }
+
     fn condition(&self) -> Option<String> {
         let conditions = self.step.filter.iter().chain(self.step.keys.iter().map(|keys| &keys.sql));
         conditions.cloned().reduce(|a, b| format!("{a} AND {b}"))
     }
+}
+
+/// What a source is asked for.
+enum Order {
+    /// Those that meet the condition, if there is one.
+    Rows(Option<String>),
+    Searches(Vec<Vec<String>>),
 }
 
 enum Message {
@@ -142,17 +178,21 @@ enum Message {
 /// One thread reads each source, and this one stores what they send.
 fn run(jobs: &mut [Job], scratch: &Scratch, sources: &mut Sources, warnings: &mut Diagnostics) -> Result<()> {
     let mut orders = BTreeMap::<&str, Vec<_>>::new();
-    for (at, job) in jobs.iter().enumerate() {
+    for (at, job) in jobs.iter_mut().enumerate() {
         let staged = &scratch.tables[job.table];
-        orders.entry(&staged.source).or_default().push((at, staged, job.condition()));
+        orders.entry(&staged.source).or_default().push((
+            at,
+            staged,
+            job.order(sources.open(&staged.source)?)?,
+        ));
     }
     thread::scope(|scope| {
         let (sender, messages) = mpsc::sync_channel(4);
         for (name, source) in sources.opened() {
             let (Some(orders), sender) = (orders.remove(name), sender.clone()) else { continue };
             scope.spawn(move || {
-                for (at, staged, condition) in orders {
-                    let result = send(source, (at, staged), condition.as_deref(), &sender);
+                for (at, staged, order) in orders {
+                    let result = send(source, (at, staged), order, &sender);
                     if sender.send(Message::Finished(result)).is_err() {
                         return;
                     }
@@ -176,7 +216,7 @@ fn run(jobs: &mut [Job], scratch: &Scratch, sources: &mut Sources, warnings: &mu
 fn send(
     source: &mut Source,
     (at, staged): (usize, &Staged),
-    condition: Option<&str>,
+    order: Order,
     sender: &SyncSender<Message>,
 ) -> Result<Diagnostics> {
     let (mut batch, mut bytes, mut warnings) = (Vec::new(), 0, Diagnostics::default());
@@ -189,7 +229,7 @@ fn send(
             )
         })
     };
-    source.fetch(staged, condition, &mut warnings, &mut |row| {
+    let visit = &mut |row: Vec<Value>| {
         let size = |value: &Value| match value {
             Value::Text(text) => text.len(),
             Value::Blob(bytes) => bytes.len(),
@@ -202,7 +242,16 @@ fn send(
         }
         bytes = 0;
         hand_over(std::mem::take(&mut batch))
-    })?;
+    };
+    match (source, order) {
+        (Source::Wrapper(wrapper), Order::Searches(searches)) => {
+            wrapper.fetch(staged, &searches, &mut warnings, visit)?
+        }
+        (source, Order::Rows(condition)) => {
+            source.fetch(staged, condition.as_deref(), &mut warnings, visit)?
+        }
+        (_, Order::Searches(_)) => {}
+    }
     hand_over(batch)?;
     Ok(warnings)
 }

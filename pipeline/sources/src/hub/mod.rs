@@ -18,6 +18,7 @@ mod source;
 mod sql;
 mod table;
 mod value;
+mod wrapped;
 pub mod write;
 
 use std::collections::BTreeMap;

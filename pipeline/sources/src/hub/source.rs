@@ -1,4 +1,4 @@
-//! The sources that galley.toml names, whatever their kind.
+//! The sources that galley.toml names and those in wrappers/, whatever their kind.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,11 +9,12 @@ use serde::Serialize;
 use super::Value;
 use super::database::Database;
 use super::files::Files;
-use super::filter::Dialect;
+use super::filter::{Dialect, Filter};
 use super::scratch::Staged;
 use super::table::{Column, Table};
-use crate::Result;
+use super::wrapped::{Searches, Wrapped};
 use crate::problems::quoted;
+use crate::{Result, wrap};
 
 pub type Visit<'a> = &'a mut dyn FnMut(Vec<Value>) -> Result<()>;
 
@@ -27,6 +28,7 @@ pub struct Sources<'a> {
 pub enum Source {
     Files(Files),
     Database(Box<Database>),
+    Wrapper(Box<Wrapped>),
 }
 
 #[derive(Serialize)]
@@ -49,10 +51,17 @@ impl<'a> Sources<'a> {
         Self { project, settings, opened: BTreeMap::new() }
     }
 
+    pub fn names(&self) -> Result<Vec<String>> {
+        let wrappers =
+            wrap::names(self.project)?.into_iter().filter(|name| !self.settings.sources.contains_key(name));
+        Ok(self.settings.sources.keys().cloned().chain(wrappers).collect())
+    }
+
     /// The source, as galley.toml spells it, and the table of a name such as `erp.prices`.
     pub fn split<'n>(&self, name: &'n str) -> Result<(String, &'n str)> {
         let (typed, table) = name.split_once('.').ok_or_else(|| self.unqualified(name))?;
-        let names = || self.settings.sources.keys().map(String::as_str);
+        let all = self.names()?;
+        let names = || all.iter().map(String::as_str);
         let source = names().find(|source| source.eq_ignore_ascii_case(typed)).ok_or_else(|| {
             let remedy = match closest(typed, names()) {
                 Some(near) => format!("write `{near}`"),
@@ -64,9 +73,16 @@ impl<'a> Sources<'a> {
     }
 
     pub fn unqualified(&self, name: &str) -> Diagnostic {
-        let source = self.settings.sources.keys().next().map_or("SOURCE", String::as_str);
+        let names = self.names().unwrap_or_default();
+        let source = names.first().map_or("SOURCE", String::as_str);
         let table = name.rsplit('.').next().unwrap_or(name);
-        let remedy = format!("write its source before it, as in `{source}.{table}`");
+        let remedy = match names
+            .iter()
+            .find(|it| it.eq_ignore_ascii_case(name) && !self.settings.sources.contains_key(*it))
+        {
+            Some(wrapper) => format!("write `{wrapper}.{}`", wrap::TABLE),
+            None => format!("write its source before it, as in `{source}.{table}`"),
+        };
         Diagnostic::error("unknown-table", format!("there is no table {}", quoted(name)), remedy)
     }
 
@@ -86,11 +102,20 @@ impl<'a> Sources<'a> {
         )
     }
 
-    /// `name` is a key of the settings.
+    /// `name` is one of `names`.
     pub fn open(&mut self, name: &str) -> Result<&mut Source> {
         let (project, settings) = (self.project, self.settings);
         let opened = self.opened.entry(name.to_owned()).or_insert_with(|| {
-            let source = &settings.sources[name];
+            let is_named = |it: &String| it.eq_ignore_ascii_case(name);
+            if wrap::names(project)?.iter().chain(settings.sources.keys()).filter(|it| is_named(it)).count()
+                > 1
+            {
+                let message = format!("a wrapper and another source are both named `{name}`");
+                return Err(Diagnostic::error("wrapper-exists", message, "rename the file in wrappers/"));
+            }
+            let Some(source) = settings.sources.get(name) else {
+                return Wrapped::open(project, name).map(|it| Source::Wrapper(Box::new(it)));
+            };
             let opened = match &source.url {
                 Some(url) => Database::open(name, url, source.timeout, project)
                     .map(|it| Source::Database(Box::new(it))),
@@ -109,8 +134,9 @@ impl<'a> Sources<'a> {
     }
 
     pub fn survey(&mut self, problems: &mut Diagnostics) -> Vec<SourceSurvey> {
-        let names = self.settings.sources.keys();
+        let names = problems.keep(self.names()).unwrap_or_default();
         names
+            .iter()
             .filter_map(|name| {
                 let source = problems.keep(self.open(name))?;
                 let tables = source.names().into_iter().filter_map(|name| {
@@ -119,7 +145,8 @@ impl<'a> Sources<'a> {
                         return None;
                     }
                     let table = problems.keep(table)??;
-                    let rows = problems.keep(source.count(&table))?;
+                    let rows = source.count(&table, problems);
+                    let rows = problems.keep(rows)?;
                     Some(TableSurvey { name, rows, columns: table.columns })
                 });
                 Some(SourceSurvey { name: name.clone(), tables: tables.collect(), address: source.address() })
@@ -133,6 +160,7 @@ impl Source {
         match self {
             Self::Files(files) => files.shown.clone(),
             Self::Database(database) => database.shown.clone(),
+            Self::Wrapper(wrapper) => wrapper.shown(),
         }
     }
 
@@ -140,6 +168,7 @@ impl Source {
         match self {
             Self::Files(files) => files.names(),
             Self::Database(database) => database.names(),
+            Self::Wrapper(_) => vec![wrap::TABLE.to_owned()],
         }
     }
 
@@ -147,21 +176,23 @@ impl Source {
         match self {
             Self::Files(files) => files.table(name),
             Self::Database(database) => database.table(name),
+            Self::Wrapper(wrapper) => Ok(wrapper.table(name)),
         }
     }
 
     /// None for a source that takes no conditions.
     pub fn dialect(&self) -> Option<Dialect> {
         match self {
-            Self::Files(_) => None,
+            Self::Files(_) | Self::Wrapper(_) => None,
             Self::Database(database) => Some(database.dialect()),
         }
     }
 
-    fn count(&mut self, table: &Table) -> Result<u64> {
+    fn count(&mut self, table: &Table, warnings: &mut Diagnostics) -> Result<u64> {
         match self {
             Self::Files(files) => Ok(files.count(table)),
             Self::Database(database) => database.count(table),
+            Self::Wrapper(wrapper) => wrapper.count(warnings),
         }
     }
 
@@ -169,6 +200,8 @@ impl Source {
         match self {
             Self::Files(files) => Ok(files.count(table)),
             Self::Database(database) => database.estimate(table, condition),
+            // A site cannot be asked.
+            Self::Wrapper(_) => Ok(0),
         }
     }
 
@@ -183,6 +216,11 @@ impl Source {
         match self {
             Self::Files(files) => files.fetch(&staged.table, &staged.read, warnings, visit),
             Self::Database(database) => database.fetch(staged, condition, visit),
+            Self::Wrapper(wrapper) => {
+                let defaults = wrapper
+                    .complete(&Searches::of(&Filter::All(Vec::new()), staged.table.inputs.len()), &[])?;
+                wrapper.fetch(staged, &defaults, warnings, visit)
+            }
         }
     }
 }

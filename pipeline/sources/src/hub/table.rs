@@ -9,6 +9,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// The positions of the decimal columns that are known to hold only integers.
     pub whole: Vec<usize>,
+    /// The positions of a page wrapper's inputs, whose values go into its requests.
+    pub inputs: Vec<usize>,
 }
 
 #[derive(Clone, Serialize)]

@@ -114,7 +114,7 @@ impl Database {
         let Some(at) = found else { return Ok(None) };
         let address = self.tables[at].address.clone();
         let columns = self.attempt(&address, |driver, tables| driver.columns(&tables[at]))?;
-        Ok(Some(Table { address, columns, whole: Vec::new() }))
+        Ok(Some(Table { address, columns, whole: Vec::new(), inputs: Vec::new() }))
     }
 
     pub fn count(&mut self, table: &Table) -> Result<u64> {

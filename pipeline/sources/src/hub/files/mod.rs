@@ -100,6 +100,7 @@ impl Files {
             address: entry.name.clone(),
             columns: columns.collect(),
             whole: typing.whole.clone(),
+            inputs: Vec::new(),
         }))
     }
 

@@ -33,6 +33,8 @@ pub struct Analysis {
 pub struct Need {
     pub filter: Filter,
     pub links: Vec<Link>,
+    /// The inputs of a page wrapper that any condition may read.
+    pub compared: Vec<usize>,
 }
 
 /// A column whose value has to be among those of another.
@@ -65,9 +67,27 @@ pub fn analyse(sql: &str, tokens: &[Token], tables: &[Staged], arguments: &Argum
         }
         let links =
             if let [only] = own.as_mut_slice() { std::mem::take(&mut only.links) } else { Vec::new() };
-        Need { filter: Filter::Any(own.into_iter().map(|it| Filter::All(it.filters)).collect()), links }
+        let is_compared =
+            |at: &usize| staged.read.contains(at) && is_in_condition(tokens, &staged.table.columns[*at].name);
+        let compared = staged.table.inputs.iter().copied().filter(is_compared).collect();
+        Need {
+            filter: Filter::Any(own.into_iter().map(|it| Filter::All(it.filters)).collect()),
+            links,
+            compared,
+        }
     });
     Analysis { needs: needs.collect(), indexes, sql: with_insertions(sql, insertions) }
+}
+
+fn is_in_condition(tokens: &[Token], name: &str) -> bool {
+    let names = |token: &Token| token.name().is_some_and(|it| it.eq_ignore_ascii_case(name));
+    lists(tokens).into_iter().any(|list| {
+        let clauses = list.split(|token| token.is_any(&["SELECT", "GROUP", "ORDER"]));
+        let conditions = clauses.filter_map(|it| {
+            it.iter().position(|token| token.is_any(&["WHERE", "ON", "USING", "HAVING"])).map(|at| &it[at..])
+        });
+        list.iter().any(|token| token.is("NATURAL")) || conditions.flat_map(lists).flatten().any(names)
+    })
 }
 
 /// How often the table's name stands where a table can.

@@ -204,6 +204,7 @@ impl<'a> Reader<'a> {
         let (own_kind, other_kind) = (self.column(own).kind, self.column(other).kind);
         // The number 17 matches the texts `17`, `017` and `17.0`.
         let is_lookup = match own_kind {
+            _ if self.tables[own.table].table.inputs.contains(&own.column) => true,
             Kind::Text | Kind::Date => other_kind.is_text(),
             Kind::Decimal => other_kind.is_text() || other_kind == Kind::Integer,
             _ => own_kind.is_number(),

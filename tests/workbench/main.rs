@@ -5,6 +5,7 @@
 mod accounts;
 mod api;
 mod browser;
+mod content;
 mod safety;
 mod server;
 #[allow(dead_code, reason = "the tests of the commands use the rest")]

@@ -39,4 +39,5 @@ pub use outline::Outline;
 pub use plan::{Fragment, Instructions, Plan, suggest};
 pub use prices::{PriceCounts, Pricing, Stock, Tabs};
 pub use style::Style;
+pub use translatable::holds_words;
 pub use voice::Voice;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use galley_locale::{Phrases, Word};
-use galley_model::{FactValue, Kind, Language, PartName, Text, TextKey, Translatable};
+use galley_model::{FactValue, Kind, Language, PartName, Settings, Text, TextKey, Translatable};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -19,6 +19,17 @@ const NOT_WORDS: [&str; 5] = ["about", "data", "file", "sort_key", "target"];
 
 /// The fact types and parts that some item has in a named language.
 type Tagged<'a> = FxHashSet<(&'a str, &'a str)>;
+
+/// Whether a part of a fact type is one to translate. `is_tagged` tells if some item has it in a named language.
+pub fn holds_words(settings: &Settings, (kind, part): (&str, &str), is_tagged: impl Fn() -> bool) -> bool {
+    let settings = settings.fact(kind);
+    let is_value = part == PartName::VALUE.as_str();
+    let is_evident =
+        || is_tagged() || (is_value && (settings.markup || WORDS.contains(&kind))) || part == "caption";
+    let is_for_galley =
+        NOT_WORDS.contains(&part) || NOT_WORDS.contains(&kind) || (kind == "image" && is_value);
+    settings.print && !is_for_galley && settings.translate.unwrap_or_else(is_evident)
+}
 
 struct Finder<'p, 'a> {
     plan: &'p Plan<'a>,
@@ -118,19 +129,8 @@ impl<'p, 'a> Finder<'p, 'a> {
     }
 
     fn is_words(&self, &FactValue { kind, part, .. }: &FactValue<'a>) -> bool {
-        let settings = self.plan.settings.fact(kind);
-        let is_value = part == PartName::VALUE.as_str();
-        let is_evident = || {
-            self.tagged.contains(&(kind, part))
-                || (is_value && (settings.markup || WORDS.contains(&kind)))
-                || part == "caption"
-        };
         self.printed.contains(kind)
-            && settings.print
-            && !NOT_WORDS.contains(&part)
-            && !NOT_WORDS.contains(&kind)
-            && !(kind == "image" && is_value)
-            && settings.translate.unwrap_or_else(is_evident)
+            && holds_words(self.plan.settings, (kind, part), || self.tagged.contains(&(kind, part)))
     }
 
     fn context(&self, item: ItemNo) -> &'a str {

@@ -123,6 +123,21 @@ impl Images {
     }
 }
 
+/// The ending for the file of an image that can be printed, or else why it cannot.
+pub fn check_image(bytes: &[u8]) -> Result<&'static str, String> {
+    let format = readable_format(bytes).ok_or("it is not PNG, JPEG or GIF")?;
+    decode(bytes, None).map(|_| format.extensions_str().first().copied().unwrap_or_default())
+}
+
+/// The media type that the first bytes promise.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    readable_format(bytes).map(|format| format.to_mime_type())
+}
+
+fn readable_format(bytes: &[u8]) -> Option<ImageFormat> {
+    image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled)
+}
+
 fn unusable(name: &str, why: &str) -> Diagnostic {
     let remedy = "save it as PNG, JPEG or GIF, of up to 64 million pixels; a marked box prints instead";
     Diagnostic::warning("proof-image-unusable", format!("cannot use {name}: {why}"), remedy)

@@ -40,6 +40,7 @@ use cache::Cache;
 use font::Library;
 pub use font::SYSTEM_FONTS;
 use images::Images;
+pub use images::{check_image, image_type};
 pub use job::{EditionFiles, IndexRequest, Job, Progress, Proofed};
 use layout::Layout;
 use prices::Prices;

@@ -156,7 +156,7 @@ const PRICE_TERMS: [(Column, &str); 5] = [
 ];
 
 /// An export's other columns do no harm, but a mistyped `valid_to` would keep old prices alive.
-pub fn unknown_column(table: Table, title: &str) -> Diagnostic {
+fn unknown_column(table: Table, title: &str) -> Diagnostic {
     let names = || table.columns().map(Column::name);
     let message = format!("`{}` has no column {}", table.name(), quoted(title));
     let typed = xml::name_from(title);

@@ -3,6 +3,7 @@
 //! `web` is what screens are written with, `server` runs them, and each other module is a group of screens.
 
 pub mod accounts;
+pub mod content;
 mod server;
 pub mod web;
 
@@ -14,6 +15,7 @@ pub fn routes() -> Vec<Route> {
     let groups = [
         // A line for each group of screens.
         accounts::routes(),
+        content::routes(),
         web::routes(),
     ];
     groups.into_iter().flatten().collect()
@@ -23,4 +25,5 @@ pub fn routes() -> Vec<Route> {
 fn warm_up(app: &web::App) {
     // A request reports what fails here.
     let _ = app.store();
+    content::warm_up(app);
 }

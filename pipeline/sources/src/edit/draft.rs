@@ -56,8 +56,9 @@ impl Draft {
     pub fn apply(&mut self, Typed { operation, label }: &Typed) -> Result<()> {
         let row = operation.row();
         let (exists, is_loaded) = (self.drafted(row).is_some(), self.loaded.contains_key(row));
+        let is_set_aside = self.before(row).is_some() && !self.shown.contains_key(row);
         match operation {
-            Operation::Add { .. } if exists && is_entity(row) => return Err(duplicate(row)),
+            Operation::Add { .. } if exists && is_entity(row) && !is_set_aside => return Err(duplicate(row)),
             Operation::Set { .. } if !exists && is_entity(row) => return Err(unknown(row)),
             Operation::Add { cells, .. } | Operation::Set { cells, .. } => {
                 self.set(row, cells, label.clone())

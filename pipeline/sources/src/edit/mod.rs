@@ -11,6 +11,7 @@ mod version;
 use galley_model::{Diagnostic, Diagnostics, Settings};
 use galley_store::edits::{Cells, RowId};
 use galley_store::{Store, Transaction};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use conflict::{Conflict, Sides};
@@ -21,7 +22,7 @@ pub use origins::origins;
 use trial::Trial;
 pub use version::Version;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Operation {
     /// Makes an item or a package. For other tables it is the same as `set`.

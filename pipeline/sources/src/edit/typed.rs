@@ -1,15 +1,13 @@
 //! Takes what a person typed through the readers of data files, as a table of one row.
 
-use galley_model::{
-    Diagnostic, Diagnostics, OutlineRow, Package, Place, Restriction, Settings, Severity, Suppression,
-};
+use galley_model::{Diagnostic, Diagnostics, OutlineRow, Package, Place, Restriction, Settings, Suppression};
 use galley_store::edits::{Cells, Editable, RowId};
 use galley_store::{Batch, BatchWriter, FactRow, FactTypeRow, ItemRow, Row, Shelf};
 
 use super::Operation;
 use crate::cell::FactKey;
 use crate::merge::faults;
-use crate::problems::Problems;
+use crate::problems::{Problems, quoted};
 use crate::progress::Progress;
 use crate::sheet::Sheet;
 use crate::table::Table;
@@ -109,8 +107,13 @@ fn key_cells(row: &RowId) -> (Table, Vec<(&'static str, String)>) {
 fn column(table: Table, title: &str) -> Result<String, Diagnostic> {
     let further =
         || FactKey::plain(title).ok().filter(|_| table == Table::Packages).map(|key| key.kind.to_string());
-    (header::fixed_column(table, title).map(|column| column.name().to_owned()).or_else(further))
-        .ok_or_else(|| header::unknown_column(table, title).with_severity(Severity::Error))
+    (header::fixed_column(table, title).map(|column| column.name().to_owned()).or_else(further)).ok_or_else(
+        || {
+            let names: Vec<_> = table.columns().map(|column| column.name()).collect();
+            let message = format!("`{}` has no column {}", table.name(), quoted(title));
+            Diagnostic::error("unknown-column", message, format!("its columns are `{}`", names.join("`, `")))
+        },
+    )
 }
 
 fn first<'a, T: Row<'a>>(batch: &'a Batch) -> Option<T> {

@@ -6,11 +6,14 @@ use std::str::FromStr;
 use galley_model::{Fingerprint, InvalidValue, ItemId};
 use galley_store::Transaction;
 use galley_store::edits::Layer;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The state of people's edits that a save starts from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(with = "String")]
 #[serde(try_from = "String", into = "String")]
 pub struct Version {
     pub(super) change: u64,

@@ -113,6 +113,17 @@ impl Edits {
         usize::try_from(number).ok().and_then(|start| self.changes.get(start..)).unwrap_or_default()
     }
 
+    /// Each change that is undone, with the undo. One that has been undone in its turn does not count.
+    pub fn undone(&self) -> BTreeMap<u64, u64> {
+        let mut undone = BTreeMap::new();
+        for change in self.changes.iter().rev() {
+            if let Some(number) = change.undoes.filter(|_| !undone.contains_key(&change.number)) {
+                undone.entry(number).or_insert(change.number);
+            }
+        }
+        undone
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_item.is_empty()
     }

@@ -7,13 +7,14 @@ use galley_model::{
     BaseName, Country, FactType, ItemId, Language, OutlineRow, PartName, PublicationName, Restricted,
     Restriction, Sku, Suppression,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A row's columns other than its key, named and written as in a data file.
 pub type Cells = BTreeMap<String, String>;
 
 /// The key of a row.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "table", deny_unknown_fields)]
 pub enum RowId {
     #[serde(rename = "items")]

@@ -1,0 +1,162 @@
+//! One item as an editor sees it: each row with what is loaded, what people made of it, and where it is from.
+
+use std::collections::BTreeSet;
+use std::slice;
+
+use galley_model::{Diagnostic, FactType, FactValue, ItemId, Language, PartName, Place, Settings, TableName};
+use galley_sources::edit::{Version, flag_warning, origins};
+use galley_store::edits::{Cells, Layer, RowId};
+use galley_store::{Scope, Store, Transaction};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::index::{ContentIndex, Entry, Index};
+use super::search::{Hit, Hits, Search};
+
+#[derive(Serialize, JsonSchema)]
+pub struct ItemDetails {
+    pub item: Hit,
+    /// For `from`, in a save about this item.
+    pub version: Version,
+    /// The ids of the items above it, the outermost first.
+    pub ancestors: Vec<ItemId>,
+    /// The first 50 of the items directly beneath it.
+    pub children: Hits,
+    /// Its own row, facts, packages and restrictions, and those outline rows and suppressions that have an edit.
+    pub rows: Vec<RowDetails>,
+    /// The facts that a translation would fill.
+    pub missing: Vec<RowId>,
+    /// All that the store knows.
+    pub fact_types: Vec<FactTypeDetails>,
+    pub table_types: Vec<TableName>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RowDetails {
+    pub row: RowId,
+    /// In words.
+    pub title: String,
+    /// As builds read it. Null for a row that is removed or set aside.
+    pub cells: Option<Cells>,
+    /// As files, feeds and clones give it.
+    pub loaded: Option<Cells>,
+    pub origins: Vec<Place>,
+    pub edit: Option<EditDetails>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EditDetails {
+    /// The cells that people have set. An empty text is a cell that they have emptied.
+    pub cells: Cells,
+    /// The last change to the row.
+    pub change: u64,
+    pub who: String,
+    pub when: String,
+    /// The warning `changed-beneath-edit` or `edit-set-aside`.
+    pub flag: Option<Diagnostic>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FactTypeDetails {
+    pub name: FactType,
+    pub parts: Vec<PartName>,
+    /// Those of its parts that are given by language.
+    pub text_parts: Vec<PartName>,
+}
+
+impl ContentIndex {
+    /// None when there is no such item, and no edit that waits for one.
+    pub fn item(
+        &self,
+        store: &Store,
+        settings: &Settings,
+        id: &ItemId,
+    ) -> Result<Option<ItemDetails>, Diagnostic> {
+        let found = self.with(store, settings, |index, snapshot| {
+            index
+                .get(id)
+                .map(|entry| index.details(entry, settings, &snapshot).map(|details| (details, snapshot)))
+        })?;
+        let Some((details, snapshot)) = found.transpose()? else { return Ok(None) };
+        // Finding the origins takes the longest, and no search has to wait for it.
+        Ok(Some(ItemDetails { rows: rows(&snapshot, id)?, ..details }))
+    }
+}
+
+impl Index {
+    fn details(
+        &self,
+        entry: &Entry,
+        settings: &Settings,
+        snapshot: &Transaction,
+    ) -> Result<ItemDetails, Diagnostic> {
+        let (id, wording) = (&entry.id, &self.wording);
+        let facts = snapshot.facts(Scope::Items(slice::from_ref(id)))?;
+        let facts: Vec<_> = facts.of(id.as_str()).collect();
+        let translation = |FactValue { kind, seq, part, .. }, language: &Language| RowId::Fact {
+            item: id.clone(),
+            kind: kind.into(),
+            seq,
+            part: part.into(),
+            language: Some(language.clone()),
+        };
+        let fact_types = snapshot.fact_types()?.into_iter().map(|info| {
+            let kind = info.kind.as_str();
+            let is_text = |part: &&PartName| wording.is_words(kind, part.as_str());
+            let text_parts = info.parts.iter().filter(is_text).cloned().collect();
+            FactTypeDetails { name: info.kind, parts: info.parts, text_parts }
+        });
+        let mut ancestors: Vec<_> = self.ancestors(entry).map(|above| above.id.clone()).collect();
+        ancestors.reverse();
+        Ok(ItemDetails {
+            item: self.hit(entry, 0),
+            version: Version::of_item(snapshot, id)?,
+            ancestors,
+            children: self.search(&Search { parent: Some(id.clone()), ..Search::default() }),
+            rows: Vec::new(),
+            missing: wording
+                .missing(&facts)
+                .map(|(text, at)| translation(text, &wording.languages[at]))
+                .collect(),
+            fact_types: fact_types.collect(),
+            table_types: settings.tables.keys().cloned().collect(),
+        })
+    }
+}
+
+fn rows(snapshot: &Transaction, id: &ItemId) -> Result<Vec<RowDetails>, Diagnostic> {
+    let edits = snapshot.edits()?;
+    let edited: BTreeSet<_> = edits.of_item(id.as_str()).map(|(row, _)| row).collect();
+    let layer = |layer| -> Result<_, Diagnostic> {
+        let mut rows = snapshot.content_of(layer, id)?;
+        rows.extend(snapshot.cells(layer, &edited)?);
+        Ok(rows)
+    };
+    let (shown, loaded, mut origins) = (layer(Layer::Edited)?, layer(Layer::Loaded)?, origins(snapshot, id)?);
+    let scope = Scope::Items(slice::from_ref(id));
+    let (flags, packages) = (snapshot.flags(scope)?, snapshot.packages(scope)?);
+
+    let mut all = Vec::from_iter(BTreeSet::from_iter(shown.keys().chain(edited.iter().copied())));
+    // Packages come last, in the order in which they print.
+    all.sort_by_key(|row| match row {
+        RowId::Package { sku, .. } => {
+            Some(packages.iter().position(|it| it.sku == *sku).unwrap_or(usize::MAX))
+        }
+        _ => None,
+    });
+    let details = |row: &RowId| RowDetails {
+        row: row.clone(),
+        title: row.to_string(),
+        cells: shown.get(row).cloned(),
+        loaded: loaded.get(row).cloned(),
+        origins: origins.remove(row).unwrap_or_default(),
+        edit: edits.get(row).map(|entry| EditDetails {
+            cells: entry.edit.cells.clone(),
+            change: entry.change,
+            who: entry.who.clone(),
+            when: entry.when.clone(),
+            flag: flags.iter().find(|flag| flag.row == *row).map(flag_warning),
+        }),
+    };
+    Ok(all.into_iter().map(details).collect())
+}

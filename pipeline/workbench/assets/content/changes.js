@@ -1,0 +1,81 @@
+// The Changes screen: who changed what and when, with undo.
+
+import { arrows, attempt, badge, byId, can, fill, get, h, latest, options, post, problems, recall, remember, toast, when } from "../galley.js";
+import { conflictIn, rivals, steps } from "./steps.js";
+
+/** @typedef {import("./rows.js").Change} Change */
+/** @typedef {{ changes: Change[], has_more: boolean, people: string[] }} ChangeList */
+
+const PAGE = 50;
+const [item, who] = [byId("item", HTMLInputElement), byId("who", HTMLSelectElement)];
+const [list, failure] = [byId("changes", HTMLElement), byId("failure", HTMLElement)];
+let wanted = PAGE;
+
+/** @param {AbortSignal} signal */
+async function show(signal) {
+  /** @type {Change[]} */
+  const changes = [];
+  /** @type {ChangeList} */
+  let page;
+  do {
+    const query = { item: recall("item"), who: recall("who"), before: changes.at(-1)?.number, limit: wanted - changes.length };
+    page = /** @type {ChangeList} */ (await get("/api/changes", query, signal));
+    changes.push(...page.changes);
+  } while (page.has_more && changes.length < wanted);
+
+  const focused = document.activeElement?.closest("tr")?.id;
+  const head = h("tr", {}, ["No.", "When", "Who", "What"].map((title) => h("th", { scope: "col" }, title)), h("td"));
+  const nothing = page.people.length > 0 ? "No change matches." : "No one has changed anything yet. Edits to the content, the outline and the suppressions are listed here.";
+  fill(list, changes.length > 0 ? h("table", {}, h("thead", {}, head), h("tbody", {}, changes.map(line))) : h("p", { class: "empty" }, nothing));
+  if (focused) document.getElementById(focused)?.querySelector("button")?.focus();
+  options(who, [["", "Anyone"], ...page.people], recall("who"));
+  byId("older", HTMLElement).hidden = !page.has_more;
+}
+const refresh = latest(show, failure);
+
+/** @param {Change} change */
+function line(change) {
+  const { number, undoes, undone_by: undoneBy } = change;
+  const [verb, remark] = [undoneBy ? "Redo" : "Undo", h("div")];
+  const button = h("button", { type: "button", class: "small", "aria-label": `${verb} change ${number}`, onclick: () => undo(undoneBy ?? number, remark) }, verb);
+  return h("tr", { id: `change-${number}`, class: undoneBy ? "undone" : null },
+    h("td", { class: "number muted" }, number),
+    h("td", { class: "nowrap" }, when(change.when)),
+    h("td", {}, change.who),
+    h("td", {}, steps(change), remark),
+    h("td", { class: "number nowrap" },
+      undoneBy ? badge(`undone by ${undoneBy}`) : undoes && badge(`undoes ${undoes}`, "info"), " ", can("editor") && button));
+}
+
+/** @param {number} number @param {HTMLElement} remark */
+function undo(number, remark) {
+  return attempt(async () => {
+    try {
+      const saved = /** @type {import("./rows.js").Saved} */ (await post(`/api/changes/${number}/undo`, {}));
+      toast([`Undid change ${number}`, saved.warnings.length > 0 && problems(saved.warnings)]);
+      await refresh();
+    } catch (error) {
+      const conflict = conflictIn(error);
+      if (!conflict) throw error;
+      const advice = h("strong", {}, "A later change stands in the way. Undo that first, or edit the item.");
+      fill(remark, h("div", { class: "notice warn stack conflict", role: "alert" }, advice, rivals(conflict)));
+    }
+  }, remark);
+}
+
+/** @param {Record<string, string>} values */
+function filter(values) {
+  remember(values);
+  wanted = PAGE;
+  refresh();
+}
+
+item.value = recall("item") ?? "";
+item.addEventListener("input", () => filter({ item: item.value.trim() }));
+who.addEventListener("change", () => filter({ who: who.value }));
+byId("more", HTMLButtonElement).addEventListener("click", () => {
+  wanted += PAGE;
+  refresh();
+});
+arrows(list, "td > button");
+refresh();

@@ -1,0 +1,28 @@
+// Items as a search or their parent lists them.
+
+import { badge, h, itemLink } from "../galley.js";
+
+/** @typedef {import("./rows.js").Hit} Hit */
+
+/** @param {Hit} hit */
+export function states(hit) {
+  return [
+    !hit.kind && badge("gone", "error"),
+    hit.is_retired && badge("retired"),
+    hit.flags > 0 ? badge(`${hit.flags} flagged`, "error") : hit.is_edited && badge("edited", "info"),
+    hit.missing.length > 0 && badge(`lacks ${hit.missing.length > 4 ? `${hit.missing.length} languages` : hit.missing.join(" ")}`, "warn"),
+  ];
+}
+
+/** @param {Hit} hit */
+export function hitRow(hit) {
+  // A product often has no name but its parent's.
+  const name = hit.name ?? h("span", { class: "unnamed" }, hit.path.at(-1) ?? hit.id);
+  const path = hit.path.slice(hit.path.length > 1 ? 1 : 0).join(" › ");
+  return h("tr", { "data-id": hit.id },
+    h("td", {}, itemLink(hit.id, name), hit.matched && h("div", { class: "small muted" }, h("mark", {}, hit.matched))),
+    h("td", { class: "mono" }, hit.id),
+    h("td", { class: "muted" }, hit.kind),
+    h("td", { class: "muted clipped", title: path }, path),
+    h("td", {}, h("span", { class: "row" }, states(hit))));
+}

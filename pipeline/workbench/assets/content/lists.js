@@ -1,0 +1,117 @@
+// The rest of an item: its packages, restrictions, images and place, and what is beneath it.
+
+import { address, attempt, can, count, h, itemLink, post, Refusal } from "../galley.js";
+import { action, field, provenance, section } from "./cell.js";
+import { addItem, addPackage, addRestriction, parentChoices } from "./dialogs.js";
+import { states } from "./hits.js";
+import { countryName, factRow, find, KINDS, rowsOf } from "./rows.js";
+
+/** @typedef {import("./cell.js").Editor} Editor */
+/** @typedef {import("./rows.js").Row} Row */
+
+const IMAGE_BYTES = 20 << 20;
+
+/** @param {Editor} editor @param {Row} row */
+function remover(editor, { row, title, cells }) {
+  return cells && action(`Remove ${title}`, "Remove", () => editor.act([{ do: "remove", row }], `Removed ${title}`));
+}
+
+/** @param {Editor} editor */
+export function packages(editor) {
+  const rows = rowsOf(editor.details, "packages");
+  if (editor.details.item.kind !== "product" && rows.length === 0) return null;
+  const columns = [...new Set(["size", "unit", "seq", ...rows.flatMap((it) => Object.keys({ ...it.loaded, ...it.cells }))])];
+  const line = (/** @type {Row} */ it) => h("tr", {},
+    h("th", { scope: "row", class: "mono" }, it.cells ? it.row.sku : h("s", {}, it.row.sku)),
+    columns.map((column) => h("td", {}, it.cells
+      ? field(editor, it.row, column, { label: `${column} of ${it.row.sku}` })
+      : h("s", { class: "muted" }, it.loaded?.[column]))),
+    h("td", { class: "from" }, provenance(editor, it)),
+    h("td", { class: "number" }, remover(editor, it)));
+  const head = h("tr", {}, ["SKU", ...columns, "From"].map((title) => h("th", { scope: "col" }, title)), h("td"));
+  const table = h("div", { class: "sideways" }, h("table", { class: "listed" }, h("thead", {}, head), h("tbody", {}, rows.map(line))));
+  return section("Packages", action("Add a package", "Add package…", () => addPackage(editor, columns)), rows.length > 0 && table);
+}
+
+/** Rows that are only there or not. @param {Editor} editor @param {Row[]} rows @param {(row: Row) => string} describe */
+function plainRows(editor, rows, describe) {
+  const line = (/** @type {Row} */ it) => h("tr", {},
+    h("td", {}, it.cells ? describe(it) : h("s", { class: "muted" }, describe(it))),
+    h("td", { class: "from" }, provenance(editor, it)),
+    h("td", { class: "number" }, it.row.table === "restrictions" && remover(editor, it)));
+  return rows.length > 0 && h("table", { class: "listed" }, h("tbody", {}, rows.map(line)));
+}
+
+/** @param {Editor} editor */
+export function restrictions(editor) {
+  const describe = (/** @type {Row} */ { row: { sku, country = "" } }) => `${countryName(country)} (${country})${sku ? `, only ${sku}` : ""}`;
+  const add = action("Add a restriction", "Add restriction…", () => addRestriction(editor));
+  return section("Restricted in", add, plainRows(editor, rowsOf(editor.details, "restrictions"), describe));
+}
+
+/** The edits made on the Outline and Suppression screens, which can be flagged too. @param {Editor} editor */
+export function publicationEdits(editor) {
+  const rows = editor.details.rows.filter((it) => it.row.publication);
+  const describe = (/** @type {Row} */ it) => [it.title, ...Object.entries(it.cells ?? {}).map((cell) => cell.join(" "))].join(", ");
+  return rows.length > 0 && section("Edits in publications", null, plainRows(editor, rows, describe));
+}
+
+/** @param {Editor} editor */
+export function images(editor) {
+  const { details } = editor;
+  const facts = rowsOf(details, "facts").filter((it) => it.cells);
+  const isLeaf = details.item.kind === "image";
+  const source = (/** @type {Row} */ { row }) => (row.type === "image" ? row.part : isLeaf && row.type);
+  const pictures = facts.filter((it) => ["value", "file", "data"].includes(source(it) || ""));
+  const picture = (/** @type {Row} */ it) => {
+    const text = it.cells?.value ?? "";
+    const parts = facts.filter(({ row }) => row.type === it.row.type && row.seq === it.row.seq);
+    const remove = () => editor.act(parts.map(({ row }) => ({ do: "remove", row })), "Removed the image");
+    const isData = source(it) === "data";
+    const image = h("img", { src: isData ? `data:image/png;base64,${text}` : address("/api/image", { file: text }), alt: isData ? it.title : text });
+    image.addEventListener("error", () => image.replaceWith(h("span", { class: "notice warn" }, `${image.alt} cannot be shown`)));
+    return h("figure", {}, image, action(`Remove the image ${it.title}`, "Remove", remove));
+  };
+
+  const seq = 1 + Math.max(0, ...rowsOf(details, "facts").filter((it) => it.row.type === "image").map((it) => it.row.seq ?? 0));
+  const row = isLeaf ? factRow(details.item.id, "file") : factRow(details.item.id, "image", seq, "file");
+  const chooser = h("input", { id: "upload", type: "file", class: "unseen", tabindex: -1, accept: ".png,.jpg,.jpeg,.gif", "aria-label": "Image file" });
+  chooser.addEventListener("change", () => attempt(async () => {
+    const [chosen] = chooser.files ?? [];
+    chooser.value = "";
+    if (!chosen) return;
+    if (chosen.size > IMAGE_BYTES) throw Refusal.saying(413, "the file has over 20 MiB", "save it with fewer pixels, or as JPEG");
+    const { file } = /** @type {{ file: string }} */ (await post(address("/api/images", { name: chosen.name }), chosen));
+    await editor.act([{ do: "set", row, cells: { value: file } }], "Added the image");
+  }));
+  const add = can("editor") && [chooser, action("Add an image", isLeaf ? "Choose image…" : "Add image…", () => chooser.click())];
+  return section("Images", add, h("div", { class: "row pictures" }, pictures.map(picture)));
+}
+
+/** @param {Editor} editor */
+export function place(editor) {
+  const { details } = editor;
+  const row = { table: "items", item: details.item.id };
+  /** @param {string} column @param {Partial<import("./cell.js").Look>} [look] */
+  const cell = (column, look) => h("div", {}, h("div", { class: "caption" }, column), field(editor, row, column, { label: column, ...look }));
+  const parent = cell("parent", { list: "parents", placeholder: "none" });
+  const kinds = find(details, row)?.cells?.kind === "product" ? KINDS : KINDS.map((kind) => (kind === "product" ? ["", kind] : kind));
+  return section("Place", null,
+    h("div", { class: "fields" },
+      cell("kind", { choices: kinds }), parent, cell("seq"),
+      cell("sort", { choices: [["", "default"], "alphabetical", "manual"] }),
+      cell("table", { choices: [["", "none"], ...details.table_types] }),
+      cell("status")),
+    parentChoices("parents", parent),
+    provenance(editor, find(details, row)));
+}
+
+/** @param {Editor} editor */
+export function children({ details: { item, children: { items, total } } }) {
+  if (KINDS.indexOf(item.kind ?? "") >= KINDS.indexOf("product")) return null;
+  const line = (/** @type {import("./rows.js").Hit} */ hit) =>
+    h("li", { class: "row" }, itemLink(hit.id, hit.name ?? hit.id), hit.name && h("span", { class: "mono muted" }, hit.id), states(hit));
+  const all = total > items.length && h("a", { href: address("/content", { parent: item.id }) }, `All ${count(total, "item")}`);
+  const add = action("Add an item beneath this one", "Add item…", () => addItem(item.id, items[0]?.kind ?? "product"));
+  return section("Beneath it", [all, add], h("ul", { class: "children" }, items.map(line)));
+}

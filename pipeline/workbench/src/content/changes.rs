@@ -1,0 +1,163 @@
+//! Saving, listing and undoing changes.
+
+use std::collections::BTreeSet;
+
+use galley_model::{Diagnostics, ItemId};
+use galley_runs::edits::{self, Cells, Change, Operation, Refusal, RowId, Save, Saved, Step, Version};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::web::{Answer, Call, Failure, Json, Nothing};
+
+const DEFAULT_CHANGES: usize = 50;
+const MOST_CHANGES: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewChange {
+    /// The `version` of the item as it was read, or that of the list of changes.
+    from: Version,
+    /// All are saved, or none.
+    operations: Vec<Operation>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SavedChange {
+    /// Its number. Null when all was so already.
+    pub change: Option<u64>,
+    pub version: Version,
+    pub warnings: Diagnostics,
+}
+
+impl From<Saved> for SavedChange {
+    fn from(Saved { change, version, warnings }: Saved) -> Self {
+        Self { change, version, warnings }
+    }
+}
+
+pub fn save(call: &Call, _: Nothing, NewChange { from, operations }: NewChange) -> Answer<Json<SavedChange>> {
+    let save = Save { who: call.user.name.clone(), from, operations };
+    Ok(Json(edits::save(&call.store()?, &call.project()?.settings, &save)?.into()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WhichChange {
+    number: u64,
+}
+
+pub fn undo(call: &Call, WhichChange { number }: WhichChange, _: Nothing) -> Answer<Json<SavedChange>> {
+    Ok(Json(edits::undo(&call.store()?, &call.user.name, number)?.into()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhichChanges {
+    /// Only those that touched this item.
+    item: Option<ItemId>,
+    /// Only this person's.
+    who: Option<String>,
+    /// Only those with a lower number.
+    before: Option<u64>,
+    /// 50 unless given, and at most 500.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ChangeList {
+    version: Version,
+    changes: Vec<ChangeDetails>,
+    /// Whether there are older ones.
+    has_more: bool,
+    /// All who have made a change.
+    people: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ChangeDetails {
+    number: u64,
+    who: String,
+    when: String,
+    /// The change that this one undid.
+    undoes: Option<u64>,
+    /// The undo that has taken this one back, unless that was undone in its turn.
+    undone_by: Option<u64>,
+    steps: Vec<StepDetails>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StepDetails {
+    row: RowId,
+    /// The row in words.
+    title: String,
+    /// Null where there was no row. Both are the same where a flag was cleared, or the edit was set aside.
+    old: Option<Cells>,
+    new: Option<Cells>,
+    /// Whether the row was left as it is loaded.
+    is_reverted: bool,
+}
+
+impl ChangeDetails {
+    fn of(change: &Change, undone_by: Option<u64>) -> Self {
+        let step = |Step { row, old, new, after, .. }: &Step| StepDetails {
+            row: row.clone(),
+            title: row.to_string(),
+            old: old.clone(),
+            new: new.clone(),
+            is_reverted: after.is_none(),
+        };
+        let (who, when, steps) =
+            (change.who.clone(), change.when.clone(), change.steps.iter().map(step).collect());
+        Self { number: change.number, who, when, undoes: change.undoes, undone_by, steps }
+    }
+}
+
+pub fn list(call: &Call, which: WhichChanges) -> Answer<Json<ChangeList>> {
+    let snapshot = call.store()?.read()?;
+    let edits = snapshot.edits()?;
+    let is_meant = |change: &Change| {
+        which.before.is_none_or(|before| change.number < before)
+            && which.who.as_ref().is_none_or(|who| change.who == *who)
+            && (which.item.is_none()
+                || change.steps.iter().any(|step| step.row.item() == which.item.as_ref()))
+    };
+    let (undone, mut meant) = (edits.undone(), edits.changes().iter().rev().filter(|it| is_meant(it)));
+    let shown = meant.by_ref().take(which.limit.unwrap_or(DEFAULT_CHANGES).min(MOST_CHANGES));
+    let changes =
+        shown.map(|change| ChangeDetails::of(change, undone.get(&change.number).copied())).collect();
+    let people = BTreeSet::from_iter(edits.changes().iter().map(|change| &change.who));
+    let (version, people) = (Version::of(&snapshot)?, people.into_iter().cloned().collect());
+    Ok(Json(ChangeList { version, changes, has_more: meant.next().is_some(), people }))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ConflictDetails {
+    /// Saving again from this version insists.
+    version: Version,
+    rows: Vec<ConflictSides>,
+    /// Those that came between, the oldest first. There are none where it was a load.
+    changes: Vec<ChangeDetails>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ConflictSides {
+    row: RowId,
+    /// The row as it would have become.
+    yours: Option<Cells>,
+    /// The row as it is.
+    theirs: Option<Cells>,
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let problems = refusal.diagnostics();
+        let Refusal::Conflict(conflict) = refusal else { return problems.into() };
+        let rows = conflict.rows.into_iter().map(|it| ConflictSides {
+            row: it.row,
+            yours: it.yours,
+            theirs: it.theirs,
+        });
+        let changes = conflict.changes.iter().map(|change| ChangeDetails::of(change, None)).collect();
+        Self::conflict(problems)
+            .with("conflict", &ConflictDetails { version: conflict.version, rows: rows.collect(), changes })
+    }
+}

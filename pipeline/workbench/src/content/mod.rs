@@ -1,0 +1,63 @@
+//! The Content and Changes screens: search, the item editor, images, and the history with undo.
+
+mod changes;
+mod items;
+
+use askama::Template;
+use galley_runs::edits::{ContentIndex, IMAGE_BYTES};
+
+pub use changes::{ConflictDetails, SavedChange};
+
+use crate::web::{Answer, App, Call, Nothing, Page, Role, Route};
+
+pub fn routes() -> Vec<Route> {
+    let with_conflict = |route: Route| {
+        route.refuses::<ConflictDetails>(409, "conflict", "Another change came first, and nothing was saved")
+    };
+    vec![
+        Route::page("/content", Role::Viewer, search_page),
+        Route::page("/content/item", Role::Viewer, item_page),
+        Route::page("/changes", Role::Viewer, changes_page),
+        Route::get("/api/items", Role::Viewer, "Search items", items::search),
+        Route::get("/api/item", Role::Viewer, "Read an item, with the origin and edit of each row", items::item),
+        Route::get("/api/image", Role::Viewer, "Read a file of images/", items::image)
+            .gives(&["image/png", "image/jpeg", "image/gif"]),
+        Route::post("/api/images", Role::Editor, "Add a file to images/", items::upload)
+            .describe("A PNG, JPEG or GIF of up to 20 MiB. It prints once a save has put its `file` in an `image` fact.")
+            .limit(IMAGE_BYTES),
+        Route::get("/api/changes", Role::Viewer, "List people's changes, the newest first", changes::list),
+        with_conflict(Route::post("/api/changes", Role::Editor, "Save edits as one change", changes::save)),
+        with_conflict(Route::post("/api/changes/{number}/undo", Role::Editor, "Undo a change", changes::undo)),
+    ]
+}
+
+pub fn warm_up(app: &App) {
+    if let (Ok(store), Ok(project)) = (app.store(), app.project()) {
+        // A request reports what fails here.
+        let _ = app.state::<ContentIndex>().warm_up(&store, &project.settings);
+    }
+}
+
+#[derive(Template)]
+#[template(path = "content/search.html")]
+struct SearchPage;
+
+#[derive(Template)]
+#[template(path = "content/item.html")]
+struct ItemPage;
+
+#[derive(Template)]
+#[template(path = "content/changes.html")]
+struct ChangesPage;
+
+fn search_page(_: &Call, _: Nothing) -> Answer<Page> {
+    Ok(Page::new("Content", &SearchPage)?.script("content/search.js"))
+}
+
+fn item_page(_: &Call, _: Nothing) -> Answer<Page> {
+    Ok(Page::new("Item", &ItemPage)?.script("content/item.js"))
+}
+
+fn changes_page(_: &Call, _: Nothing) -> Answer<Page> {
+    Ok(Page::new("Changes", &ChangesPage)?.script("content/changes.js"))
+}

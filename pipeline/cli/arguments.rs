@@ -65,7 +65,14 @@ pub enum Command {
         /// Go on even if the load removes over a fifth of a table
         #[arg(long)]
         allow_shrink: bool,
+        /// Leave the catalogs and proofs to `galley worker` processes, and wait for them
+        #[arg(long)]
+        queue: bool,
     },
+    /// Build at the times that the settings give, until stopped
+    Schedule(crate::unattended::ScheduleArguments),
+    /// Take jobs from the queue, until stopped
+    Worker(crate::unattended::WorkerArguments),
     /// List the builds that have run, or show one
     Runs(crate::runs::RunsArguments),
     /// Say what changed since the last round, by product and field, and on which pages
@@ -229,7 +236,7 @@ pub fn date(text: &str) -> Result<Date, &'static str> {
         .ok_or("write a day of the calendar as year-month-day, such as 2027-01-31")
 }
 
-fn jobs(text: &str) -> Result<NonZeroU16, &'static str> {
+pub fn jobs(text: &str) -> Result<NonZeroU16, &'static str> {
     text.parse().ok().filter(|jobs: &NonZeroU16| jobs.get() <= 1024).ok_or("write a number from 1 to 1024")
 }
 

@@ -14,17 +14,19 @@ mod progress;
 mod runs;
 mod serve;
 mod translations;
+mod unattended;
 mod user;
 mod wrap;
 mod xml;
 
 use std::env;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use galley_model::{Diagnostic, Diagnostics};
-use galley_runs::{Loading, Progress, Project, ProofOptions};
+use galley_runs::{BuildOptions, Loading, Progress, Project, ProofOptions};
 
 use arguments::{Arguments, Command, Scope, selection};
 use print::Printer;
@@ -59,10 +61,13 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             galley_runs::check(&project()?, &scope.options(false, false), progress, warnings)
                 .map(preflight::Checked)
         }),
-        Command::Build { scope, force, allow_shrink } => printer.run(|progress, warnings| {
+        Command::Build { scope, force, allow_shrink, queue } => printer.run(|progress, warnings| {
             use_jobs(&scope)?;
-            galley_runs::build(&project()?, &scope.options(force, allow_shrink), progress, warnings)
+            let options = BuildOptions { queue, ..scope.options(force, allow_shrink) };
+            galley_runs::build(&project()?, &options, progress, warnings)
         }),
+        Command::Schedule(arguments) => arguments.run(project, printer),
+        Command::Worker(arguments) => arguments.run(project, printer),
         Command::Runs(arguments) => printer.run(|_, warnings| runs::runs(&project()?, arguments, warnings)),
         Command::Diff(runs) => printer.run(|progress, warnings| {
             galley_runs::diff::diff(&project()?, &runs.options(), progress, warnings)
@@ -116,8 +121,11 @@ fn enter(folder: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
 
 /// The main thread is one of the jobs.
 fn use_jobs(scope: &Scope) -> Result<(), Diagnostics> {
-    let jobs = scope.jobs.map_or(0, |jobs| jobs.get().into());
-    rayon::ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().build_global().map_err(|error| {
+    start_threads(rayon::ThreadPoolBuilder::new().use_current_thread(), scope.jobs)
+}
+
+fn start_threads(threads: rayon::ThreadPoolBuilder, jobs: Option<NonZeroU16>) -> Result<(), Diagnostics> {
+    threads.num_threads(jobs.map_or(0, |jobs| jobs.get().into())).build_global().map_err(|error| {
         Diagnostic::error(
             "no-threads",
             format!("cannot start the threads: {error}"),

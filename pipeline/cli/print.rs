@@ -62,7 +62,7 @@ impl Printer {
 }
 
 /// Errors come last, where they stay on the screen.
-fn print_diagnostics(diagnostics: &Diagnostics) -> io::Result<()> {
+pub fn print_diagnostics(diagnostics: &Diagnostics) -> io::Result<()> {
     let mut out = BufWriter::new(io::stderr().lock());
     let (errors, warnings) = diagnostics.split_at(diagnostics.partition_point(Diagnostic::is_error));
     for (all, most) in [(warnings, MOST_WARNINGS), (errors, MOST_ERRORS)] {

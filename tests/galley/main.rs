@@ -6,6 +6,7 @@ mod adventureworks;
 mod bmecat;
 mod cache;
 mod cases;
+mod crashes;
 mod dedupe;
 mod diff;
 mod documentation;
@@ -16,6 +17,10 @@ mod history;
 mod interruptions;
 mod oracles;
 mod preflight;
+mod queue;
+mod schedules;
+#[cfg(unix)]
+mod services;
 mod support;
 mod tutorial;
 mod widgets;

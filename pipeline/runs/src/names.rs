@@ -32,6 +32,11 @@ impl Output {
         self.0.strip_prefix(OUT)?.split('/').nth(1)
     }
 
+    /// The publication and base in whose folder it is.
+    pub fn base(&self) -> Option<(PublicationName, BaseName)> {
+        Some((self.publication_name()?.into(), self.0.split('/').nth(2)?.into()))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

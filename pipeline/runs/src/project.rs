@@ -42,6 +42,11 @@ impl Project {
         Store::open(&self.folder, self.database.as_deref())
     }
 
+    /// The project as it is now, on the same store unless its own setting has changed.
+    pub(crate) fn reopen(&self) -> Result<Self, Diagnostics> {
+        Self::open(&self.folder, self.database.clone().filter(|_| self.database != self.settings.database))
+    }
+
     pub(crate) fn unchanged_store(&self) -> Result<Store, Diagnostic> {
         Store::open_unchanged(&self.folder, self.database.as_deref())
     }

@@ -95,9 +95,12 @@ impl Clock {
     pub fn time<T>(&self, step: Step, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let result = work();
-        let mut times = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        *times.entry(step).or_default() += started.elapsed().as_secs_f64();
+        self.add(step, started.elapsed().as_secs_f64());
         result
+    }
+
+    pub fn add(&self, step: Step, seconds: f64) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(step).or_default() += seconds;
     }
 
     pub fn times(&self) -> BTreeMap<Step, f64> {

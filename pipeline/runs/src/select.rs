@@ -67,7 +67,7 @@ pub(crate) fn publication<'a>(
     })
 }
 
-fn unknown(code: &'static str, what: &str, typed: &str, known: &[&str]) -> Diagnostic {
+pub(crate) fn unknown(code: &'static str, what: &str, typed: &str, known: &[&str]) -> Diagnostic {
     let remedy = suggest(typed, known.iter().copied(), &format!("name one of: {}", known.join(", ")));
     Diagnostic::error(code, format!("there is no {what} `{typed}`"), remedy).at(Place::file(FILE_NAME))
 }

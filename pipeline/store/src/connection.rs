@@ -13,6 +13,8 @@ use crate::location::Location;
 /// How long to wait for another process to finish writing.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const NO_SPACE: &str = "free some disk space and run again";
+const NO_SPACE_OR_WORSE: &str = "free some disk space, or check the disk, and run again";
 
 enum Driver {
     Sqlite(SqliteConnection),
@@ -64,6 +66,21 @@ impl Connection {
     /// Runs statements that have no parameters.
     pub fn run(&mut self, script: &str) -> Result<()> {
         on_driver!(self, |driver| sqlx::raw_sql(AssertSqlSafe(script)).execute(driver).await.map(drop))
+    }
+
+    /// Makes the transaction that has just begun see another's snapshot. False if that is gone.
+    pub fn import_snapshot(&mut self, id: &str) -> Result<bool> {
+        if !id.chars().all(|c| c.is_ascii_hexdigit() || c == '-') {
+            return Ok(false);
+        }
+        let sql = format!("SET TRANSACTION SNAPSHOT '{id}'");
+        on_driver!(self, |driver| match sqlx::raw_sql(AssertSqlSafe(sql)).execute(driver).await {
+            // The code depends on the server's version, and on how lately the other transaction ended.
+            Err(sqlx::Error::Database(error))
+                if matches!(error.code().as_deref(), Some("22023" | "42704" | "55000")) =>
+                Ok(false),
+            result => result.map(|_| true),
+        })
     }
 
     pub fn execute(&mut self, sql: &str, parameters: &[&str]) -> Result<()> {
@@ -146,8 +163,9 @@ pub(crate) fn cause(error: &sqlx::Error) -> String {
 
 fn unreachable(location: &Location, error: &sqlx::Error) -> Diagnostic {
     // SQLite reads the file's header as it opens it.
-    if failure(&location.shown(), error).code == "store-damaged" {
-        return damaged(&location.shown());
+    let problem = failure(&location.shown(), error);
+    if problem.code == "store-damaged" || [NO_SPACE, NO_SPACE_OR_WORSE].contains(&problem.remedy.as_str()) {
+        return problem;
     }
     let remedy = match location {
         Location::Server(_) => {
@@ -171,7 +189,9 @@ fn failure(shown: &str, error: &sqlx::Error) -> Diagnostic {
             "let the other Galley finish, then run again",
         ),
         "11" | "26" => damaged(shown),
-        "13" | "53100" => failed("free some disk space and run again"),
+        "13" | "53100" => failed(NO_SPACE),
+        // SQLite calls a full disk an I/O error when it meets it in a write, or in sizing the log's index.
+        "778" | "4618" | "4874" => failed(NO_SPACE_OR_WORSE),
         "8" | "1544" | "42501" | "25006" => failed("give this user the right to write to the store"),
         "42P07" | "3F000" => failed("give Galley a database or a schema of its own"),
         "22P05" => failed("use a database whose encoding is UTF8"),

@@ -15,6 +15,7 @@ mod outline;
 mod pack;
 mod read;
 mod rows;
+mod sharing;
 mod shelf;
 mod store;
 #[cfg(any(test, feature = "testing"))]
@@ -28,6 +29,7 @@ pub use fragment::FragmentRow;
 pub use pack::Row;
 pub use read::{Fingerprints, Scope};
 pub use rows::{ChildRow, FactRow, FactTypeRow, ItemRow};
+pub use sharing::SharedSnapshot;
 use shelf::Pages;
 pub use shelf::{Shelf, ShelfWriter};
 pub use store::{Store, Transaction};

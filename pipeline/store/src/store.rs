@@ -102,7 +102,11 @@ impl Store {
         Ok(transaction)
     }
 
-    fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
+    pub(crate) fn location(&self) -> &Location {
+        &self.0.location
+    }
+
+    pub(crate) fn begin(&self, sqlite: &str, postgres: &str) -> Result<Transaction> {
         let start = |mut connection: Connection| -> Result<Transaction> {
             connection.run(if connection.is_sqlite() { sqlite } else { postgres })?;
             Ok(Transaction {
@@ -183,7 +187,7 @@ impl Transaction {
         Ok(())
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut connection = lock(&self.connection);
         let result = work(connection.as_mut().map_err(|failure| failure.clone())?);
         result.inspect_err(|failure| *connection = Err(failure.clone()))

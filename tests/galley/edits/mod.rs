@@ -1,5 +1,5 @@
 //! People's edits, from the save to the catalog.
 
-mod desk;
+pub mod desk;
 mod property;
 mod rules;

@@ -6,6 +6,7 @@ mod history;
 mod page;
 mod preflight;
 mod publication;
+mod schedule;
 mod source;
 mod table;
 
@@ -21,6 +22,7 @@ pub use history::HistorySettings;
 pub use page::*;
 pub use preflight::{Percentage, PreflightSettings};
 pub use publication::*;
+pub use schedule::{Hook, ScheduleSettings};
 pub use source::{FileLayout, SourceSettings};
 pub use table::*;
 
@@ -37,6 +39,7 @@ pub struct Settings {
     /// A file name or a `postgres://` URL; `galley.db` when absent.
     pub database: Option<String>,
     pub history: HistorySettings,
+    pub schedules: IndexMap<String, ScheduleSettings>,
     pub languages: Languages,
     pub facts: BTreeMap<FactType, FactSettings>,
     pub preflight: PreflightSettings,

@@ -110,6 +110,11 @@ impl Publication {
         }
     }
 
+    /// False where its editions are named after the store's currencies.
+    pub fn names_editions(&self) -> bool {
+        !self.editions.is_empty()
+    }
+
     /// The editions of the settings, or else one for each of the store's `currencies` in each base.
     pub fn editions(&self, languages: &Languages, currencies: &[Currency]) -> Vec<Edition> {
         let defaults = self.default_editions(currencies);

@@ -42,6 +42,8 @@ pub struct Cache {
     project: PathBuf,
 }
 
+pub type Keys = BTreeMap<Output, Fingerprint>;
+
 /// Results of one kind, each under the name of its main file.
 #[derive(Serialize, Deserialize)]
 pub struct Results<T>(Mutex<BTreeMap<Output, Kept<T>>>);
@@ -56,6 +58,15 @@ struct Kept<T> {
 /// The files that a stage looked at, from the project's folder. One that is absent has no stamp.
 #[derive(Default, Serialize, Deserialize)]
 struct Inputs(Mutex<BTreeMap<String, Option<Stamp>>>);
+
+/// The files that the kept results were made with, from the project's folder.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sources {
+    pub style: Vec<String>,
+    pub proof: Vec<String>,
+    /// Those of `proof` that text was set in.
+    pub fonts: Vec<PathBuf>,
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Stamp(u64, SystemTime);
@@ -75,6 +86,10 @@ impl Cache {
         cache
     }
 
+    pub fn empty(project: &Path) -> Self {
+        Self { project: project.to_owned(), ..Self::default() }
+    }
+
     pub fn note_style_inputs(&self, paths: Vec<PathBuf>) {
         self.style_inputs.note(&self.project, paths);
     }
@@ -84,11 +99,19 @@ impl Cache {
         lock(&self.fonts).extend(fonts.into_iter().filter(|font| font.to_str().is_some()));
     }
 
-    /// The files that the kept results were made with, from the project's folder, and the fonts among them.
-    pub fn inputs(&self) -> (Vec<String>, Vec<PathBuf>) {
-        let names =
-            [&self.style_inputs, &self.proof_inputs].map(|it| Vec::from_iter(lock(&it.0).keys().cloned()));
-        (names.concat(), lock(&self.fonts).iter().cloned().collect())
+    pub fn sources(&self) -> Sources {
+        let names = |inputs: &Inputs| lock(&inputs.0).keys().cloned().collect();
+        let fonts = lock(&self.fonts)
+            .iter()
+            .map(|font| font.strip_prefix(&self.project).unwrap_or(font).into())
+            .collect();
+        Sources { style: names(&self.style_inputs), proof: names(&self.proof_inputs), fonts }
+    }
+
+    pub fn note_sources(&self, Sources { style, proof, fonts }: &Sources) {
+        let paths = |names: &[String]| names.iter().map(|name| self.project.join(name)).collect();
+        self.note_style_inputs(paths(style));
+        self.note_proof_inputs(paths(proof), fonts.iter().map(|font| self.project.join(font)).collect());
     }
 
     pub fn checksum_of_output(&self, staging: &Staging, file: &Output) -> io::Result<Checksum> {
@@ -143,6 +166,14 @@ impl<T: Clone> Results<T> {
             .iter()
             .all(|(file, stamp)| stamp.is_some() && Stamp::of_output(staging, file) == *stamp);
         is_whole.then(|| kept.value.clone())
+    }
+
+    pub fn keys(&self) -> Keys {
+        lock(&self.0).iter().map(|(name, kept)| (name.clone(), kept.key)).collect()
+    }
+
+    pub fn forget(&self, name: &Output) {
+        lock(&self.0).remove(name);
     }
 
     pub fn put(&self, name: &Output, key: Fingerprint, value: &T, files: &[Output], staging: &Staging) {

@@ -42,6 +42,14 @@ pub fn recall(run: &Run, extracted: &mut Extracted) {
     }
 }
 
+/// The wanted editions that lack a document, by language and base.
+pub fn missing<'a>(extracted: &Extracted<'a>) -> Vec<&'a Edition> {
+    let is_missing = |edition| extracted.catalog(edition).is_none() || extracted.front(edition).is_none();
+    let mut missing: Vec<_> = extracted.selected.wanted().filter(|edition| is_missing(edition)).collect();
+    missing.sort_by_key(|edition| (&edition.language, &edition.base));
+    missing
+}
+
 /// Extracts what is missing, a language at a time, so that its bases can share their listings. The files are
 /// written within `scope`.
 pub fn extract<'s>(
@@ -51,9 +59,6 @@ pub fn extract<'s>(
     extracted: &mut Extracted,
     (scope, sender): (&Scope<'s>, Sender<Written>),
 ) {
-    let is_missing = |edition: &_| extracted.catalog(edition).is_none() || extracted.front(edition).is_none();
-    let mut missing: Vec<_> = extracted.selected.wanted().filter(|edition| is_missing(edition)).collect();
-    missing.sort_by_key(|edition| (&edition.language, &edition.base));
     let add = |extracted: &mut Extracted, file: Output, assembled: Assembled, document| {
         extracted.documents.insert(file.clone(), document);
         let sender = sender.clone();
@@ -61,7 +66,7 @@ pub fn extract<'s>(
         scope.spawn(move |_| drop(sender.send(write(run, file, assembled))));
     };
 
-    for editions in missing.chunk_by(|a, b| a.language == b.language) {
+    for editions in missing(extracted).chunk_by(|a, b| a.language == b.language) {
         let Some(voice) = run.keep(voice(editions[0])) else { continue };
         let is_shared = editions.iter().any(|edition| edition.base != editions[0].base);
         let finished = is_shared.then(Finished::default);

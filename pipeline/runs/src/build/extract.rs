@@ -39,8 +39,7 @@ pub fn publication<'a>(
 ) -> Result<Extracted<'a>, Diagnostics> {
     let (store, fingerprints) = (&snapshot.store, snapshot.store.fingerprints()?);
     let key = key(run, &fingerprints, sync::selects_by_price(selected.name, store)?);
-    let (documents, made, prices, outline) = Default::default();
-    let mut extracted = Extracted { selected, key, documents, made, prices, outline };
+    let mut extracted = Extracted::empty(selected, key);
     run.staging.mirror(selected.name)?;
     for base in extracted.bases() {
         run.dtds.copy_to(Folder(selected.name, base), &run.staging)?;
@@ -82,19 +81,25 @@ pub fn publication<'a>(
 }
 
 /// Stages 2 to 9, for whatever `extracted` lacks.
-fn make(
+pub fn make(
     run: &Run,
     plan: &Plan,
     (store, fingerprints): (&Transaction, &Fingerprints),
     extracted: &mut Extracted,
 ) -> Result<(), Diagnostics> {
     let outlines = grow(run, plan, extracted.stale_bases())?;
+    if let Some(crew) = &run.crew {
+        crew.documents(run, store, extracted)?;
+    }
     // A catalog is written and validated by one thread, while the others go on to the next and to the prices.
     let (sender, written) = std::sync::mpsc::channel();
     rayon::scope(|scope| {
         let voice =
             |edition: &Edition| run.clock.time(Step::Extract, || Voice::new(plan, &edition.language, store));
-        documents::extract(run, (plan, &outlines), &voice, extracted, (scope, sender));
+        // What a worker failed to make is not tried again here.
+        if run.crew.is_none() {
+            documents::extract(run, (plan, &outlines), &voice, extracted, (scope, sender));
+        }
         prices::write(run, (plan, &outlines), (store, fingerprints), extracted);
     });
     documents::record(run, extracted, written);
@@ -120,6 +125,11 @@ fn grow<'a>(run: &Run, plan: &Plan, bases: BTreeSet<&'a BaseName>) -> Result<Out
 }
 
 impl<'a> Extracted<'a> {
+    pub fn empty(selected: &'a Selected<'a>, key: Fingerprint) -> Self {
+        let (documents, made, prices, outline) = Default::default();
+        Self { selected, key, documents, made, prices, outline }
+    }
+
     pub fn bases(&self) -> BTreeSet<&'a BaseName> {
         self.selected.wanted().map(|edition| &edition.base).collect()
     }

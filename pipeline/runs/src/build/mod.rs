@@ -7,7 +7,9 @@ mod extract;
 mod preflight;
 mod prices;
 mod proof;
+pub(crate) mod remote;
 mod results;
+mod retired;
 mod staging;
 mod summary;
 mod write;
@@ -22,11 +24,15 @@ use crate::history::{History, Recording, RunId, Starter, Turn};
 use crate::load::{self, LoadReport, Loading};
 use crate::preflight::Preflight;
 use crate::project::{Project, program};
+use crate::queue::Queue;
 use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
+use crate::schedule::Schedule;
 use crate::select::Selection;
 use crate::{Progress, sync};
 use cache::Cache;
 use dtds::Dtds;
+use proof::Typesetter;
+use remote::Crew;
 use results::Gathered;
 use staging::Staging;
 
@@ -53,8 +59,20 @@ pub fn build(
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
+    build_as_run(project, options, &mut None, progress, warnings)
+}
+
+/// As `build`, and tells the run's number in `id` even if it fails.
+pub(crate) fn build_as_run(
+    project: &Project,
+    options: &BuildOptions,
+    id: &mut Option<RunId>,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Report, Diagnostics> {
     let turn = Turn::take(&History::of(&project.folder), progress)?;
     let (mut recording, clock) = (Recording::begin(project, options, &turn)?, Clock::default());
+    *id = Some(recording.id());
     let built = Staging::of_project(&project.folder, &turn).map_err(Diagnostics::from);
     let built = built
         .and_then(|staging| publish(project, options, (staging, &clock, &mut recording), progress, warnings));
@@ -73,12 +91,15 @@ fn publish(
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
     let store = project.store()?;
+    let queue = options.queue.then(|| Queue::open(&store)).transpose()?;
     let loaded = clock.time(Step::Load, || load::into(project, &store, options.loading, progress, warnings));
     let cache = Cache::read(&staging, &project.folder);
-    let (run, snapshot) =
+    let (mut run, snapshot) =
         Run::start(project, (options, Pages::of(options)), (staging, cache, clock), loaded, progress)?;
     recording.note_inputs(results::inputs(&run, snapshot.store.fingerprints()?));
+    run.crew = queue.map(|queue| Crew::new(&run, recording.id(), queue, &snapshot.store)).transpose()?;
     let Made { report, outlines, gathered } = run.stages(Some(recording.id()), snapshot, warnings)?;
+    retired::remove(&run)?;
 
     // All that needs space is written first, so that a full disk leaves the last output as it is.
     recording.prepare(gathered.with_checksums(&run)?, clock.times(), warnings)?;
@@ -95,6 +116,7 @@ pub fn check(
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
+    Schedule::all(&project.settings)?;
     let (store, clock, staging) = (project.unchanged_store()?, Clock::default(), Staging::temporary()?);
     let loaded =
         clock.time(Step::Load, || load::uncommitted(project, &store, options.loading, progress, warnings));
@@ -129,7 +151,10 @@ struct Run<'a> {
     dtds: Dtds,
     /// Of the program, the instructions and the DTDs, on which everything depends.
     key: Fingerprint,
+    /// The same without the program, whose file is not the same on another machine.
+    instructions_key: Fingerprint,
     load: LoadReport,
+    crew: Option<Crew>,
     staging: Staging,
     cache: Cache,
     clock: &'a Clock,
@@ -171,7 +196,8 @@ impl<'a> Run<'a> {
         let (Some((store, load)), Some((instructions, key)), Some(dtds)) = parts else {
             return Err(problems);
         };
-        let (key, problems) = (Fingerprint::of(&(program(), key, &dtds)), Mutex::new(problems));
+        let instructions_key = Fingerprint::of(&(key, &dtds));
+        let (key, problems) = (Fingerprint::of(&(program(), instructions_key)), Mutex::new(problems));
         let run = Self {
             project,
             options,
@@ -179,7 +205,9 @@ impl<'a> Run<'a> {
             instructions,
             dtds,
             key,
+            instructions_key,
             load,
+            crew: None,
             staging,
             cache,
             clock,
@@ -200,7 +228,10 @@ impl<'a> Run<'a> {
         // Stages 1 to 9. A publication that fails does not hide the problems of the next.
         let extracted = selected.iter().filter_map(|it| self.keep(extract::publication(self, it, &snapshot)));
         let extracted: Vec<_> = extracted.collect();
-        drop(snapshot);
+        // Workers know by the snapshot that their build is still running.
+        let store = Some(snapshot.without_content()).filter(|_| self.crew.is_some());
+        let crew = self.crew.as_ref().zip(store.as_ref());
+        let typesetter = crew.map_or(Typesetter::Build, |(crew, store)| Typesetter::Crew(crew, store));
         self.cache.note_style_inputs(self.instructions.style.inputs());
         self.stop_on_errors(warnings)?;
 
@@ -208,7 +239,7 @@ impl<'a> Run<'a> {
         let (mut publications, mut outlines, mut gathered) = (Vec::new(), Vec::new(), Gathered::default());
         let mut preflight = Preflight::default();
         for mut extracted in extracted {
-            let proofs = proof::publication(self, &extracted)?;
+            let proofs = proof::publication(self, &extracted, typesetter)?;
             extracted.remove_outdated(self, &proofs)?;
             preflight::publication(self, &extracted, &proofs, &mut preflight);
             publications.push(summary::publication(&extracted, &proofs));
@@ -242,8 +273,12 @@ impl<'a> Run<'a> {
         result.map_err(|problems| self.report(problems.into())).ok()
     }
 
+    fn take_problems(&self) -> Diagnostics {
+        std::mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     fn stop_on_errors(&self, warnings: &mut Diagnostics) -> Result<(), Diagnostics> {
-        let found = std::mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner));
+        let found = self.take_problems();
         if found.has_errors() {
             return Err(found);
         }
@@ -260,6 +295,10 @@ impl<'a> Run<'a> {
 }
 
 impl Snapshot {
+    fn without_content(self) -> Transaction {
+        self.store
+    }
+
     fn content(&self, clock: &Clock) -> Result<&Content, Diagnostic> {
         let content = self.content.get_or_init(|| clock.time(Step::Read, || Content::read(&self.store)));
         content.as_ref().map_err(Diagnostic::clone)

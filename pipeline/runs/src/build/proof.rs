@@ -7,9 +7,12 @@ use std::path::Path;
 use galley_model::settings::Edition;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Text};
 use galley_proof::{EditionFiles, IndexRequest, Job, Proofed};
+use galley_store::Transaction;
 use serde::{Deserialize, Serialize};
 
+use super::cache::Keys;
 use super::extract::Extracted;
+use super::remote::Crew;
 use super::{Pages, Run};
 use crate::names::{Folder, Output};
 use crate::report::Step;
@@ -30,10 +33,22 @@ pub struct Pdf {
 }
 
 /// The results of stage 10 that are up to date, by the names of their page lookups and PDFs.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Proofs {
     pub layouts: BTreeMap<Output, Layout>,
     pub pdfs: BTreeMap<Output, Pdf>,
+}
+
+/// Who lays out and prints the pages.
+#[derive(Clone, Copy)]
+pub enum Typesetter<'a> {
+    Build,
+    /// The queue's workers, for a build that has this snapshot.
+    Crew(&'a Crew, &'a Transaction),
+    /// One of them, which leaves out the PDFs that its build has `kept`.
+    Worker {
+        kept: &'a Keys,
+    },
 }
 
 /// The editions of one base and language.
@@ -52,24 +67,65 @@ impl Proofs {
 }
 
 /// Where no pages are asked for, this only finds those of earlier builds that are still right.
-pub fn publication(run: &Run, extracted: &Extracted) -> Result<Proofs, Diagnostics> {
+pub fn publication(run: &Run, extracted: &Extracted, typesetter: Typesetter) -> Result<Proofs, Diagnostics> {
     let (mut editions, mut proofs) = (Vec::from_iter(extracted.editions()), Proofs::default());
     editions.sort_by_key(|edition| (&edition.base, &edition.language));
+    let is_wanted = |edition: &&Edition| run.pages != Pages::Skipped && extracted.selected.wants(edition);
+    let mut work = Vec::new();
     for editions in editions.chunk_by(|a, b| (&a.base, &a.language) == (&b.base, &b.language)) {
         let Some(sharing) = Sharing::new(run, extracted, editions) else { continue };
         sharing.recall(run, &mut proofs);
-        let wanted = editions.iter().filter(|it| run.pages != Pages::Skipped && extracted.selected.wants(it));
         let is_current = |edition: &Edition| {
-            !run.options.force && proofs.pdfs.contains_key(&sharing.folder.proof(edition))
+            let file = sharing.folder.proof(edition);
+            match typesetter {
+                Typesetter::Worker { kept } => {
+                    kept.get(&file).is_some_and(|key| Some(*key) == sharing.pdf_key(edition))
+                }
+                _ => !run.options.force && proofs.pdfs.contains_key(&file),
+            }
         };
-        let stale: Vec<_> = wanted.clone().copied().filter(|edition| !is_current(edition)).collect();
-        if !stale.is_empty() {
-            run.keep(run.clock.time(Step::Proof, || sharing.typeset(run, &stale, &mut proofs)));
-        }
-        let pdfs = wanted.filter_map(|edition| proofs.pdfs.get(&sharing.folder.proof(edition)));
-        run.report(pdfs.flat_map(|pdf| pdf.warnings.iter().cloned()));
+        let stale: Vec<_> = editions.iter().copied().filter(|it| is_wanted(it) && !is_current(it)).collect();
+        work.extend((!stale.is_empty()).then_some((sharing, stale)));
     }
+
+    match typesetter {
+        Typesetter::Crew(crew, store) => have_typeset(run, extracted, (crew, store), &work, &mut proofs)?,
+        _ => work.iter().for_each(|(sharing, stale)| {
+            run.keep(run.clock.time(Step::Proof, || sharing.typeset(run, stale, &mut proofs)));
+        }),
+    }
+    let pdfs = editions.iter().copied().filter(is_wanted).map(|it| extracted.folder(it).proof(it));
+    run.report(pdfs.filter_map(|file| proofs.pdfs.get(&file)).flat_map(|pdf| pdf.warnings.iter().cloned()));
     Ok(proofs)
+}
+
+/// Leaves the work to the queue, and keeps its results as if they were this build's own.
+fn have_typeset(
+    run: &Run,
+    extracted: &Extracted,
+    (crew, store): (&Crew, &Transaction),
+    work: &[(Sharing, Vec<&Edition>)],
+    proofs: &mut Proofs,
+) -> Result<(), Diagnostics> {
+    let needs = work.iter().map(|(sharing, stale)| {
+        let key = |edition: &&Edition| {
+            (sharing.folder.proof(edition), sharing.pdf_key(edition).unwrap_or_default())
+        };
+        (&stale[..], stale.iter().map(key).collect())
+    });
+    for ((sharing, _), (made, keys)) in
+        work.iter().zip(crew.proofs((run, store), extracted, needs.collect())?)
+    {
+        for (file, layout) in &made.layouts {
+            run.cache.layouts.put(file, sharing.key, layout, &layout.files, &run.staging);
+        }
+        for ((file, pdf), key) in made.pdfs.iter().filter_map(|pdf| Some((pdf, keys.get(pdf.0)?))) {
+            run.cache.pdfs.put(file, *key, pdf, std::slice::from_ref(file), &run.staging);
+        }
+        proofs.layouts.extend(made.layouts);
+        proofs.pdfs.extend(made.pdfs);
+    }
+    Ok(())
 }
 
 impl<'a> Sharing<'a> {

@@ -8,6 +8,7 @@ use galley_store::Fingerprints;
 use rayon::prelude::*;
 
 use super::Run;
+use super::cache::Sources;
 use super::extract::Extracted;
 use super::proof::Proofs;
 use crate::history::{Inputs, Results, RunEdition, RunId, input_names};
@@ -84,14 +85,16 @@ impl Gathered {
             let outputs = self.files.into_par_iter().map(output).collect::<Result<_, Diagnostic>>()?;
             let mut results = Results { editions: self.editions, outputs, ..Results::default() };
 
-            let (read, fonts) = run.cache.inputs();
+            let Sources { style, proof, fonts } = run.cache.sources();
             let input = |file: (String, std::path::PathBuf)| {
                 let checksum = run.cache.checksum_of_input(&file.1, run.project.opened);
                 // One that cannot be read had no share in the pages.
                 Some((file, checksum.ok()?))
             };
-            let inputs: Vec<_> =
-                input_names(run.project, read, fonts).into_par_iter().filter_map(input).collect();
+            let inputs: Vec<_> = input_names(run.project, [style, proof].concat(), fonts)
+                .into_par_iter()
+                .filter_map(input)
+                .collect();
             inputs.into_iter().for_each(|(file, sum)| results.inputs.add(&run.project.folder, file, sum));
             Ok(results)
         })

@@ -28,20 +28,33 @@ pub struct Staging {
     root: PathBuf,
     /// The files that were written or removed.
     changed: Mutex<BTreeSet<Output>>,
+    /// False where the files are to stay when this is dropped.
+    is_cleared: bool,
     _temporary: Option<TempDir>,
 }
 
 impl Staging {
     pub fn of_project(project: &Path, _: &Turn) -> Result<Self, Diagnostic> {
-        let staging = Self { root: project.to_owned(), changed: Mutex::default(), _temporary: None };
+        let staging =
+            Self { root: project.to_owned(), changed: Mutex::default(), is_cleared: true, _temporary: None };
         staging.clear().map_err(|error| Diagnostic::io("write", OUT, &error))?;
         Ok(staging)
+    }
+
+    /// For a job of the queue, whose folder stands in for the project's.
+    pub fn within(folder: &Path) -> Self {
+        Self { root: folder.to_owned(), changed: Mutex::default(), is_cleared: false, _temporary: None }
     }
 
     pub fn temporary() -> Result<Self, Diagnostic> {
         let folder =
             TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
-        Ok(Self { root: folder.path().to_owned(), changed: Mutex::default(), _temporary: Some(folder) })
+        Ok(Self {
+            root: folder.path().to_owned(),
+            changed: Mutex::default(),
+            is_cleared: false,
+            _temporary: Some(folder),
+        })
     }
 
     /// Starts a publication's copy.
@@ -119,6 +132,8 @@ impl Staging {
 
         for name in publications {
             replace(&staged.join(name), &out.join(name)).map_err(|error| failed(name, error))?;
+            // It is empty only if the settings no longer have it.
+            let _ = fs::remove_dir(out.join(name));
         }
         fs::rename(staged.join(REPORT), out.join(REPORT)).map_err(|error| failed(REPORT, error))?;
         file::sync_folder(&out);
@@ -151,7 +166,9 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         // The next build clears what is left. A first build that failed leaves no empty out/ behind.
-        let _ = self.clear().and_then(|()| fs::remove_dir(self.root.join(OUT)));
+        if self.is_cleared {
+            let _ = self.clear().and_then(|()| fs::remove_dir(self.root.join(OUT)));
+        }
     }
 }
 

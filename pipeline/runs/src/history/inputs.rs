@@ -37,7 +37,7 @@ pub fn names(project: &Project, read: Vec<String>, fonts: Vec<PathBuf>) -> BTree
     let walked = walks.flatten().filter_map(|entry| name_in(folder, entry.path()));
     let own = walked.chain(read).filter(|name| is_inside(name)).map(|name| (folder.join(&name), name));
     // Their whole paths keep the fonts apart, and in the order in which they were tried.
-    let system = fonts.into_iter().filter(|font| !font.starts_with(folder)).map(|font| {
+    let system = fonts.into_iter().filter(|font| font.is_absolute()).map(|font| {
         let name = font.to_string_lossy().replace('\\', "/").replace(':', "").replace("/../", "/_/");
         (font, format!("{SYSTEM_FONTS}/{}", name.trim_start_matches('/')))
     });

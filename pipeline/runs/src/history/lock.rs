@@ -38,7 +38,7 @@ pub(super) fn hold(folder: &Path) -> io::Result<File> {
     file.lock().map(|()| file)
 }
 
-pub(super) fn try_hold(folder: &Path) -> io::Result<Option<File>> {
+pub fn try_hold(folder: &Path) -> io::Result<Option<File>> {
     let file = File::create(folder.join(FILE))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),

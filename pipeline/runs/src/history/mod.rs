@@ -3,7 +3,7 @@
 mod approve;
 mod checksum;
 mod inputs;
-mod lock;
+pub(crate) mod lock;
 mod prune;
 mod record;
 mod recording;
@@ -18,10 +18,11 @@ use galley_model::{Diagnostic, Diagnostics, EditionName, Place, PublicationName,
 pub use checksum::Checksum;
 pub(crate) use inputs::{InputFiles, names as input_names};
 pub(crate) use lock::Turn;
+pub(crate) use record::is_inside;
 pub use record::{Approval, Inputs, Request, Run, RunEdition, RunId, Starter, Status};
 pub(crate) use recording::{Recording, Results};
 
-const FOLDER: &str = "runs";
+pub(crate) const FOLDER: &str = "runs";
 
 #[derive(Clone, Debug)]
 pub struct History {

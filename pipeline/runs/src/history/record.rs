@@ -214,7 +214,7 @@ fn damaged(id: RunId, cause: impl fmt::Display) -> Diagnostic {
 }
 
 /// Whether a name from a record stays within the folder that it is joined to.
-pub(super) fn is_inside(name: &str) -> bool {
+pub fn is_inside(name: &str) -> bool {
     use std::path::Component::{CurDir, Normal};
     Path::new(name).components().all(|part| matches!(part, Normal(_) | CurDir))
 }

@@ -29,7 +29,7 @@ use galley_model::{Diagnostics, Settings};
 pub use answer::Answer;
 pub use fetch::Step;
 pub(crate) use files::xml::{Alone, elements};
-pub use source::{SourceSurvey, TableSurvey};
+pub use source::{SourceSurvey, TableSurvey, expand};
 pub use value::Value;
 
 use crate::Result;

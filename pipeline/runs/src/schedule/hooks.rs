@@ -1,0 +1,152 @@
+//! Telling a command or a webhook how a run went. What a run says travels only as JSON and in the environment.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::thread::{self, sleep};
+use std::time::{Duration, Instant};
+
+use galley_model::settings::{FILE_NAME, Hook};
+use galley_model::{Diagnostic, Diagnostics, Place};
+use galley_sources::http;
+use serde::Serialize;
+use ureq::http::Uri;
+
+use super::timetable::invalid;
+use crate::history::{RunId, Status};
+
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(600);
+const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(15);
+/// Before each try of a webhook.
+const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(3)];
+const MOST_DIAGNOSTICS: usize = 20;
+
+#[derive(Serialize)]
+pub struct Notice {
+    /// One line, which chat services show. It quotes no data, since they would read that as markup.
+    pub text: String,
+    pub schedule: String,
+    pub status: Status,
+    /// None where the build could not even be recorded.
+    pub run: Option<RunId>,
+    /// Whether any edition differs from its last run.
+    pub changed: bool,
+    pub errors: usize,
+    pub warnings: usize,
+    #[serde(rename = "diagnostics")]
+    pub first_diagnostics: Diagnostics,
+}
+
+impl Notice {
+    /// `found` is settled.
+    pub fn new(
+        schedule: &str,
+        (status, run): (Status, Option<RunId>),
+        changed: bool,
+        found: &Diagnostics,
+    ) -> Self {
+        let errors = found.partition_point(Diagnostic::is_error);
+        let which = run.map_or("a run".to_owned(), |id| format!("run {id}"));
+        let how = match (status, found.first()) {
+            (Status::Succeeded, _) if changed => "succeeded".to_owned(),
+            (Status::Succeeded, _) => "succeeded, and changed nothing".to_owned(),
+            (Status::Failed, Some(first)) => format!("failed with {}", first.code),
+            _ => format!("was {status}"),
+        };
+        Self {
+            text: format!("Galley schedule {schedule}: {which} {how}"),
+            schedule: schedule.to_owned(),
+            status,
+            run,
+            changed,
+            errors,
+            warnings: found.len() - errors,
+            first_diagnostics: found.iter().take(MOST_DIAGNOSTICS).cloned().collect(),
+        }
+    }
+}
+
+/// A command that fails does not keep the webhook from being called.
+pub fn tell(hook: &Hook, notice: &Notice, project: &Path) -> Diagnostics {
+    let timeout = hook.timeout.map(|seconds| Duration::from_secs(seconds.get().into()));
+    let json = serde_json::to_string(notice).unwrap_or_default() + "\n";
+    let ran = hook.command.split_first().and_then(|(program, arguments)| {
+        let command = command(program, arguments, notice, project);
+        let cause = run(command, json.clone(), timeout.unwrap_or(COMMAND_TIMEOUT)).err()?;
+        Some(format!("the command `{program}` {cause}"))
+    });
+    let posted =
+        hook.webhook.as_ref().and_then(|url| post(url, &json, timeout.unwrap_or(WEBHOOK_TIMEOUT)).err());
+    let remedy = format!("mend it, and try it with `galley schedule --now {}`", notice.schedule);
+    let failed = |message| Diagnostic::warning("hook-failed", message, &remedy).at(Place::file(FILE_NAME));
+    ran.into_iter().chain(posted.map(|cause| format!("the webhook {cause}"))).map(failed).collect()
+}
+
+fn command(program: &str, arguments: &[String], notice: &Notice, project: &Path) -> Command {
+    let is_path = Path::new(program).components().nth(1).is_some();
+    let mut command = Command::new(if is_path { project.join(program) } else { program.into() });
+    command.args(arguments).current_dir(project).stdin(Stdio::piped()).stdout(io::stderr()).envs([
+        ("GALLEY_SCHEDULE", notice.schedule.clone()),
+        ("GALLEY_STATUS", notice.status.to_string()),
+        ("GALLEY_RUN", notice.run.map(|id| id.to_string()).unwrap_or_default()),
+        ("GALLEY_CHANGED", notice.changed.to_string()),
+    ]);
+    command
+}
+
+fn run(mut command: Command, input: String, timeout: Duration) -> Result<(), String> {
+    let mut child = command.spawn().map_err(|error| format!("cannot be started: {error}"))?;
+    if let Some(mut pipe) = child.stdin.take() {
+        // A command need not read it, so the pipe may stay full.
+        let _ = thread::Builder::new().spawn(move || pipe.write_all(input.as_bytes()));
+    }
+    wait(&mut child, timeout)
+}
+
+fn wait(child: &mut Child, timeout: Duration) -> Result<(), String> {
+    let started = Instant::now();
+    while started.elapsed() < timeout {
+        match child.try_wait().map_err(|error| format!("was lost: {error}"))? {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => return Err(format!("ended with {status}")),
+            None => sleep(Duration::from_millis(20)),
+        }
+    }
+    let _ = child.kill().and_then(|()| child.wait());
+    Err(format!("was stopped after {} s", timeout.as_secs()))
+}
+
+/// A webhook's address is its password, so no message quotes it.
+fn post(typed: &str, json: &str, timeout: Duration) -> Result<(), String> {
+    let url = galley_sources::hub::expand(typed, |_, value, _| value);
+    let url = url.map_err(|problem| format!("has no address: {}", problem.message))?;
+    let url = address(&url).ok_or("has no http:// or https:// address")?;
+    // A redirect would turn the POST into a GET, and seem to have succeeded.
+    let client = http::client(timeout).max_redirects(0).http_status_as_error(false).build().new_agent();
+    let mut cause = String::new();
+    for pause in PAUSES {
+        sleep(pause);
+        match client.post(&url).content_type("application/json").send(json).map(|it| it.status()) {
+            Ok(status) if status.is_success() => return Ok(()),
+            Ok(status) if status.is_server_error() || status == 429 => cause = format!("answered {status}"),
+            Ok(status) => return Err(format!("answered {status}")),
+            Err(ureq::Error::Timeout(_)) => cause = format!("did not answer within {} s", timeout.as_secs()),
+            Err(ureq::Error::Io(error)) => cause = format!("cannot be reached: {error}"),
+            Err(error) => {
+                cause = format!("failed: {}", error.to_string().replace(&url.to_string(), "its address"))
+            }
+        }
+    }
+    Err(cause)
+}
+
+fn address(text: &str) -> Option<Uri> {
+    let is_web = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some();
+    text.trim().parse().ok().filter(is_web)
+}
+
+/// One that takes a part from the environment can be judged only where it is called.
+pub fn fault_of_webhook(typed: &str) -> Option<Diagnostic> {
+    (!typed.contains("${") && address(typed).is_none())
+        .then(|| invalid("this is no web address".to_owned(), "write it as `https://HOST/PATH`"))
+}

@@ -14,6 +14,9 @@ use crate::problems::quoted;
 /// An element with more text than this is not just a price and the words that go with it.
 const PRICE_CHARS: usize = 100;
 
+/// How many of the elements with amounts in one record are looked at.
+pub const MOST_AMOUNTS: usize = 100;
+
 pub type Row = Vec<Option<String>>;
 
 /// The element that `records` selects, and the siblings that belong to it.
@@ -189,7 +192,7 @@ impl<'a> Record<'a> {
     pub fn offers(&self) -> Vec<ElementRef<'a>> {
         let has_amount =
             |it: &ElementRef| is_short(*it) && !amounts::find(&price::live_text(*it, |_| false)).is_empty();
-        let all = Vec::from_iter(self.elements().filter(has_amount));
+        let all = Vec::from_iter(self.elements().filter(has_amount).take(MOST_AMOUNTS));
         let is_aside = |element: &ElementRef| {
             let beside = [element.prev_sibling(), element.next_sibling()].into_iter().flatten();
             let mut beside =
@@ -258,7 +261,10 @@ impl<'a> Record<'a> {
             return (price::parse(&crate::cell::narrowed(text)), text.to_owned());
         }
         let mut elements = Vec::from_iter(
-            self.select(selector).filter(|it| self.is_live(*it)).take(20).map(|it| self.widened(it)),
+            self.select(selector)
+                .filter(|it| self.is_live(*it))
+                .take(MOST_AMOUNTS)
+                .map(|it| self.widened(it)),
         );
         elements.dedup();
         let read = |without_former: bool| {
@@ -294,7 +300,7 @@ impl<'a> Record<'a> {
     }
 }
 
-fn is_short(element: ElementRef) -> bool {
+pub fn is_short(element: ElementRef) -> bool {
     let mut lengths =
         element.text().map(|piece| piece.split_whitespace().map(|it| it.chars().count()).sum::<usize>());
     lengths.try_fold(0, |sum, length| Some(sum + length).filter(|sum| *sum <= PRICE_CHARS)).is_some()

@@ -26,6 +26,8 @@ const FROM: &str =
 const UPWARDS: &str = "~|〜|+|から|より|起|부터|and up|or more";
 const UP_TO: &str = "up to|under|bis|bis zu|jusqu'à|hasta|до";
 const BETWEEN: &str = "-|~|〜|to|bis|à|a|до|…";
+/// No price is longer.
+const NUMBER_BYTES: usize = 40;
 /// Their prices have no fractions, so that a mark in one groups thousands.
 const WHOLE: &str = "JPY KRW VND IDR HUF ISK TWD";
 /// Wherever they are used, the decimal mark is a point.
@@ -69,8 +71,11 @@ pub fn live_text(element: ElementRef, skip: impl Fn(&Element) -> bool) -> String
             Piece::Text(piece) => {
                 let (piece, digit) = (narrowed(piece), |c: char| c.is_ascii_digit());
                 let cents = piece.trim().split(|c| !digit(c)).next().filter(|it| it.len() == 2);
-                let whole = amounts::numbers(&text).pop().filter(|it| it.end == text.trim_end().len());
-                match whole.map(|it| number::read(&text[it])) {
+                let end = &text
+                    [text.floor_char_boundary(text.trim_end().len().saturating_sub(NUMBER_BYTES))..]
+                    .trim_end();
+                let whole = amounts::numbers(end).pop().filter(|it| it.end == end.len());
+                match whole.map(|it| number::read(&end[it])) {
                     Some(Reading::Whole(_) | Reading::Ambiguous { .. }) if is_raised && cents.is_some() => {
                         text.truncate(text.trim_end().len());
                         // The mark that does not group the thousands.

@@ -4,7 +4,7 @@ use scraper::{ElementRef, Selector};
 
 use super::selector::{self, Targets};
 use super::{heading, slots};
-use crate::wrap::extract::Record;
+use crate::wrap::extract::{MOST_AMOUNTS, Record, is_short};
 use crate::wrap::price::{self, Shown};
 use crate::wrap::{text, words};
 
@@ -24,11 +24,11 @@ pub fn fit(records: &[Record], targets: &Targets) -> Option<String> {
         let shown = |it: ElementRef| price::parse(&price::live_text(it, |_| false));
         let record = &records[at];
         let live = record.select(selector).filter(|it| record.is_live(*it) && shown(*it) != Shown::Nothing);
-        let live = Vec::from_iter(live);
+        let live = Vec::from_iter(live.take(MOST_AMOUNTS));
         let Some(target) = targets[at] else { return live.is_empty() };
         let is_other_end = |it: ElementRef| {
             let parent = it.parent().and_then(ElementRef::wrap).filter(|_| it.parent() == target.parent());
-            parent.is_some_and(|parent| matches!(shown(parent), Shown::Range(..)))
+            parent.is_some_and(|parent| is_short(parent) && matches!(shown(parent), Shown::Range(..)))
         };
         !live.is_empty() && live.iter().all(|it| shown(*it) == shown(target) || is_other_end(*it))
     };
@@ -40,7 +40,10 @@ pub fn fit(records: &[Record], targets: &Targets) -> Option<String> {
             let shown = price::parse(&price::live_text(*it, |_| false));
             shown == own || matches!(shown, Shown::Range(..))
         };
-        let boxes = record.upwards(target).take_while(holds).filter(|it| words::PRICE.names(it.value()));
+        let boxes = record
+            .upwards(target)
+            .take_while(|it| is_short(*it) && holds(it))
+            .filter(|it| words::PRICE.names(it.value()));
         Some(boxes.last().unwrap_or(target).id())
     };
     let boxes =

@@ -8,6 +8,8 @@ use scraper::node::Element;
 use crate::wrap::tree::{At, Tree};
 use crate::wrap::words::{self, Vocabulary};
 
+/// Bounds the search on huge or deep pages: selectors tried, times elements, times their depth.
+const MOST_MATCHING: usize = 30_000_000;
 /// Classes that start so say how a thing is drawn, not what it is.
 const LAYOUT: Vocabulary = Vocabulary(
     "row col cols span small medium large xs sm md lg xl flex d w h m p mt mb ml mr mx my pt pb px py bg text font \
@@ -59,16 +61,14 @@ pub fn selector(tree: &Tree, heads: &[At]) -> String {
     };
     let scopes = Vec::from_iter(scopes.into_iter().chain([last_scope]));
     let refinements = [String::new()].into_iter().chain(refinements(tree, heads));
-    for refinement in refinements {
-        let mut options = scopes.iter().flat_map(|scope| {
-            steps
-                .iter()
-                .filter(|step| !scope.is_empty() || step.contains('.'))
-                .map(move |step| format!("{scope}{step}"))
-        });
-        if let Some(found) = options.find_map(|it| Some(it + &refinement).filter(is_exact)) {
-            return found;
-        }
+    let plain = scopes.iter().flat_map(|scope| {
+        let steps = steps.iter().filter(|step| !scope.is_empty() || step.contains('.'));
+        steps.map(move |step| format!("{scope}{step}"))
+    });
+    let options = refinements.flat_map(|refinement| plain.clone().map(move |css| css + &refinement));
+    let attempts = MOST_MATCHING / (others.len() + heads.len()) / tree[heads[0]].depth.max(1);
+    if let Some(found) = options.take(attempts.max(20)).find(is_exact) {
+        return found;
     }
     let last = format!("{exact_scope}{}{}", steps[0], exclusions(tree, heads));
     Some(last)
@@ -120,7 +120,7 @@ fn scopes(tree: &Tree, heads: &[At]) -> (Vec<String>, String) {
         }
         nearest = nearest.or_else(|| scopes.first().cloned());
         chain = format!("{} > {chain}", steps[0]);
-        if tree[level[0]].depth <= 1 {
+        if tree[level[0]].depth <= 1 || height > 30 && exact.is_some() {
             break;
         }
     }

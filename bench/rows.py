@@ -1,5 +1,7 @@
 """What is compared, and the target of each comparison."""
 
+import shutil
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +17,7 @@ from measure import Contender, Unavailable
 from project import Project
 
 SCALE = 10
+PROFILE = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,20 @@ class Rows:
     def editions(self) -> list[Comparison]:
         galley = self.whole.contender("all editions with PDFs", "build", "--force")
         return [Comparison(galley, self.typesetters, time_ratio=1.5, megabytes=2000)]
+
+    def press(self) -> list[Comparison]:
+        if not PROFILE.exists():
+            raise Unavailable(f"it needs {PROFILE}, of the Debian package libgs-common")
+        project = self.copy("press")
+        shutil.copy(PROFILE, project.folder / "output.icc")
+        settings = project.folder / "galley.toml"
+        text = settings.read_text(encoding="utf-8-sig")
+        if "press" not in tomllib.loads(text):
+            settings.write_text(f'{text}\n[press]\nprofile = "output.icc"\n', encoding="utf-8")
+        project.run("build")
+        project.run("approve", "1")
+        galley = project.contender("press one base and language", "press", "1", "--edition", self.options.edition)
+        return [Comparison(galley, seconds=20, megabytes=800)]
 
     def unchanged(self) -> list[Comparison]:
         galley = self.whole.contender("build when nothing changed", "build")
@@ -169,6 +186,7 @@ ROWS = {
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
         Rows.find,
         Rows.wrap,
+        Rows.press,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
     ]
 }  # fmt: skip

@@ -82,6 +82,8 @@ pub enum Command {
         /// The run's number
         run: RunId,
     },
+    /// Write the printer's files of an approved run, as PDF/X-4
+    Press(crate::press::PressArguments),
     /// Print one listing after any stage, and why each fact moved or went
     Show {
         /// The item's id

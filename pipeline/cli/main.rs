@@ -9,6 +9,7 @@ mod find;
 mod hub;
 mod init;
 mod preflight;
+mod press;
 mod print;
 mod progress;
 mod runs;
@@ -73,6 +74,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             galley_runs::diff::diff(&project()?, &runs.options(), progress, warnings)
         }),
         Command::Approve { run } => printer.run(|progress, _| runs::approve(&project()?, run, progress)),
+        Command::Press(arguments) => printer
+            .run(|progress, warnings| galley_runs::press(folder, &arguments.options(), progress, warnings)),
         Command::Show { item, publication, edition, stage } => printer.run(|progress, warnings| {
             let (selection, item) = (selection(publication, edition), item.as_str().into());
             galley_runs::show(&project()?, &selection, (&item, stage.into()), progress, warnings)

@@ -17,6 +17,7 @@ mod history;
 mod interruptions;
 mod oracles;
 mod preflight;
+mod press;
 mod queue;
 mod schedules;
 #[cfg(unix)]

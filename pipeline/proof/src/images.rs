@@ -178,7 +178,7 @@ fn decode(bytes: &[u8], file: Option<&str>) -> Result<Image, String> {
 }
 
 /// The number of color channels, from the frame header, which the decoder does not tell.
-fn jpeg_channels(bytes: &[u8]) -> Option<u8> {
+pub fn jpeg_channels(bytes: &[u8]) -> Option<u8> {
     let mut rest = bytes.get(2..)?;
     while let [0xFF, marker, high, low, segment @ ..] = rest {
         if (0xC0..=0xC2).contains(marker) {

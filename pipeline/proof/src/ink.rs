@@ -3,6 +3,7 @@
 use galley_model::{Fingerprint, Text};
 use serde::{Deserialize, Serialize};
 
+pub use crate::color::Color;
 use crate::font::{FaceId, Font};
 use crate::trace::Trace;
 
@@ -15,11 +16,8 @@ pub fn scale(length: Cp, numerator: i32, denominator: i32) -> Cp {
     scaled.clamp(i32::MIN.into(), i32::MAX.into()) as Cp
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Color(pub [u8; 3]);
-
 /// How characters look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Look {
     pub font: Font,
     pub size: Cp,
@@ -55,7 +53,7 @@ impl Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ImageId(pub u128);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Letter {
     pub glyph: u16,
     /// Added to the glyph's own width, in thousandths of the size.
@@ -65,7 +63,7 @@ pub struct Letter {
 }
 
 /// Glyphs of one face, from a point on their baseline.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Run {
     pub face: FaceId,
     pub size: Cp,
@@ -78,7 +76,7 @@ pub struct Run {
 }
 
 /// What can be drawn only once all pages are known, or for one edition.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Blank {
     Link {
         width: Cp,
@@ -101,7 +99,7 @@ pub enum Blank {
 }
 
 /// What the paginator is to learn the page of.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
     Anchor(Target),
     Listing {
@@ -122,7 +120,7 @@ pub enum Sign {
     Entry(Text),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Mark {
     Run(Run),
     Fill {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use galley_model::settings::PageSettings;
+use galley_model::settings::{PageSettings, Publication};
 use galley_model::{Diagnostics, FactType, FilingOrder, IndexName, Language};
 
 /// One catalog file, to be laid out once and printed for each edition.
@@ -48,6 +48,18 @@ pub struct IndexRequest {
     pub order: FilingOrder,
     /// Galley's own title for that type when absent.
     pub title: Option<String>,
+}
+
+impl IndexRequest {
+    pub fn all_of(publication: &Publication) -> Vec<Self> {
+        let requests = publication.indexes.iter().map(|(name, index)| Self {
+            name: name.clone(),
+            kind: index.kind.clone(),
+            order: publication.index_order(index),
+            title: index.title.clone(),
+        });
+        requests.collect()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

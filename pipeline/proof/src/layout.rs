@@ -14,6 +14,7 @@ use crate::inputs::{Inputs, Seen};
 use crate::job::{Job, Progress};
 use crate::paginate::{Anchors, Folio, Heading, Paginator};
 use crate::pdf::{Glyphs, Page};
+use crate::press::Plate;
 use crate::prices::Prices;
 use crate::read::{Chunks, Element, Events};
 use crate::shop::{Bench, Notes};
@@ -36,6 +37,9 @@ pub struct Layout {
     /// Whether one section holds the whole catalog. It is not among the headings then.
     pub has_root: bool,
     pub pages: Vec<Page>,
+    /// The same pages in the printer's inks, if the shop has any.
+    #[serde(skip)]
+    pub plates: Vec<Plate>,
     pub anchors: Anchors,
     pub headings: Vec<Heading>,
     pub digits: u32,
@@ -58,6 +62,7 @@ struct Book<'b, 'a> {
     paginator: Paginator,
     glyphs: Glyphs,
     pages: Vec<Page>,
+    plates: Vec<Plate>,
     notes: Notes,
 }
 
@@ -104,6 +109,7 @@ impl Layout {
                 .filter(|it| !it.is_empty())
                 .unwrap_or(root.attribute("publication").unwrap_or(&file_stem).into()),
             pages: book.pages,
+            plates: book.plates,
             anchors,
             headings: book.paginator.register.headings,
             digits,
@@ -138,8 +144,8 @@ fn take_root(headings: &mut Vec<Heading>) -> Option<Text> {
 
 impl<'b, 'a> Book<'b, 'a> {
     fn new(bench: &'b Bench<'a>) -> Self {
-        let (glyphs, pages, notes) = Default::default();
-        Self { bench, paginator: Paginator::new(Folio::Body(1)), glyphs, pages, notes }
+        let (glyphs, pages, plates, notes) = Default::default();
+        Self { bench, paginator: Paginator::new(Folio::Body(1)), glyphs, pages, plates, notes }
     }
 
     /// Sets the catalog, and again if its page numbers turn out to need other room. Gives that room, in digits.
@@ -211,6 +217,7 @@ impl<'b, 'a> Book<'b, 'a> {
             .bench
             .with(|tools| if is_last { self.paginator.finish(tools) } else { self.paginator.pages(tools) });
         let leaves = self.notes.keep(leaves);
+        self.plates.extend(Plate::make(&leaves, &mut self.glyphs, self.bench.shop));
         self.pages.extend(Page::press(leaves, &mut self.glyphs, self.bench.shop));
     }
 }

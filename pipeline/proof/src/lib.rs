@@ -3,10 +3,12 @@
 //! `read` cuts the catalog into chunks. For each, `compose` makes styled and shaped `block`s, and `flow` gives
 //! them a width, which makes slabs. `paginate` fills pages with the slabs, and `pdf` compresses each page at
 //! once, leaving blanks for prices and page numbers. That and the `index`es are a `layout`. Each `edition`
-//! then fills in the blanks, and adds its front matter and what stands in the margins.
+//! then fills in the blanks, and adds its front matter and what stands in the margins. `press` makes the
+//! printer's files of the same pages.
 
 mod block;
 mod cache;
+mod color;
 mod compose;
 mod edition;
 mod flow;
@@ -19,6 +21,7 @@ mod job;
 mod layout;
 mod paginate;
 mod pdf;
+pub mod press;
 mod prices;
 mod raster;
 mod read;
@@ -122,7 +125,7 @@ fn open_shop<'a>(job: &Job, rules: &'a Rules, root: &Element) -> Result<(Shop<'a
     let words = Words::of(root, &job.language);
     let sheet = Sheet { right_to_left: words.is_right_to_left(), ..Sheet::new(&job.page)? };
     let (library, warnings) = Library::open(&job.project, &rules.names.families, &words.language);
-    Ok((Shop { sheet, rules, library, words, images: Images::new(&job.project) }, warnings))
+    Ok((Shop { sheet, rules, library, words, images: Images::new(&job.project), stock: None }, warnings))
 }
 
 /// A layout that cannot be kept costs only time, so that is a warning.

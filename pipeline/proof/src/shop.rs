@@ -19,6 +19,8 @@ pub struct Shop<'a> {
     pub library: Library,
     pub words: Words,
     pub images: Images,
+    /// Present when the pages are to go to press too.
+    pub stock: Option<&'a crate::press::Stock>,
 }
 
 /// What went wrong in one piece of work.

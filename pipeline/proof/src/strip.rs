@@ -87,7 +87,8 @@ impl Typesetter {
         let words = Words::of(&root, manuscript.language);
         let sheet = Sheet { right_to_left: words.is_right_to_left(), ..Sheet::new(page)? };
         let Fonts { key, files, library, warnings } = self.borrow(project, &rules, &words.language);
-        let mut shop = Shop { sheet, rules: &rules, library, words, images: Images::new(project) };
+        let mut shop =
+            Shop { sheet, rules: &rules, library, words, images: Images::new(project), stock: None };
         let strip = set(&mut shop, &root, manuscript).map(|mut strip| {
             strip.problems.extend(warnings.iter().cloned());
             strip

@@ -39,7 +39,7 @@ impl ElementNo {
 }
 
 /// A line or a picture, from its top left corner. It draws nothing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trace {
     pub element: ElementNo,
     pub width: Cp,

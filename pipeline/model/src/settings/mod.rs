@@ -5,6 +5,7 @@ mod data;
 mod history;
 mod page;
 mod preflight;
+mod press;
 mod publication;
 mod schedule;
 mod source;
@@ -21,6 +22,7 @@ pub use data::*;
 pub use history::HistorySettings;
 pub use page::*;
 pub use preflight::{Percentage, PreflightSettings};
+pub use press::*;
 pub use publication::*;
 pub use schedule::{Hook, ScheduleSettings};
 pub use source::{FileLayout, SourceSettings};
@@ -49,6 +51,7 @@ pub struct Settings {
     /// Never empty once parsed.
     pub publications: IndexMap<PublicationName, Publication>,
     pub page: PageSettings,
+    pub press: PressSettings,
     /// The file's text, kept to give later diagnostics their line.
     #[serde(skip)]
     source: String,

@@ -56,7 +56,7 @@ impl Length {
     const POINTS_IN: [(&str, f64); 5] =
         [("mm", 72.0 / 25.4), ("cm", 72.0 / 2.54), ("in", 72.0), ("pt", 1.0), ("pc", 12.0)];
 
-    fn millimetres(millimetres: f64) -> Self {
+    pub(super) fn millimetres(millimetres: f64) -> Self {
         Self((millimetres * 7200.0 / 25.4).round() as u32)
     }
 

@@ -25,6 +25,10 @@ const BAND: i32 = 36;
 pub struct Matter {
     pub front: Vec<Page>,
     pub back: Vec<Page>,
+    /// What the front and the back pages are made of.
+    pub inks: [Vec<Ink>; 2],
+    /// How many pages the cover, the introduction and the contents take.
+    pub parts: [usize; 3],
     /// Pages with nothing in their margins.
     pub bare: Vec<Folio>,
     pub anchors: Anchors,
@@ -57,16 +61,18 @@ impl Edition<'_, '_> {
             .keep(self.bench.with(|tools| self.cover(root.child("Cover"), &file, &mut front, tools)));
         matter.bare.extend((1..=leaves.len() as u32).map(Folio::Front));
         front.register.headings.clear();
-        leaves.extend(
-            self.notes
-                .keep(self.bench.with(|tools| self.preliminaries(&root, &listed, &file, &mut front, tools))),
-        );
+        let [introduction, contents] = self
+            .notes
+            .keep(self.bench.with(|tools| self.preliminaries(&root, &listed, &file, &mut front, tools)));
+        matter.parts = [&leaves, &introduction, &contents].map(Vec::len);
+        leaves.extend(introduction.into_iter().chain(contents));
         // Page 1 is to be the front of a leaf. And a PDF file must have a page.
         if leaves.len() % 2 == 1 || leaves.len() + layout.pages.len() + back_leaves.len() == 0 {
             leaves.push(Leaf::default());
             matter.bare.push(front.folio);
         }
 
+        matter.inks = [&leaves, &back_leaves].map(|leaves| leaves.iter().map(|it| it.ink.clone()).collect());
         matter.front = Page::press(leaves, &mut self.glyphs, shop);
         matter.back = Page::press(back_leaves, &mut self.glyphs, shop);
         matter.headings = front.register.headings.into_iter().chain(listed).collect();
@@ -104,12 +110,12 @@ impl Edition<'_, '_> {
         file: &str,
         paginator: &mut Paginator,
         tools: &mut Tools,
-    ) -> Vec<Leaf> {
+    ) -> [Vec<Leaf>; 2] {
         let introduction = self.part(root, |name| !matches!(name, "Cover" | "Back"), file, tools);
-        let mut leaves = set(introduction, paginator, tools);
+        let mut leaves = [set(introduction, paginator, tools), Vec::new()];
         if self.job.page.contents && !self.layout.headings.is_empty() {
             let title = Sign::Heading { level: 0, title: tools.shop.words.get(Word::Contents).into() };
-            leaves.extend(set(vec![Block::Sign(title), contents::compose(listed, tools)], paginator, tools));
+            leaves[1] = set(vec![Block::Sign(title), contents::compose(listed, tools)], paginator, tools);
         }
         leaves
     }

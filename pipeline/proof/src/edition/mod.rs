@@ -4,6 +4,7 @@ mod contents;
 mod margins;
 mod matter;
 mod stamp;
+mod version;
 
 use std::io;
 use std::ops::RangeInclusive;
@@ -24,6 +25,7 @@ use crate::shop::{Bench, Notes};
 use margins::Margins;
 use matter::Matter;
 pub use stamp::Stamper;
+pub use version::{Drawn, Version};
 
 /// Pages that are stamped at once.
 const BATCH: usize = 128;

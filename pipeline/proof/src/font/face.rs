@@ -38,6 +38,11 @@ impl Face {
         self.font.charmap().map_unicode(character).is_some_and(|glyph| glyph.to_u32() != 0)
     }
 
+    /// In thousandths of an em.
+    pub fn advance(&self, glyph: u16) -> i32 {
+        self.thousandths(harfrust::ShaperFont::new(&self.font).glyph_h_advance(glyph.into()))
+    }
+
     /// Font units as thousandths of an em, cut short as the widths in the PDF file are.
     pub fn thousandths(&self, units: i32) -> i32 {
         crate::ink::scale(units, 1000, self.font.units_per_em().into())

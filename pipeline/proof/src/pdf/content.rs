@@ -17,6 +17,22 @@ struct Pen {
     dots: Option<(Cp, Color)>,
 }
 
+/// A row of dots, as a dashed line.
+pub struct Leader {
+    pub pitch: Cp,
+    pub thickness: Cp,
+    pub ends: [Cp; 2],
+}
+
+impl Leader {
+    /// The dots of all leaders fall on one grid, so that they line up down the page.
+    pub fn new(x: Cp, width: Cp, size: Cp) -> Option<Self> {
+        let (pitch, thickness) = ((size * 2 / 5).max(1), size / 10);
+        let (first, last) = ((x + pitch - 1) / pitch * pitch, (x + width) / pitch * pitch);
+        (last > first).then_some(Self { pitch, thickness, ends: [first, last + 2] })
+    }
+}
+
 pub fn image_name(id: ImageId) -> String {
     format!("I{:032x}", id.0)
 }
@@ -37,7 +53,7 @@ pub fn encode(ink: &Ink, glyphs: &Glyphs, page_height: Cp) -> Vec<u8> {
     }
     pen.ops.push(Op::RestoreGraphicsState);
     let mut stream = if pen.ops.len() > 2 { stream_of(pen.ops) } else { Vec::new() };
-    super::text::encode(ink, glyphs, page_height, &mut stream);
+    super::text::encode(ink, glyphs, page_height, None, &mut stream);
     stream
 }
 
@@ -57,8 +73,8 @@ pub fn options() -> PdfSaveOptions {
     PdfSaveOptions { optimize: false, subset_fonts: false, secure: false, image_optimization: None }
 }
 
-fn rgb(Color(channels): Color) -> printpdf::Color {
-    let [r, g, b] = channels.map(|channel| (f32::from(channel) / 0.255).round() / 1000.0);
+fn rgb(color: Color) -> printpdf::Color {
+    let [r, g, b] = color.screen.map(|channel| (f32::from(channel) / 0.255).round() / 1000.0);
     printpdf::Color::Rgb(Rgb { r, g, b, icc_profile: None })
 }
 
@@ -81,13 +97,8 @@ impl Pen {
         self.ops.push(Op::DrawRectangle { rectangle });
     }
 
-    /// The dots of all leaders fall on one grid, so that they line up down the page.
     fn dots(&mut self, x: Cp, y: Cp, width: Cp, size: Cp, color: Color) {
-        let (pitch, thickness) = ((size * 2 / 5).max(1), size / 10);
-        let (first, last) = ((x + pitch - 1) / pitch * pitch, (x + width) / pitch * pitch);
-        if last <= first {
-            return;
-        }
+        let Some(Leader { pitch, thickness, ends }) = Leader::new(x, width, size) else { return };
         if self.dots.replace((size, color)) != Some((size, color)) {
             let dash = LineDashPattern { offset: 0.0, pattern: [0.0, points(pitch)].into_iter().collect() };
             self.ops.extend([
@@ -98,7 +109,7 @@ impl Pen {
             ]);
         }
         let y = self.page_height - y + thickness / 2;
-        let points = [first, last + 2].map(|x| LinePoint { p: point(x, y), bezier: false }).into();
+        let points = ends.map(|x| LinePoint { p: point(x, y), bezier: false }).into();
         self.ops.push(Op::DrawLine { line: Line { points, is_closed: false } });
     }
 

@@ -31,9 +31,17 @@ pub struct File<W> {
 
 impl<W: Write> File<W> {
     pub fn new(out: W) -> io::Result<Self> {
+        Self::of_version("1.5", out)
+    }
+
+    pub fn of_version(version: &str, out: W) -> io::Result<Self> {
         let mut file = Self { out, written: 0, locations: vec![Location::Unused] };
-        file.write(b"%PDF-1.5\n%\xE2\xE3\xCF\xD3\n")?;
+        file.write(&[b"%PDF-", version.as_bytes(), b"\n%\xE2\xE3\xCF\xD3\n"].concat())?;
         Ok(file)
+    }
+
+    pub fn out(&self) -> &W {
+        &self.out
     }
 
     pub fn reserve(&mut self) -> Id {
@@ -57,12 +65,14 @@ impl<W: Write> File<W> {
         if !head.has(b"Filter") {
             head.set("Filter", "FlateDecode");
         }
+        self.put_stream(id, head, data).map(|()| id)
+    }
+
+    /// `head` names the filters of `data`, if it has any.
+    pub fn put_stream(&mut self, id: Id, mut head: Dictionary, data: &[u8]) -> io::Result<()> {
         head.set("Length", data.len() as i64);
         self.start(id, &head.into())?;
-        [b"\nstream\n", data, b"\nendstream\nendobj\n"]
-            .into_iter()
-            .try_for_each(|bytes| self.write(bytes))?;
-        Ok(id)
+        [b"\nstream\n", data, b"\nendstream\nendobj\n"].into_iter().try_for_each(|bytes| self.write(bytes))
     }
 
     /// Writes an object that `pack` has compressed.
@@ -111,7 +121,8 @@ impl<W: Write> File<W> {
             &dictionary! { "Type" => "XRef", "Size" => self.locations.len() as i64 + 1, "W" => widths },
         );
         self.add_stream(trailer, &deflate(&table))?;
-        self.write(format!("startxref\n{start}\n%%EOF\n").as_bytes())
+        self.write(format!("startxref\n{start}\n%%EOF\n").as_bytes())?;
+        self.out.flush()
     }
 
     fn start(&mut self, id: Id, object: &Object) -> io::Result<()> {

@@ -7,6 +7,7 @@ mod document;
 mod file;
 mod fonts;
 mod outline;
+pub mod press;
 mod text;
 
 use std::io::Write;

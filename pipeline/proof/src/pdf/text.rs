@@ -7,18 +7,22 @@ use super::fonts::{FONT_PREFIX, Glyphs};
 use crate::font::FaceId;
 use crate::ink::{Color, Cp, Ink, Mark, Run};
 
+/// Writes the operators that choose a color, where that is not to be in RGB.
+pub type Paint<'a> = &'a dyn Fn(Color, &mut Vec<u8>);
+
 struct Writer<'a> {
     out: &'a mut Vec<u8>,
     glyphs: &'a Glyphs,
+    paint: Option<Paint<'a>>,
     color: Option<Color>,
     font: Option<(FaceId, Cp)>,
     /// Where the last run started, from the foot of the page.
     cursor: (Cp, Cp),
 }
 
-pub fn encode(ink: &Ink, glyphs: &Glyphs, page_height: Cp, out: &mut Vec<u8>) {
+pub fn encode(ink: &Ink, glyphs: &Glyphs, page_height: Cp, paint: Option<Paint>, out: &mut Vec<u8>) {
     out.reserve(128 * ink.0.len());
-    let mut writer = Writer { out, glyphs, color: None, font: None, cursor: (0, 0) };
+    let mut writer = Writer { out, glyphs, paint, color: None, font: None, cursor: (0, 0) };
     writer.say("\nq BT ");
     for (x, y, mark) in &ink.0 {
         match mark {
@@ -62,11 +66,12 @@ impl Writer<'_> {
     }
 
     fn use_color(&mut self, color: Color) {
-        match color.0 {
+        match (color.screen, self.paint) {
             _ if self.color.replace(color) == Some(color) => {}
+            (_, Some(paint)) => paint(color, self.out),
             // Black text goes on the black plate alone.
-            [0, 0, 0] => self.say("0 g "),
-            channels => {
+            ([0, 0, 0], None) => self.say("0 g "),
+            (channels, None) => {
                 channels
                     .iter()
                     .for_each(|channel| self.decimal::<1000>((i32::from(*channel) * 1000 + 127) / 255));

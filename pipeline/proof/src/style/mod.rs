@@ -63,7 +63,7 @@ pub struct Cascade<'a> {
 
 impl<'a> Cascade<'a> {
     pub fn new(rules: &'a Rules, sheet: Sheet) -> Self {
-        let color = |name: &str| rules.names.colors.get(name).copied().unwrap_or(Color([0; 3]));
+        let color = |name: &str| rules.names.colors.get(name).copied().unwrap_or(Color::rgb([0; 3]));
         let root = Style {
             id: 0,
             path: Vec::new(),

@@ -166,15 +166,10 @@ fn size(value: &DeValue, _: &mut Names) -> Read<Size> {
 
 pub fn color(value: &DeValue, names: &mut Names) -> Read<Color> {
     let text = word(value);
-    let digits = text.strip_prefix('#').and_then(|hex| {
-        hex.chars().map(|digit| digit.to_digit(16).map(|digit| digit as u8)).collect::<Option<Vec<u8>>>()
-    });
-    match digits.as_deref() {
-        Some(&[r, g, b]) => Ok(Color([r * 17, g * 17, b * 17])),
-        Some(&[r, r2, g, g2, b, b2]) => Ok(Color([r * 16 + r2, g * 16 + g2, b * 16 + b2])),
-        _ => (names.colors.get(&text).copied())
-            .ok_or_else(|| expected(value, "a color such as \"#1f4e79\", or a name from [colors]")),
-    }
+    Color::parse(&text).or_else(|| names.colors.get(&text).copied()).ok_or_else(|| {
+        let what = "a color such as \"#1f4e79\" or \"cmyk(100 60 0 20)\", or a name from [colors]";
+        expected(value, what)
+    })
 }
 
 fn color_or_none(value: &DeValue, names: &mut Names) -> Read<Option<Color>> {

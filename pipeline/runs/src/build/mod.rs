@@ -124,6 +124,7 @@ pub fn check(
     let (run, snapshot) =
         Run::start(project, (options, pages), (staging, Cache::default(), &clock), loaded, progress)?;
     let mut report = run.stages(None, snapshot, warnings)?.report;
+    crate::press::check(project, warnings)?;
     report.publications.iter_mut().flat_map(|it| &mut it.editions).for_each(|edition| edition.files.clear());
     Ok(report)
 }

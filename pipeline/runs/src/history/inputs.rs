@@ -35,7 +35,12 @@ pub fn names(project: &Project, read: Vec<String>, fonts: Vec<PathBuf>) -> BTree
     let folder = &project.folder;
     let walks = FOLDERS.iter().flat_map(|name| WalkDir::new(folder.join(name)).follow_links(true));
     let walked = walks.flatten().filter_map(|entry| name_in(folder, entry.path()));
-    let own = walked.chain(read).filter(|name| is_inside(name)).map(|name| (folder.join(&name), name));
+    let for_press = project.settings.press.files().map(|file| file.as_str().to_owned());
+    let own = walked
+        .chain(read)
+        .chain(for_press)
+        .filter(|name| is_inside(name))
+        .map(|name| (folder.join(&name), name));
     // Their whole paths keep the fonts apart, and in the order in which they were tried.
     let system = fonts.into_iter().filter(|font| font.is_absolute()).map(|font| {
         let name = font.to_string_lossy().replace('\\', "/").replace(':', "").replace("/../", "/_/");

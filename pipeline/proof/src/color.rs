@@ -1,0 +1,88 @@
+//! Colors, as a page style gives them.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Color {
+    /// In sRGB, for proofs.
+    pub screen: [u8; 3],
+    /// For the press. When absent, the output profile makes it from `screen`.
+    pub inks: Option<Cmyk>,
+}
+
+/// Cyan, magenta, yellow and black, in percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cmyk(pub [u8; 4]);
+
+impl Color {
+    pub const fn rgb(screen: [u8; 3]) -> Self {
+        Self { screen, inks: None }
+    }
+
+    /// Reads `#1f4e79`, `#800`, `cmyk(100 60 0 20)`, or one of each kind, in lower case.
+    pub fn parse(text: &str) -> Option<Self> {
+        let Some((screen, inks)) = text.split_once("cmyk") else { return hexadecimal(text).map(Self::rgb) };
+        let inks = Cmyk::parse(inks.trim_start().strip_prefix('(')?.strip_suffix(')')?)?;
+        let screen = if screen.is_empty() { inks.on_screen() } else { hexadecimal(screen.trim_end())? };
+        Some(Self { screen, inks: Some(inks) })
+    }
+
+    /// The percentage of black that looks as dark.
+    pub fn darkness(self) -> u8 {
+        if let Some(Cmyk([0, 0, 0, black])) = self.inks {
+            return black;
+        }
+        let [red, green, blue] = self.screen.map(u32::from);
+        100 - ((30 * red + 59 * green + 11 * blue + 127) / 255) as u8
+    }
+}
+
+impl From<Cmyk> for Color {
+    fn from(inks: Cmyk) -> Self {
+        Self { screen: inks.on_screen(), inks: Some(inks) }
+    }
+}
+
+impl Cmyk {
+    pub const BLACK: Self = Self::gray(100);
+
+    pub const fn gray(black: u8) -> Self {
+        Self([0, 0, 0, black])
+    }
+
+    pub fn is_gray(self) -> bool {
+        self.0[..3] == [0; 3]
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let words = text.split([' ', ',', '/', '%']).filter(|word| !word.is_empty());
+        let percents = words.map(|word| word.parse().ok().filter(|percent| *percent <= 100));
+        Some(Self(percents.collect::<Option<Vec<u8>>>()?.try_into().ok()?))
+    }
+
+    /// Roughly how it looks on coated paper: a mixture of the eight ways in which three inks can overlap.
+    fn on_screen(self) -> [u8; 3] {
+        /// By their bits: 1 is cyan, 2 magenta and 4 yellow.
+        const OVERLAPS: [u32; 8] =
+            [0xFFFFFF, 0x00AEEF, 0xEC008C, 0x2E3192, 0xFFF200, 0x00A651, 0xED1C24, 0x363639];
+        const WHOLE: u64 = 100_000_000;
+        let percents = self.0.map(u64::from);
+        let share = |overlap: usize| -> u64 {
+            let each = |ink: usize| if overlap >> ink & 1 == 1 { percents[ink] } else { 100 - percents[ink] };
+            (0..3).map(each).product()
+        };
+        [16, 8, 0].map(|shift| {
+            let mixed: u64 = (0..8).map(|at| share(at) * u64::from(OVERLAPS[at] >> shift & 0xFF)).sum();
+            ((mixed * (100 - percents[3]) + WHOLE / 2) / WHOLE) as u8
+        })
+    }
+}
+
+fn hexadecimal(text: &str) -> Option<[u8; 3]> {
+    let digits = text.strip_prefix('#')?.chars().map(|digit| digit.to_digit(16).map(|digit| digit as u8));
+    match digits.collect::<Option<Vec<u8>>>()?[..] {
+        [r, g, b] => Some([r * 17, g * 17, b * 17]),
+        [r, r2, g, g2, b, b2] => Some([r * 16 + r2, g * 16 + g2, b * 16 + b2]),
+        _ => None,
+    }
+}

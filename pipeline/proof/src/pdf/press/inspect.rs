@@ -1,0 +1,246 @@
+//! Looks through a designer's page for what must not reach the printer.
+
+use std::collections::BTreeSet;
+
+use galley_model::Diagnostic;
+use lopdf::content::{Content, Operation};
+use lopdf::{Dictionary, Document, Object, ObjectId, Stream};
+
+/// In one page's drawing, once it is decompressed.
+pub const MOST_BYTES: usize = 256 << 20;
+const PROCESS_INKS: [&[u8]; 6] = [b"Cyan", b"Magenta", b"Yellow", b"Black", b"All", b"None"];
+
+/// Entries that do not print, and are neither inspected nor copied. A stream's length is counted anew.
+pub fn is_left_out(key: &[u8]) -> bool {
+    matches!(key, b"Length" | b"Metadata" | b"PieceInfo" | b"Parent" | b"Alternates" | b"DefaultRGB")
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    Unreadable(String),
+    Encrypted,
+    /// As found, and as wanted.
+    Size(String, String),
+    Bleed(String, String),
+    Font(String),
+    Rgb,
+    Spot(String),
+    Forbidden(&'static str),
+    Annotations,
+}
+
+impl Fault {
+    /// `subject` is the file or one of its pages.
+    pub fn diagnostic(self, subject: &str) -> Diagnostic {
+        match self {
+            Self::Unreadable(why) => Diagnostic::error(
+                "press-pdf-unreadable",
+                format!("{subject} cannot be read: {why}"),
+                "export it again, as PDF/X-4 or PDF/X-1a",
+            ),
+            Self::Encrypted => Diagnostic::error(
+                "press-pdf-encrypted",
+                format!("{subject} is encrypted"),
+                "export it without a password and without restrictions",
+            ),
+            Self::Size(found, wanted) => Diagnostic::error(
+                "press-pdf-size",
+                format!("{subject} is {found}, but the book is {wanted}"),
+                "export single pages of the book's size, with a trim box; Galley does not scale them",
+            ),
+            Self::Bleed(found, wanted) => Diagnostic::warning(
+                "press-pdf-bleed",
+                format!("{subject} has {found} mm of bleed, not {wanted}"),
+                "if anything on it reaches the edge, export it with that much bleed",
+            ),
+            Self::Font(name) => Diagnostic::error(
+                "press-pdf-font",
+                format!("{subject} does not embed the font {name}"),
+                "export it with all fonts embedded, as PDF/X-4 does",
+            ),
+            Self::Rgb => Diagnostic::error(
+                "press-pdf-rgb",
+                format!("{subject} has colors or images in RGB"),
+                "export it with all colors converted to the output profile's CMYK",
+            ),
+            Self::Spot(name) => Diagnostic::warning(
+                "press-pdf-spot",
+                format!("{subject} has the spot color {name}, which takes a plate of its own"),
+                "tell the printer, or export it with spot colors converted to CMYK",
+            ),
+            Self::Forbidden(what) => Diagnostic::error(
+                "press-pdf-feature",
+                format!("{subject} has {what}"),
+                "export it as PDF/X-4 or PDF/X-1a, with its layers merged",
+            ),
+            Self::Annotations => Diagnostic::warning(
+                "press-pdf-annotations",
+                format!("{subject} has comments or form fields, which are left out"),
+                "flatten those that are meant to print",
+            ),
+        }
+    }
+}
+
+pub struct Inspector<'a> {
+    document: &'a Document,
+    pub faults: BTreeSet<Fault>,
+    /// Whether anything might use an ink other than black.
+    pub has_color: bool,
+    seen: BTreeSet<ObjectId>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, faults: BTreeSet::new(), has_color: false, seen: BTreeSet::new() }
+    }
+
+    pub fn content(&mut self, content: &[u8]) {
+        let Ok(Content { operations }) = Content::decode_strict(content) else {
+            self.faults.insert(Fault::Unreadable("its drawing is damaged".into()));
+            return;
+        };
+        for Operation { operator, operands } in &operations {
+            match (operator.as_str(), &operands[..]) {
+                ("rg" | "RG", _) => _ = self.faults.insert(Fault::Rgb),
+                ("k" | "K", [inks @ .., _]) => {
+                    self.has_color |= inks.iter().any(|it| it.as_float().ok() != Some(0.0))
+                }
+                ("cs" | "CS", [Object::Name(name)]) => self.name(name),
+                ("BI", [Object::Stream(image)]) => {
+                    let values = image
+                        .dict
+                        .iter()
+                        .flat_map(|(_, it)| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+                    values.flat_map(Object::as_name).for_each(|name| self.name(name));
+                }
+                // The reader skips a compressed image together with its color space.
+                ("BI", _) => {
+                    self.has_color = true;
+                    if [&b"/RGB"[..], b"/DeviceRGB"]
+                        .iter()
+                        .any(|it| memchr::memmem::find(content, it).is_some())
+                    {
+                        self.faults.insert(Fault::Rgb);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Looks at an object and all that it leads to.
+    pub fn all_within(&mut self, root: &'a Object) {
+        let mut waiting = vec![root];
+        while let Some(object) = waiting.pop() {
+            match object {
+                Object::Reference(id) if self.seen.insert(*id) => match self.document.get_object(*id) {
+                    Ok(object) => waiting.push(object),
+                    Err(_) => _ = self.faults.insert(Fault::Unreadable("a part of it is missing".into())),
+                },
+                Object::Name(name) => self.name(name),
+                Object::Array(items) => {
+                    self.color_space(items);
+                    waiting.extend(items);
+                }
+                Object::Dictionary(entries) | Object::Stream(Stream { dict: entries, .. }) => {
+                    self.dictionary(entries);
+                    object.as_stream().into_iter().for_each(|stream| self.stream(stream));
+                    waiting.extend(entries.iter().filter(|(key, _)| !is_left_out(key)).map(|(_, it)| it));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn name(&mut self, name: &[u8]) {
+        match name {
+            b"DeviceRGB" | b"CalRGB" | b"RGB" => _ = self.faults.insert(Fault::Rgb),
+            b"LZWDecode" | b"LZW" => _ = self.faults.insert(Fault::Forbidden("LZW compression")),
+            b"DeviceCMYK" | b"CMYK" | b"ICCBased" | b"CalGray" | b"Lab" | b"Separation" | b"DeviceN" => {
+                self.has_color = true;
+            }
+            _ => {}
+        }
+    }
+
+    fn resolved(&self, object: &'a Object) -> &'a Object {
+        self.document.dereference(object).map_or(object, |(_, object)| object)
+    }
+
+    fn color_space(&mut self, items: &'a [Object]) {
+        let [Object::Name(family), detail, ..] = items else { return };
+        match (&family[..], self.resolved(detail)) {
+            (b"ICCBased", Object::Stream(profile)) if self.integer(&profile.dict, b"N") == Some(3) => {
+                self.faults.insert(Fault::Rgb);
+            }
+            (b"Separation", ink) => self.ink(ink),
+            (b"DeviceN", Object::Array(inks)) => inks.iter().for_each(|ink| self.ink(ink)),
+            _ => {}
+        }
+    }
+
+    fn ink(&mut self, ink: &Object) {
+        let spot = ink.as_name().ok().filter(|name| !PROCESS_INKS.contains(name));
+        self.faults.extend(spot.map(|name| Fault::Spot(shown(name))));
+    }
+
+    fn integer(&self, entries: &'a Dictionary, key: &[u8]) -> Option<i64> {
+        entries.get_deref(key, self.document).and_then(Object::as_i64).ok()
+    }
+
+    fn word(&self, entries: &'a Dictionary, key: &[u8]) -> &'a [u8] {
+        entries.get_deref(key, self.document).and_then(Object::as_name).unwrap_or_default()
+    }
+
+    fn dictionary(&mut self, entries: &'a Dictionary) {
+        let is_curve =
+            |key: &[u8]| entries.has(key) && !matches!(self.word(entries, key), b"Default" | b"Identity");
+        let forbidden = match (self.word(entries, b"Type"), self.word(entries, b"Subtype")) {
+            // Which of them show is said in the designer's catalog, which is not copied.
+            (b"OCG" | b"OCMD", _) => Some("layers that can be switched off"),
+            (_, b"PS") => Some("PostScript in it"),
+            (_, b"Form" | b"Image") if [&b"OPI"[..], b"Ref", b"F"].iter().any(|key| entries.has(key)) => {
+                Some("an image that is linked, not embedded")
+            }
+            // A soft mask's curve is part of the drawing.
+            _ if (is_curve(b"TR") || is_curve(b"TR2")) && !entries.has(b"G") => Some("a transfer curve"),
+            (_, b"Type1" | b"MMType1" | b"TrueType" | b"CIDFontType0" | b"CIDFontType2") => {
+                let files = self.document.get_dict_in_dict(entries, b"FontDescriptor");
+                if !files.is_ok_and(|it| it.iter().any(|(key, _)| key.starts_with(b"FontFile"))) {
+                    self.faults.insert(Fault::Font(shown(self.word(entries, b"BaseFont"))));
+                }
+                None
+            }
+            (_, b"Type3") => {
+                let glyphs = self.document.get_dict_in_dict(entries, b"CharProcs").into_iter().flatten();
+                let glyphs: Vec<_> = glyphs.flat_map(|(_, glyph)| self.resolved(glyph).as_stream()).collect();
+                glyphs.into_iter().for_each(|glyph| self.drawing(glyph));
+                None
+            }
+            _ => None,
+        };
+        self.faults.extend(forbidden.map(Fault::Forbidden));
+    }
+
+    fn stream(&mut self, stream: &'a Stream) {
+        let head = &stream.dict;
+        if self.word(head, b"Subtype") == b"Form" || self.integer(head, b"PatternType") == Some(1) {
+            self.drawing(stream);
+        } else if stream.filters().is_ok_and(|it| it.contains(&&b"JPXDecode"[..])) && !head.has(b"ColorSpace")
+        {
+            self.faults.insert(Fault::Forbidden("a JPEG 2000 image that does not state its colors"));
+        }
+    }
+
+    fn drawing(&mut self, stream: &Stream) {
+        match stream.get_plain_content_with_limit(MOST_BYTES) {
+            Ok(content) => self.content(&content),
+            Err(error) => _ = self.faults.insert(Fault::Unreadable(error.to_string())),
+        }
+    }
+}
+
+fn shown(name: &[u8]) -> String {
+    format!("`{}`", String::from_utf8_lossy(name).replace(char::is_control, " "))
+}

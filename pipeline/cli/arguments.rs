@@ -124,6 +124,8 @@ pub enum Command {
     Export(crate::export_data::AnyExport),
     /// Serve the workbench, where people edit and build the catalog in a browser
     Serve(crate::serve::ServeArguments),
+    #[command(name = galley_workbench::BUILDER_COMMAND, hide = true)]
+    BuildForServer,
     /// Manage the workbench's accounts
     #[command(subcommand)]
     User(crate::user::UserCommand),

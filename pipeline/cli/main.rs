@@ -100,6 +100,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             galley_runs::export(&project()?, &export.options(), progress, warnings)
         }),
         Command::Serve(arguments) => serve::serve(folder, database(), arguments, printer),
+        Command::BuildForServer => galley_workbench::build_for_server(folder, database()),
         Command::User(command) => printer.run(|_, _| user::user(&project()?, command)),
         Command::Xslt { sheet, input, parameters } => {
             printer.run(|_, warnings| xml::transform((&sheet, &input), &parameters, printer.json, warnings))

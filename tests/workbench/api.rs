@@ -1,13 +1,14 @@
 //! What all of the API has in common, and its description.
 
-use std::env;
 use std::process::Command;
+use std::{env, fs};
 
-use galley_workbench::routes;
+use galley_workbench::{Route, routes};
 use serde_json::json;
 
+use crate::runs::{build, small_project};
 use crate::server::Server;
-use crate::support::{Project, succeed};
+use crate::support::{Project, repository, succeed};
 
 #[test]
 fn a_malformed_request_is_told_what_is_wrong() {
@@ -51,10 +52,48 @@ fn the_description_has_every_route_of_the_api() {
 }
 
 #[test]
+fn the_manual_lists_every_route_with_its_role() {
+    let path = repository().join("docs/api.md");
+    let row =
+        |it: &Route| Some(format!("| `{} {}` | {} | {} |\n", it.method(), it.path, it.role, it.summary()?));
+    let table = format!(
+        "| Route | Least role | Does |\n|---|---|---|\n{}",
+        String::from_iter(routes().iter().filter_map(row))
+    );
+    let manual = fs::read_to_string(&path).unwrap();
+    let (prose, listed) = manual.split_at(manual.find("| Route |").unwrap());
+    if env::var_os("GALLEY_BLESS").is_some() {
+        return fs::write(&path, format!("{prose}{table}")).unwrap();
+    }
+    assert_eq!(listed, table, "run this test with GALLEY_BLESS=1, and review the roles in docs/api.md");
+}
+
+#[test]
 #[ignore = "needs GALLEY_TEST_PYTHON, a Python that has openapi-spec-validator"]
-fn an_outside_validator_accepts_the_description() {
-    let server = Server::start(Project::example("starter"));
-    server.project.write("openapi.json", server.get("/api/openapi.json").to_string());
+fn an_outside_validator_accepts_the_description_and_real_answers_by_it() {
+    const VALIDATE: &str = "
+import json, sys, jsonschema, openapi_spec_validator
+description, answers = json.load(open(sys.argv[1]))
+openapi_spec_validator.validate(description)
+for path, status, answer in answers:
+    responses = description['paths'][path]['get']['responses']
+    schema = responses.get(str(status), responses['default'])['content']['application/json'].get('schema', {})
+    jsonschema.validate(answer, {**schema, 'components': description['components']})
+";
+    let server = Server::start(small_project());
+    build(&server, json!({}));
+    server.project.replace("data/prices.csv", "5", "6");
+    build(&server, json!({}));
+    let ask = |route: &Route| {
+        let parts = route.path.split('/').map(|part| if part.starts_with('{') { "2" } else { part });
+        let reply = server.send("GET", &parts.collect::<Vec<_>>().join("/"), None);
+        (reply.header("content-type") == "application/json")
+            .then(|| json!([route.path, reply.status, reply.json()]))
+    };
+    let answers: Vec<_> =
+        routes().iter().filter(|it| !it.is_page() && it.method() == "GET").filter_map(ask).collect();
+    assert!(answers.iter().filter(|answer| answer[1] == 200).count() > 5);
+    server.project.write("answers.json", json!([server.get("/api/openapi.json"), answers]).to_string());
     let mut python = Command::new(env::var("GALLEY_TEST_PYTHON").unwrap());
-    succeed(python.args(["-m", "openapi_spec_validator"]).arg(server.project.path("openapi.json")));
+    succeed(python.args(["-c", VALIDATE]).arg(server.project.path("answers.json")));
 }

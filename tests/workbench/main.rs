@@ -6,6 +6,8 @@ mod accounts;
 mod api;
 mod browser;
 mod content;
+mod explore;
+mod runs;
 mod safety;
 mod server;
 #[allow(dead_code, reason = "the tests of the commands use the rest")]

@@ -31,7 +31,7 @@ pub use clone::{Cloned, clone};
 pub use export::data::{ExportedData, export_data};
 pub use export::{ExportFormat, ExportOptions, Exported, export};
 pub use find::Finder;
-pub use galley_proof::{Picture, page_image};
+pub use galley_proof::{Picture, page_image, page_numbers, pages_of};
 pub use galley_sources::entity;
 pub use load::{LoadReport, Loading, load};
 pub use press::{PressFile, PressOptions, PressReport, Ticket, TicketEdition, press};

@@ -4,9 +4,12 @@
 
 pub mod accounts;
 pub mod content;
+mod explore;
+mod runs;
 mod server;
 pub mod web;
 
+pub use runs::{BUILDER_COMMAND, build_for_server};
 pub use server::{ServeOptions, Server};
 pub use web::{Role, Route};
 
@@ -16,6 +19,8 @@ pub fn routes() -> Vec<Route> {
         // A line for each group of screens.
         accounts::routes(),
         content::routes(),
+        runs::routes(),
+        explore::routes(),
         web::routes(),
     ];
     groups.into_iter().flatten().collect()

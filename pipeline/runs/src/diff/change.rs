@@ -4,6 +4,7 @@ use std::fmt;
 
 use galley_model::{EditionName, ItemId, PublicationName, Sku, Text};
 use galley_proof::changes::{ElementNo, Folio, Locus};
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::history::RunId;
@@ -22,7 +23,7 @@ pub struct Diff {
     pub pdf: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Compared {
     pub publication: PublicationName,
     pub edition: EditionName,
@@ -33,14 +34,17 @@ pub struct Compared {
     pub pages: Vec<PageNumber>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "PrintedChange")]
 pub struct Change {
     pub kind: ChangeKind,
     pub publication: PublicationName,
     pub item: Option<ItemId>,
     /// The item's, or else that of the listing above it.
+    #[schemars(with = "Option<String>")]
     pub name: Option<Text>,
     /// None for a whole listing.
+    #[schemars(with = "Option<String>")]
     pub field: Option<Text>,
     pub sku: Option<Sku>,
     pub old: Option<String>,
@@ -51,8 +55,9 @@ pub struct Change {
     pub editions: Vec<Appearance>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "PrintedChangeKind")]
 pub enum ChangeKind {
     Added,
     Removed,
@@ -66,7 +71,7 @@ pub enum ChangeKind {
 }
 
 /// A change in one edition. A run without a proof has no pages.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Appearance {
     pub edition: EditionName,
     /// Where it prints. For a removal, that is the place where it was.
@@ -75,7 +80,8 @@ pub struct Appearance {
 }
 
 /// As it prints: `17`, or `iv` in the front matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct PageNumber(pub(super) Folio);
 
 /// A change as two files show it, before it has an edition and pages.

@@ -7,12 +7,13 @@ use std::path::Path;
 use galley_model::{Diagnostic, Diagnostics, Place};
 use rayon::prelude::*;
 use ring::digest::{Context, SHA256};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::approve::PROJECT;
 use super::{Run, shown};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Checksum {
     pub sha256: String,
     pub bytes: u64,

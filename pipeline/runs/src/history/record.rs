@@ -12,6 +12,7 @@ use galley_model::{
     BaseName, Country, Currency, Date, Diagnostic, Diagnostics, EditionName, Language, Place,
     PublicationName, Settings,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Checksum, shown};
@@ -23,7 +24,7 @@ pub(super) const FILE: &str = "run.json";
 pub(super) const FORMAT: u32 = 1;
 
 /// Runs are numbered from 1, in the order in which they published or failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct RunId(pub(super) u64);
 
@@ -59,8 +60,9 @@ pub struct Run {
     pub(super) folder: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "RunStatus")]
 pub enum Status {
     Running,
     Succeeded,
@@ -69,7 +71,7 @@ pub enum Status {
     Killed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Starter {
     Command { user: String },
@@ -100,14 +102,14 @@ pub struct Inputs {
     pub files: Option<Checksum>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Approval {
     pub by: String,
     pub at: DateTime<Utc>,
 }
 
 /// An edition that a run built. Its files are named as `Run::path` and `Run::outputs` take them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RunEdition {
     pub publication: PublicationName,
     pub name: EditionName,

@@ -3,6 +3,7 @@
 use galley_model::{Diagnostics, Text};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::engine::STORE;
@@ -10,13 +11,14 @@ use super::model::{Domain, Entity, Mapping};
 use super::{Finder, Question};
 use crate::Result;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "EntityModel")]
 pub struct Description {
     pub entities: Vec<EntityInfo>,
     pub relationships: Vec<RelationshipInfo>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct EntityInfo {
     pub name: String,
     pub sources: Vec<String>,
@@ -25,7 +27,7 @@ pub struct EntityInfo {
     pub properties: Vec<PropertyInfo>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PropertyInfo {
     /// As it is typed in a filter.
     pub name: String,
@@ -33,7 +35,7 @@ pub struct PropertyInfo {
     pub prints: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct RelationshipInfo {
     pub name: String,
     pub from: Vec<String>,
@@ -41,7 +43,7 @@ pub struct RelationshipInfo {
     pub outside: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct CommonValue {
     pub value: String,
     /// How many entities have it.

@@ -2,6 +2,7 @@
 
 mod app;
 mod assets;
+mod background;
 mod call;
 mod failure;
 mod input;
@@ -14,6 +15,7 @@ mod route;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use app::App;
+pub use background::{give_way, in_background};
 pub use call::{Call, User};
 pub use failure::{Answer, Failure};
 pub use input::{Nothing, Sent, Upload};

@@ -1,7 +1,7 @@
 //! What a handler can answer with.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use axum::body::Body;
@@ -55,10 +55,28 @@ impl File {
         let opened = fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
         let (length, file) =
             opened.map_err(|error| Failure::not_found(Diagnostic::io("read", name, &error)))?;
+        Ok(Self::streamed(kind, file, length))
+    }
+
+    /// Written to a temporary file first, so that what fails near its end gives no half file.
+    pub fn spooled(
+        kind: &'static str,
+        write: impl FnOnce(&mut dyn Write) -> Result<(), Diagnostic>,
+    ) -> Answer<Self> {
+        let unwritable = |error| Failure::internal(Diagnostic::io("write", "a temporary file", &error));
+        let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
+        write(&mut out)?;
+        let mut file = out.into_inner().map_err(|error| unwritable(error.into_error()))?;
+        let length =
+            file.stream_position().and_then(|end| file.rewind().map(|()| end)).map_err(unwritable)?;
+        Ok(Self::streamed(kind, file, length))
+    }
+
+    fn streamed(kind: &'static str, file: fs::File, length: u64) -> Self {
         let chunks = futures_util::stream::try_unfold(file, |file| async {
             tokio::task::spawn_blocking(|| next_chunk(file)).await?
         });
-        Ok(Self::bytes(kind, Body::from_stream(chunks)).header(header::CONTENT_LENGTH, &length.to_string()))
+        Self::bytes(kind, Body::from_stream(chunks)).header(header::CONTENT_LENGTH, &length.to_string())
     }
 
     /// Has the browser save it under this name.
@@ -82,7 +100,7 @@ impl File {
 
 fn next_chunk(mut file: fs::File) -> io::Result<Option<(Vec<u8>, fs::File)>> {
     let mut chunk = Vec::new();
-    let length = file.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+    let length = (&mut file).take(CHUNK_BYTES).read_to_end(&mut chunk)?;
     Ok((length > 0).then_some((chunk, file)))
 }
 

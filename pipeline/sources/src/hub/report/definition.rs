@@ -143,11 +143,19 @@ fn invalid(message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic 
     Diagnostic::error("invalid-report", message, remedy)
 }
 
-fn unknown_report(project: &Path, name: &str) -> Diagnostic {
+/// Of the project's reports, in order.
+pub fn names(project: &Path) -> Vec<String> {
     let files = project.join(FOLDER).read_dir().into_iter().flatten().flatten();
-    let names = Vec::from_iter(
+    let mut names = Vec::from_iter(
         files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())),
     );
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    names
+}
+
+fn unknown_report(project: &Path, name: &str) -> Diagnostic {
+    let names = names(project);
     let stem = name.trim_start_matches("reports/").trim_end_matches(".toml");
     let remedy = match closest(stem, names.iter().map(String::as_str)) {
         Some(near) => format!("write `{near}`"),
@@ -157,6 +165,12 @@ fn unknown_report(project: &Path, name: &str) -> Diagnostic {
 }
 
 impl Part {
+    /// Each parameter, with its default as one would type it.
+    pub fn defaults(&self) -> impl Iterator<Item = (&String, Option<String>)> {
+        let typed = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.parameters.iter().map(move |(name, parameter)| (name, parameter.default.as_ref().map(typed)))
+    }
+
     /// For each column.
     pub fn links(&self, columns: &[String]) -> Result<Vec<Option<Link>>> {
         let position = |name: &str| {

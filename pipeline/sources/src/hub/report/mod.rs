@@ -6,6 +6,7 @@
 mod definition;
 mod html;
 mod nested;
+mod view;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -18,6 +19,7 @@ use super::write::unwritable;
 use super::{Arguments, Hub, Query, Value};
 use crate::{Result, limits};
 use definition::{Definition, Empty, Link, Part};
+pub use view::{ReportInfo, ReportView, list};
 
 /// A report is held in memory.
 const MOST_ROWS: usize = 5_000_000;

@@ -1,0 +1,132 @@
+//! The Explore screens: entity queries, reports, SQL, and the wrapper tool.
+//!
+//! All that can open a source is for admins. The others' entity queries reach only the store.
+
+mod entities;
+mod reports;
+mod sql;
+mod wrappers;
+
+use askama::Template;
+use galley_sources::hub::{Value, write};
+use galley_sources::wrap::PAGE_BYTES;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::web::{Answer, Call, File, Nothing, Page, Role, Route};
+
+const CSV: &str = "text/csv; charset=utf-8";
+const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+/// Of a table that is answered as JSON. A download has them all.
+const MOST_ROWS: usize = 1000;
+const REACH: &str = "Only an admin's question reaches sources other than the store.";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::page("/explore", Role::Viewer, |call, _: Nothing| page(call, Tool::Find)),
+        Route::page("/explore/reports", Role::Admin, |call, _: Nothing| page(call, Tool::Reports)),
+        Route::page("/explore/sql", Role::Admin, |call, _: Nothing| page(call, Tool::Sql)),
+        Route::page("/explore/wrappers", Role::Admin, |call, _: Nothing| page(call, Tool::Wrappers)),
+        Route::get(
+            "/api/entities",
+            Role::Viewer,
+            "List the entities, their properties and relationships",
+            entities::describe,
+        ),
+        Route::get(
+            "/api/entities/values",
+            Role::Viewer,
+            "List a property's commonest values",
+            entities::values,
+        )
+        .describe(REACH),
+        Route::post("/api/entities/find", Role::Viewer, "Find entities", entities::find).describe(REACH),
+        Route::post("/api/entities/export", Role::Viewer, "Download all that is found", entities::export)
+            .describe(REACH)
+            .gives(&[CSV, XLSX]),
+        Route::get("/api/reports", Role::Admin, "List the reports and their parameters", reports::list),
+        Route::post("/api/reports/run", Role::Admin, "Run a report, and show its first rows", reports::run),
+        Route::post(
+            "/api/reports/export",
+            Role::Admin,
+            "Run a report, and download it whole",
+            reports::export,
+        )
+        .gives(&reports::KINDS),
+        Route::post(
+            "/api/query",
+            Role::Admin,
+            "Run SQL across the sources, and show the first rows",
+            sql::run,
+        ),
+        Route::post("/api/query/export", Role::Admin, "Run SQL, and download all rows", sql::export)
+            .gives(&[CSV, XLSX]),
+        Route::post(
+            "/api/wrappers/fetch",
+            Role::Admin,
+            "Fetch a web page, and propose wrappers for it",
+            wrappers::fetch,
+        ),
+        Route::post(
+            "/api/wrappers/upload",
+            Role::Admin,
+            "Propose wrappers for a saved page",
+            wrappers::upload,
+        )
+        .limit(PAGE_BYTES as usize),
+        Route::post("/api/wrappers", Role::Admin, "Save one of the proposed wrappers", wrappers::save),
+    ]
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    Find,
+    Reports,
+    Sql,
+    Wrappers,
+}
+
+#[derive(Template)]
+#[template(path = "explore/explore.html")]
+struct ExplorePage {
+    tool: Tool,
+    is_admin: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Sheet {
+    format: SheetFormat,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum SheetFormat {
+    Csv,
+    Xlsx,
+}
+
+fn page(call: &Call, tool: Tool) -> Answer<Page> {
+    let (title, script) = match tool {
+        Tool::Find => ("Find", "explore/find.js"),
+        Tool::Reports => ("Reports", "explore/reports.js"),
+        Tool::Sql => ("SQL", "explore/sql.js"),
+        Tool::Wrappers => ("Wrappers", "explore/wrappers.js"),
+    };
+    Ok(Page::new(title, &ExplorePage { tool, is_admin: call.can(Role::Admin) })?.script(script))
+}
+
+/// As text, which no reader of JSON rounds.
+fn cells(row: &[Value]) -> Vec<Option<String>> {
+    row.iter().map(|value| (*value != Value::Null).then(|| value.text().into_owned())).collect()
+}
+
+impl Sheet {
+    fn of(&self, rows: &mut dyn write::Rows) -> Answer<File> {
+        let (format, kind, name) = match self.format {
+            SheetFormat::Csv => (write::Format::Csv, CSV, "result.csv"),
+            SheetFormat::Xlsx => (write::Format::Xlsx, XLSX, "result.xlsx"),
+        };
+        Ok(File::spooled(kind, |out| write::write(rows, format, out))?.named(name))
+    }
+}

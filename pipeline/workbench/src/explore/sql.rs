@@ -1,0 +1,56 @@
+//! SQL across the sources.
+
+use galley_model::{Diagnostic, Diagnostics};
+use galley_sources::hub::{self, Hub, Query};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{MOST_ROWS, Sheet, cells};
+use crate::web::{Answer, Call, File, Json, Nothing};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Statement {
+    /// One `SELECT` in SQLite's dialect, with tables written SOURCE.TABLE.
+    sql: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct QueryResult {
+    columns: Vec<String>,
+    /// The first 1000.
+    rows: Vec<Vec<Option<String>>>,
+    /// Whether there are more.
+    more: bool,
+    diagnostics: Diagnostics,
+}
+
+pub fn run(call: &Call, _: Nothing, statement: Statement) -> Answer<Json<QueryResult>> {
+    let (mut rows, mut more, mut diagnostics) = (Vec::new(), false, Diagnostics::default());
+    let mut answer = statement.ask(call, &mut diagnostics)?;
+    let read = answer.each_row(|row| {
+        more = rows.len() == MOST_ROWS;
+        if more {
+            // An error is the way to end the reading, and this one is never shown.
+            return Err(Diagnostic::error("query-failed", "", ""));
+        }
+        rows.push(cells(row));
+        Ok(())
+    });
+    if !more {
+        read?;
+    }
+    Ok(Json(QueryResult { columns: answer.columns().to_vec(), rows, more, diagnostics }))
+}
+
+pub fn export(call: &Call, sheet: Sheet, statement: Statement) -> Answer<File> {
+    sheet.of(&mut statement.ask(call, &mut Diagnostics::default())?)
+}
+
+impl Statement {
+    fn ask(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<hub::Answer> {
+        let project = call.project()?;
+        Ok(Hub::new(&project.folder, &project.settings)
+            .ask(&Query { file: "query", sql: &self.sql }, warnings)?)
+    }
+}

@@ -1,0 +1,123 @@
+//! The wrapper tool: from a page to proposals, and from a proposal to a file of wrappers/.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_sources::wrap::{self, Choice, Page};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::web::{Answer, Call, Failure, Json, Nothing, Upload, lock};
+
+const KEPT_PAGES: usize = 8;
+const SAMPLE_ROWS: usize = 50;
+
+/// The pages that were studied last, newest first, by their keys. What is saved has to fit the page that was seen.
+#[derive(Default)]
+struct Pages(Mutex<VecDeque<(String, Page)>>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PageAddress {
+    /// It starts with `http://` or `https://`.
+    url: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Study {
+    /// What to save a wrapper of this page by. The server keeps the last 8.
+    page: String,
+    /// The best first.
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Candidate {
+    records: usize,
+    /// That of CSS which finds them.
+    selector: String,
+    /// The proposed names.
+    fields: Vec<String>,
+    /// The first 50.
+    rows: Vec<Vec<Option<String>>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WrapperChoice {
+    page: String,
+    /// From 0.
+    candidate: usize,
+    /// It is saved as wrappers/NAME.toml.
+    name: String,
+    /// The page's address, which an uploaded one needs.
+    url: Option<String>,
+    /// The fields to keep; without any, all as proposed.
+    #[serde(default)]
+    outputs: Vec<Naming>,
+    /// The address's query parameters that become input columns.
+    #[serde(default)]
+    inputs: Vec<Naming>,
+    /// Replace a wrapper of that name.
+    #[serde(default)]
+    replace: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Naming {
+    of: String,
+    name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SavedWrapper {
+    file: String,
+    /// What SQL calls it.
+    table: String,
+    records: usize,
+    /// One to try.
+    query: String,
+    diagnostics: Diagnostics,
+}
+
+pub fn fetch(call: &Call, _: Nothing, address: PageAddress) -> Answer<Json<Study>> {
+    study(call, Page::fetch(address.url.trim())?)
+}
+
+pub fn upload(call: &Call, _: Nothing, Upload(bytes): Upload) -> Answer<Json<Study>> {
+    study(call, Page::from_bytes(&bytes, "the uploaded page")?)
+}
+
+fn study(call: &Call, page: Page) -> Answer<Json<Study>> {
+    let candidate = |found: wrap::Candidate| Candidate {
+        records: found.records,
+        selector: found.selector,
+        fields: found.fields.into_iter().map(|field| field.name).collect(),
+        rows: found.rows.into_iter().take(SAMPLE_ROWS).map(|row| row.into_values().collect()).collect(),
+    };
+    let candidates = wrap::infer(&page)?.into_iter().map(candidate).collect();
+    let (pages, key) =
+        (call.state::<Pages>(), format!("{:x}", Fingerprint::of(&std::time::SystemTime::now()).0));
+    let mut pages = lock(&pages.0);
+    pages.push_front((key.clone(), page));
+    pages.truncate(KEPT_PAGES);
+    Ok(Json(Study { page: key, candidates }))
+}
+
+pub fn save(call: &Call, _: Nothing, chosen: WrapperChoice) -> Answer<Json<SavedWrapper>> {
+    let WrapperChoice { page, candidate, name, url, outputs, inputs, replace } = chosen;
+    let page =
+        lock(&call.state::<Pages>().0).iter().find(|(key, _)| *key == page).map(|(_, page)| page.clone());
+    let page = page.ok_or_else(|| {
+        let message = "the server no longer has the page";
+        Failure::not_found(Diagnostic::error("page-forgotten", message, "fetch or upload it again"))
+    })?;
+    let pairs = |all: Vec<Naming>| all.into_iter().map(|Naming { of, name }| (of, name)).collect();
+    let choice = Choice { name, candidate, fields: pairs(outputs), url, inputs: pairs(inputs), replace };
+    let (project, mut diagnostics) = (call.project()?, Diagnostics::default());
+    let saved = wrap::save(&project.folder, &project.settings, &page, &choice, &mut diagnostics)?;
+    let wrap::Saved { file, table, records, query } = saved;
+    Ok(Json(SavedWrapper { file, table, records, query, diagnostics }))
+}

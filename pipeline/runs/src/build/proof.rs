@@ -193,12 +193,6 @@ impl<'a> Sharing<'a> {
             })
         };
         let publication = self.extracted.selected.publication;
-        let indexes = publication.indexes.iter().map(|(name, index)| IndexRequest {
-            name: name.clone(),
-            kind: index.kind.clone(),
-            order: publication.index_order(index),
-            title: index.title.clone(),
-        });
         self.vacate_indexes(run)?;
         Ok(Job {
             project: run.project.folder.clone(),
@@ -206,7 +200,7 @@ impl<'a> Sharing<'a> {
             catalog: staging.path(&folder.catalog(language)),
             tabs: Some(staging.path(&folder.tabs())),
             editions: self.editions.iter().map(files).collect::<Result<_, Diagnostic>>()?,
-            indexes: indexes.collect(),
+            indexes: IndexRequest::all_of(publication),
             pages: Some(staging.vacate(&self.pages())?),
             side_files: Some(staging.path(&folder.itself())),
             language: language.clone(),

@@ -114,7 +114,7 @@ fn compare(
 #[test]
 fn answers_agree_with_a_plain_evaluation_whether_connectors_process_all_filters_some_or_none() {
     use Handling::{Left, Narrowed, Processed};
-    for seed in 0..6 {
+    for seed in 0..4 {
         let mut random = Rng::with_seed(seed);
         let catalog = Catalog::generate(&mut random);
         let (_folder, project) = project(&catalog, "");

@@ -63,7 +63,10 @@ fn bring_from_home(extraction: &Extraction, listing: &mut Listing, notes: &mut N
         let is_brought = |fact: &Fact| match fact.kind.as_str() {
             "name" => lends_name,
             "sort_key" => lends_name && listing.fact("sort_key").is_none(),
-            _ => dedupe.contains(&fact.kind) && !extraction.is_silenced(&home, &fact.kind),
+            kind => {
+                (dedupe.contains(&fact.kind) || extraction.plan.settings.fact(kind).required)
+                    && !extraction.is_silenced(&home, &fact.kind)
+            }
         };
         let brought = (0..home.facts.len()).filter(|position| is_brought(&home.facts[*position])).collect();
         let held = listing.facts.len();

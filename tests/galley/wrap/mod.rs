@@ -1,6 +1,7 @@
 //! Page wrappers, against pages and sites that the tests make.
 
 mod fetching;
+mod find;
 mod inference;
 mod pages;
 mod prices;

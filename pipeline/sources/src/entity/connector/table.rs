@@ -27,6 +27,8 @@ pub struct TableConnector<'a> {
     kept: Option<Rc<Vec<Row>>>,
     /// For each input of a page wrapper, the values that it is to be asked for, and whether it has been.
     inputs: BTreeMap<usize, BTreeMap<Text, bool>>,
+    /// The addresses that a wrapper has been asked for since its last reply.
+    requests: Vec<String>,
 }
 
 pub struct Request<'a> {
@@ -78,8 +80,8 @@ impl<'a> TableConnector<'a> {
             })
         };
         let mapped = mapping.columns(&Field::Words).into_iter().map(position).collect::<Result<_>>()?;
-        let inputs = BTreeMap::new();
-        Ok(Self { mapping, staged, dialect, mapped, kept: None, inputs })
+        let inputs = staged.table.inputs.iter().map(|at| (*at, BTreeMap::new())).collect();
+        Ok(Self { mapping, staged, dialect, mapped, kept: None, inputs, requests: Vec::new() })
     }
 
     fn positions(&self, field: &Field) -> Vec<usize> {
@@ -121,7 +123,7 @@ impl<'a> TableConnector<'a> {
                 tested.extend(self.inputs.keys().filter(|at| self.mapped.contains(at)));
             }
             let rows = self.whole(hub, warnings)?;
-            let sent = self.input(request.field).and_then(|at| self.condition_on(at, false));
+            let sent = self.requests.drain(..).reduce(|a, b| a + " " + &b);
             let handling = if sent.is_some() { Handling::Narrowed } else { Handling::Left };
             return Ok(Reply { handling, sent, ..self.reply(rows, id, &tested) });
         };
@@ -178,17 +180,35 @@ impl<'a> TableConnector<'a> {
     }
 
     /// A wrapper is asked as a query would ask it. Of the input `grown`, only the new values are.
-    fn pages(&self, hub: &mut Hub, grown: Option<usize>, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
+    fn pages(&mut self, hub: &mut Hub, grown: Option<usize>, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
         let columns = Vec::from_iter(self.staged.read_columns().map(|column| quote_name(&column.name)));
         let conditions = self.inputs.keys().filter_map(|at| self.condition_on(*at, grown == Some(*at)));
         let condition = conditions.reduce(|a, b| format!("{a} AND {b}")).unwrap_or_else(|| "1".to_owned());
         let sql = format!("SELECT {} FROM {} WHERE {condition}", columns.join(", "), self.staged.sql_name());
         let mut rows = Vec::new();
-        hub.ask(&Query { file: "filter", sql: &sql }, warnings)?.each_row(|row| {
+        let mut answer =
+            hub.ask(&Query { file: "filter", sql: &sql }, warnings).map_err(|it| self.in_our_terms(it))?;
+        self.requests.extend(answer.steps().iter().flat_map(|step| step.requests.clone()));
+        answer.each_row(|row| {
             rows.push(row.iter().map(text).collect());
             Ok(())
         })?;
         Ok(rows)
+    }
+
+    /// The hub's remedy for an input without a value is written in SQL.
+    fn in_our_terms(&self, mut problem: Diagnostic) -> Diagnostic {
+        if problem.code == "missing-input" {
+            let is_unset = |name: &&String| {
+                self.input(&Field::named(name)).is_some_and(|at| self.inputs[&at].is_empty())
+            };
+            problem.remedy = match self.mapping.properties.keys().find(is_unset) {
+                Some(name) => format!("add `{name} = \"…\"` to the filter, without a wildcard"),
+                None => "map the input to a property in model.toml, and give that a value in the filter"
+                    .to_owned(),
+            };
+        }
+        problem
     }
 
     fn condition_on(&self, input: usize, is_only_new: bool) -> Option<String> {

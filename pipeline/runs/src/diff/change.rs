@@ -194,6 +194,11 @@ fn abridged(texts: [&str; 2]) -> [String; 2] {
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let [start, end] = [start, end].map(|same| if same > 2 * CONTEXT { same - CONTEXT } else { 0 });
+    // At a space, where there is one near.
+    let to_space =
+        |rest: &mut dyn Iterator<Item = &char>| rest.take(CONTEXT / 2).position(|c| *c == ' ').unwrap_or(0);
+    let start = if start > 0 { start + to_space(&mut old[start..].iter()) } else { 0 };
+    let end = if end > 0 { end + to_space(&mut old[..old.len() - end].iter().rev()) } else { 0 };
     let dots = |cut: usize| (cut > 0).then_some(&'…');
     [old, new]
         .map(|text| dots(start).into_iter().chain(&text[start..text.len() - end]).chain(dots(end)).collect())

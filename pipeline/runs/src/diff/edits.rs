@@ -19,9 +19,8 @@ pub struct Edit<'p> {
 }
 
 pub fn between<'p>(versions: &Versions, listing: usize, old: &'p [Part], new: &'p [Part]) -> Vec<Edit<'p>> {
-    let prints = [(old, versions.old), (new, versions.new)].map(|(parts, outline)| {
-        Vec::from_iter(parts.iter().map(|part| digest(&(part.markup(outline), part.pictures(outline)))))
-    });
+    let prints = [(old, versions.old), (new, versions.new)]
+        .map(|(parts, outline)| Vec::from_iter(parts.iter().map(|part| part.print(outline))));
     let mut pairing = Pairing::new(old.len(), new.len());
     for attempt in 0..3 {
         let key = |part: &Part, print: u64| match (attempt, part.kind) {

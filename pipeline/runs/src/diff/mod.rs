@@ -86,7 +86,7 @@ fn require_proof(built: Built) -> Result<(), Diagnostic> {
 }
 
 impl Family<'_> {
-    fn compare(&self, collation: &mut Collation) -> Result<(), Diagnostic> {
+    fn compare(&self, collation: &mut Collation) -> Result<(), Diagnostics> {
         let prices = self.editions.par_iter().map(|pair| self.prices(*pair));
         let prices = prices.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
         let skus: HashSet<_> = prices.iter().flat_map(|it| &it.skus).map(|(sku, _)| sku.clone()).collect();
@@ -109,12 +109,12 @@ impl Family<'_> {
         Ok(())
     }
 
-    fn prices(&self, pair: [Built; 2]) -> Result<PriceChanges, Diagnostic> {
+    fn prices(&self, pair: [Built; 2]) -> Result<PriceChanges, Diagnostics> {
         if pair[0].checksum(|it| &it.prices) == pair[1].checksum(|it| &it.prices) {
             return Ok(PriceChanges::default());
         }
-        let [old, new] = pair.map(|built| built.path(|it| &it.prices));
-        PriceChanges::between([&old, &new], self.project)
+        let [old, new] = pair.map(|built| built.verified(&built.edition.prices));
+        Ok(PriceChanges::between([&old?, &new?], self.project)?)
     }
 
     /// Compares one file of the two runs, and finds `skus` in it. It reads no more than that takes.
@@ -124,10 +124,11 @@ impl Family<'_> {
         file: fn(&RunEdition) -> &String,
         first: ElementNo,
         skus: &HashSet<&str>,
-    ) -> Result<Comparison<'_>, Diagnostic> {
+    ) -> Result<Comparison<'_>, Diagnostics> {
         let read = |side: usize| {
-            let document = Document { path: pair[side].path(file), project: self.project, first };
-            Outline::read(document, &self.looks[side].pictures, skus)
+            let path = pair[side].verified(file(pair[side].edition))?;
+            let document = Document { path, project: self.project, first };
+            Outline::read(document, &self.looks[side].pictures, skus).map_err(Diagnostics::from)
         };
         let is_same = pair[0].checksum(file) == pair[1].checksum(file)
             && self.looks[0].pictures == self.looks[1].pictures;

@@ -46,9 +46,7 @@ impl<'a> Outline<'a> {
         let (mut outline, mut all) =
             (Self { document: document.clone(), pictures, heads, digests, ids, offers }, Vec::new());
         document.each_listing(&mut |Listing { head, parts }| {
-            let print = |part: &Part| {
-                digest(&(&part.field, part.sku(), part.markup(&outline), part.pictures(&outline)))
-            };
+            let print = |part: &Part| digest(&(&part.field, part.sku(), part.print(&outline)));
             let own = digest(&parts.iter().map(print).collect::<Vec<_>>());
             for part in parts.iter().filter(|_| !skus.is_empty()) {
                 each_sku(&part.content, &mut |sku, element| {

@@ -1,10 +1,9 @@
 //! Finds each edition's changes on its pages, and joins those that editions share.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::io;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Fingerprint};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint};
 use galley_proof::changes::{Area, Excerpt, Folio, Marking, PageMap, read_page_map, write_excerpts};
 
 use super::change::{Appearance, Change, Compared, Diff, Finding, PageNumber};
@@ -45,11 +44,8 @@ impl<'a> Collation<'a> {
         }
     }
 
-    pub fn add(&mut self, [old, new]: [Built; 2], findings: &[&Finding]) -> Result<(), Diagnostic> {
-        let map = |built: Built| match built.proof().filter(|_| !findings.is_empty()) {
-            Some(proof) => read_page_map(&proof).map_err(|error| self.unreadable(&proof, &error)),
-            None => Ok(PageMap::default()),
-        };
+    pub fn add(&mut self, [old, new]: [Built; 2], findings: &[&Finding]) -> Result<(), Diagnostics> {
+        let map = |built| if findings.is_empty() { Ok(PageMap::default()) } else { page_map(built) };
         let (old_map, new_map) = rayon::join(|| map(old), || map(new));
         let (old_map, new_map) = (old_map?, new_map?);
         let (mut marks, mut pages, mut changes) = (Marks::new(), BTreeSet::new(), 0);
@@ -122,10 +118,13 @@ impl<'a> Collation<'a> {
         self.diff.changes = ranked.into_iter().map(|(_, change)| change).collect();
         Ok(self.diff)
     }
+}
 
-    fn unreadable(&self, proof: &Path, error: &io::Error) -> Diagnostic {
-        Diagnostic::io("read", proof.strip_prefix(self.project).unwrap_or(proof).display(), error)
-    }
+/// Empty for a run without a proof.
+fn page_map(built: Built) -> Result<PageMap, Diagnostics> {
+    let Some(proof) = &built.edition.proof else { return Ok(PageMap::default()) };
+    let unreadable = |error| Diagnostic::io("read", format_args!("{proof} of run {}", built.run.id), &error);
+    Ok(read_page_map(&built.verified(proof)?).map_err(unreadable)?)
 }
 
 fn note(change: &Change) -> String {

@@ -15,8 +15,9 @@ pub struct Built<'a> {
 }
 
 impl<'a> Built<'a> {
-    pub fn path(self, file: fn(&RunEdition) -> &String) -> PathBuf {
-        self.run.path(file(self.edition))
+    /// Of a file that is still as it was built. One in out/ is the same file, and someone may have edited that.
+    pub fn verified(self, file: &str) -> Result<PathBuf, Diagnostics> {
+        self.run.verify_files([file]).map(|()| self.run.path(file))
     }
 
     pub fn checksum(self, file: fn(&RunEdition) -> &String) -> Option<&'a Checksum> {

@@ -36,7 +36,7 @@ pub fn take_moves(versions: &Versions, edits: &mut Vec<Edit>) -> Vec<Finding> {
         let end = edits.partition_point(|edit| edit.listing <= *last);
         let mut lower: Vec<_> =
             edits[at..end].iter_mut().filter(|edit| beneath.contains(&edit.listing)).collect();
-        let Some((copies, accounted)) = upper.take_copies(&mut lower) else { continue };
+        let Some((copies, accounted)) = upper.take_copies(versions, &mut lower) else { continue };
         losses.extend(upper.others(versions, &accounted));
         if part.kind != PartKind::Term {
             moves.push(upper.finding(versions, &copies, &edits[at].place));
@@ -60,13 +60,18 @@ impl<'p> Upper<'p> {
 
     /// Empties the edits that are copies of the part, and makes a rewording of each that has other words for it.
     /// Gives the copies, and all the listings that have the field in some form.
-    fn take_copies(&self, lower: &mut [&mut Edit<'p>]) -> Option<(Vec<Copy<'p>>, HashSet<usize>)> {
-        let (text, mut copies) = (self.part.text(), Vec::<Copy>::new());
+    fn take_copies(
+        &self,
+        versions: &Versions,
+        lower: &mut [&mut Edit<'p>],
+    ) -> Option<(Vec<Copy<'p>>, HashSet<usize>)> {
+        let outlines = [versions.old, versions.new];
+        let (print, mut copies) = (self.part.print(outlines[self.side]), Vec::<Copy>::new());
         for edit in lower.iter_mut() {
             // In a table it goes by its column's title.
             let is_copy = |part: &&Part| {
                 (part.field == self.part.field || matches!(part.kind, PartKind::Cell(_)))
-                    && part.text() == text
+                    && part.print(outlines[1 - self.side]) == print
             };
             let is_first = copies.last().is_none_or(|copy| copy.0 != edit.listing);
             if let Some(part) = self.counterpart(edit).filter(is_copy).filter(|_| is_first) {

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use galley_model::Text;
 use galley_proof::changes::{Element, ElementNo, Node};
 
+use crate::diff::pairing::digest;
+
 /// What identifies or places an element, and prints nothing of itself.
 pub const SILENT: [&str; 4] = ["id", "item", "sort", "placement"];
 
@@ -93,13 +95,17 @@ impl Part {
         self.content.attribute("sku").filter(|_| self.kind == PartKind::Package)
     }
 
-    /// Equal for two parts exactly when they print alike, given the same pictures.
+    /// Equal for two parts when they print alike.
+    pub fn print(&self, referents: &impl Referents) -> u64 {
+        digest(&(self.markup(referents), self.pictures(referents)))
+    }
+
     pub fn markup(&self, referents: &impl Referents) -> String {
         markup_of(&self.content, referents)
     }
 
     /// The checksums of the pictures in it.
-    pub fn pictures<'r>(&self, referents: &'r impl Referents) -> Vec<Option<&'r str>> {
+    fn pictures<'r>(&self, referents: &'r impl Referents) -> Vec<Option<&'r str>> {
         fn add<'r>(element: &Element, referents: &'r impl Referents, all: &mut Vec<Option<&'r str>>) {
             all.extend(element.attribute("file").map(|file| referents.picture(file)));
             element.elements().for_each(|inner| add(inner, referents, all));

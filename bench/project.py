@@ -58,6 +58,15 @@ class Project:
         shutil.copytree(catalog.parent, copy, ignore=shutil.ignore_patterns("*.pdf"))
         return Edition(copy / catalog.name, (copy / f"prices.{self.edition}.xml").rename(copy / "prices.xml"))
 
+    def add_a_product(self) -> None:
+        """With a price, under the first substance of the edition that was last built."""
+        report = json.loads((self.folder / "out/report.json").read_bytes())["publications"][0]
+        catalog = iterparse(self.folder / report["catalogs"][0]["file"])
+        parent = next((it.attrib["item"] for _, it in catalog if it.tag == "SubstanceListing"), "")
+        (self.folder / "data/items.bench.csv").write_text(f"id,parent,name\nBENCH,{parent},A late addition\n")
+        currency = report["editions"][0]["currency"]
+        (self.folder / "data/prices.bench.csv").write_text(f"sku,currency,amount\nBENCH,{currency},10\n")
+
     def some_product(self) -> str:
         for _, element in iterparse(self.built.catalog):
             if element.tag == "ProductListing":

@@ -140,6 +140,18 @@ class Rows:
     def query(self) -> list[Comparison]:
         return [Comparison(hub.join(self.options.galley, self.scratch / "hub", self.options.postgres))]
 
+    def diff(self) -> list[Comparison]:
+        project = self.copy("rounds")
+        project.run("build", "--edition", project.edition)
+        project.add_a_product()
+        project.run("build", "--edition", project.edition)
+        galley = Contender("diff of one edition, with its PDF", project.command("diff", "--pdf", "changes.pdf"))
+        return [Comparison(galley, seconds=3, megabytes=300)]
+
+    def web(self) -> list[Comparison]:
+        galley = self.project.contender("export web of one edition", "export", "web", "--edition", self.project.edition)
+        return [Comparison(galley, seconds=8, megabytes=1000)]
+
     def copy(self, name: str) -> Project:
         return Project(self.options.galley, self.options.source, self.scratch / name, self.options.edition)
 
@@ -188,5 +200,6 @@ ROWS = {
         Rows.wrap,
         Rows.press,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
+        Rows.diff, Rows.web,
     ]
 }  # fmt: skip

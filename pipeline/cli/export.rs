@@ -25,6 +25,9 @@ pub enum Export {
     },
     /// Write a price list as xlsx, or as CSV if FILE ends in .csv
     Prices(Subject),
+    /// Write the listings as JSON Lines, and a static site with search
+    #[command(mut_arg("output", |it| it.value_name("DIR").help("The folder to write [default: one in out/]")))]
+    Web(Subject),
 }
 
 #[derive(Args)]
@@ -50,6 +53,7 @@ impl Export {
                 (subject, ExportFormat::Bmecat { supplier, includes_tax: gross })
             }
             Self::Prices(subject) => (subject, ExportFormat::Prices),
+            Self::Web(subject) => (subject, ExportFormat::Web),
         };
         let date = subject.date.unwrap_or_else(|| chrono::Local::now().date_naive());
         ExportOptions {

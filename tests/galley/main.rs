@@ -24,6 +24,7 @@ mod schedules;
 mod services;
 mod support;
 mod tutorial;
+mod web_export;
 mod widgets;
 mod wrap;
 mod xslt;

@@ -18,6 +18,7 @@ mod outline;
 mod plan;
 mod present;
 mod prices;
+pub mod prospectus;
 mod recipe;
 mod refer;
 mod retag;

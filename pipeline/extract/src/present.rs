@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use compact_str::{ToCompactString, format_compact};
-use galley_model::{Diagnostic, Fact, Kind, Package, RichText, Text};
+use galley_model::{Diagnostic, Fact, FactType, Kind, Package, RichText, Text};
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
@@ -89,36 +89,41 @@ pub fn write_keys_and_images(
     extraction: &Extraction,
     listing: &Listing,
 ) {
-    let indexes = &extraction.plan.publication.indexes;
-    let is_indexed =
-        |fact: &&Fact| fact.kind != *"name" && indexes.values().any(|index| index.kind == fact.kind);
-    for fact in listing.facts.iter().filter(is_indexed) {
-        let term = match fact.value() {
-            Some(value) if !extraction.plan.settings.fact(fact.kind.as_str()).markup => value.into(),
-            _ => Text::from(as_it_is(extraction, fact).plain()),
-        };
-        out.empty(names.key, &[("type", fact.kind.as_str()), ("value", &term)]);
+    for (kind, term) in terms(extraction, listing) {
+        out.empty(names.key, &[("type", kind.as_str()), ("value", &term)]);
     }
     for image in images(listing) {
         out.start(names.image);
         image.file.iter().for_each(|file| out.attribute("file", file));
         image.data.iter().for_each(|data| out.attribute("data", data));
-        if let Some((kind, caption)) = image.caption {
+        if let Some(caption) = image.caption(extraction) {
             out.start(names.caption);
-            markup::printed(
-                out,
-                extraction,
-                &as_it_is(extraction, &Fact::new(kind, 1, [("value", caption)])),
-            );
+            markup::printed(out, extraction, &caption);
             out.end();
         }
         out.end();
     }
 }
 
+/// What the indexes have of a listing, besides its name.
+pub fn terms<'a>(
+    extraction: &Extraction,
+    listing: &'a Listing,
+) -> impl Iterator<Item = (&'a FactType, Text)> {
+    let indexes = &extraction.plan.publication.indexes;
+    let is_indexed =
+        |fact: &&Fact| fact.kind != *"name" && indexes.values().any(|index| index.kind == fact.kind);
+    listing.facts.iter().filter(is_indexed).map(|fact| match fact.value() {
+        Some(value) if !extraction.plan.settings.fact(fact.kind.as_str()).markup => {
+            (&fact.kind, value.into())
+        }
+        _ => (&fact.kind, as_it_is(extraction, fact).plain().into()),
+    })
+}
+
 pub struct Image<'a> {
     pub file: Option<String>,
-    data: Option<&'a str>,
+    pub data: Option<&'a str>,
     /// With the type of its fact, which says whether it is HTML.
     caption: Option<(&'a str, &'a str)>,
 }
@@ -141,6 +146,10 @@ pub fn images<'a>(listing: &'a Listing) -> impl Iterator<Item = Image<'a>> {
 }
 
 impl Image<'_> {
+    pub fn caption(&self, extraction: &Extraction) -> Option<RichText> {
+        self.caption.map(|(kind, caption)| as_it_is(extraction, &Fact::new(kind, 1, [("value", caption)])))
+    }
+
     pub fn check(&self, extraction: &Extraction) -> Option<Diagnostic> {
         let message = match &self.file {
             _ if self.data.is_some() => return None,

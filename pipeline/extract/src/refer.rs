@@ -32,6 +32,10 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
 /// Adds the references that the facts of a finished listing make, and of those beneath it.
 pub fn generate(extraction: &Extraction, listing: &Listing, references: &mut Vec<Reference>) {
     listing.children.iter().for_each(|child| generate(extraction, child, references));
+    generate_own(extraction, listing, references);
+}
+
+pub fn generate_own(extraction: &Extraction, listing: &Listing, references: &mut Vec<Reference>) {
     if listing.node.is_repeat || listing.kind() == Kind::Xref || extraction.is_front {
         return;
     }

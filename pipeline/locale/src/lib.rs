@@ -8,7 +8,7 @@ mod words;
 pub use filing::{Filing, SortKey};
 pub use number::NumberFormat;
 pub use price::PriceFormat;
-pub use words::{Phrases, Word};
+pub use words::{Phrases, WebWord, Word};
 
 use galley_model::Language;
 use icu_locale::Locale;

@@ -1,7 +1,7 @@
 //! Makes a line of each product, and a spanning row of each listing between it and the table's owner.
 
 use galley_locale::Word;
-use galley_model::settings::TableType;
+use galley_model::settings::{self, TableType};
 use galley_model::{Kind, Package, RichText, TableName};
 
 use super::{Band, Cell, Column, Head, Line, Role, Table};
@@ -30,8 +30,7 @@ pub(super) fn table<'a>(
     let mut columns =
         vec![Column::new(Role::Number, word(Word::ProductNumber)), Column::new(Role::Name, word(Word::Name))];
     for (column, field) in kind.columns.iter().zip(builder.fields) {
-        let label = || voice.label(column.transform.as_str(), &recipe.field(*field).label);
-        let title = column.title.as_deref().map_or_else(label, |title| voice.phrases.text(title));
+        let title = column_title(extraction, column, *field);
         columns.push(Column::new(Role::Content(column.transform.clone()), title.into()));
     }
     let mut table = Table { lifted: Vec::new(), columns, bands: builder.bands, times: 1 };
@@ -46,6 +45,27 @@ pub(super) fn table<'a>(
         }
     }
     table
+}
+
+pub fn column_title<'a>(extraction: &'a Extraction, column: &'a settings::Column, field: FieldNo) -> &'a str {
+    let (recipe, voice) = (&extraction.plan.recipe, extraction.voice);
+    let label = || voice.label(column.transform.as_str(), &recipe.field(field).label);
+    column.title.as_deref().map_or_else(label, |title| voice.phrases.text(title))
+}
+
+/// The fields of a product that say more than its name and the cells of these columns.
+pub fn note_fields<'a>(columns: &[FieldNo], product: &'a Listing) -> Vec<&'a Field> {
+    let name = product.fact("name");
+    let is_printed = |key: &FactKey| {
+        let mut cells = columns.iter().filter_map(|field| product.field(*field));
+        name.is_some_and(|name| key.is(name)) || cells.any(|cell| cell.facts().any(|it| it == key))
+    };
+    let needs_note = |field: &&Field| {
+        let says_more =
+            || field.atoms.iter().any(|atom| atom.facts.is_empty() || !atom.facts.iter().all(is_printed));
+        !columns.contains(&field.number) && (field.atoms.is_empty() || says_more())
+    };
+    product.fields.iter().filter(needs_note).collect()
 }
 
 impl<'a> Builder<'a> {
@@ -78,16 +98,7 @@ impl<'a> Builder<'a> {
     fn line(&self, product: &'a Listing) -> Line<'a> {
         let in_cells = || self.fields.iter().map(|field| product.field(*field));
         let name = product.fact("name");
-        let is_printed = |key: &FactKey| {
-            name.is_some_and(|name| key.is(name))
-                || in_cells().flatten().any(|cell| cell.facts().any(|it| it == key))
-        };
-        let needs_note = |field: &&Field| {
-            let says_more =
-                || field.atoms.iter().any(|atom| atom.facts.is_empty() || !atom.facts.iter().all(is_printed));
-            !self.fields.contains(&field.number) && (field.atoms.is_empty() || says_more())
-        };
-        let notes: Vec<_> = product.fields.iter().filter(needs_note).collect();
+        let notes = note_fields(self.fields, product);
 
         let mut cells = Vec::with_capacity(self.fields.len() + 3);
         cells.push(Cell { text: product.item.id.as_str().into(), product: Some(product), ..Cell::default() });

@@ -16,6 +16,7 @@ use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
 use crate::markup::Markup;
 
+pub use build::{column_title, note_fields};
 pub use widgets::check_widgets;
 
 /// Writes the table of these rows, which are children of `owner`.

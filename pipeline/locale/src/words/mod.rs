@@ -2,10 +2,12 @@
 
 mod countries;
 mod phrases;
+mod web;
 
 use galley_model::Language;
 
 pub use phrases::Phrases;
+pub use web::WebWord;
 
 /// A language that Galley has its own words in. Tables of texts have a column for each, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,10 +20,10 @@ struct Chosen {
 /// The best text for each phrase key, and for each of Galley's own words, in one language.
 #[derive(Clone, Debug)]
 pub struct Phrases {
-    language: Language,
+    pub(super) language: Language,
     chosen: FxHashMap<Text, Chosen>,
     /// The most preferred language that Galley has words in.
-    built_in: BuiltIn,
+    pub(super) built_in: BuiltIn,
     problems: Diagnostics,
 }
 

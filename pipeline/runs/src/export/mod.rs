@@ -3,12 +3,13 @@
 mod bmecat;
 pub mod data;
 mod prices;
+mod web;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use galley_extract::assortment::Assortment;
-use galley_extract::{Content, Extraction, Outline, Plan, Voice};
+use galley_extract::{Content, Extraction, Outline, Plan, Pricing, Stock, Voice};
 use galley_model::file::Draft;
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
@@ -28,8 +29,13 @@ pub struct ExportOptions {
 }
 
 pub enum ExportFormat {
-    Bmecat { supplier: Option<String>, includes_tax: bool },
+    Bmecat {
+        supplier: Option<String>,
+        includes_tax: bool,
+    },
     Prices,
+    /// Its `file` is a folder.
+    Web,
 }
 
 #[derive(Serialize)]
@@ -67,19 +73,32 @@ pub fn export(
     let (outline, voice) =
         (Outline::grow(&plan, &edition.base)?, Voice::new(&plan, &edition.language, &snapshot)?);
     let extraction = Extraction::new(&plan, &outline, &voice);
-    let assortment = Assortment::of(&extraction, (edition, options.date), &snapshot, warnings)?;
-    let subject = Subject { publication: selected.name, edition, date: options.date, assortment };
+    let (publication, date) = (selected.name, options.date);
 
     let file = options.file.clone().unwrap_or_else(|| match options.format {
-        ExportFormat::Bmecat { .. } => format!("out/bmecat.{}.{}.xml", selected.name, edition.name).into(),
-        ExportFormat::Prices => format!("out/prices.{}.{}.xlsx", selected.name, edition.name).into(),
+        ExportFormat::Bmecat { .. } => format!("out/bmecat.{publication}.{}.xml", edition.name).into(),
+        ExportFormat::Prices => format!("out/prices.{publication}.{}.xlsx", edition.name).into(),
+        ExportFormat::Web => format!("out/web.{publication}.{}", edition.name).into(),
     });
-    let skus = replace(&project.folder, &file, |out| match &options.format {
+    let subject = |warnings: &mut Diagnostics| {
+        let assortment = Assortment::of(&extraction, (edition, date), &snapshot, warnings)?;
+        Ok::<_, Diagnostics>(Subject { publication, edition, date, assortment })
+    };
+    let skus = match &options.format {
         ExportFormat::Bmecat { supplier, includes_tax } => {
-            bmecat::write(&subject, (supplier.as_deref(), *includes_tax), (out, &file), warnings)
+            let (subject, terms) = (subject(warnings)?, (supplier.as_deref(), *includes_tax));
+            replace(&project.folder, &file, |out| bmecat::write(&subject, terms, (out, &file), warnings))?
         }
-        ExportFormat::Prices => Ok(prices::write(&subject, out, &file)?),
-    })?;
+        ExportFormat::Prices => {
+            let subject = subject(warnings)?;
+            replace(&project.folder, &file, |out| Ok(prices::write(&subject, out, &file)?))?
+        }
+        ExportFormat::Web => {
+            let pricing =
+                Pricing { plan: &plan, stock: &Stock::of(&plan, &outline), edition, date, withheld: &[] };
+            web::write((publication, &extraction), (&pricing, &snapshot), (&project.folder, &file), warnings)?
+        }
+    };
     let (publication, edition) = (selected.name.clone(), edition.name.clone());
     Ok(Exported { file: file.display().to_string(), publication, edition, date: options.date, skus })
 }

@@ -1,0 +1,185 @@
+//! A catalog's listings as they print, with their markup, for a medium other than XML. It holds no facts, so
+//! nothing that is suppressed or has `print = false` can get out through it.
+
+use std::collections::BTreeMap;
+
+use galley_locale::Word;
+use galley_model::{
+    Diagnostic, Diagnostics, FactType, FieldName, ItemId, Kind, NodeId, RichText, Sku, Sort, Text,
+};
+use rayon::prelude::*;
+
+use crate::extraction::Extraction;
+use crate::listing::{Field, Listing};
+use crate::notes::{Notes, Stage};
+use crate::outline::Node;
+use crate::sort::Rank;
+use crate::{present, refer, tables, transforms};
+
+pub struct Prospectus {
+    pub entries: Vec<Entry>,
+    /// Galley's words for a site, by phrase key.
+    pub words: BTreeMap<&'static str, String>,
+}
+
+pub struct Entry {
+    pub node: NodeId,
+    pub item: ItemId,
+    pub kind: Kind,
+    pub is_repeat: bool,
+    pub name: Option<RichText>,
+    /// What it files under, in an alphabetical section.
+    pub letter: Option<Text>,
+    pub fields: Vec<Statement>,
+    /// What the indexes have of it.
+    pub terms: Vec<(FactType, Text)>,
+    /// The names of the cross references that its facts make.
+    pub aliases: Vec<String>,
+    pub images: Vec<Picture>,
+    /// Each with its size.
+    pub packages: Vec<(Sku, Text)>,
+    /// Of a cross reference: the listing, and the name that it has.
+    pub target: Option<(NodeId, RichText)>,
+    pub children: Vec<Entry>,
+}
+
+#[derive(PartialEq)]
+pub struct Statement {
+    pub name: FieldName,
+    /// The title of its column, for a table's cell. Any other field says what it is.
+    pub label: Option<Text>,
+    pub text: RichText,
+}
+
+#[derive(PartialEq)]
+pub struct Picture {
+    /// A path under images/.
+    pub file: Option<String>,
+    /// The image itself, in base64.
+    pub data: Option<String>,
+    pub caption: Option<RichText>,
+}
+
+impl Prospectus {
+    /// Fails as a build would, on a lost hazard, say.
+    pub fn of(extraction: &Extraction, warnings: &mut Diagnostics) -> Result<Self, Diagnostics> {
+        let (outline, voice, mut notes) = (extraction.outline, extraction.voice, Notes::default());
+        let entries = arrange(extraction, &outline.top, outline.top_sort, &mut notes);
+        let problems: Diagnostics = notes.problems.into_iter().chain(voice.problems()).collect();
+        warnings.extend(problems.clone().or(problems)?);
+
+        let foreign: Vec<_> = voice.phrases.web_words().filter(|it| it.is_foreign).map(|it| it.key).collect();
+        if !foreign.is_empty() {
+            let message =
+                format!("the site's own words would be in another language than `{}`", voice.language);
+            let remedy = format!("add the phrases {}", foreign.join(", "));
+            warnings.push(Diagnostic::warning("missing-words", message, remedy));
+        }
+        let printed =
+            [Word::Contents, Word::See, Word::Continued].map(|it| (it.key(), voice.phrases.word(it).into()));
+        Ok(Self {
+            entries,
+            words: voice.phrases.web_words().map(|it| (it.key, it.text)).chain(printed).collect(),
+        })
+    }
+}
+
+/// The children of a section, or of the top, in their order.
+fn arrange(extraction: &Extraction, nodes: &[Node], sort: Sort, notes: &mut Notes) -> Vec<Entry> {
+    let make = |(mut ranked, mut notes): (Vec<_>, Notes), node| {
+        let listing = extraction.refine(node, Stage::Tables, &mut notes);
+        let reference = (node.kind == Kind::Xref && sort == Sort::Alphabetical)
+            .then(|| refer::of_leaf(extraction, &listing, &mut Notes::default()));
+        let rank = match reference.flatten() {
+            Some(reference) => Rank::of_reference(extraction, &reference, &mut notes),
+            None => Rank::of(extraction, &listing, sort, &mut notes),
+        };
+        let letter = rank.heading.clone();
+        ranked.extend(entry(extraction, &listing, &mut notes).map(|entry| (rank, Entry { letter, ..entry })));
+        (ranked, notes)
+    };
+    let mut all = Vec::with_capacity(nodes.len());
+    for (ranked, found) in nodes.par_iter().fold(Default::default, make).collect::<Vec<_>>() {
+        all.extend(ranked);
+        notes.add(&found);
+    }
+    all.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    all.into_iter().map(|(_, entry)| entry).collect()
+}
+
+/// A cross reference may come to nothing.
+fn entry(extraction: &Extraction, listing: &Listing, notes: &mut Notes) -> Option<Entry> {
+    let (node, kind) = (listing.node, listing.kind());
+    let (letter, fields, terms, aliases, images, packages, target, children) = Default::default();
+    let (item, is_repeat, name) =
+        (listing.item.id.clone(), node.is_repeat, present::name(extraction, listing));
+    let bare = Entry {
+        node: node.id,
+        item,
+        kind,
+        is_repeat,
+        name,
+        letter,
+        fields,
+        terms,
+        aliases,
+        images,
+        packages,
+        target,
+        children,
+    };
+    if kind == Kind::Xref {
+        let reference = refer::of_leaf(extraction, listing, notes)?;
+        return Some(Entry {
+            name: Some(reference.name),
+            target: Some((reference.target, reference.see)),
+            ..bare
+        });
+    }
+    let mut references = Vec::new();
+    refer::generate_own(extraction, listing, &mut references);
+    let picture = |image: present::Image| Picture {
+        caption: image.caption(extraction),
+        data: image.data.map(String::from),
+        file: image.file,
+    };
+    Some(Entry {
+        fields: statements(extraction, listing),
+        terms: present::terms(extraction, listing).map(|(kind, term)| (kind.clone(), term)).collect(),
+        aliases: references.iter().map(|reference| reference.name.plain()).collect(),
+        images: present::images(listing)
+            .filter(|image| image.check(extraction).is_none())
+            .map(picture)
+            .collect(),
+        packages: listing.packages.iter().map(|it| (it.sku.clone(), present::size(extraction, it))).collect(),
+        children: match kind {
+            Kind::Section => arrange(extraction, &node.children, node.sort, notes),
+            _ => listing.children.iter().filter_map(|child| entry(extraction, child, notes)).collect(),
+        },
+        ..bare
+    })
+}
+
+/// A table's row has its cells, and then the fields of its note row.
+fn statements(extraction: &Extraction, listing: &Listing) -> Vec<Statement> {
+    let statement = |field: &Field, label: Option<&str>| {
+        let name = extraction.plan.recipe.field(field.number).name.clone();
+        (!field.text.is_empty()).then(|| Statement {
+            name,
+            label: label.map(Text::from),
+            text: field.text.clone(),
+        })
+    };
+    let table =
+        listing.node.table.as_ref().filter(|_| listing.node.is_row && listing.kind() == Kind::Product);
+    let Some(table) = table.and_then(|table| extraction.plan.settings.tables.get(&table.name)) else {
+        return listing.fields.iter().filter_map(|field| statement(field, None)).collect();
+    };
+    let numbers = transforms::columns(extraction, listing);
+    let cells = table.columns.iter().zip(numbers).filter_map(|(column, number)| {
+        statement(listing.field(*number)?, Some(tables::column_title(extraction, column, *number)))
+    });
+    cells
+        .chain(tables::note_fields(numbers, listing).into_iter().filter_map(|it| statement(it, None)))
+        .collect()
+}

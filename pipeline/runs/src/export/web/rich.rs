@@ -1,0 +1,65 @@
+//! Text with markup, as HTML for other systems and as a tree for the site. Users' text is text in both.
+
+use galley_model::{Inline, RichText, Tag};
+use quick_xml::escape::escape;
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+
+use super::Book;
+
+#[derive(Clone, Copy)]
+pub struct Rich<'a> {
+    pub book: &'a Book<'a>,
+    pub text: &'a RichText,
+}
+
+impl<'a> Rich<'a> {
+    pub fn html(self) -> String {
+        let mut html = String::new();
+        self.write_html(&mut html);
+        html
+    }
+
+    fn write_html(self, html: &mut String) {
+        for inline in self.text.inlines() {
+            match inline {
+                Inline::Text(text) => html.push_str(&escape(text.as_str())),
+                Inline::Link(target, name) => {
+                    let item = self.book.items.get(target).map_or("", |item| item.as_str());
+                    html.extend(["<a data-item=\"", &escape(item), "\">", &escape(name.as_str()), "</a>"]);
+                }
+                Inline::Tagged(Tag::LineBreak, _) => html.push_str("<br>"),
+                Inline::Tagged(tag, text) if Tag::HEADERS.contains(tag) => {
+                    Self { text, ..self }.write_html(html)
+                }
+                Inline::Tagged(tag, text) => {
+                    html.extend(["<", tag.name(), ">"]);
+                    Self { text, ..self }.write_html(html);
+                    html.extend(["</", tag.name(), ">"]);
+                }
+            }
+        }
+    }
+}
+
+/// A string, or a list of strings, `["i", content]` and `["a", name, item]`.
+impl Serialize for Rich<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let [Inline::Text(text)] = self.text.inlines() {
+            return text.serialize(serializer);
+        }
+        let mut list = serializer.serialize_seq(None)?;
+        for inline in self.text.inlines() {
+            match inline {
+                Inline::Text(text) => list.serialize_element(text),
+                Inline::Link(target, name) => {
+                    list.serialize_element(&("a", name, self.book.items.get(target)))
+                }
+                Inline::Tagged(tag, text) => {
+                    let name = if Tag::HEADERS.contains(tag) { "span" } else { tag.name() };
+                    list.serialize_element(&(name, Self { text, ..*self }))
+                }
+            }?;
+        }
+        list.end()
+    }
+}

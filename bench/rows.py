@@ -11,6 +11,7 @@ import bmecat
 import find
 import hub
 import peers
+import workbench
 import wrap
 from generate import write_project
 from measure import Contender, Unavailable
@@ -97,6 +98,9 @@ class Rows:
 
     def find(self) -> list[Comparison]:
         return [Comparison(question, seconds=1) for question in find.questions(self.project)]
+
+    def workbench(self) -> list[Comparison]:
+        return [Comparison(each, seconds=0.2) for each in workbench.contenders(self.copy("workbench"))]
 
     def postgres(self) -> list[Comparison]:
         options = self.options
@@ -199,6 +203,7 @@ ROWS = {
         Rows.find,
         Rows.wrap,
         Rows.press,
+        Rows.workbench,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
         Rows.diff, Rows.web,
     ]

@@ -7,9 +7,12 @@ mod api;
 mod browser;
 mod content;
 mod explore;
+mod live;
+mod outline;
 mod runs;
 mod safety;
 mod server;
 #[allow(dead_code, reason = "the tests of the commands use the rest")]
 #[path = "../galley/support.rs"]
 mod support;
+mod suppression;

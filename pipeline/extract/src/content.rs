@@ -1,6 +1,7 @@
 //! What one snapshot of the store holds, indexed for the stages. Prices are read apart, a currency at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use galley_model::{
     Country, Diagnostic, FactInfo, FactValue, Item, ItemId, Kind, Package, Phrase, Restricted, Sku, limits,
@@ -31,6 +32,8 @@ pub struct Content {
     numbers: FxHashMap<ItemId, ItemNo>,
     relations: Vec<Relations>,
     facts: FactTable,
+    /// The facts of items that have been edited since `facts` was read.
+    newer_facts: FxHashMap<ItemId, Arc<FactTable>>,
     packages: Vec<Package>,
     restricted_skus: FxHashMap<Sku, Vec<Country>>,
     pub(crate) fact_types: Vec<FactInfo>,
@@ -67,17 +70,41 @@ impl Content {
             || store.facts(scope),
             || Ok::<_, Diagnostic>((store.items(scope)?, store.packages(scope)?)),
         );
-        let (items, packages) = rest?;
+        Self::index(store, rest?, facts?, matches!(scope, Scope::All))
+    }
+
+    /// Reads the facts of these items again.
+    pub(crate) fn refresh_facts(&mut self, store: &Transaction, items: &[ItemId]) -> Result<(), Diagnostic> {
+        let facts = Arc::new(store.facts(Scope::Items(items))?);
+        self.newer_facts.extend(items.iter().map(|item| (item.clone(), facts.clone())));
+        self.fact_types = store.fact_types()?;
+        Ok(())
+    }
+
+    /// Reads all but the facts again. Items may get other numbers.
+    pub(crate) fn with_fresh_shape(self, store: &Transaction) -> Result<Self, Diagnostic> {
+        let (items, packages) = rayon::join(|| store.items(Scope::All), || store.packages(Scope::All));
+        let fresh = Self::index(store, (items?, packages?), self.facts, true)?;
+        Ok(Self { newer_facts: self.newer_facts, ..fresh })
+    }
+
+    fn index(
+        store: &Transaction,
+        (items, packages): (Vec<Item>, Vec<Package>),
+        facts: FactTable,
+        is_whole: bool,
+    ) -> Result<Self, Diagnostic> {
         let mut content = Self {
             numbers: items.iter().zip(0..).map(|(item, number)| (item.id.clone(), ItemNo(number))).collect(),
             relations: items.iter().map(|_| Relations::default()).collect(),
             items,
-            facts: facts?,
+            facts,
+            newer_facts: FxHashMap::default(),
             packages,
             restricted_skus: FxHashMap::default(),
             fact_types: store.fact_types()?,
             phrases: store.phrases()?,
-            is_whole: matches!(scope, Scope::All),
+            is_whole,
         };
         content.relate();
         for restriction in store.restrictions()? {
@@ -136,7 +163,8 @@ impl Content {
     }
 
     pub(crate) fn facts(&self, item: ItemNo) -> impl Iterator<Item = FactValue<'_>> {
-        self.facts.of(self.item(item).id.as_str())
+        let id = &self.item(item).id;
+        self.newer_facts.get(id).map_or(&self.facts, Arc::as_ref).of(id.as_str())
     }
 
     pub(crate) fn packages(&self, item: ItemNo) -> &[Package] {

@@ -87,7 +87,7 @@ fn inspect_in(
 }
 
 /// The nodes down to the item's first placement, and whether that is in the front matter. Never empty.
-fn path_to<'a>(
+pub fn path_to<'a>(
     plan: &Plan,
     outline: &'a Outline,
     edition: &Edition,

@@ -12,6 +12,7 @@ mod extraction;
 mod fragments;
 mod inspect;
 mod listing;
+pub mod live;
 mod markup;
 mod notes;
 mod outline;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{Diagnostic, Diagnostics, FactType, ItemId, NodeId, Sku};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +33,8 @@ pub struct Notes {
     pub events: Option<Vec<Event>>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "ListingEvent")]
 pub struct Event {
     pub stage: Stage,
     #[serde(skip)]
@@ -42,7 +44,8 @@ pub struct Event {
 }
 
 /// The stages that work on one listing at a time, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[schemars(rename = "ListingStage")]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     Fragments,

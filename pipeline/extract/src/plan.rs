@@ -52,9 +52,22 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(
         instructions: &'a Instructions,
+        publication: (&'a PublicationName, &'a Publication),
+        content: &'a Content,
+        store: &Transaction,
+    ) -> Result<Self, Diagnostics> {
+        Self::selecting(instructions, publication, content, store, |rows, problems| {
+            Selections::find(rows, &instructions.settings, store, problems)
+        })
+    }
+
+    /// `select` says what the rows' filters find, for a caller that may know it already.
+    pub(crate) fn selecting(
+        instructions: &'a Instructions,
         (name, publication): (&'a PublicationName, &'a Publication),
         content: &'a Content,
         store: &Transaction,
+        select: impl FnOnce(&[OutlineRow], &mut Diagnostics) -> Selections,
     ) -> Result<Self, Diagnostics> {
         let settings = &instructions.settings;
         let editions = publication.editions(&settings.languages, &store.currencies()?);
@@ -64,7 +77,7 @@ impl<'a> Plan<'a> {
         let recipe = Recipe::new(instructions, (name, publication), &types, &mut problems);
         let suppressions = Suppressions::compile(store.suppressions(name)?, &mut problems);
         let outline_rows = store.outline_rows(name)?;
-        let selections = Selections::find(&outline_rows, settings, store, &mut problems);
+        let selections = select(&outline_rows, &mut problems);
         let with_parts = types.iter().filter(|info| info.parts.len() > 1);
         let mut plan = Self {
             name,
@@ -166,7 +179,7 @@ impl<'a> Plan<'a> {
 }
 
 /// The store's types, then those that fragments add, whose parts are not known before they run.
-fn fact_types(content: &Content, fragments: &[Fragment]) -> Vec<FactInfo> {
+pub(crate) fn fact_types(content: &Content, fragments: &[Fragment]) -> Vec<FactInfo> {
     let mut types = content.fact_types.clone();
     for Fragment { kind, .. } in fragments {
         match types.iter_mut().find(|info| info.kind == *kind) {

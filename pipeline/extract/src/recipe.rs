@@ -142,6 +142,11 @@ impl Recipe {
         all.filter(move |(field, _)| self.is_listed(*field) || columns.contains(field))
     }
 
+    /// A fact type can be a field twice: after its label, and bare in a cell.
+    pub fn named(&self, name: &FieldName) -> impl Iterator<Item = &FieldRecipe> {
+        self.fields.iter().filter(move |field| field.name == *name)
+    }
+
     pub fn transforms(&self) -> impl Iterator<Item = TransformId> {
         self.fields.iter().filter_map(|field| match field.source {
             Source::Transform(id) => Some(id),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use compact_str::format_compact;
 use galley_model::{Diagnostics, ItemId, Kind, NodeId, Sort, StoredNode, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::outline::{Node, Outline};
@@ -19,11 +20,12 @@ pub struct OutlineChanges {
     pub removed: Vec<OutlineChange>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct OutlineChange {
     pub item: ItemId,
     /// For a generated cross reference, the fact that it comes from.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub xref: Option<Text>,
     /// The parent that it had; none at the top, or when it is new.
     #[serde(skip_serializing_if = "Option::is_none")]

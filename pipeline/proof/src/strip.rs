@@ -127,22 +127,22 @@ fn font_files(project: &Path, library: &Library) -> Fingerprint {
 
 fn set(shop: &mut Shop, root: &Element, manuscript: &Manuscript) -> Result<Strip, Diagnostic> {
     let (mut notes, anchors) = (Notes::default(), Anchors::default());
-    let (prices, slabs) = notes.keep(Bench::new(shop).with(|tools| {
+    let (column, stamp) = notes.keep(Bench::new(shop).with(|tools| {
         let prices = Prices::of_bytes(manuscript.prices, manuscript.tabs, tools)?;
         let context = Context { file: FILE, prices: &prices, digits: DIGITS, anchors: &anchors };
         let slabs = Flow::of(compose(root, context, tools), tools).slabs;
-        Ok::<_, Diagnostic>((prices, slabs))
+        let column = Column::stack(slabs, manuscript.focus, tools.shop.sheet);
+        let list = prices.lists.first().and_then(Option::as_ref);
+        let stamp =
+            Stamper { prices: &prices, list, anchors: [&anchors; 2] }.stamp(&blanks_of(&column.ink), tools);
+        Ok::<_, Diagnostic>((column, stamp.ink))
     }))?;
-    let column = Column::stack(slabs, manuscript.focus, shop.sheet);
-    // Now that all is set to the page's measure, the paper is cut to size.
+    // Styles depend on the size of the page, so the paper is cut only once all is set.
     (shop.sheet.width, shop.sheet.height) = (column.width, column.height);
 
     let mut glyphs = Glyphs::default();
     let mut press = |ink| Page::press(vec![Leaf { ink, ..Leaf::default() }], &mut glyphs, shop).remove(0);
-    let page = press(column.ink);
-    let list = prices.lists.first().and_then(Option::as_ref);
-    let stamper = Stamper { prices: &prices, list, anchors: [&anchors; 2] };
-    let stamp = press(notes.keep(Bench::new(shop).with(|tools| stamper.stamp(&page, tools))).ink);
+    let (page, stamp) = (press(column.ink), press(stamp));
     let pdf = write([&page, &stamp], &glyphs, shop).map_err(|error| Diagnostic::io("write", FILE, &error))?;
     let share = |y: Cp| y as f32 / column.height as f32;
     Ok(Strip {
@@ -151,6 +151,15 @@ fn set(shop: &mut Shop, root: &Element, manuscript: &Manuscript) -> Result<Strip
         is_cut: column.is_cut,
         problems: notes.into_diagnostics(),
     })
+}
+
+fn blanks_of(ink: &Ink) -> Page {
+    let mut page = Page::default();
+    page.blanks.extend(ink.0.iter().filter_map(|(x, y, mark)| match mark {
+        Mark::Blank(blank) => Some((*x, *y, blank.clone())),
+        _ => None,
+    }));
+    page
 }
 
 fn write(layers: [&Page; 2], glyphs: &Glyphs, shop: &Shop) -> std::io::Result<Vec<u8>> {
@@ -170,7 +179,7 @@ impl Column {
         let (mut start, mut end) = (None, None);
         for (position, slab) in slabs.drain(shown).enumerate() {
             y += if position == 0 { 0 } else { slab.gap };
-            if start.is_some() && listings(&slab).next().is_some() {
+            if start.is_some() && slab.ink.0.iter().any(|(.., mark)| is_beginning(mark)) {
                 end.get_or_insert(y);
             }
             start = start.or(listings(&slab).find(|(_, id)| *id == focus).map(|(down, _)| y + down.max(0)));
@@ -181,6 +190,11 @@ impl Column {
         let focus = start.map(|start| start..end.unwrap_or(y).max(start));
         Self { ink, width: width + 2 * MARGIN, height: y + MARGIN, focus, is_cut }
     }
+}
+
+/// Of a listing or a cross reference.
+fn is_beginning(mark: &Mark) -> bool {
+    matches!(mark, Mark::Sign(Sign::Listing { .. } | Sign::Entry(_)))
 }
 
 /// The listings that start in a slab, each with how far down it does.

@@ -10,6 +10,7 @@ pub mod edits;
 mod export;
 mod find;
 pub mod history;
+pub mod live;
 mod load;
 mod names;
 pub mod preflight;

@@ -65,7 +65,7 @@ impl Project {
         Ok((Instructions { settings: self.settings.clone(), transforms, fragments, style }, fingerprint))
     }
 
-    fn transforms(&self) -> Result<(Transforms, String), Diagnostics> {
+    pub(crate) fn transforms(&self) -> Result<(Transforms, String), Diagnostics> {
         let path = self.folder.join(TRANSFORMS);
         // A link to nowhere is an error, not an absent file.
         if path.symlink_metadata().is_err() {

@@ -113,6 +113,16 @@ impl Transaction {
         self.all(&Shelf::Prices(currency.clone()))
     }
 
+    /// As `prices`, for a few SKUs.
+    pub fn prices_of<'a>(
+        &self,
+        currency: &Currency,
+        skus: impl Iterator<Item = &'a galley_model::Sku>,
+    ) -> Result<Vec<Price>> {
+        let keys = Keys(Some(skus.map(|sku| sku.as_str()).collect()));
+        self.rows_as(&Shelf::Prices(currency.clone()), &keys, |row| row)
+    }
+
     /// Those of items, then those of SKUs, each by id and country.
     pub fn restrictions(&self) -> Result<Vec<Restriction>> {
         self.all(&Shelf::Restrictions)

@@ -5,8 +5,11 @@
 pub mod accounts;
 pub mod content;
 mod explore;
+mod live;
+mod outline;
 mod runs;
 mod server;
+mod suppression;
 pub mod web;
 
 pub use runs::{BUILDER_COMMAND, build_for_server};
@@ -21,6 +24,9 @@ pub fn routes() -> Vec<Route> {
         content::routes(),
         runs::routes(),
         explore::routes(),
+        live::routes(),
+        outline::routes(),
+        suppression::routes(),
         web::routes(),
     ];
     groups.into_iter().flatten().collect()
@@ -31,4 +37,5 @@ fn warm_up(app: &web::App) {
     // A request reports what fails here.
     let _ = app.store();
     content::warm_up(app);
+    live::warm_up(app);
 }

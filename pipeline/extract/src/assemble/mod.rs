@@ -69,6 +69,11 @@ impl Extraction<'_> {
 }
 
 impl Assembled {
+    /// A part of a catalog, which the reorder stylesheet is not to see.
+    pub(crate) fn excerpt(root: retag::Root) -> Self {
+        Self { root, is_catalog: false }
+    }
+
     /// Diagnostics call the file `shown`.
     pub fn write(self, style: &Style, out: &mut impl Write, shown: &str) -> Result<Diagnostics, Diagnostic> {
         let failed = |error| Diagnostic::io("write", shown, &error);

@@ -151,7 +151,7 @@ fn make_unit<'a>(extraction: &Extraction<'a>, node: &'a Node, sort: Sort) -> Uni
 }
 
 /// A refined listing with all beneath it. A cross reference may come to nothing.
-fn finish(extraction: &Extraction, mut listing: Listing, notes: &mut Notes) -> Option<Piece> {
+pub fn finish(extraction: &Extraction, mut listing: Listing, notes: &mut Notes) -> Option<Piece> {
     if listing.kind() == Kind::Xref {
         return refer::of_leaf(extraction, &listing, notes)
             .map(|it| retag::reference(extraction, &it, notes));
@@ -217,7 +217,7 @@ fn with_tables(children: Vec<Child>, mut rows: Vec<(Rank, Listing)>) -> Vec<Memb
     members
 }
 
-fn push_row<'a>(members: &mut Vec<Member<'a>>, row: Listing<'a>) {
+pub fn push_row<'a>(members: &mut Vec<Member<'a>>, row: Listing<'a>) {
     match members.last_mut() {
         Some(Member::Table(rows)) => rows.push(row),
         _ => members.push(Member::Table(vec![row])),

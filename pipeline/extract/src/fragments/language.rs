@@ -11,8 +11,17 @@ use crate::notes::Notes;
 const SORT_KEY: &str = "sort_key";
 
 pub fn facts(extraction: &Extraction, item: ItemNo, notes: &mut Notes) -> Vec<Fact> {
+    facts_of_types(extraction, item, |_| true, notes)
+}
+
+pub fn facts_of_types(
+    extraction: &Extraction,
+    item: ItemNo,
+    is_wanted: impl Fn(&str) -> bool,
+    notes: &mut Notes,
+) -> Vec<Fact> {
     let content = extraction.plan.content;
-    let values: SmallVec<[FactValue; 24]> = content.facts(item).collect();
+    let values: SmallVec<[FactValue; 24]> = content.facts(item).filter(|it| is_wanted(it.kind)).collect();
     let chooser = Chooser { extraction, item: &content.item(item).id };
     let mut facts = Vec::with_capacity(values.len());
     // The store gives `name` before `sort_key`.

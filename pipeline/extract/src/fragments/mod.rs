@@ -11,6 +11,8 @@ use crate::listing::{FactKey, Listing, adopt, next_seq, with_related};
 use crate::notes::{Notes, Stage};
 use crate::outline::Node;
 
+pub use language::facts_of_types;
+
 /// The later stages compare each fact of a listing with each other.
 const MOST_FACTS: usize = 10_000;
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::content::ItemNo;
 
-pub use rows::find;
+pub use rows::{Rows, find};
 pub use select::Selections;
 
 pub struct Outline {
@@ -81,6 +81,12 @@ impl LeftOut {
 }
 
 impl Outline {
+    /// Stands in for one that cannot be grown.
+    pub(crate) fn empty(base: &BaseName, items: usize) -> Self {
+        let (top, top_sort, fronts, left_out) = Default::default();
+        Self { base: base.clone(), top, top_sort, fronts, first: vec![None; items], left_out }
+    }
+
     pub(crate) fn first_placement(&self, item: ItemNo) -> Option<NodeId> {
         self.first[item.index()]
     }

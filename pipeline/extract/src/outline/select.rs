@@ -7,7 +7,7 @@ use galley_sources::entity::Selector;
 use galley_store::Transaction;
 
 /// The items of each cell, by its text.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Selections(BTreeMap<String, Vec<ItemId>>);
 
 impl Selections {

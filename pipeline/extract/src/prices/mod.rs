@@ -9,14 +9,14 @@ use std::io::Write;
 
 use galley_locale::{NumberFormat, Phrases, PriceFormat, Word};
 use galley_model::settings::Edition;
-use galley_model::{Date, Diagnostic, Diagnostics, Price, Sku};
+use galley_model::{Currency, Date, Diagnostic, Diagnostics, Price, Sku};
 use galley_store::Transaction;
 use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
 use crate::content::ItemNo;
-use crate::outline::Outline;
+use crate::outline::{Node, Outline};
 use crate::plan::Plan;
 
 pub use tabs::Tabs;
@@ -55,14 +55,20 @@ struct Wording {
 
 impl<'a> Stock<'a> {
     pub fn of(plan: &Plan<'a>, outline: &Outline) -> Self {
+        let mut nodes = Vec::new();
+        outline.visit(&mut |node| nodes.push(node));
+        Self::of_nodes(plan, &nodes)
+    }
+
+    pub(crate) fn of_nodes(plan: &Plan<'a>, nodes: &[&Node]) -> Self {
         let mut all = Vec::new();
-        outline.visit(&mut |node| {
+        for node in nodes {
             let packages =
                 if node.kind == galley_model::Kind::Xref { &[] } else { plan.content.packages(node.item) };
             let skus =
                 packages.iter().map(|package| &package.sku).filter(|sku| !node.dropped_skus.contains(sku));
             all.extend(skus.map(|sku| (sku, node.item)));
-        });
+        }
         all.par_sort_unstable();
         let stocked = all.chunk_by(|a, b| a.0 == b.0).map(|same| Stocked {
             sku: same[0].0,
@@ -70,6 +76,15 @@ impl<'a> Stock<'a> {
             placements: same.len(),
         });
         Self(stocked.collect())
+    }
+
+    /// At least its own prices, by SKU.
+    fn prices(&self, store: &Transaction, currency: &Currency) -> Result<Vec<Price>, Diagnostic> {
+        const FEW: usize = 2000;
+        match self.0.len() {
+            ..FEW => store.prices_of(currency, self.0.iter().map(|stocked| stocked.sku)),
+            _ => store.prices(currency),
+        }
     }
 }
 
@@ -85,7 +100,7 @@ impl Pricing<'_> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
         let (wording, prices) =
-            (self.wording()?, edition.currency.as_ref().map(|it| store.prices(it)).transpose()?);
+            (self.wording()?, edition.currency.as_ref().map(|it| self.stock.prices(store, it)).transpose()?);
         let restricted = phrases.restricted(edition.country.as_ref());
         let mut withheld = self.withheld.to_vec();
         withheld.sort_unstable();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use galley_model::{Diagnostics, ItemId};
 use galley_runs::edits::{self, Cells, Change, Operation, Refusal, RowId, Save, Saved, Step, Version};
+use galley_runs::live::vet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +38,9 @@ impl From<Saved> for SavedChange {
 
 pub fn save(call: &Call, _: Nothing, NewChange { from, operations }: NewChange) -> Answer<Json<SavedChange>> {
     let save = Save { who: call.user.name.clone(), from, operations };
-    Ok(Json(edits::save(&call.store()?, &call.project()?.settings, &save)?.into()))
+    let (store, project) = (call.store()?, call.project()?);
+    let check = |after: &_| vet(&project.settings, &store.read()?, after);
+    Ok(Json(edits::save_checked(&store, &project.settings, &save, &check)?.into()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -46,7 +49,9 @@ pub struct WhichChange {
 }
 
 pub fn undo(call: &Call, WhichChange { number }: WhichChange, _: Nothing) -> Answer<Json<SavedChange>> {
-    Ok(Json(edits::undo(&call.store()?, &call.user.name, number)?.into()))
+    let (store, project) = (call.store()?, call.project()?);
+    let check = |after: &_| vet(&project.settings, &store.read()?, after);
+    Ok(Json(edits::undo_checked(&store, &call.user.name, number, &check)?.into()))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,0 +1,60 @@
+//! One listing as it will print.
+
+use galley_extract::Event;
+use galley_extract::live::Placement;
+use galley_model::{Date, Diagnostics, EditionName, ItemId, PublicationName};
+use galley_proof::{Manuscript, Strip};
+
+use super::Desk;
+
+pub struct ListingProof {
+    pub publication: PublicationName,
+    pub edition: EditionName,
+    /// From the top down to the listing.
+    pub path: Vec<ItemId>,
+    /// The catalog file and the price file that were typeset.
+    pub catalog: String,
+    pub prices: String,
+    pub strip: Strip,
+    pub has_partial_table: bool,
+    /// Why facts moved, stayed or went, in every listing of the strip.
+    pub events: Vec<Event>,
+    /// What a build would report about these listings.
+    pub problems: Diagnostics,
+}
+
+impl Desk<'_> {
+    /// With the prices of `date`, or of today.
+    pub fn proof(&self, at: &Placement, date: Option<Date>) -> Result<ListingProof, Diagnostics> {
+        let date = date.unwrap_or_else(|| chrono::Local::now().date_naive());
+        let (excerpt, publication, edition) =
+            self.look(|view| Ok((view.excerpt(at, date)?, view.plan.name.clone(), view.edition.clone())))?;
+        let manuscript = Manuscript {
+            catalog: &excerpt.catalog,
+            prices: &excerpt.prices,
+            tabs: &excerpt.tabs,
+            focus: &excerpt.node.to_string(),
+            language: &edition.language,
+        };
+        let (project, mut problems) = (self.project, excerpt.problems);
+        let set = || self.live.typesetter.set(&project.folder, &project.settings.page, &manuscript);
+        let Some(strip) = problems.keep(self.live.run(set)) else { return Err(problems) };
+        problems.extend(strip.problems.iter().cloned());
+        problems.settle();
+        Ok(ListingProof {
+            publication,
+            edition: edition.name,
+            path: excerpt.path,
+            catalog: String::from_utf8_lossy(&excerpt.catalog).into_owned(),
+            prices: excerpt
+                .prices
+                .first()
+                .map(|it| String::from_utf8_lossy(it).into_owned())
+                .unwrap_or_default(),
+            strip,
+            has_partial_table: excerpt.has_partial_table,
+            events: excerpt.events,
+            problems,
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! Trying transforms that are not saved.
+
+use galley_extract::live::Trial;
+use galley_model::{Diagnostic, Diagnostics, FieldName, ItemId};
+use galley_transforms::Transforms;
+use schemars::JsonSchema;
+use serde::Serialize;
+use toml_edit::DocumentMut;
+
+use super::Desk;
+
+/// The file that a draft's problems are placed in.
+const DRAFT: &str = "draft";
+
+/// One of the project's transforms, to start from.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "TransformSource")]
+pub struct Sample {
+    pub name: FieldName,
+    pub source: String,
+}
+
+impl Desk<'_> {
+    pub fn transforms(&self) -> Result<Vec<Sample>, Diagnostics> {
+        let saved = self.saved_transforms()?;
+        let sample = |(name, _): (&str, _)| {
+            let mut alone = saved.clone();
+            alone.retain(|key, _| key == name);
+            Sample { name: name.into(), source: alone.to_string().trim_start().to_owned() }
+        };
+        Ok(saved.iter().map(sample).collect())
+    }
+
+    /// `draft` is written as transforms.toml is. It may use the project's transforms, and take their place.
+    /// Its mistakes are part of the answer.
+    pub fn try_transforms(&self, draft: &str, item: Option<&ItemId>) -> Result<Trial, Diagnostics> {
+        let draft = draft.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let (mut others, mut names) = (self.saved_transforms()?, Vec::new());
+        match draft.parse::<DocumentMut>() {
+            Ok(own) => {
+                others.retain(|key, _| !own.contains_key(key));
+                names.extend(own.iter().map(|(name, _)| FieldName::from(name)));
+            }
+            // The parser of transforms says what is wrong, and nothing after the draft is to confuse it.
+            Err(_) => others.clear(),
+        }
+        // The draft comes first, so that its lines keep their numbers.
+        let (source, lines) = (format!("{draft}\n{}", as_tables(others)), draft.split('\n').count());
+        let is_own = |problem: &Diagnostic| problem.place.line.is_none_or(|line| line as usize <= lines);
+        let transforms = match Transforms::parse(DRAFT, source.trim_end()) {
+            Ok(transforms) => transforms,
+            Err(problems) => {
+                // A cycle may be found at one of the project's own, whose line here means nothing.
+                let problems =
+                    problems.into_iter().filter(|it| it.is_error() || is_own(it)).map(|mut problem| {
+                        if !is_own(&problem) {
+                            problem.place = Default::default();
+                        }
+                        problem
+                    });
+                return Ok(Trial { items: Vec::new(), problems: problems.collect() });
+            }
+        };
+        let mut trial = self.look(|view| view.try_out((&transforms, &names), item))?;
+        trial.problems = trial.problems.into_iter().filter(is_own).collect();
+        Ok(trial)
+    }
+
+    fn saved_transforms(&self) -> Result<DocumentMut, Diagnostics> {
+        Ok(self.project.transforms()?.1.trim_start_matches('\u{feff}').parse().unwrap_or_default())
+    }
+}
+
+/// After the draft's last header, `a.text = …` and `a = { … }` would become keys of that transform.
+fn as_tables(mut document: DocumentMut) -> DocumentMut {
+    for (_, item) in document.iter_mut() {
+        if let Ok(mut table) = item.clone().into_table() {
+            table.set_dotted(false);
+            *item = toml_edit::Item::Table(table);
+        }
+    }
+    document
+}

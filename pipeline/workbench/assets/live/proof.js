@@ -1,0 +1,134 @@
+// The live proof: a listing as it will print, and why its facts stand where they do.
+
+import { fill, get, h, latest, problems, Refusal } from "../galley.js";
+import { choice, editionSelect, onChoice, publicationSelect } from "./edition.js";
+
+/**
+ * @typedef {{item: string, parent?: string | null}} Placement
+ * @typedef {{stage: string, item: string, message: string}} Note
+ * @typedef {{
+ *   item: string, png: string, width: number, height: number, focus: [number, number] | null,
+ *   is_cut: boolean, has_partial_table: boolean, events: Note[], problems: Parameters<typeof problems>[0],
+ * }} Proof
+ */
+
+/** Notes about other listings that are listed. */
+const MOST_NOTES = 60;
+
+/**
+ * Fills a pane.
+ * @param {HTMLElement} pane
+ */
+export function proofPane(pane) {
+  const [body, failure] = [h("div", { class: "body stack proof" }), h("div", { class: "proof-failure" })];
+  const choosers = h("div", { class: "row push" }, publicationSelect(), editionSelect());
+  fill(pane, h("header", {}, h("h2", {}, "Proof"), choosers), failure, body);
+
+  /** @type {Placement | null} */
+  let shown = null;
+  const refresh = latest(async (signal) => {
+    if (!shown) return fill(body, h("p", { class: "empty" }, "Choose a listing to see it as it will print."));
+    try {
+      const proof = /** @type {Proof} */ (await get("/api/listing", { ...choice(), ...shown }, signal));
+      const figure = await picture(proof);
+      if (!signal.aborted) fill(body, figure, remarks(proof), problems(proof.problems), notes(proof));
+    } catch (error) {
+      // A picture of another listing, or of how this one was, must not pass for the proof.
+      if (!signal.aborted) fill(body);
+      const reason = error instanceof Refusal ? error.diagnostics.find((it) => it.code === "not-listed") : null;
+      if (!reason) throw error;
+      fill(body, h("p", { class: "notice" }, h("strong", {}, "It does not print. "), prose(reason.message), "."));
+    }
+  }, failure);
+  onChoice(refresh);
+  refresh();
+  return {
+    /** @param {Placement | null} placement */
+    show(placement) {
+      shown = placement;
+      refresh();
+    },
+  };
+}
+
+/** @param {Proof} proof */
+async function picture(proof) {
+  const { width, height } = proof;
+  const image = h("img", { src: `data:image/png;base64,${proof.png}`, width, height, alt: `${proof.item} in print` });
+  // So that the old picture gives way to the new with no blank between.
+  await image.decode();
+  const mark = h("span", { class: "proof-mark" });
+  const [top, bottom] = proof.focus ?? [0, 0];
+  mark.style.top = `${100 * top}%`;
+  mark.style.height = `${100 * (bottom - top)}%`;
+  const enlarge = () => {
+    const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
+    const large = h("div", { class: "paper" }, image.cloneNode());
+    /** @type {HTMLDialogElement} */
+    const dialog = h("dialog", { class: "proof-large", "aria-label": "The proof, enlarged" }, close, large);
+    dialog.addEventListener("close", () => dialog.remove());
+    document.body.append(dialog);
+    dialog.showModal();
+  };
+  return h("button", { type: "button", class: "paper proof-picture", "aria-label": `Enlarge the proof of ${proof.item}`, onclick: enlarge }, image, mark);
+}
+
+/** @param {Proof} proof */
+function remarks(proof) {
+  const remarks = [
+    proof.is_cut && "It runs on for more than a column; this is the part around the listing.",
+    proof.has_partial_table && "The table has more rows, so its titles and columns may differ in print.",
+  ];
+  return remarks.filter((it) => it !== false).map((remark) => h("p", { class: "muted small" }, remark));
+}
+
+/** @param {Proof} proof */
+function notes(proof) {
+  /** @type {(events: Note[], withItem: boolean) => HTMLElement} */
+  const list = (events, withItem) => {
+    const line = (/** @type {Note} */ it) =>
+      h("li", { class: verb(it) }, withItem ? h("strong", {}, `${it.item}: `) : null, prose(it.message));
+    return h("ul", { class: "proof-notes" }, events.slice(0, MOST_NOTES).map(line));
+  };
+  const events = merged(proof.events);
+  const [own, others] = [events.filter((it) => it.item === proof.item), events.filter((it) => it.item !== proof.item)];
+  return [
+    h("h3", {}, "What moved, and why"),
+    own.length ? list(own, false) : h("p", { class: "muted small" }, "Nothing has moved to or from this listing."),
+    others.length
+      ? h("details", {}, h("summary", {}, `In the listings around it (${others.length})`), list(others, true))
+      : null,
+  ];
+}
+
+/**
+ * A fact that came from several children is told of once.
+ * @param {Note[]} events
+ */
+function merged(events) {
+  /** @type {Map<string, {note: Note, sources: string[]}>} */
+  const groups = new Map();
+  for (const note of events) {
+    const source = / came from (.*): /.exec(note.message)?.[1];
+    const message = source ? note.message.replace(` from ${source}: `, " from \0: ") : note.message;
+    const group = groups.get(note.item + message) ?? { note: { ...note, message }, sources: [] };
+    groups.set(note.item + message, group);
+    if (source) group.sources.push(source);
+  }
+  const named = (/** @type {string[]} */ all) => (all.length > 4 ? `all ${all.length} beneath it` : all.join(", "));
+  return [...groups.values()].map(({ note, sources }) => ({ ...note, message: note.message.replace("\0", () => named(sources)) }));
+}
+
+/** @param {Note} note */
+function verb(note) {
+  if (note.stage === "suppress") return "went";
+  return / stays: /.test(note.message) ? "stays" : "moved";
+}
+
+/**
+ * Galley's messages put names in backquotes.
+ * @param {string} message
+ */
+export function prose(message) {
+  return message.split("`").map((piece, position) => (position % 2 ? h("code", {}, piece) : piece));
+}

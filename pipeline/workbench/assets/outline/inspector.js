@@ -1,0 +1,108 @@
+// What the selected node is, and the controls for it.
+
+import { address, attempt, can, fill, h, options } from "../galley.js";
+import { choice, project } from "../live/edition.js";
+import { canHold } from "./actions.js";
+import { addDialog } from "./add.js";
+import { field } from "./dialog.js";
+import { queryDialog } from "./query.js";
+import { LEFT_OUT, title } from "./tree.js";
+
+/**
+ * @typedef {import("./tree.js").Node} Node
+ * @typedef {import("./actions.js").Actions} Actions
+ */
+
+const ORIGINS = { home: "", row: "Placed here by the outline.", select: "Found by its parent's query." };
+
+/**
+ * @param {HTMLElement} body
+ * @param {Actions} actions
+ * @param {Node | undefined} node
+ */
+export function inspect(body, actions, node) {
+  const focused = body.contains(document.activeElement) ? document.activeElement?.id : undefined;
+  if (!node) return fill(body, h("p", { class: "empty" }, "Choose a node."));
+  const { item, parent, kind, origin, left_out: leftOut } = node.entry;
+  const isParent = canHold(node.entry, "text");
+  fill(
+    body,
+    h(
+      "div",
+      {},
+      h("h3", { class: "node-title" }, title(node.entry)),
+      h("p", { class: "muted small" }, `${kind} `, h("span", { class: "mono" }, item), h("br", {}), ORIGINS[origin]),
+    ),
+    leftOut ? h("p", { class: "notice warn" }, LEFT_OUT[leftOut]?.[1]) : null,
+    h(
+      "div",
+      { class: "row" },
+      h("a", { href: address("/content/item", { ...choice(), id: item }) }, "Its content"),
+      leftOut ? null : h("a", { href: address("/suppression", { ...choice(), item, parent }) }, "Its switches"),
+    ),
+    can("editor") ? placement(actions, node) : null,
+    isParent ? children(actions, node) : null,
+  );
+  if (!focused) return;
+  // Each change draws the controls anew, and the one that was in use may be gone or disabled.
+  document.getElementById(focused)?.focus();
+  if (!body.contains(document.activeElement)) actions.tree.element.focus();
+}
+
+/**
+ * @param {Actions} actions
+ * @param {Node} node
+ */
+function placement(actions, node) {
+  const { parent, origin, left_out: leftOut } = node.entry;
+  /** @type {(id: string, label: string, run: () => Promise<void> | void, isPossible?: boolean) => HTMLElement} */
+  const button = (id, label, run, isPossible = true) =>
+    h("button", { id, type: "button", disabled: !isPossible, onclick: () => attempt(() => actions.inTurn(run)) }, label);
+  const pickUp = () => {
+    actions.carry(node);
+    actions.tree.element.focus();
+  };
+  const isOut = leftOut === "excluded" || leftOut === "moved";
+  return h(
+    "div",
+    { class: "node-buttons" },
+    button("up", "↑ Up", () => actions.nudge(node, -1), actions.canNudge(node, -1)),
+    button("down", "↓ Down", () => actions.nudge(node, 1), actions.canNudge(node, 1)),
+    button("move", "Move to…", pickUp, parent !== null && !isOut),
+    button("add", canHold(node.entry, "text") ? "Add inside…" : "Add after…", () => addDialog(actions, node)),
+    button("exclude", isOut ? "Include" : "Exclude", () => actions.toggle(node)),
+    origin === "row" ? button("remove", "Take away", () => actions.onNode(node, { do: "remove" }, "Took away")) : null,
+  );
+}
+
+/**
+ * @param {Actions} actions
+ * @param {Node} node
+ */
+function children(actions, node) {
+  const { entry } = node;
+  /** @type {(id: "sort" | "table", choices: [string, string][]) => HTMLElement} */
+  const setting = (id, choices) => {
+    const select = h("select", { id });
+    options(select, choices, entry[id] ?? "");
+    const save = async () => {
+      const change = { do: "set", [id]: select.value };
+      // If it is refused, or the data overrules it, the control must not say otherwise.
+      await actions.inTurn(() => actions.onNode(node, change, "Changed")).finally(() => (select.value = entry[id] ?? ""));
+    };
+    select.addEventListener("change", () => attempt(save));
+    return select;
+  };
+  const tables = project.table_types.map((name) => /** @type {[string, string]} */ ([name, `Table “${name}”`]));
+  const query = h("button", { id: "query", type: "button" }, entry.select ? "Change the query…" : "Fill by a query…");
+  query.addEventListener("click", () => attempt(() => queryDialog(actions, node)));
+  return h(
+    "fieldset",
+    { class: "stack", disabled: !can("editor") },
+    h("legend", {}, "Its children"),
+    field("Order", setting("sort", [["alphabetical", "By name"], ["manual", "By hand"]])),
+    tables.length ? field("Products print as", setting("table", [["", "No table of its own"], ...tables])) : null,
+    entry.select ? h("code", { class: "node-query" }, entry.select) : null,
+    entry.kind === "substance" ? null : query,
+  );
+}

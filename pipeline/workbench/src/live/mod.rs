@@ -1,0 +1,113 @@
+//! The live proof and the place to try a transform, with what the Outline and Suppression screens share.
+
+mod transforms;
+
+use base64::Engine;
+use galley_model::{Date, Diagnostics, EditionName, ItemId, PublicationName};
+use galley_runs::edits::Version;
+use galley_runs::live::{Author, Choice, Desk, Event, Live, Placement, Publications};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::web::{Answer, App, Call, Json, Nothing, Role, Route};
+
+pub fn routes() -> Vec<Route> {
+    let own = [
+        Route::get(
+            "/api/publications",
+            Role::Viewer,
+            "List the publications and their editions",
+            publications,
+        ),
+        Route::get("/api/listing", Role::Viewer, "Typeset one listing as it will print", listing).describe(
+            "The picture holds the whole child of a section that the listing is in, or a section's opening.",
+        ),
+    ];
+    own.into_iter().chain(transforms::routes()).collect()
+}
+
+/// Runs `work` at the desk of an edition. What is not named is the first.
+pub fn at_desk<T>(
+    app: &App,
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    work: impl FnOnce(&Desk) -> Answer<T>,
+) -> Answer<T> {
+    let (live, project, store) = (app.state::<Live>(), app.project()?, app.store()?);
+    work(&Desk { live: &live, project: &project, store: &store, choice: Choice { publication, edition } })
+}
+
+pub fn author(call: &Call, from: Option<Version>) -> Author {
+    Author { name: call.user.name.clone(), from }
+}
+
+pub fn warm_up(app: &App) {
+    // Whoever asks next is told what is wrong.
+    let _ = at_desk(app, None, None, |desk| Ok(desk.warm_up()?));
+}
+
+fn publications(call: &Call, _: Nothing) -> Answer<Json<Publications>> {
+    at_desk(call, None, None, |desk| Ok(Json(desk.publications()?)))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichListing {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    item: ItemId,
+    /// Which of the item's placements; by default its first.
+    parent: Option<ItemId>,
+    /// The day on which prices have to be valid; by default today.
+    #[schemars(with = "Option<String>")]
+    date: Option<Date>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListingProof {
+    publication: PublicationName,
+    edition: EditionName,
+    item: ItemId,
+    /// The items from the top down to this one.
+    path: Vec<ItemId>,
+    /// The catalog XML that was typeset.
+    catalog: String,
+    /// The price file that went with it.
+    prices: String,
+    /// In base64.
+    png: String,
+    width: u32,
+    height: u32,
+    /// Where the listing starts and the next one does, as shares of the height.
+    focus: Option<[f32; 2]>,
+    /// Whether it is longer than a column, and only a part is shown.
+    is_cut: bool,
+    /// Whether a section's table has more rows than went into this one.
+    has_partial_table: bool,
+    /// Why facts moved, stayed or went, in every listing of the picture.
+    events: Vec<Event>,
+    /// What a build would report about them.
+    problems: Diagnostics,
+}
+
+fn listing(call: &Call, which: WhichListing) -> Answer<Json<ListingProof>> {
+    let at = Placement { item: which.item, parent: which.parent };
+    let proof = at_desk(call, which.publication, which.edition, |desk| Ok(desk.proof(&at, which.date)?))?;
+    let picture = proof.strip.picture;
+    Ok(Json(ListingProof {
+        publication: proof.publication,
+        edition: proof.edition,
+        item: at.item,
+        path: proof.path,
+        catalog: proof.catalog,
+        prices: proof.prices,
+        png: base64::engine::general_purpose::STANDARD.encode(picture.png),
+        width: picture.width,
+        height: picture.height,
+        focus: proof.strip.focus.map(|focus| [focus.start, focus.end]),
+        is_cut: proof.strip.is_cut,
+        has_partial_table: proof.has_partial_table,
+        events: proof.events,
+        problems: proof.problems,
+    }))
+}

@@ -1,0 +1,57 @@
+//! The Transforms screen.
+
+use galley_model::{EditionName, ItemId, PublicationName};
+use galley_runs::live::{Sample, Trial};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::at_desk;
+use crate::web::{Answer, Call, Json, Nothing, Page, Role, Route};
+
+/// Of a draft with its request.
+const MOST_BYTES: usize = 64 << 10;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::page("/transforms", Role::Viewer, page),
+        Route::get("/api/transforms", Role::Viewer, "List the project's transforms", saved),
+        Route::post("/api/transforms/try", Role::Viewer, "Try transforms on real items", try_out)
+            .describe(
+                "Nothing is saved. Mistakes in the source are part of the answer, with line and column.",
+            )
+            .limit(MOST_BYTES),
+    ]
+}
+
+#[derive(askama::Template)]
+#[template(path = "transforms/page.html")]
+struct TransformsPage;
+
+fn page(_: &Call, _: Nothing) -> Answer<Page> {
+    Ok(Page::new("Transforms", &TransformsPage)?.script("transforms/page.js"))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TransformList {
+    transforms: Vec<Sample>,
+}
+
+fn saved(call: &Call, _: Nothing) -> Answer<Json<TransformList>> {
+    at_desk(call, None, None, |desk| Ok(Json(TransformList { transforms: desk.transforms()? })))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TransformDraft {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    /// One or more transforms, as in transforms.toml. They may use the project's, and take their place.
+    source: String,
+    /// It is tried first, then those beneath it, then other items that have the facts.
+    item: Option<ItemId>,
+}
+
+fn try_out(call: &Call, _: Nothing, draft: TransformDraft) -> Answer<Json<Trial>> {
+    let TransformDraft { publication, edition, source, item } = draft;
+    at_desk(call, publication, edition, |desk| Ok(Json(desk.try_transforms(&source, item.as_ref())?)))
+}

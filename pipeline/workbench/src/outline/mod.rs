@@ -1,0 +1,120 @@
+//! The Outline screen and its API.
+
+mod publication;
+
+use galley_model::{EditionName, ItemId, PublicationName};
+use galley_runs::edits::Version;
+use galley_runs::live::{Arranged, Arrangement, Level, Placement, Window};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::content::{ConflictDetails, SavedChange};
+use crate::live::{at_desk, author};
+use crate::web::{Answer, Call, Json, Nothing, Page, Role, Route};
+
+const USUAL_CHILDREN: usize = 100;
+const MOST_CHILDREN: usize = 1000;
+
+pub fn routes() -> Vec<Route> {
+    let own = [
+        Route::page("/outline", Role::Viewer, page),
+        Route::get("/api/outline", Role::Viewer, "Give one level of an outline, in filing order", level),
+        Route::get("/api/outline/path", Role::Viewer, "Find an item in an outline", path),
+        Route::post("/api/outline/changes", Role::Editor, "Change an outline", change)
+            .refuses::<ConflictDetails>(409, "conflict", "Someone else has changed the same placement"),
+    ];
+    own.into_iter().chain(publication::routes()).collect()
+}
+
+#[derive(askama::Template)]
+#[template(path = "outline/page.html")]
+struct OutlinePage {
+    can_edit: bool,
+}
+
+fn page(call: &Call, _: Nothing) -> Answer<Page> {
+    let page = OutlinePage { can_edit: call.user.role >= Role::Editor };
+    Ok(Page::new("Outline", &page)?.script("outline/page.js"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichLevel {
+    publication: Option<PublicationName>,
+    /// It gives the language to file by, and the base whose omissions are marked.
+    edition: Option<EditionName>,
+    /// By default the top.
+    parent: Option<ItemId>,
+    offset: Option<usize>,
+    /// 100 by default, and at most 1000.
+    limit: Option<usize>,
+    /// Gives the page that has this child, whatever the offset.
+    around: Option<ItemId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OutlineLevel {
+    #[serde(flatten)]
+    level: Level,
+    version: Version,
+}
+
+fn level(call: &Call, which: WhichLevel) -> Answer<Json<OutlineLevel>> {
+    let limit = which.limit.unwrap_or(USUAL_CHILDREN).min(MOST_CHILDREN);
+    let window = Window { offset: which.offset.unwrap_or(0), limit, around: which.around };
+    at_desk(call, which.publication, which.edition, |desk| {
+        let (level, version) = desk.level(which.parent.as_ref(), &window)?;
+        Ok(Json(OutlineLevel { level, version }))
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichItem {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    item: ItemId,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OutlinePath {
+    /// From the top down to the item's first placement, or to its home where it does not print. Empty when it is
+    /// outside the publication.
+    path: Vec<ItemId>,
+}
+
+fn path(call: &Call, which: WhichItem) -> Answer<Json<OutlinePath>> {
+    at_desk(call, which.publication, which.edition, |desk| {
+        Ok(Json(OutlinePath { path: desk.way_to(&which.item)? }))
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OutlineRequest {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    /// The change is to hold in the edition's base alone.
+    #[serde(default)]
+    only_base: bool,
+    /// The `version` of the level as it was seen. Without it, later changes by others are overridden.
+    from: Option<Version>,
+    change: Arrangement,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OutlineSaved {
+    /// Where the node now is.
+    #[serde(flatten)]
+    at: Placement,
+    #[serde(flatten)]
+    saved: SavedChange,
+}
+
+fn change(call: &Call, _: Nothing, request: OutlineRequest) -> Answer<Json<OutlineSaved>> {
+    let OutlineRequest { publication, edition, only_base, from, change } = request;
+    at_desk(call, publication, edition, |desk| {
+        let Arranged { at, saved } = desk.arrange(author(call, from), &change, only_base)?;
+        Ok(Json(OutlineSaved { at, saved: saved.into() }))
+    })
+}

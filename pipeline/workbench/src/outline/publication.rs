@@ -1,0 +1,81 @@
+//! What is asked of a publication as a whole.
+
+use galley_model::{Diagnostics, PublicationName};
+use galley_runs::live::{OutlineChange, Selected};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::live::at_desk;
+use crate::web::{Answer, Call, Json, Nothing, Role, Route};
+
+/// Of each kind of difference.
+const MOST_LISTED: usize = 200;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/api/publications", Role::Editor, "Clone a publication", clone)
+            .describe("As `galley clone`: it adds the copy to galley.toml."),
+        Route::get("/api/outline/sync", Role::Viewer, "Say what sync would change", unsynced),
+        Route::get("/api/outline/select", Role::Viewer, "Say what a section's query would find", selected),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CloneRequest {
+    from: PublicationName,
+    to: PublicationName,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cloned {
+    /// How many were copied.
+    outline_rows: usize,
+    suppressions: usize,
+}
+
+fn clone(call: &Call, _: Nothing, CloneRequest { from, to }: CloneRequest) -> Answer<Json<Cloned>> {
+    let cloned =
+        galley_runs::clone(&*call.project()?, (&from, &to), &|_, _| (), &mut Diagnostics::default())?;
+    Ok(Json(Cloned { outline_rows: cloned.outline_rows, suppressions: cloned.suppressions }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichPublication {
+    publication: Option<PublicationName>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Unsynced {
+    nodes: usize,
+    added: OutlineDifferences,
+    moved: OutlineDifferences,
+    removed: OutlineDifferences,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OutlineDifferences {
+    total: usize,
+    /// At most 200.
+    first: Vec<OutlineChange>,
+}
+
+fn unsynced(call: &Call, which: WhichPublication) -> Answer<Json<Unsynced>> {
+    let changes = at_desk(call, which.publication, None, |desk| Ok(desk.unsynced()?))?;
+    let [added, moved, removed] = [changes.added, changes.moved, changes.removed].map(|all| {
+        OutlineDifferences { total: all.len(), first: all.into_iter().take(MOST_LISTED).collect() }
+    });
+    Ok(Json(Unsynced { nodes: changes.nodes, added, moved, removed }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SelectCell {
+    /// A filter on products, or `substance: FILTER`.
+    select: String,
+}
+
+fn selected(call: &Call, cell: SelectCell) -> Answer<Json<Selected>> {
+    at_desk(call, None, None, |desk| Ok(Json(desk.selected(&cell.select)?)))
+}

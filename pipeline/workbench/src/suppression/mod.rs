@@ -1,0 +1,138 @@
+//! The Suppression screen and its API.
+
+use galley_model::{EditionName, ItemId, PublicationName};
+use galley_runs::edits::Version;
+use galley_runs::live::{Breadth, Hiding, Placement, Stored, SwitchOff, Switches, Target};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::content::{ConflictDetails, SavedChange};
+use crate::live::{at_desk, author};
+use crate::web::{Answer, Call, Json, Nothing, Page, Role, Route};
+
+const USUAL_ROWS: usize = 100;
+const MOST_ROWS: usize = 1000;
+
+pub fn routes() -> Vec<Route> {
+    let clash = "Someone else has changed the same suppression";
+    vec![
+        Route::page("/suppression", Role::Viewer, page),
+        Route::get("/api/listing/switches", Role::Viewer, "Give a listing's switches", switches),
+        Route::get("/api/suppressions", Role::Viewer, "List a publication's suppressions", list),
+        Route::post("/api/suppressions", Role::Editor, "Switch a fact, package or field off", switch_off)
+            .describe("One that takes a `required` fact along is refused as `required-unconfirmed` without `confirm`.")
+            .refuses::<ConflictDetails>(409, "conflict", clash),
+        Route::post("/api/suppressions/remove", Role::Editor, "Remove suppressions", switch_on)
+            .refuses::<ConflictDetails>(409, "conflict", clash),
+    ]
+}
+
+#[derive(askama::Template)]
+#[template(path = "suppression/page.html")]
+struct SuppressionPage;
+
+fn page(_: &Call, _: Nothing) -> Answer<Page> {
+    Ok(Page::new("Suppression", &SuppressionPage)?.script("suppression/page.js"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichListing {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    item: ItemId,
+    /// Which of the item's placements; by default its first.
+    parent: Option<ItemId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListingSwitches {
+    #[serde(flatten)]
+    switches: Switches,
+    version: Version,
+}
+
+fn switches(call: &Call, which: WhichListing) -> Answer<Json<ListingSwitches>> {
+    let at = Placement { item: which.item, parent: which.parent };
+    let (switches, version) =
+        at_desk(call, which.publication, which.edition, |desk| Ok(desk.switches(&at)?))?;
+    Ok(Json(ListingSwitches { switches, version }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WhichRows {
+    publication: Option<PublicationName>,
+    offset: Option<usize>,
+    /// 100 by default, and at most 1000.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SuppressionList {
+    total: usize,
+    /// Those of every listing first, then by item.
+    suppressions: Vec<Hiding>,
+    version: Version,
+}
+
+fn list(call: &Call, which: WhichRows) -> Answer<Json<SuppressionList>> {
+    let (all, version) = at_desk(call, which.publication, None, |desk| Ok(desk.suppressions()?))?;
+    let (total, limit) = (all.len(), which.limit.unwrap_or(USUAL_ROWS).min(MOST_ROWS));
+    let suppressions = all.into_iter().skip(which.offset.unwrap_or(0)).take(limit).collect();
+    Ok(Json(SuppressionList { total, suppressions, version }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SwitchRequest {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    item: ItemId,
+    parent: Option<ItemId>,
+    target: Target,
+    #[serde(default)]
+    scope: Breadth,
+    /// It is to hold in the edition's base alone.
+    #[serde(default)]
+    only_base: bool,
+    /// The switch's `text` as it was seen. If another stands there now, nothing is switched off.
+    text: Option<String>,
+    /// That a `required` fact is meant to go.
+    #[serde(default)]
+    confirm: bool,
+    /// The `version` of the switches as they were seen.
+    from: Option<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SwitchSaved {
+    suppression: Stored,
+    #[serde(flatten)]
+    saved: SavedChange,
+}
+
+fn switch_off(call: &Call, _: Nothing, request: SwitchRequest) -> Answer<Json<SwitchSaved>> {
+    let SwitchRequest { publication, edition, item, parent, target, scope, only_base, text, confirm, from } =
+        request;
+    let at = Placement { item, parent };
+    let switch = SwitchOff { at, target, breadth: scope, only_base, text, is_confirmed: confirm };
+    let (suppression, saved) =
+        at_desk(call, publication, edition, |desk| Ok(desk.switch_off(author(call, from), &switch)?))?;
+    Ok(Json(SwitchSaved { suppression, saved: saved.into() }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SuppressionRemoval {
+    publication: Option<PublicationName>,
+    suppressions: Vec<Stored>,
+    from: Option<Version>,
+}
+
+fn switch_on(call: &Call, _: Nothing, removal: SuppressionRemoval) -> Answer<Json<SavedChange>> {
+    let SuppressionRemoval { publication, suppressions, from } = removal;
+    at_desk(call, publication, None, |desk| {
+        Ok(Json(desk.switch_on(author(call, from), &suppressions)?.into()))
+    })
+}

@@ -59,7 +59,6 @@ pub struct Browser {
     pub folder: TempDir,
 }
 
-#[allow(dead_code, reason = "until every screen has its tests")]
 impl Browser {
     pub fn open(server: &Server, path: &str) -> Self {
         let folder = TempDir::new().unwrap();

@@ -6,6 +6,7 @@ mod accounts;
 mod api;
 mod browser;
 mod content;
+mod end_to_end;
 mod explore;
 mod live;
 mod outline;

@@ -75,6 +75,14 @@ fn only_signing_in_is_open_to_nobody() {
 }
 
 #[test]
+fn a_viewer_posts_only_what_changes_nothing_in_the_catalog() {
+    let posts = routes().into_iter().filter(|route| route.role == Role::Viewer && route.method() == "POST");
+    let expected =
+        ["/api/account/password", "/api/transforms/try", "/api/entities/find", "/api/entities/export"];
+    assert_eq!(posts.map(|route| route.path).collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn every_route_refuses_another_host_another_origin_and_too_large_a_body() {
     let server = Server::start(Project::example("starter"));
     for route in routes() {

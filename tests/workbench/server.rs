@@ -49,7 +49,6 @@ pub fn eventually<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
     }
 }
 
-#[allow(dead_code, reason = "until every screen has its tests")]
 impl Server {
     pub fn start(project: Project) -> Self {
         Self::start_with(Arc::new(project), "")
@@ -162,13 +161,6 @@ impl Reply {
 }
 
 impl Project {
-    #[allow(dead_code, reason = "for looking at the screens with a large project")]
-    pub fn copy_of(folder: &str) -> Self {
-        let project = Self::empty();
-        succeed(Command::new("cp").arg("-a").arg(format!("{folder}/.")).arg(project.path("")));
-        project
-    }
-
     pub fn run_with_input(&self, arguments: &str, input: &str) -> Output {
         let mut command = self.command(arguments);
         let mut process =

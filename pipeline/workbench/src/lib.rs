@@ -3,14 +3,14 @@
 //! `web` is what screens are written with, `server` runs them, and each other module is a group of screens.
 
 pub mod accounts;
-pub mod content;
+mod content;
 mod explore;
 mod live;
 mod outline;
 mod runs;
 mod server;
 mod suppression;
-pub mod web;
+mod web;
 
 pub use runs::{BUILDER_COMMAND, build_for_server};
 pub use server::{ServeOptions, Server};
@@ -22,11 +22,11 @@ pub fn routes() -> Vec<Route> {
         // A line for each group of screens.
         accounts::routes(),
         content::routes(),
-        runs::routes(),
-        explore::routes(),
         live::routes(),
         outline::routes(),
         suppression::routes(),
+        runs::routes(),
+        explore::routes(),
         web::routes(),
     ];
     groups.into_iter().flatten().collect()

@@ -34,10 +34,6 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn app(&self) -> Arc<App> {
-        self.app.clone()
-    }
-
     pub fn can(&self, role: Role) -> bool {
         self.user.role >= role
     }

@@ -86,12 +86,6 @@ impl File {
         self.header(header::CONTENT_DISPOSITION, &format!("attachment; filename*=UTF-8''{name}"))
     }
 
-    /// Lets the browser keep it, for an address that never gives anything else.
-    #[must_use]
-    pub fn unchanging(self) -> Self {
-        self.header(header::CACHE_CONTROL, "private, max-age=3600")
-    }
-
     fn header(mut self, name: HeaderName, value: &str) -> Self {
         self.headers.extend(HeaderValue::from_str(value).ok().map(|value| (name, value)));
         self

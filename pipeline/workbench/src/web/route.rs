@@ -98,7 +98,7 @@ impl Route {
     }
 
     /// Declares a `member` that a failure of this status has beside its diagnostics.
-    pub fn refuses<T: JsonSchema>(
+    pub(crate) fn refuses<T: JsonSchema>(
         self,
         status: u16,
         member: &'static str,

@@ -73,6 +73,8 @@ export function conditions(model, entity, onChange, { storeOnly = false, rows: g
 
     const offerValues = () => attempt(async () => {
       const asked = property.value;
+      // A long path is cut off.
+      property.title = asked;
       fill(values);
       if (!asked) return;
       const answer = /** @type {{ values: { value: string, count: number }[] }} */ (await get("/api/entities/values", { entity, property: asked }));

@@ -20,7 +20,7 @@ function tableOf(query, { rows }) {
 
 /** @param {Query} query @param {Rows} rows */
 function caption({ name }, { total, rows }) {
-  return [name, " ", h("span", { class: "muted" }, total > rows.length ? `the first ${rows.length} of ${count(total, "row")}` : count(total, "row"))];
+  return [name, " ", h("span", { class: "muted" }, total > rows.length ? `the first ${rows.length.toLocaleString("en")} of ${count(total, "row")}` : count(total, "row"))];
 }
 
 /** Each row's dependents beneath it. @param {Query} query @param {Rows} rows @returns {HTMLElement} */
@@ -63,7 +63,7 @@ function show(report, request) {
     } }, label);
   const views = report.query.dependents.length > 0 && h("span", { class: "tabs" }, tab("panes", "Master and detail"), tab("nested", "Nested"));
   const { total, rows } = report.main;
-  const title = `${report.title}: ${total > rows.length ? `the first ${rows.length} of ` : ""}${count(total, "row")}`;
+  const title = `${report.title}: ${total > rows.length ? `the first ${rows.length.toLocaleString("en")} of ` : ""}${count(total, "row")}`;
   const content = isNested ? nested(report.query, report.main) : h("div", { class: "linked" }, panes(report.query, report.main));
   showResult(title, content, [views, downloads("/api/reports/export", request, request.name, ["html", "json", "xml"])], report.diagnostics);
 }

@@ -14,20 +14,16 @@ use ureq::Agent;
 
 use crate::server::{PASSWORD, Server, agent, eventually};
 
-#[allow(dead_code, reason = "a table of WebDriver's codes")]
+/// WebDriver's codes.
 pub mod key {
     pub const BACKSPACE: &str = "\u{E003}";
-    pub const TAB: &str = "\u{E004}";
     pub const ENTER: &str = "\u{E007}";
-    pub const SHIFT: &str = "\u{E008}";
     pub const CONTROL: &str = "\u{E009}";
     pub const ALT: &str = "\u{E00A}";
     pub const ESCAPE: &str = "\u{E00C}";
     pub const SPACE: &str = "\u{E00D}";
     pub const END: &str = "\u{E010}";
-    pub const HOME: &str = "\u{E011}";
     pub const LEFT: &str = "\u{E012}";
-    pub const UP: &str = "\u{E013}";
     pub const RIGHT: &str = "\u{E014}";
     pub const DOWN: &str = "\u{E015}";
     pub const DELETE: &str = "\u{E017}";

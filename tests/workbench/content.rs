@@ -254,6 +254,8 @@ fn an_item_is_added_with_a_package_a_restriction_and_an_image_and_prints_until_r
     for piece in ["Glycine for tests", "C9000-1", "Made for this test.", "uploads/flask-"] {
         assert!(printed.contains(piece), "{piece}");
     }
+    // The proof is refused for an item that does not print.
+    browser.expect_refusal(422);
     browser.click_text("#tools button", "Retire");
     browser.see("#badges", "retired");
     assert!(!catalog().contains("C9000"));
@@ -270,6 +272,7 @@ fn an_item_that_a_load_drops_keeps_its_edits_and_can_be_added_again() {
     edit_text(&browser, "b", "name", "Wing nut");
     load(&server, "items.csv", "b,Nut\n", "");
     browser.go("/content?only=flagged");
+    browser.expect_refusal(422);
     browser.click("#hits a");
     browser.see(".remark.flag", "Wing nut");
     browser.screenshot("content-gone");

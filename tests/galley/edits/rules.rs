@@ -193,6 +193,7 @@ fn an_edit_is_refused_as_a_files_row_would_be() {
         (set(item("s"), "parent", "t"), "parent-cycle"),
         (set(item("a"), "status", "discontinud"), "invalid-value"),
         (set(item("a"), "table", "none"), "unknown-table-type"),
+        (Operation::add(fact("a", "Hazard"), [("value", "Toxic")]), "conflicting-values"),
         (Operation::add(item("a"), []), "duplicate-id"),
         (Operation::add(item(" "), []), "missing-value"),
         (Operation::add(item(&"x".repeat(501)), []), "input-too-large"),

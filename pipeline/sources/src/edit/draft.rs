@@ -59,6 +59,7 @@ impl Draft {
         let is_set_aside = self.before(row).is_some() && !self.shown.contains_key(row);
         match operation {
             Operation::Add { .. } if exists && is_entity(row) && !is_set_aside => return Err(duplicate(row)),
+            Operation::Add { row: RowId::Fact { .. }, .. } if exists => return Err(duplicate(row)),
             Operation::Set { .. } if !exists && is_entity(row) => return Err(unknown(row)),
             Operation::Add { cells, .. } | Operation::Set { cells, .. } => {
                 self.set(row, cells, label.clone())
@@ -139,6 +140,11 @@ fn is_entity(row: &RowId) -> bool {
 fn duplicate(row: &RowId) -> Diagnostic {
     match row {
         RowId::Package { item, sku } => misfit_error(row, &Misfit::SkuElsewhere(sku.clone(), item.clone())),
+        RowId::Fact { .. } => {
+            let (message, remedy) =
+                (format!("`{row}` has a value already"), "change that one, or take the next number");
+            Diagnostic::error("conflicting-values", message, remedy).at(place(row, None))
+        }
         _ => {
             let message = format!("the id `{}` is taken", row.item().map_or("", |id| id.as_str()));
             Diagnostic::error("duplicate-id", message, "give each item an id of its own")

@@ -25,7 +25,7 @@ pub use version::Version;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Operation {
-    /// Makes an item or a package. For other tables it is the same as `set`.
+    /// Makes an item, a package or a fact, unless it is there already. For other tables it is the same as `set`.
     Add {
         row: RowId,
         #[serde(default)]

@@ -80,9 +80,9 @@ export function provenance(editor, row) {
 
   /** @param {"revert" | "keep"} verb @param {string} done */
   const run = (verb, done) => () => editor.act([{ do: verb, row: row.row }], `${done} ${title}`);
-  const isOwn = !loaded && ["items", "packages"].includes(row.row.table) && row.cells;
+  const isOwn = !loaded && ["items", "packages", "restrictions"].includes(row.row.table) && row.cells;
   const revert = !isOwn && action(`Revert ${title}`, "Revert", run("revert", "Reverted"));
-  const verb = row.cells || Object.keys(edit.cells).length > 0 ? (loaded ? "edited" : "added") : "removed";
+  const verb = row.cells || Object.keys(edit.cells).length > 0 ? (loaded || edit.flag ? "edited" : "added") : "removed";
   const beneath = Object.entries(loaded ?? {}).filter(([column]) => verb === "removed" || column in edit.cells);
   const said = beneath.map(([column, text]) => `${column === "value" ? "" : `${column} `}“${text}”`).join(", ");
   const hint = `${verb} by ${edit.who} on ${new Date(edit.when).toLocaleString("en-GB")}${said && `\n${places} has ${said}`}`;
@@ -92,7 +92,7 @@ export function provenance(editor, row) {
   const cells = (/** @type {[string, string][]} */ all) =>
     all.length > 0 ? all.map(([column, text], at) => [at > 0 && ", ", column !== "value" && `${column} `, value(text)]) : value("");
   const isAside = edit.flag.code === "edit-set-aside";
-  const reason = edit.flag.message.replace(/^.*? because /, "").replaceAll("`", "");
+  const reason = edit.flag.message.replace(/^.*? because /, "").replace(/`([^`]*)`/g, "“$1”");
   return [byline, h("div", { class: "remark flag" },
     isAside
       ? h("div", {}, cells(Object.entries(edit.cells)), ` is set aside: ${reason}.`)

@@ -14,13 +14,14 @@ export function states(hit) {
   ];
 }
 
-/** @param {Hit} hit */
-export function hitRow(hit) {
+/** @param {Hit} hit @param {string} text what was searched for */
+export function hitRow(hit, text) {
   // A product often has no name but its parent's.
   const name = hit.name ?? h("span", { class: "unnamed" }, hit.path.at(-1) ?? hit.id);
   const path = hit.path.slice(hit.path.length > 1 ? 1 : 0).join(" › ");
+  const isEvident = [hit.name, hit.id].some((it) => it?.toLowerCase().includes(text.trim().toLowerCase()));
   return h("tr", { "data-id": hit.id },
-    h("td", {}, itemLink(hit.id, name), hit.matched && h("div", { class: "small muted" }, h("mark", {}, hit.matched))),
+    h("td", {}, itemLink(hit.id, name), hit.matched && !isEvident && h("div", { class: "small muted" }, hit.matched)),
     h("td", { class: "mono" }, hit.id),
     h("td", { class: "muted" }, hit.kind),
     h("td", { class: "muted clipped", title: path }, path),

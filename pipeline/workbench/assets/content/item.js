@@ -111,7 +111,7 @@ function typed() {
 
 function redraw() {
   const restoreFocus = noteFocus();
-  part("saving").hidden = !can("editor") || !editor;
+  part("saving").hidden = !can("editor") || !editor?.details.item.kind;
   fill(part("path"), h("a", { href: "/content" }, "Content"));
   fill(part("title"), id || "Item");
   if (editor) {
@@ -183,7 +183,7 @@ function leftBehind(editor) {
 function conflictNotice() {
   if (!conflict) return null;
   const who = conflict.changes.length > 0 ? [...new Set(conflict.changes.map((change) => change.who))].join(" and ") : "a load";
-  const advice = drafts.all.size > 0 ? "The fields now show that, but for what you typed, which is still there. Check it, and save again." : "This is the item as it is now.";
+  const advice = drafts.all.size > 0 ? "Your typing is still in its fields. Compare, and save again." : "This is the item as it is now.";
   return h("div", { class: "notice warn stack conflict", role: "alert", tabindex: -1 },
     h("p", {}, h("strong", {}, `Nothing was saved: ${who} changed this item first. `), advice), rivals(conflict, false));
 }

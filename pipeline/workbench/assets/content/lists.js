@@ -10,6 +10,7 @@ import { countryName, factRow, find, KINDS, rowsOf } from "./rows.js";
 /** @typedef {import("./rows.js").Row} Row */
 
 const IMAGE_BYTES = 20 << 20;
+const MOST_CHILDREN = 24;
 
 /** @param {Editor} editor @param {Row} row */
 function remover(editor, { row, title, cells }) {
@@ -46,7 +47,8 @@ function plainRows(editor, rows, describe) {
 export function restrictions(editor) {
   const describe = (/** @type {Row} */ { row: { sku, country = "" } }) => `${countryName(country)} (${country})${sku ? `, only ${sku}` : ""}`;
   const add = action("Add a restriction", "Add restriction…", () => addRestriction(editor));
-  return section("Restricted in", add, plainRows(editor, rowsOf(editor.details, "restrictions"), describe));
+  const above = editor.details.ancestors.length > 0 && h("span", { class: "small muted" }, "Those of the items above it apply too");
+  return section("Restricted in", [above, add], plainRows(editor, rowsOf(editor.details, "restrictions"), describe));
 }
 
 /** The edits made on the Outline and Suppression screens, which can be flagged too. @param {Editor} editor */
@@ -110,8 +112,8 @@ export function place(editor) {
 export function children({ details: { item, children: { items, total } } }) {
   if (KINDS.indexOf(item.kind ?? "") >= KINDS.indexOf("product")) return null;
   const line = (/** @type {import("./rows.js").Hit} */ hit) =>
-    h("li", { class: "row" }, itemLink(hit.id, hit.name ?? hit.id), hit.name && h("span", { class: "mono muted" }, hit.id), states(hit));
-  const all = total > items.length && h("a", { href: address("/content", { parent: item.id }) }, `All ${count(total, "item")}`);
+    h("li", { title: hit.id }, itemLink(hit.id, hit.name ?? hit.id), states({ ...hit, missing: [] }));
+  const all = total > MOST_CHILDREN && h("a", { href: address("/content", { parent: item.id }) }, `All ${count(total, "item")}`);
   const add = action("Add an item beneath this one", "Add item…", () => addItem(item.id, items[0]?.kind ?? "product"));
-  return section("Beneath it", [all, add], h("ul", { class: "children" }, items.map(line)));
+  return section("Beneath it", [all, add], h("ul", { class: "children" }, items.slice(0, MOST_CHILDREN).map(line)));
 }

@@ -20,7 +20,7 @@ const proof = proofPane(byId("proof", HTMLElement));
 async function show(offset, signal) {
   const query = Object.fromEntries(["text", "only", "language", "parent"].map((name) => [name, recall(name)]));
   const found = /** @type {Hits} */ (await get("/api/items", { ...query, offset }, signal));
-  const rows = found.items.map(hitRow);
+  const rows = found.items.map((hit) => hitRow(hit, query.text ?? ""));
   if (offset > 0) body.append(...rows);
   else fill(body, rows);
   const head = h("thead", {}, h("tr", {}, COLUMNS.map((title) => h("th", { scope: "col" }, title))));

@@ -263,7 +263,7 @@ fn the_tree_is_arranged_by_keyboard() {
     browser.see(&row("water", "k1"), "placed");
     browser.expect_refusal(422);
     browser.press(&[key::DELETE]);
-    browser.see("#proof", "It does not print");
+    browser.see("#proof", "does not print under");
     browser.press(&[key::CONTROL, "z"]);
     browser.gone(&format!("{}.left-out", row("water", "k1")));
     assert_eq!(level(&server, "parent=kits"), ["k2", "k1 moved", "k3"]);

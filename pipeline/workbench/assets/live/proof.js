@@ -37,7 +37,7 @@ export function proofPane(pane) {
       if (!signal.aborted) fill(body);
       const reason = error instanceof Refusal ? error.diagnostics.find((it) => it.code === "not-listed") : null;
       if (!reason) throw error;
-      fill(body, h("p", { class: "notice" }, h("strong", {}, "It does not print. "), prose(reason.message), "."));
+      fill(body, h("p", { class: "notice" }, prose(reason.message), "."));
     }
   }, failure);
   onChoice(refresh);

@@ -24,12 +24,15 @@ export function inspect(body, actions, node) {
   const focused = body.contains(document.activeElement) ? document.activeElement?.id : undefined;
   if (!node) return fill(body, h("p", { class: "empty" }, "Choose a node."));
   const { item, parent, kind, origin, left_out: leftOut } = node.entry;
+  const above = node.path.slice(0, -1).flatMap((_, depth) => actions.tree.nodeAt(node.path.slice(0, depth + 1)) ?? []);
   const isParent = canHold(node.entry, "text");
   fill(
     body,
     h(
       "div",
       {},
+      // In a long level, the rows above it have scrolled away.
+      h("p", { class: "muted small" }, above.map((it) => `${title(it.entry)} › `)),
       h("h3", { class: "node-title" }, title(node.entry)),
       h("p", { class: "muted small" }, `${kind} `, h("span", { class: "mono" }, item), h("br", {}), ORIGINS[origin]),
     ),

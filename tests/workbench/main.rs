@@ -13,7 +13,7 @@ mod outline;
 mod runs;
 mod safety;
 mod server;
-#[allow(dead_code, reason = "the tests of the commands use the rest")]
+// Public, since the tests of the commands use more of it than these do.
 #[path = "../galley/support.rs"]
-mod support;
+pub mod support;
 mod suppression;

@@ -71,12 +71,8 @@ fn moved_prices(run: &Run, extracted: &Extracted, edition: &Edition) -> Result<O
         Some(cases) => cases,
         None => {
             approved.verify_files([old.as_str()])?;
-            let shown = format!("runs/{}/{old}", approved.id);
-            let moves = prices::moves(
-                (&approved.path(&old), &shown),
-                (&run.staging.path(&file), file.as_str()),
-                limit,
-            )?;
+            let moves =
+                prices::moves([&approved.path(&old), &run.staging.path(&file)], &run.project.folder, limit)?;
             let cases = Cases::of(moves.iter());
             run.cache.moved_prices.put(&file, key, &cases, &[], &run.staging);
             cases

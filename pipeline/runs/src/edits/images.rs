@@ -5,9 +5,9 @@ use std::io::{Read, Write};
 use std::path::{Component, Path};
 
 use galley_model::{Diagnostic, Place, file};
-use sha2::{Digest, Sha256};
 
 use super::search::fold;
+use crate::history::Checksum;
 
 pub const IMAGE_BYTES: usize = 20 << 20;
 const FOLDER: &str = "images";
@@ -26,8 +26,8 @@ pub fn add_image(project: &Path, name: &str, bytes: &[u8]) -> Result<String, Dia
     let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut stem: String = words.flat_map(|word| [word, "-"]).collect();
     stem.truncate(NAME_BYTES);
-    let digest: String = Sha256::digest(bytes).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-    let name = format!("uploads/{stem}{digest}.{ending}");
+    let digest = Checksum::of_bytes(bytes).sha256;
+    let name = format!("uploads/{stem}{digest:.16}.{ending}");
     let shown = format!("{FOLDER}/{name}");
     file::write(&project.join(&shown), |out| out.write_all(bytes))
         .map_err(|error| Diagnostic::io("write", &shown, &error))?;

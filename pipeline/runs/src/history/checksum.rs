@@ -24,7 +24,7 @@ impl Checksum {
         Self::copying(File::open(path)?, io::sink())
     }
 
-    pub(super) fn of_bytes(bytes: &[u8]) -> Self {
+    pub(crate) fn of_bytes(bytes: &[u8]) -> Self {
         Self::new(ring::digest::digest(&SHA256, bytes).as_ref(), bytes.len() as u64)
     }
 

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use galley_model::settings::Percentage;
-use galley_model::{Decimal, Diagnostic, Place, Sku, Text};
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use galley_model::{Decimal, Diagnostic, Sku, Text};
+use galley_proof::changes::{Events, Step};
 
 /// An amount for a quantity.
 #[derive(Clone, PartialEq)]
@@ -26,11 +25,11 @@ pub struct Move {
     change: Option<Decimal>,
 }
 
-/// The largest moves come first. Each file comes with what diagnostics call it.
-pub fn moves(old: (&Path, &str), new: (&Path, &str), limit: Percentage) -> Result<Vec<Move>, Diagnostic> {
+/// The largest moves come first.
+pub fn moves([old, new]: [&Path; 2], project: &Path, limit: Percentage) -> Result<Vec<Move>, Diagnostic> {
     let (mut before, mut moves) = (HashMap::new(), Vec::new());
-    each_line(old, |key, line| drop(before.insert(key, line)))?;
-    each_line(new, |key, new| {
+    each_line(old, project, |key, line| drop(before.insert(key, line)))?;
+    each_line(new, project, |key, new| {
         let Some(old) = before.remove(&key).filter(|old| *old != new) else { return };
         let change = change(&old, &new);
         if change.is_none_or(|change| change.abs() > limit.0) {
@@ -51,38 +50,22 @@ fn change(old: &Line, new: &Line) -> Option<Decimal> {
     (new - old).checked_mul(Decimal::ONE_HUNDRED)?.checked_div(old)
 }
 
-fn each_line((path, shown): (&Path, &str), mut take: impl FnMut(Key, Line)) -> Result<(), Diagnostic> {
-    let mut read = || -> quick_xml::Result<()> {
-        let (mut reader, mut buffer, mut sku) = (Reader::from_file(path)?, Vec::new(), Sku::from(""));
-        loop {
-            buffer.clear();
-            let element = match reader.read_event_into(&mut buffer)? {
-                Event::Start(element) | Event::Empty(element) => element,
-                Event::Eof => return Ok(()),
-                _ => continue,
-            };
-            let [own, amount, per, quantity] = attributes(&element)?;
-            // A Break has the SKU of the Price around it.
-            sku = own.map_or(sku, Sku::new);
-            if let Some(amount) = amount.and_then(|it| it.parse().ok()) {
-                take((sku.clone(), quantity.and_then(|it| it.parse().ok())), Line { amount, per });
-            }
-        }
-    };
-    read()
-        .map_err(|error| Diagnostic::io("read", shown, &std::io::Error::other(error)).at(Place::file(shown)))
-}
-
-fn attributes(element: &BytesStart) -> quick_xml::Result<[Option<Text>; 4]> {
-    let mut values = [const { None }; 4];
-    for attribute in element.attributes() {
-        let attribute = attribute?;
-        let names = ["sku", "amount", "per", "min_quantity"];
-        if let Some(at) = names.iter().position(|name| *name == attribute.key.as_ref()) {
-            values[at] = Some(attribute.normalized_value(XmlVersion::Implicit1_0)?.into());
+fn each_line(path: &Path, project: &Path, mut take: impl FnMut(Key, Line)) -> Result<(), Diagnostic> {
+    let (mut events, mut sku) = (Events::open(path, project)?, Sku::from(""));
+    loop {
+        let element = match events.next()? {
+            Step::Start(element) => element,
+            Step::Done => return Ok(()),
+            Step::Text(_) | Step::End => continue,
+        };
+        // A Break has the SKU of the Price around it.
+        sku = element.attribute("sku").map_or(sku, Sku::from);
+        let number = |name| element.attribute(name).and_then(|it| it.parse().ok());
+        if let Some(amount) = number("amount") {
+            let per = element.attribute("per").map(Text::from);
+            take((sku.clone(), number("min_quantity")), Line { amount, per });
         }
     }
-    Ok(values)
 }
 
 impl std::fmt::Display for Move {

@@ -29,3 +29,8 @@ pub use records::*;
 pub use settings::Settings;
 pub use text::{Inline, RichText, Tag};
 pub use translatable::{TextKey, Translatable};
+
+/// Work that panics fails by itself, and does not shut out all later users of the mutex.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use base64::Engine;
-use galley_model::{Diagnostic, Fingerprint, Text};
+use galley_model::{Diagnostic, Fingerprint, Text, lock};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use serde::{Deserialize, Serialize};
@@ -58,10 +58,6 @@ pub struct Images {
     asked: Mutex<BTreeMap<Source, Arc<OnceLock<Found>>>>,
     loaded: Mutex<BTreeMap<ImageId, Arc<Image>>>,
     resolutions: Mutex<Resolutions>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Images {

@@ -1,10 +1,10 @@
 //! Opening a store, and its transactions.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use galley_model::{Diagnostic, Place};
+use galley_model::{Diagnostic, Place, lock};
 use tempfile::TempDir;
 
 use crate::connection::{Connection, PATIENCE, damaged};
@@ -234,8 +234,4 @@ impl Drop for Transaction {
         // On failure the connection is closed, which rolls back as well.
         let _ = self.end("ROLLBACK");
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

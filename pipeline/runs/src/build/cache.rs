@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, lock};
 use serde::{Deserialize, Serialize};
 
 use super::documents::Document;
@@ -223,8 +223,4 @@ fn last_change(metadata: &Metadata) -> Option<SystemTime> {
 #[cfg(not(unix))]
 fn last_change(metadata: &Metadata) -> Option<SystemTime> {
     metadata.modified().ok()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

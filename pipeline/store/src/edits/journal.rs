@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use galley_model::{Diagnostic, Place};
+use galley_model::{Diagnostic, Place, lock};
 
 use super::{Change, Edits};
 use crate::connection::{Connection, PATIENCE, damaged};
 use crate::location::Location;
-use crate::store::{lock, use_write_ahead_log};
+use crate::store::use_write_ahead_log;
 use crate::{Result, Store};
 
 /// Of a change's JSON.

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use galley_model::{Fingerprint, ItemId, Sku};
+use galley_model::{Fingerprint, ItemId, Sku, lock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fit::Fit;
 use super::{Edits, Layer};
 use crate::pack;
 use crate::read::Keys;
-use crate::store::lock;
 use crate::{ItemRow, Result, Shelf, Transaction};
 
 #[derive(Default)]

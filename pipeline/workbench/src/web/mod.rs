@@ -12,12 +12,11 @@ mod reply;
 mod role;
 mod route;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use app::App;
 pub use background::{give_way, in_background};
 pub use call::{Call, User};
 pub use failure::{Answer, Failure};
+pub use galley_model::lock;
 pub use input::{Nothing, Sent, Upload};
 pub use page::Page;
 pub use reply::{File, Json, Redirect, WithCookie};
@@ -31,9 +30,4 @@ pub fn routes() -> Vec<Route> {
         Route::get("/api/openapi.json", Role::Viewer, "Describe this API", openapi::description)
             .gives(&["application/json"]),
     ]
-}
-
-/// A handler that panics fails its own request, and no later one.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,5 +1,7 @@
 //! One publication, checked against the content and made ready to extract.
 
+use std::sync::OnceLock;
+
 use galley_model::settings::{Edition, Publication};
 use galley_model::{
     Diagnostic, Diagnostics, FactInfo, FactType, Language, OutlineRow, PartName, PublicationName, Settings,
@@ -7,7 +9,8 @@ use galley_model::{
 };
 use galley_store::Transaction;
 use galley_transforms::Transforms;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::Content;
 use crate::notes::Notes;
@@ -47,6 +50,8 @@ pub struct Plan<'a> {
     pub(crate) recipe: Recipe,
     /// The parts of each type that has several, in the order of their columns.
     pub(crate) part_orders: FxHashMap<FactType, Vec<PartName>>,
+    /// Found when first asked for: the workbench makes a plan for each view, and has no use for it there.
+    tagged: OnceLock<Vec<(FactType, PartName)>>,
 }
 
 impl<'a> Plan<'a> {
@@ -92,6 +97,7 @@ impl<'a> Plan<'a> {
             suppressions,
             recipe,
             part_orders: with_parts.map(|info| (info.kind.clone(), info.parts.clone())).collect(),
+            tagged: OnceLock::new(),
         };
         plan.check_fact_types(&types, &mut problems);
         plan.check_bases(&mut problems);
@@ -110,6 +116,20 @@ impl<'a> Plan<'a> {
     /// Warnings about the suppressions that matched nothing in any of these extractions.
     pub fn idle_suppressions<'n>(&self, notes: impl Iterator<Item = &'n Notes>) -> Diagnostics {
         self.suppressions.idle(&notes.flat_map(|notes| &notes.tried).copied().collect()).collect()
+    }
+
+    /// The fact types and parts that some item has in a named language.
+    pub(crate) fn tagged(&self) -> &[(FactType, PartName)] {
+        if let Some(tagged) = self.tagged.get() {
+            return tagged;
+        }
+        // Outside the lock, because a thread that waits for the scan takes up other work, which may ask too.
+        let items: Vec<_> = self.content.all().map(|(item, _)| item).collect();
+        let values = items.into_par_iter().flat_map_iter(|item| self.content.facts(item));
+        let tagged: FxHashSet<_> =
+            values.filter(|it| !it.language.is_empty()).map(|it| (it.kind, it.part)).collect();
+        self.tagged
+            .get_or_init(|| tagged.into_iter().map(|(kind, part)| (kind.into(), part.into())).collect())
     }
 
     /// Places a problem on a setting of this publication.

@@ -17,9 +17,6 @@ const WORDS: [&str; 4] = ["name", "text", "caption", "description"];
 /// Types and parts that Galley reads itself, and does not print.
 const NOT_WORDS: [&str; 5] = ["about", "data", "file", "sort_key", "target"];
 
-/// The fact types and parts that some item has in a named language.
-type Tagged<'a> = FxHashSet<(&'a str, &'a str)>;
-
 /// Whether a part of a fact type is one to translate. `is_tagged` tells if some item has it in a named language.
 pub fn holds_words(settings: &Settings, (kind, part): (&str, &str), is_tagged: impl Fn() -> bool) -> bool {
     let settings = settings.fact(kind);
@@ -38,7 +35,7 @@ struct Finder<'p, 'a> {
     preference: Vec<Text>,
     phrases: Phrases,
     printed: FxHashSet<&'p str>,
-    tagged: Tagged<'a>,
+    tagged: FxHashSet<(&'p str, &'p str)>,
 }
 
 impl<'a> Plan<'a> {
@@ -67,15 +64,13 @@ impl<'p, 'a> Finder<'p, 'a> {
         let of_fields = plan.recipe.all().flat_map(|field| &field.reads);
         let of_indexes = plan.publication.indexes.values().map(|index| &index.kind);
         let printed = of_fields.chain(of_indexes).chain(&plan.publication.xrefs).map(|kind| kind.as_str());
-        let items: Vec<_> = content.all().map(|(item, _)| item).collect();
-        let values = items.into_par_iter().flat_map_iter(|item| content.facts(item));
         Self {
             plan,
             language,
             preference: languages.preference(language).iter().map(tag).collect(),
             phrases: Phrases::new(&content.phrases, languages, language),
             printed: printed.chain(["name", "image", "caption"]).collect(),
-            tagged: values.filter(|it| !it.language.is_empty()).map(|it| (it.kind, it.part)).collect(),
+            tagged: plan.tagged().iter().map(|(kind, part)| (kind.as_str(), part.as_str())).collect(),
         }
     }
 

@@ -53,7 +53,7 @@ impl<'a> TableFile<'a> {
     }
 }
 
-fn write_row<'c>(out: &mut impl Write, cells: impl IntoIterator<Item = &'c str>) -> io::Result<()> {
+pub fn write_row<'c>(out: &mut impl Write, cells: impl IntoIterator<Item = &'c str>) -> io::Result<()> {
     for (position, text) in cells.into_iter().enumerate() {
         if position > 0 {
             out.write_all(b",")?;

@@ -12,6 +12,7 @@ use galley_store::{Scope, Transaction};
 use serde::Serialize;
 
 use file::TableFile;
+pub(crate) use file::write_row;
 
 use crate::Result;
 use crate::merge::faults;

@@ -6,6 +6,7 @@ use std::path::Path;
 use galley_model::{Diagnostic, Diagnostics, Language, PartName, Place, Settings, TextKey};
 
 use super::unreadable;
+use crate::dump::write_row;
 use crate::folder::{DataFile, DiskFile, Format};
 use crate::header::Header;
 use crate::problems::Problems;
@@ -103,14 +104,8 @@ fn foreign(file: &str, record: &Record) -> Diagnostic {
 }
 
 fn line<'a>(cells: impl IntoIterator<Item = &'a str>) -> String {
-    Vec::from_iter(cells.into_iter().map(cell)).join(",") + "\n"
-}
-
-fn cell(text: &str) -> String {
-    // A load passes over the space, and a spreadsheet takes what follows it for text.
-    let guard = if text.starts_with(['=', '+', '-', '@']) { " " } else { "" };
-    if guard.is_empty() && !text.contains([',', ';', '|', '"', '\n', '\t']) {
-        return text.to_owned();
-    }
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    let mut line = Vec::new();
+    // Memory takes every write, and what is written is UTF-8.
+    let _ = write_row(&mut line, cells);
+    String::from_utf8_lossy(&line).into_owned()
 }

@@ -119,6 +119,10 @@ pub enum Command {
     Wrap(crate::wrap::Wrap),
     /// Write a nested report
     Report(crate::hub::ReportArguments),
+    /// Send a query's rows to tables of other databases, all or nothing
+    Writeback(crate::writeback::WritebackArguments),
+    /// Publish sources, wrappers and reports to other sites, until stopped
+    Node(crate::node::NodeArguments),
     /// Write the store as data files, or one edition for other systems
     #[command(subcommand)]
     Export(crate::export_data::AnyExport),

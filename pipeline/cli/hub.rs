@@ -1,13 +1,15 @@
 //! `galley sources`, `galley query` and `galley report`.
 
-use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use clap::{Args, ValueEnum};
 use galley_model::{Diagnostic, Diagnostics, limits};
 use galley_runs::Project;
-use galley_sources::hub::{Hub, Query, SourceSurvey, Step, Value, report, write};
+use galley_sources::hub::node::Via;
+use galley_sources::hub::write::Rows;
+use galley_sources::hub::{Health, Hub, Query, SourceSurvey, State, Step, Value, report, write, writeback};
 use serde::Serialize;
 
 use crate::describe::{Describe, counted};
@@ -30,6 +32,12 @@ pub struct QueryArguments {
     /// Run it, and print how each table was fetched instead of the rows
     #[arg(long, conflicts_with_all = ["format", "output"])]
     explain: bool,
+    /// Have a node run it: one of the project's sources, or an address with its token in GALLEY_NODE_TOKEN
+    #[arg(long, value_name = "NODE", conflicts_with = "explain")]
+    via: Option<String>,
+    /// With an address: the certificate of whoever issued the node's, in PEM
+    #[arg(long, value_name = "FILE", requires = "via")]
+    authority: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -95,7 +103,7 @@ pub fn sources(
     is_json: bool,
     warnings: &mut Diagnostics,
 ) -> Result<Answered, Diagnostics> {
-    let mut problems = Diagnostics::default();
+    let mut problems = Diagnostics::from_iter(writeback::unresolved(&project.folder));
     let survey =
         Answered::Sources { sources: Hub::new(&project.folder, &project.settings).survey(&mut problems) };
     if !problems.has_errors() {
@@ -110,33 +118,63 @@ pub fn sources(
 }
 
 pub fn query(
-    project: &Project,
+    project: impl FnOnce() -> Result<Project, Diagnostics>,
     arguments: QueryArguments,
     is_json: bool,
     warnings: &mut Diagnostics,
 ) -> Result<Answered, Diagnostics> {
-    let QueryArguments { sql, format, output, explain } = arguments;
+    let QueryArguments { sql, format, output, explain, via, authority } = arguments;
     let format = output_format(format, output.as_deref(), is_json)?;
     let sql = if sql == "-" { standard_input()? } else { sql };
-    let mut answer =
-        Hub::new(&project.folder, &project.settings).ask(&Query { file: "query", sql: &sql }, warnings)?;
-    if explain {
-        let mut rows = 0;
-        answer.each_row(|_| {
-            rows += 1;
-            Ok(())
-        })?;
-        Ok(Answered::Plan { plan: answer.steps().to_vec(), rows })
-    } else if is_json && output.is_none() {
-        let mut rows = Vec::new();
-        answer.each_row(|row| {
-            rows.push(row.to_vec());
-            Ok(())
-        })?;
-        Ok(Answered::Rows { columns: answer.columns().to_vec(), rows })
-    } else {
-        Ok(deliver(output, |out| write::write(&mut answer, format, out))?)
+    if let Some(node) = via {
+        let mut answer = ask_node(project, &node, authority.as_deref(), &sql)?;
+        let answered = give(&mut answer, (format, output), is_json);
+        warnings.extend(answer.warnings);
+        return Ok(answered?);
     }
+    let mut answer = project()?.hub().ask(&Query { file: "query", sql: &sql }, warnings)?;
+    if !explain {
+        return Ok(give(&mut answer, (format, output), is_json)?);
+    }
+    let mut rows = 0;
+    answer.each_row(|_| {
+        rows += 1;
+        Ok(())
+    })?;
+    Ok(Answered::Plan { plan: answer.steps().to_vec(), rows })
+}
+
+fn ask_node(
+    project: impl FnOnce() -> Result<Project, Diagnostics>,
+    node: &str,
+    authority: Option<&Path>,
+    sql: &str,
+) -> Result<Via, Diagnostics> {
+    if !node.contains([':', '/', '.']) {
+        let Project { folder, settings, .. } = project()?;
+        return Ok(Via::source(&folder, &settings, node, sql)?);
+    }
+    let token = env::var("GALLEY_NODE_TOKEN").ok().filter(|token| !token.is_empty()).ok_or_else(|| {
+        let message = "the environment variable GALLEY_NODE_TOKEN is not set";
+        Diagnostic::error("missing-variable", message, "set it to an admin token of the node")
+    })?;
+    Ok(Via::address(node, &token, authority, sql)?)
+}
+
+fn give(
+    answer: &mut dyn Rows,
+    (format, output): (write::Format, Option<PathBuf>),
+    is_json: bool,
+) -> Result<Answered, Diagnostic> {
+    if !is_json || output.is_some() {
+        return deliver(output, |out| write::write(answer, format, out));
+    }
+    let mut rows = Vec::new();
+    answer.visit_rows(&mut |row| {
+        rows.push(row.to_vec());
+        Ok(())
+    })?;
+    Ok(Answered::Rows { columns: answer.columns().to_vec(), rows })
 }
 
 pub fn report(
@@ -151,8 +189,7 @@ pub fn report(
         ReportFormat::Xml => report::Format::Xml,
         ReportFormat::Html => report::Format::Html,
     };
-    let report =
-        Hub::new(&project.folder, &project.settings).report(&project.folder, &name, &parameters, warnings)?;
+    let report = project.hub().report(&project.folder, &name, &parameters, warnings)?;
     if is_json && output.is_none() {
         return Ok(Answered::Report { rows: report });
     }
@@ -225,6 +262,14 @@ impl Describe for Answered {
 fn source_lines(source: &SourceSurvey) -> Vec<String> {
     let mut lines =
         vec![format!("{} ({}): {}", source.name, source.address, counted(source.tables.len(), "table"))];
+    // One database that answers needs no line of its own.
+    if source
+        .sites
+        .iter()
+        .any(|it| source.sites.len() > 1 || it.standby.is_some() || Via::is_address(&it.address))
+    {
+        lines.extend(source.sites.iter().map(site_line));
+    }
     for table in &source.tables {
         let columns = table.columns.iter().map(|column| format!("{} ({})", column.name, column.kind.name()));
         lines.push(format!("  {}: {}", table.name, counted(table.rows, "row")));
@@ -233,8 +278,24 @@ fn source_lines(source: &SourceSurvey) -> Vec<String> {
     lines
 }
 
+fn site_line(site: &Health) -> String {
+    let state = match site.state {
+        State::Healthy => "healthy",
+        State::Lagging => "not used",
+        State::Down => "down",
+    };
+    let holds = site.holds.as_ref().map(|holds| format!(" ({holds})")).unwrap_or_default();
+    let details = [
+        site.milliseconds.map(|it| format!("{it} ms")),
+        site.standby.map(|it| it.to_string()),
+        site.cause.clone(),
+    ];
+    let details = String::from_iter(details.into_iter().flatten().map(|it| format!(", {it}")));
+    format!("  at {}{holds}: {state}{details}", site.address)
+}
+
 fn step_lines(step: &Step) -> Vec<String> {
-    let Step { round, table, columns, filter, keys, requests, estimated_rows, rows } = step;
+    let Step { round, table, columns, filter, keys, requests, sites, skipped, estimated_rows, rows } = step;
     let filter = filter.as_ref().map(|filter| match filter.char_indices().nth(FILTER_CHARS) {
         Some((end, _)) => format!("  filter: {}…", &filter[..end]),
         None => format!("  filter: {filter}"),
@@ -246,5 +307,7 @@ fn step_lines(step: &Step) -> Vec<String> {
         keys.as_ref()
             .map(|it| format!("  keys: {} for {}, from {}", counted(it.count, "value"), it.column, it.from)),
     ];
-    lines.into_iter().flatten().chain(requests.iter().map(|url| format!("  request: {url}"))).collect()
+    let lists = [("request", requests), ("site", sites), ("skipped", skipped)].into_iter();
+    let lists = lists.flat_map(|(label, list)| list.iter().map(move |it| format!("  {label}: {it}")));
+    lines.into_iter().flatten().chain(lists).collect()
 }

@@ -8,6 +8,7 @@ mod export_data;
 mod find;
 mod hub;
 mod init;
+mod node;
 mod preflight;
 mod press;
 mod print;
@@ -18,6 +19,7 @@ mod translations;
 mod unattended;
 mod user;
 mod wrap;
+mod writeback;
 mod xml;
 
 use std::env;
@@ -86,7 +88,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Translations(translations) => translations.run(project, printer),
         Command::Sources => printer.run(|_, warnings| hub::sources(&project()?, printer.json, warnings)),
         Command::Query(query) => {
-            printer.run(|_, warnings| hub::query(&project()?, query, printer.json, warnings))
+            printer.run(|_, warnings| hub::query(project, query, printer.json, warnings))
         }
         Command::Find(question) => printer
             .run(|progress, warnings| find::find(&project()?, (question, printer.json), progress, warnings)),
@@ -99,6 +101,10 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Export(export_data::AnyExport::Edition(export)) => printer.run(|progress, warnings| {
             galley_runs::export(&project()?, &export.options(), progress, warnings)
         }),
+        Command::Writeback(arguments) => {
+            printer.run(|_, warnings| writeback::writeback(&project()?, arguments, warnings))
+        }
+        Command::Node(arguments) => node::node(folder, arguments, printer),
         Command::Serve(arguments) => serve::serve(folder, database(), arguments, printer),
         Command::BuildForServer => galley_workbench::build_for_server(folder, database()),
         Command::User(command) => printer.run(|_, _| user::user(&project()?, command)),

@@ -17,7 +17,7 @@ const PORT: u16 = 4747;
 #[derive(Args)]
 pub struct ServeArguments {
     /// The address and port; any address but this machine's own needs accounts
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4747", value_parser = address)]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:4747", value_parser = address::<PORT>)]
     listen: SocketAddr,
     /// A name by which browsers reach the server; may be repeated
     #[arg(long = "host", value_name = "NAME", value_parser = host)]
@@ -60,12 +60,12 @@ impl Describe for Listening {
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address<const PORT: u16>(text: &str) -> Result<SocketAddr, String> {
     let text = text.replacen("localhost", "127.0.0.1", 1);
     let only_address = || text.parse::<IpAddr>().map(|address| (address, PORT).into());
     let only_port = || text.parse::<u16>().map(|port| (Ipv4Addr::LOCALHOST, port).into());
     let address = text.parse().or_else(|_| only_address()).or_else(|_| only_port());
-    address.map_err(|_| "write a numeric address, a port or both, such as 0.0.0.0:4747")
+    address.map_err(|_| format!("write a numeric address, a port or both, such as 0.0.0.0:{PORT}"))
 }
 
 fn host(text: &str) -> Result<String, &'static str> {

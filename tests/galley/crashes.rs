@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{fs, thread};
 
-use crate::services::{Postgres, Running, is_root, wait_for};
+use crate::databases::{Postgres, is_root};
+use crate::services::{Running, wait_for};
 use crate::support::{Project, succeed};
 
 const BUILD: &str = "build --no-pdf --date 2027-01-15";

@@ -7,6 +7,8 @@ mod bmecat;
 mod cache;
 mod cases;
 mod crashes;
+#[cfg(unix)]
+mod databases;
 mod dedupe;
 mod diff;
 mod documentation;
@@ -15,6 +17,8 @@ mod examples;
 mod find;
 mod history;
 mod interruptions;
+#[cfg(unix)]
+mod nodes;
 mod oracles;
 mod preflight;
 mod press;

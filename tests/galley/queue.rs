@@ -7,8 +7,9 @@ use std::process::Command;
 use galley_runs::edits::{self, Save, Version};
 use galley_store::testing::TestDatabase;
 
+use crate::databases::Postgres;
 use crate::edits::desk::{fact, set};
-use crate::services::{Postgres, Running, wait_for};
+use crate::services::{Running, wait_for};
 use crate::support::{Project, succeed};
 
 const BUILD: &str = "build --date 2027-01-15";

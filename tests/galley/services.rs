@@ -1,13 +1,11 @@
-//! Processes that run beside a test: Galley's own, and a PostgreSQL server that it may stop.
+//! Galley's own processes, beside a test.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
-use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
 use crate::support::{Project, succeed};
 
@@ -77,74 +75,4 @@ impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
-}
-
-pub fn is_root() -> bool {
-    succeed(Command::new("id").arg("-u")).trim() == "0"
-}
-
-pub struct Postgres {
-    folder: TempDir,
-    port: u16,
-}
-
-impl Postgres {
-    pub fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let server = Self { folder: TempDir::new().unwrap(), port };
-        if is_root() {
-            succeed(Command::new("chown").arg("postgres").arg(server.folder.path()));
-        }
-        succeed(server.tool("initdb").args([
-            "-U",
-            "galley",
-            "-A",
-            "trust",
-            "-E",
-            "UTF8",
-            "--locale=C",
-            "--no-sync",
-        ]));
-        server.resume();
-        server
-    }
-
-    pub fn url(&self) -> String {
-        format!("postgres://galley@127.0.0.1:{}/postgres", self.port)
-    }
-
-    /// As a crash would: nothing is told, and nothing is written.
-    pub fn halt(&self) {
-        succeed(self.tool("pg_ctl").args(["-m", "immediate", "stop"]));
-    }
-
-    pub fn resume(&self) {
-        let options = format!("-p {} -h 127.0.0.1 -k '' -c fsync=off", self.port);
-        succeed(self.tool("pg_ctl").args(["-w", "-t", "200", "-l", "log", "-o", &options, "start"]));
-    }
-
-    pub fn psql(&self) -> Command {
-        let mut command = Command::new(program("psql"));
-        command.args(["-XAtq", &self.url()]);
-        command
-    }
-
-    /// PostgreSQL refuses to run as root.
-    fn tool(&self, name: &str) -> Command {
-        let mut command = Command::new(if is_root() { "runuser" } else { "env" });
-        command.args(if is_root() { &["-u", "postgres", "--"][..] } else { &[] });
-        command.arg(program(name)).args(["-D", "data"]).current_dir(self.folder.path());
-        command
-    }
-}
-
-impl Drop for Postgres {
-    fn drop(&mut self) {
-        let _ = self.tool("pg_ctl").args(["-m", "immediate", "stop"]).output();
-    }
-}
-
-fn program(name: &str) -> PathBuf {
-    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-    versions.map(|version| version.path().join("bin").join(name)).max().unwrap_or_else(|| name.into())
 }

@@ -1,5 +1,9 @@
 //! Any query gives the rows that plain SQLite gives when one database holds all the tables.
 
+use std::cell::Cell;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
 use fastrand::Rng;
 use galley_store::testing::TestDatabase;
 use rusqlite::Connection;
@@ -213,6 +217,67 @@ fn files_and_sqlite_agree_with_one_database() {
         project.sqlite("one.db", &script("b", "TEXT", b));
         project.sqlite("two.db", &script("c", "TEXT COLLATE NOCASE", c));
         (project, ())
+    });
+}
+
+/// A node in a project's folder, which is killed when this is dropped. It knows the token `abc`.
+struct Node(Child, String);
+
+impl Node {
+    fn start(project: &Project, settings: &str) -> Self {
+        const TOKEN: &str =
+            "node.tokens.hub.sha256 = 'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad'";
+        project.write("galley.toml", format!("format = 1\n{TOKEN}\n{settings}"));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_galley"));
+        command
+            .args(["node", "--listen", "0"])
+            .current_dir(project.path(""))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self(child, line.split(' ').find(|word| word.starts_with("http")).unwrap().to_owned())
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// One table is a file at a node. The other is split in three, by a different column for each seed.
+#[test]
+fn nodes_and_split_tables_agree_with_one_database() {
+    const SPLITS: [[&str; 3]; 4] = [
+        ["id < 3", "id BETWEEN 3 AND 5", "id > 5 OR id IS NULL"],
+        ["code IN ('a', '17')", "code NOT IN ('a', '17')", "code IS NULL"],
+        ["price <= 2.5", "price > 2.5", "price IS NULL"],
+        ["day = '2026-01-31'", "day <> '2026-01-31'", "day IS NULL"],
+    ];
+    let turn = Cell::new(0);
+    check(200..204, |b, c| {
+        let (site, mut sources, mut parts) = (Project::new(""), String::new(), String::new());
+        site.write("b.csv", csv(b));
+        for (at, predicate) in SPLITS[turn.replace(turn.get() + 1)].iter().enumerate() {
+            let own = script("c", "TEXT", c) + &format!("DELETE FROM c WHERE NOT coalesce({predicate}, 0);");
+            site.sqlite(&format!("{at}.db"), &own);
+            sources += &format!("sources.part{at}.url = 'sqlite:{at}.db'\n");
+            parts += &format!("{{ tables = ['c'], where = \"{predicate}\", nodes = ['@/part{at}'] }}, ");
+        }
+        let node = Node::start(
+            &site,
+            &format!(
+                "{sources}sources.one.path = 'b.csv'\nnode.sources = ['one', 'part0', 'part1', 'part2']"
+            ),
+        );
+        let office = Project::new("");
+        let directory =
+            Node::start(&office, &format!("node.directory.two = [{}]", parts.replace('@', &node.1)));
+        let source = |name: &str, node: &Node| {
+            format!("sources.{name} = {{ url = '{}/{name}', token = 'abc' }}\n", node.1)
+        };
+        (Project::new(&(source("one", &node) + &source("two", &directory))), (node, directory, site, office))
     });
 }
 

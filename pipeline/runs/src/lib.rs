@@ -2,6 +2,7 @@
 //!
 //! Each function returns its errors, and adds its warnings to the diagnostics that it is lent.
 
+mod approved;
 mod build;
 mod clone;
 pub mod diff;

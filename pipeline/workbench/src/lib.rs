@@ -1,17 +1,20 @@
 //! The workbench: Galley's web interface and its JSON API. It holds no catalog logic.
 //!
-//! `web` is what screens are written with, `server` runs them, and each other module is a group of screens.
+//! `web` is what screens are written with, and `server` runs them. `node` is the server for other sites' hubs.
+//! Each other module is a group of screens.
 
 pub mod accounts;
 mod content;
 mod explore;
 mod live;
+mod node;
 mod outline;
 mod runs;
 mod server;
 mod suppression;
 mod web;
 
+pub use node::{Node, NodeToken};
 pub use runs::{BUILDER_COMMAND, build_for_server};
 pub use server::{ServeOptions, Server};
 pub use web::{Role, Route};

@@ -6,7 +6,7 @@ mod inference;
 mod pages;
 mod prices;
 mod shop;
-mod site;
+pub mod site;
 
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ use crate::support::Project;
 const FIELDS: &str = "[fields.name]\nselector = 'b'\n[fields.price]\nselector = '.price'\ntype = 'price'\n";
 
 /// A project with the wrapper `shop`, whose records are `li`. `more` is further keys, then further tables.
-fn wrapped(url: &str, more: &str) -> Project {
+pub fn wrapped(url: &str, more: &str) -> Project {
     let project = Project::empty();
     project.write("galley.toml", "format = 1\n");
     let delay = if more.contains("delay") { "" } else { "delay = 0" };
@@ -27,11 +27,11 @@ fn wrapped(url: &str, more: &str) -> Project {
 }
 
 /// A record for each name.
-fn list(names: &str) -> String {
+pub fn list(names: &str) -> String {
     names.split(' ').map(|name| format!("<li><b>{name}</b><span class=price>$1.50</span></li>")).collect()
 }
 
-fn outcome(project: &Project, arguments: &[&str]) -> Value {
+pub fn outcome(project: &Project, arguments: &[&str]) -> Value {
     let output = project.command("--json").args(arguments).output().unwrap();
     let outcome: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     assert_eq!(output.status.code(), Some(i32::from(outcome["ok"] == false)));
@@ -39,7 +39,7 @@ fn outcome(project: &Project, arguments: &[&str]) -> Value {
 }
 
 /// The rows, with `|` between values and a space between rows; or the code of the first error.
-fn ask(project: &Project, sql: &str) -> String {
+pub fn ask(project: &Project, sql: &str) -> String {
     let outcome = outcome(project, &["query", sql]);
     let Some(rows) = outcome["rows"].as_array() else {
         return outcome["diagnostics"][0]["code"].as_str().unwrap().into();

@@ -45,6 +45,10 @@ pub(super) fn references(settings: &Settings) -> Diagnostics {
             checker.report(problem, &["sources", name]);
         }
     }
+    for (path, message, remedy) in settings.node.faults(settings) {
+        let path = Vec::from_iter(["node"].into_iter().chain(path.iter().map(String::as_str)));
+        checker.report(Diagnostic::error("invalid-setting", message, remedy), &path);
+    }
     for (name, publication) in &settings.publications {
         checker.publication(name.as_str(), publication);
     }

@@ -3,6 +3,7 @@
 mod check;
 mod data;
 mod history;
+mod node;
 mod page;
 mod preflight;
 mod press;
@@ -20,12 +21,13 @@ use toml::de::{DeTable, DeValue};
 pub use check::is_file_name;
 pub use data::*;
 pub use history::HistorySettings;
+pub use node::{NodeRole, NodeSettings, Placement};
 pub use page::*;
 pub use preflight::{Percentage, PreflightSettings};
 pub use press::*;
 pub use publication::*;
 pub use schedule::{Hook, ScheduleSettings};
-pub use source::{FileLayout, SourceSettings};
+pub use source::{FileLayout, SourceSettings, Writable, spelled};
 pub use table::*;
 
 use crate::{Diagnostic, Diagnostics, FactType, Language, PublicationName, TableName, Text, closest};
@@ -47,6 +49,7 @@ pub struct Settings {
     pub preflight: PreflightSettings,
     pub data: DataSettings,
     pub sources: IndexMap<String, SourceSettings>,
+    pub node: NodeSettings,
     pub tables: BTreeMap<TableName, TableType>,
     /// Never empty once parsed.
     pub publications: IndexMap<PublicationName, Publication>,

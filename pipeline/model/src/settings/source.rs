@@ -5,16 +5,54 @@ use serde::Deserialize;
 
 use super::DecimalMark;
 
-/// `[sources.NAME]`: a database, a file or a folder of files that queries read.
+/// `[sources.NAME]`: a database, a node, a file or a folder of files that queries read.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table with `url` or `path`")]
 pub struct SourceSettings {
     pub url: Option<String>,
     pub path: Option<String>,
-    /// The seconds for which a database may stay silent.
+    /// The seconds for which a database or node may stay silent.
     pub timeout: Option<NonZeroU16>,
+    /// Further addresses that have the same tables.
+    pub replicas: Vec<String>,
+    /// The seconds by which a PostgreSQL standby may be behind.
+    pub max_lag: Option<u32>,
+    /// For every node of the source.
+    pub token: Option<String>,
+    /// A PEM file with the certificates that vouch for those nodes.
+    pub authority: Option<String>,
+    pub writable: Writable,
     pub defaults: FileLayout,
     pub tables: BTreeMap<String, FileLayout>,
+}
+
+/// The tables that a write-back may change.
+#[derive(Clone, Debug, PartialEq, Hash, Deserialize)]
+#[serde(untagged, expecting = "`writable` is `true`, `false` or a list of tables")]
+pub enum Writable {
+    All(bool),
+    Only(Vec<String>),
+}
+
+impl Default for Writable {
+    fn default() -> Self {
+        Self::All(false)
+    }
+}
+
+impl Writable {
+    /// The table as the settings spell it, if it may be changed. A database may have two that differ only in case.
+    pub fn table<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        match self {
+            Self::All(is_writable) => is_writable.then_some(name),
+            Self::Only(tables) => spelled(tables.iter().map(String::as_str), name),
+        }
+    }
+}
+
+/// The one of `names` that is meant by `typed`.
+pub fn spelled<'a>(mut names: impl Iterator<Item = &'a str> + Clone, typed: &str) -> Option<&'a str> {
+    names.clone().find(|name| *name == typed).or_else(|| names.find(|name| name.eq_ignore_ascii_case(typed)))
 }
 
 /// What a source's file cannot say about itself.
@@ -56,19 +94,24 @@ impl FileLayout {
 impl SourceSettings {
     /// What is wrong with a source of this name, and the remedy.
     pub(super) fn fault(&self, name: &str) -> Option<(&'static str, &'static str)> {
-        let is_word =
-            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_for_url = !self.replicas.is_empty()
+            || self.max_lag.is_some()
+            || self.token.is_some()
+            || self.authority.is_some()
+            || self.writable != Writable::default();
         let mut layouts = self.tables.values().chain([&self.defaults]);
         let is_empty = |text: &Option<String>| text.as_ref().is_some_and(String::is_empty);
-        if !is_word || ["main", "temp"].contains(&name.to_lowercase().as_str()) {
-            Some((
-                "has a name that SQL cannot use",
-                "use letters, digits and `_`, and neither `main` nor `temp`",
-            ))
+        if let Some(fault) = name_fault(name) {
+            Some(fault)
         } else if self.url.is_some() == self.path.is_some() {
             Some(("needs either `url` or `path`", "give a database a `url`, and a file or folder a `path`"))
         } else if self.url.is_some() && layouts.clone().any(|layout| *layout != FileLayout::default()) {
             Some(("is a database, but has settings for files", "remove `tables` and `defaults`"))
+        } else if self.path.is_some() && is_for_url {
+            Some((
+                "is files, but has settings for a `url`",
+                "remove `replicas`, `max_lag`, `token`, `authority` and `writable`",
+            ))
         } else if layouts
             .any(|it| is_empty(&it.delimiter) || is_empty(&it.terminator) || it.columns == Some(Vec::new()))
         {
@@ -79,8 +122,17 @@ impl SourceSettings {
     }
 }
 
+pub(super) fn name_fault(name: &str) -> Option<(&'static str, &'static str)> {
+    let is_word =
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (!is_word || ["main", "temp"].contains(&name.to_lowercase().as_str())).then_some((
+        "has a name that SQL cannot use",
+        "use letters, digits and `_`, and neither `main` nor `temp`",
+    ))
+}
+
 /// Whether a piece of galley.toml must not be quoted.
 pub(super) fn may_hold_password(text: &str) -> bool {
     let text = text.to_lowercase();
-    ["://", "odbc:", "pwd", "password"].iter().any(|sign| text.contains(sign))
+    ["://", "odbc:", "pwd", "password", "token", "galley_"].iter().any(|sign| text.contains(sign))
 }

@@ -285,7 +285,8 @@ impl<'a> Run<'a> {
         }
         warnings.extend(found);
         warnings.settle();
-        if self.options.strict && !warnings.is_empty() {
+        // A replica that took over says nothing against the catalog, and is there so that the build goes on.
+        if self.options.strict && warnings.iter().any(|it| it.code != "replica-replaced") {
             let message = "--strict allows no warnings";
             return Err(
                 Diagnostic::error("strict", message, "mend what they name, or leave out --strict").into()

@@ -39,8 +39,13 @@ pub fn publication(run: &Run, extracted: &Extracted, proofs: &Proofs, preflight:
         let cases = coarse.iter().map(|(image, resolution)| format!("{image} at {resolution} ppi"));
         preflight.add(Check::LowResolutionImages, whole.clone(), &Cases::of(cases));
     }
-    let moved: Vec<_> =
-        wanted.par_iter().map(|edition| run.keep(moved_prices(run, extracted, edition))).collect();
+    let sought = Vec::from_iter(wanted.iter().map(|it| Wanted::edition(extracted.selected.name, &it.name)));
+    let approved = History::of(&run.project.folder).last_approved_of_each(&sought);
+    let moved: Vec<_> = wanted
+        .par_iter()
+        .zip(approved)
+        .map(|(edition, approved)| run.keep(moved_prices(run, extracted, edition, run.keep(approved)?)))
+        .collect();
     for (edition, cases) in wanted.iter().zip(moved) {
         cases
             .flatten()
@@ -50,10 +55,13 @@ pub fn publication(run: &Run, extracted: &Extracted, proofs: &Proofs, preflight:
 }
 
 /// None when there is nothing to compare with.
-fn moved_prices(run: &Run, extracted: &Extracted, edition: &Edition) -> Result<Option<Cases>, Diagnostics> {
+fn moved_prices(
+    run: &Run,
+    extracted: &Extracted,
+    edition: &Edition,
+    approved: Option<history::Run>,
+) -> Result<Option<Cases>, Diagnostics> {
     let (publication, file) = (extracted.selected.name, extracted.folder(edition).prices(edition));
-    let approved =
-        History::of(&run.project.folder).last_approved(Wanted::edition(publication, &edition.name))?;
     let comparable = |it: &history::Run| {
         it.edition(publication, &edition.name)
             .filter(|it| it.currency == edition.currency)

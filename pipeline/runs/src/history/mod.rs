@@ -49,6 +49,10 @@ impl<'a> Wanted<'a> {
     fn is_in(self, run: &Run) -> bool {
         run.editions.iter().any(|edition| self.matches(edition))
     }
+
+    fn is_approved_in(self, run: &Run) -> bool {
+        run.approval.is_some() && self.is_in(run)
+    }
 }
 
 impl History {
@@ -81,8 +85,29 @@ impl History {
 
     /// Of the approved runs, the one with the highest number.
     pub fn last_approved(&self, wanted: Wanted) -> Result<Option<Run>, Diagnostic> {
-        let frozen = self.ids()?.into_iter().filter(|id| self.folder(*id).join(approve::PROJECT).exists());
-        self.first(frozen, |run| run.approval.is_some() && wanted.is_in(run))
+        self.first(self.frozen()?, |run| wanted.is_approved_in(run))
+    }
+
+    /// Newest first.
+    pub(crate) fn approved(&self) -> Result<impl Iterator<Item = Result<Run, Diagnostic>>, Diagnostic> {
+        let frozen = self.frozen()?.filter_map(|id| self.read(id).transpose());
+        Ok(frozen.filter(|run| run.as_ref().map_or(true, |run| run.approval.is_some())))
+    }
+
+    /// What `last_approved` gives for each, without reading any record twice.
+    pub(crate) fn last_approved_of_each(&self, wanted: &[Wanted]) -> Vec<Result<Option<Run>, Diagnostic>> {
+        let mut unread = match self.approved() {
+            Ok(runs) => runs,
+            Err(problem) => return vec![Err(problem); wanted.len()],
+        };
+        let mut read = Vec::new();
+        let last = wanted.iter().map(|wanted| {
+            let ends_search =
+                |run: &Result<Run, Diagnostic>| run.as_ref().map_or(true, |run| wanted.is_approved_in(run));
+            let known = read.iter().find(|run| ends_search(run)).cloned();
+            known.or_else(|| unread.by_ref().inspect(|run| read.push(run.clone())).find(ends_search))
+        });
+        last.map(Option::transpose).collect()
     }
 
     /// The newest run before `run` in which the edition's files were different. Its files may have been pruned.
@@ -99,6 +124,11 @@ impl History {
     ) -> Result<Option<Run>, Diagnostic> {
         let mut runs = ids.into_iter().filter_map(|id| self.read(id).transpose());
         runs.find(|run| run.as_ref().map_or(true, &is_sought)).transpose()
+    }
+
+    /// The runs that have a copy of the project, as every approved one does. Newest first.
+    fn frozen(&self) -> Result<impl Iterator<Item = RunId>, Diagnostic> {
+        Ok(self.ids()?.into_iter().filter(|id| self.folder(*id).join(approve::PROJECT).exists()))
     }
 
     /// Newest first.

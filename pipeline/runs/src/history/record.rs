@@ -230,6 +230,10 @@ impl RunEdition {
 }
 
 impl RunId {
+    pub(crate) fn number(self) -> i64 {
+        self.0.try_into().unwrap_or(i64::MAX)
+    }
+
     pub(super) fn next(self) -> Self {
         Self(self.0.saturating_add(1))
     }

@@ -8,7 +8,7 @@ const HIDDEN: &str = "(not recorded)";
 /// Comments go as well: an old URL is often kept in one.
 pub fn without_secrets(settings: &Settings) -> String {
     let mut table: Table = settings.source().parse().unwrap_or_default();
-    table.retain(|key, _| !matches!(key, "database" | "schedules"));
+    table.retain(|key, _| !matches!(key, "database" | "schedules" | "node"));
     let sources = table.get_mut("sources").and_then(Value::as_table_mut);
     for (_, source) in sources.into_iter().flatten() {
         if let Some(source) = source.as_table_mut() {

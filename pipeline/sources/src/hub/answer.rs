@@ -7,6 +7,8 @@ use super::scratch::{Scratch, Signature, explained};
 use super::{Query, Step, Value};
 use crate::Result;
 
+const STEPS_BETWEEN_LOOKS: i32 = 100_000;
+
 pub struct Answer {
     scratch: Scratch,
     file: String,
@@ -45,6 +47,14 @@ impl Answer {
         self.cursor()?.each_row(&[], visit)
     }
 
+    /// Makes the statement fail once `is_unwanted`, even if it would never end by itself.
+    pub(super) fn give_up_when(&mut self, is_unwanted: impl FnMut() -> bool + Send + 'static) -> Result<()> {
+        let connection = &mut self.scratch.connection;
+        connection
+            .progress_handler(STEPS_BETWEEN_LOOKS, Some(is_unwanted))
+            .map_err(|error| failed(&self.file, &error))
+    }
+
     pub(super) fn cursor(&self) -> Result<Cursor<'_>> {
         let statement =
             self.scratch.connection.prepare(&self.sql).map_err(|error| failed(&self.file, &error))?;
@@ -53,15 +63,18 @@ impl Answer {
 
     /// For formats in which a column is found by its name.
     pub fn check_distinct_columns(&self) -> Result<()> {
-        let columns = self.columns();
-        let mut numbered = columns.iter().enumerate();
-        match numbered.find(|(at, name)| columns[..*at].iter().any(|it| it.eq_ignore_ascii_case(name))) {
-            None => Ok(()),
-            Some((_, name)) => {
-                let message = format!("the result has two columns named `{name}`");
-                Err(Diagnostic::error("duplicate-column", message, "rename one of them with AS")
-                    .at(Place::file(&self.file)))
-            }
+        check_distinct(self.columns(), &self.file)
+    }
+}
+
+pub fn check_distinct(columns: &[String], file: &str) -> Result<()> {
+    let mut numbered = columns.iter().enumerate();
+    match numbered.find(|(at, name)| columns[..*at].iter().any(|it| it.eq_ignore_ascii_case(name))) {
+        None => Ok(()),
+        Some((_, name)) => {
+            let message = format!("the result has two columns named `{name}`");
+            Err(Diagnostic::error("duplicate-column", message, "rename one of them with AS")
+                .at(Place::file(file)))
         }
     }
 }

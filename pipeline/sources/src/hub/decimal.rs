@@ -35,6 +35,13 @@ impl<'a> Digits<'a> {
         self.whole.len() + self.fraction.len()
     }
 
+    /// The same for all spellings of the number.
+    pub fn shortest(&self) -> String {
+        let (sign, point) =
+            (if self.is_negative { "-" } else { "" }, if self.fraction.is_empty() { "" } else { "." });
+        format!("{sign}{:0>1}{point}{}", self.whole, self.fraction)
+    }
+
     fn compare(&self, other: &Self) -> Ordering {
         let size = (self.whole.len(), self.whole, self.fraction).cmp(&(
             other.whole.len(),

@@ -10,11 +10,12 @@ use serde::Serialize;
 
 use super::Value;
 use super::decimal::Digits;
-use super::filter::{Dialect, MOST_KEYS, Test};
+use super::filter::{Dialect, Filter, MOST_KEYS, Test};
 use super::scratch::{Scratch, Staged};
-use super::source::{Source, Sources};
+use super::source::Source;
+use super::sources::Sources;
 use super::sql::{Link, Need};
-use super::table::Column;
+use super::table::Table;
 use super::wrapped::{Searches, TOO_MANY_SEARCHES};
 use crate::Result;
 
@@ -36,6 +37,12 @@ pub struct Step {
     /// For a page wrapper, the address of each search.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<String>,
+    /// For a source that has several, the replica that each part was read from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sites: Vec<String>,
+    /// The predicates of the parts that cannot have any of the rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
     pub estimated_rows: u64,
     pub rows: u64,
 }
@@ -46,17 +53,18 @@ pub struct Keys {
     pub column: String,
     pub from: String,
     pub count: u64,
-    #[serde(skip)]
-    sql: String,
 }
 
 /// A table that is still to be fetched, with the best way known so far.
 struct Job<'a> {
     table: usize,
     dialect: Option<Dialect>,
+    /// As much of the need's as the source takes.
+    filter: Filter,
+    keys: Filter,
     /// Those whose keys are not in yet.
     links: Vec<&'a Link>,
-    /// None unless it is a page wrapper's.
+    /// None unless it is a page wrapper's that has inputs.
     searches: Option<Searches>,
     need: &'a Need,
     step: Step,
@@ -69,8 +77,8 @@ pub fn fill(
     warnings: &mut Diagnostics,
 ) -> Result<Vec<Step>> {
     let jobs = scratch.tables.iter().zip(needs).enumerate();
-    let jobs =
-        jobs.map(|(table, (staged, need))| Job::new(table, staged, need, sources.open(&staged.source)?));
+    let jobs = jobs
+        .map(|(table, (staged, need))| Job::new(table, staged, need, sources.open(&staged.source)?.as_mut()));
     let (mut waiting, mut steps) = (jobs.collect::<Result<Vec<_>>>()?, Vec::new());
     scratch.run("BEGIN")?;
     for round in 1.. {
@@ -95,33 +103,34 @@ pub fn fill(
 }
 
 impl<'a> Job<'a> {
-    fn new(table: usize, staged: &Staged, need: &'a Need, source: &mut Source) -> Result<Self> {
-        let dialect = source.dialect();
-        let filter = dialect.and_then(|dialect| need.filter.sql(&staged.table.columns, dialect));
+    fn new(table: usize, staged: &Staged, need: &'a Need, source: &mut dyn Source) -> Result<Self> {
+        let Table { columns, inputs, .. } = &staged.table;
+        let dialect = source.dialect().filter(|_| inputs.is_empty());
+        let filter = dialect.map_or(Filter::EVERY_ROW, |dialect| need.filter.within(columns, dialect));
         let step = Step {
             round: 0,
             table: format!("{}.{}", staged.source, staged.name),
             columns: staged.read_columns().map(|column| column.name.clone()).collect(),
-            estimated_rows: source.estimate(&staged.table, filter.as_deref())?,
-            filter,
+            estimated_rows: source.estimate(&staged.table, &filter)?,
+            filter: dialect.and_then(|dialect| filter.sql(columns, dialect)),
             keys: None,
             requests: Vec::new(),
+            sites: Vec::new(),
+            skipped: Vec::new(),
             rows: 0,
         };
-        let searches = matches!(source, Source::Wrapper(_))
-            .then(|| Searches::of(&need.filter, staged.table.inputs.len()));
+        let searches = (!inputs.is_empty()).then(|| Searches::of(&need.filter, inputs.len()));
         let takes =
             |link: &Link| dialect.is_some() || searches.as_ref().is_some_and(|it| it.lack(link.column));
         let links = need.links.iter().filter(|link| takes(link) && link.from.0 != table).collect();
-        Ok(Self { table, dialect, links, searches, need, step })
+        Ok(Self { table, dialect, filter, keys: Filter::EVERY_ROW, links, searches, need, step })
     }
 
     /// Takes the keys of a table that has been fetched, if they promise fewer rows.
     fn consider(&mut self, link: &Link, scratch: &Scratch, needs: &[Need]) -> Result<()> {
         let (column, other) =
             (&scratch.tables[self.table].table.columns[link.column], &scratch.tables[link.from.0]);
-        let copied = Vec::from_iter(other.table.columns.iter().map(|it| Column::new(&it.name, it.kind)));
-        let filter = needs[link.from.0].filter.sql(&copied, Dialect::Sqlite);
+        let filter = needs[link.from.0].filter.sql(&other.table.plain_columns(), Dialect::Sqlite);
         if let Some(searches) = &mut self.searches {
             *searches = searches
                 .with(link.column, &scratch.keys(link.from, filter.as_deref(), TOO_MANY_SEARCHES as u64)?);
@@ -136,37 +145,26 @@ impl<'a> Job<'a> {
         let count = keys.len() as u64;
         let has_other_spellings =
             link.is_by_value && keys.iter().any(|key| Digits::of(&key.text()).is_some());
+        let test = Test::In(keys);
         if count <= most
             && !has_other_spellings
-            && let Some(sql) = self.dialect.and_then(|dialect| Test::In(keys).sql(column, dialect))
+            && self.dialect.is_some_and(|it| test.sql(column, it).is_some())
         {
             let from = format!("{}.{}.{}", other.source, other.name, other.table.columns[link.from.1].name);
-            self.step.keys = Some(Keys { column: column.name.clone(), from, count, sql });
+            self.step.keys = Some(Keys { column: column.name.clone(), from, count });
+            self.keys = Filter::Test(link.column, test);
             self.step.estimated_rows = count;
         }
         Ok(())
     }
 
-    fn order(&mut self, source: &Source) -> Result<Order> {
-        let (Source::Wrapper(wrapper), Some(searches)) = (source, &self.searches) else {
-            return Ok(Order::Rows(self.condition()));
-        };
-        let searches = wrapper.complete(searches, &self.need.compared)?;
-        self.step.requests = wrapper.addresses(&searches)?;
-        Ok(Order::Searches(searches))
+    /// What its source is asked for.
+    fn order(&self, staged: &Staged, source: &dyn Source) -> Result<Filter> {
+        match &self.searches {
+            Some(searches) => source.search(staged, searches, &self.need.compared),
+            None => Ok(Filter::all([self.filter.clone(), self.keys.clone()])),
+        }
     }
-
-    fn condition(&self) -> Option<String> {
-        let conditions = self.step.filter.iter().chain(self.step.keys.iter().map(|keys| &keys.sql));
-        conditions.cloned().reduce(|a, b| format!("{a} AND {b}"))
-    }
-}
-
-/// What a source is asked for.
-enum Order {
-    /// Those that meet the condition, if there is one.
-    Rows(Option<String>),
-    Searches(Vec<Vec<String>>),
 }
 
 enum Message {
@@ -177,22 +175,21 @@ enum Message {
 
 /// One thread reads each source, and this one stores what they send.
 fn run(jobs: &mut [Job], scratch: &Scratch, sources: &mut Sources, warnings: &mut Diagnostics) -> Result<()> {
-    let mut orders = BTreeMap::<&str, Vec<_>>::new();
-    for (at, job) in jobs.iter_mut().enumerate() {
+    let (mut filters, mut orders) = (Vec::new(), BTreeMap::<&str, Vec<_>>::new());
+    for (at, job) in jobs.iter().enumerate() {
         let staged = &scratch.tables[job.table];
-        orders.entry(&staged.source).or_default().push((
-            at,
-            staged,
-            job.order(sources.open(&staged.source)?)?,
-        ));
+        filters.push(job.order(staged, sources.open(&staged.source)?.as_ref())?);
+        orders.entry(&staged.source).or_default().push((at, staged));
     }
     thread::scope(|scope| {
         let (sender, messages) = mpsc::sync_channel(4);
         for (name, source) in sources.opened() {
-            let (Some(orders), sender) = (orders.remove(name), sender.clone()) else { continue };
+            let (Some(orders), sender, filters) = (orders.remove(name), sender.clone(), &filters) else {
+                continue;
+            };
             scope.spawn(move || {
-                for (at, staged, order) in orders {
-                    let result = send(source, (at, staged), order, &sender);
+                for (at, staged) in orders {
+                    let result = send(source.as_mut(), (at, staged), &filters[at], &sender);
                     if sender.send(Message::Finished(result)).is_err() {
                         return;
                     }
@@ -210,13 +207,17 @@ fn run(jobs: &mut [Job], scratch: &Scratch, sources: &mut Sources, warnings: &mu
             }
         }
         Ok(())
+    })?;
+    jobs.iter_mut().zip(&filters).try_for_each(|(job, filter)| {
+        let staged = &scratch.tables[job.table];
+        sources.open(&staged.source)?.explain(&staged.table, filter, &mut job.step)
     })
 }
 
 fn send(
-    source: &mut Source,
+    source: &mut dyn Source,
     (at, staged): (usize, &Staged),
-    order: Order,
+    filter: &Filter,
     sender: &SyncSender<Message>,
 ) -> Result<Diagnostics> {
     let (mut batch, mut bytes, mut warnings) = (Vec::new(), 0, Diagnostics::default());
@@ -230,12 +231,7 @@ fn send(
         })
     };
     let visit = &mut |row: Vec<Value>| {
-        let size = |value: &Value| match value {
-            Value::Text(text) => text.len(),
-            Value::Blob(bytes) => bytes.len(),
-            _ => 0,
-        };
-        bytes += row.iter().map(size).sum::<usize>();
+        bytes += row.iter().map(Value::bytes).sum::<usize>();
         batch.push(row);
         if batch.len() < BATCH_ROWS && bytes < BATCH_BYTES {
             return Ok(());
@@ -243,15 +239,7 @@ fn send(
         bytes = 0;
         hand_over(std::mem::take(&mut batch))
     };
-    match (source, order) {
-        (Source::Wrapper(wrapper), Order::Searches(searches)) => {
-            wrapper.fetch(staged, &searches, &mut warnings, visit)?
-        }
-        (source, Order::Rows(condition)) => {
-            source.fetch(staged, condition.as_deref(), &mut warnings, visit)?
-        }
-        (_, Order::Searches(_)) => {}
-    }
+    source.fetch(staged, filter, &mut warnings, visit)?;
     hand_over(batch)?;
     Ok(warnings)
 }

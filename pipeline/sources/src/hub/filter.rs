@@ -20,6 +20,8 @@ pub enum Dialect {
     Postgres,
     Mysql,
     Sqlite,
+    /// The hub's own, for a source that hands conditions on to others, which apply what they can.
+    Relay,
     /// What every database behind ODBC understands.
     #[cfg(feature = "odbc")]
     Odbc,
@@ -44,6 +46,41 @@ pub enum Test {
 }
 
 impl Filter {
+    pub const EVERY_ROW: Self = Self::All(Vec::new());
+
+    /// Without the tests that would mean something else in `dialect`, and without needless nesting.
+    pub fn within(&self, columns: &[Column], dialect: Dialect) -> Self {
+        let each = |filters: &[Self]| Vec::from_iter(filters.iter().map(|it| it.within(columns, dialect)));
+        match self {
+            Self::All(filters) => Self::all(each(filters)),
+            Self::Any(filters) => match each(filters) {
+                filters if filters.iter().any(Self::is_every_row) => Self::EVERY_ROW,
+                filters if filters.len() < 2 => Self::all(filters),
+                filters => Self::Any(filters),
+            },
+            Self::Test(at, test) if test.sql(&columns[*at], dialect).is_some() => self.clone(),
+            Self::Test(..) => Self::EVERY_ROW,
+        }
+    }
+
+    pub fn all(filters: impl IntoIterator<Item = Self>) -> Self {
+        let parts = |filter| if let Self::All(parts) = filter { parts } else { vec![filter] };
+        <[Self; 1]>::try_from(Vec::from_iter(filters.into_iter().flat_map(parts)))
+            .map_or_else(Self::All, |[one]| one)
+    }
+
+    pub fn is_every_row(&self) -> bool {
+        matches!(self, Self::All(filters) if filters.is_empty())
+    }
+
+    /// For each of its tests, the position of the column.
+    pub fn tested(&self) -> Vec<usize> {
+        match self {
+            Self::All(filters) | Self::Any(filters) => filters.iter().flat_map(Self::tested).collect(),
+            Self::Test(at, _) => vec![*at],
+        }
+    }
+
     /// Whether it fails on the row of NULLs that an outer join supplies.
     pub fn rejects_nulls(&self) -> bool {
         match self {
@@ -74,7 +111,8 @@ impl Test {
         if column.matching == Matching::Nothing {
             return None;
         }
-        let name = &column.sql;
+        let (name, dialect) =
+            (&column.sql, if dialect == Dialect::Relay { Dialect::Sqlite } else { dialect });
         match self {
             // MySQL takes the date 0000-00-00 for NULL, which only adds rows.
             Self::Null => Some(format!("{name} IS NULL")),
@@ -180,6 +218,6 @@ fn literal(column: &Column, value: &Value, dialect: Dialect) -> Literal {
 }
 
 /// Whether it is written the same by every program.
-fn is_short(number: f64) -> bool {
+pub fn is_short(number: f64) -> bool {
     Digits::of(&number.to_string()).is_some_and(|digits| digits.count() <= 15)
 }

@@ -3,6 +3,9 @@
 //! `scratch` declares an empty SQLite table for each table that the statement names. `sql` finds which of their
 //! rows can matter, `fetch` gets those from `files` and from each `database`, and SQLite runs the statement.
 //! It applies every condition itself, so a source may send too many rows, but never too few.
+//!
+//! `site` chooses among a source's replicas and parts, `node` is both ends of the talk with other machines, and
+//! `writeback` is the only way in which a source is changed.
 
 mod answer;
 mod database;
@@ -11,16 +14,25 @@ mod fetch;
 mod files;
 mod filter;
 mod functions;
+pub mod node;
+mod provided;
+mod query_file;
 pub mod report;
 pub(crate) mod scan;
 mod scratch;
+mod select;
+mod site;
 mod source;
+mod sources;
 mod sql;
+mod survey;
 mod table;
 mod value;
 mod wrapped;
 pub mod write;
+pub mod writeback;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -29,12 +41,16 @@ use galley_model::{Diagnostics, Settings};
 pub use answer::Answer;
 pub use fetch::Step;
 pub(crate) use files::xml::{Alone, elements};
-pub use source::{SourceSurvey, TableSurvey, expand};
+pub use provided::{Provided, ProvidedTable};
+pub use site::{Health, Standby, State};
+pub use source::{Visit, expand};
+pub use survey::{SourceSurvey, TableSurvey};
+pub use table::Kind;
 pub use value::Value;
 
 use crate::Result;
 use scratch::Scratch;
-use source::Sources;
+use sources::Sources;
 
 /// The sources of a project. Each is opened when it is first needed, and shows one state until the hub is dropped.
 pub struct Hub<'a> {
@@ -52,7 +68,7 @@ type Arguments = BTreeMap<String, Vec<Value>>;
 
 impl<'a> Hub<'a> {
     pub fn new(project: &'a Path, settings: &'a Settings) -> Self {
-        Self { sources: Sources::new(project, settings) }
+        Self { sources: Sources::new(Cow::Borrowed(project), Cow::Borrowed(settings)) }
     }
 
     /// Fetches all that the query needs.
@@ -74,10 +90,5 @@ impl<'a> Hub<'a> {
         let steps = fetch::fill(&scratch, &analysis.needs, &mut self.sources, warnings)?;
         scratch.index(&analysis.indexes)?;
         Ok(Answer::new(scratch, query, analysis.sql, signature, steps))
-    }
-
-    /// Opens every source, and counts the rows of its tables. What cannot be read goes to `problems`.
-    pub fn survey(&mut self, problems: &mut Diagnostics) -> Vec<SourceSurvey> {
-        self.sources.survey(problems)
     }
 }

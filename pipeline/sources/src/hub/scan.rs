@@ -1,7 +1,5 @@
 //! One table read by itself, for entity queries, which join and test rows on their own.
 
-use std::collections::BTreeSet;
-
 use galley_model::Diagnostics;
 
 use super::Hub;
@@ -16,20 +14,17 @@ impl Hub<'_> {
     /// The table `SOURCE.TABLE`, and the SQL in which its source takes conditions, if it does.
     pub(crate) fn open_table(&mut self, name: &str) -> Result<(Staged, Option<Dialect>)> {
         let (source, name) = self.sources.split(name)?;
-        let opened = self.sources.open(&source)?;
-        let (dialect, table) = (opened.dialect(), opened.table(name)?);
-        let table = table.ok_or_else(|| self.sources.unknown_table(&source, name))?;
-        Ok((Staged { source, name: name.to_owned(), table, read: BTreeSet::new() }, dialect))
+        Ok((self.sources.stage(&source, name)?, self.sources.open(&source)?.dialect()))
     }
 
-    /// Visits the rows that meet `condition`, each with a value for each of `staged.read`.
+    /// Visits the rows that pass `filter`, each with a value for each of `staged.read`.
     pub(crate) fn scan(
         &mut self,
         staged: &Staged,
-        condition: Option<&str>,
+        filter: &Filter,
         warnings: &mut Diagnostics,
         visit: Visit,
     ) -> Result<()> {
-        self.sources.open(&staged.source)?.fetch(staged, condition, warnings, visit)
+        self.sources.open(&staged.source)?.fetch(staged, filter, warnings, visit)
     }
 }

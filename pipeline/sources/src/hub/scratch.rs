@@ -8,9 +8,9 @@ use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::{Connection, Error, params_from_iter};
 
-use super::source::Sources;
+use super::sources::Sources;
 use super::sql::{self, Index, Token};
-use super::table::{Column, Kind, Table, quote_name};
+use super::table::{Column, Kind, Matching, Table, quote_name};
 use super::{Arguments, Query, Value, functions};
 use crate::problems::quoted;
 use crate::{Result, limits};
@@ -26,6 +26,7 @@ pub struct Scratch {
 }
 
 /// The copy of a source's table. Columns that the statement does not read stay empty.
+#[derive(Clone)]
 pub struct Staged {
     pub source: String,
     /// As the statement names it.
@@ -35,6 +36,7 @@ pub struct Staged {
 }
 
 /// What a statement takes and gives.
+#[derive(Default)]
 pub struct Signature {
     pub columns: Vec<String>,
     pub are_decimal: Vec<bool>,
@@ -53,6 +55,16 @@ impl Staged {
 
     pub fn read_columns(&self) -> impl Iterator<Item = &Column> {
         self.read.iter().map(|at| &self.table.columns[*at])
+    }
+
+    /// Of a row that has the columns at `positions`, the values that the statement reads.
+    pub fn narrowed(&self, positions: impl IntoIterator<Item = usize>, row: Vec<Value>) -> Vec<Value> {
+        positions
+            .into_iter()
+            .zip(row)
+            .filter(|(at, _)| self.read.contains(at))
+            .map(|(_, value)| value)
+            .collect()
     }
 
     pub fn is(&self, source: &str, name: &str) -> bool {
@@ -141,6 +153,8 @@ impl Scratch {
             for mut staged in std::mem::take(&mut self.tables) {
                 if let Some(column) = staged.position(&name).filter(|at| staged.table.whole.contains(at)) {
                     staged.table.columns[column].kind = Kind::Integer;
+                    // A node would still compare it as a decimal.
+                    staged.table.columns[column].matching = Matching::Nothing;
                     self.run(&format!("DROP TABLE {}", staged.sql_name()))?;
                     self.create_table(&staged)?;
                 }
@@ -150,7 +164,7 @@ impl Scratch {
         Ok(())
     }
 
-    fn create(&mut self, staged: Staged) -> Result<()> {
+    pub fn create(&mut self, staged: Staged) -> Result<()> {
         let attached: BTreeSet<_> = self.tables.iter().map(|it| &it.source).collect();
         if !attached.contains(&staged.source) {
             if attached.len() == MOST_SOURCES {

@@ -1,6 +1,7 @@
 //! What a source says about one of its tables.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone)]
 pub struct Table {
@@ -13,7 +14,7 @@ pub struct Table {
     pub inputs: Vec<usize>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Column {
     pub name: String,
     #[serde(rename = "type")]
@@ -25,8 +26,9 @@ pub struct Column {
     pub matching: Matching,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "ColumnType")]
 pub enum Kind {
     Integer,
     /// Text that compares by its value wherever it is a number.
@@ -48,6 +50,19 @@ pub enum Matching {
     /// Its character set may lack the other characters.
     Ascii,
     Nothing,
+}
+
+impl Table {
+    /// As it is for a hub that reaches it through others.
+    #[must_use]
+    pub fn relayed(self, name: &str) -> Self {
+        Self { address: name.to_owned(), columns: self.plain_columns(), ..self }
+    }
+
+    /// As they are in the hub's own database.
+    pub fn plain_columns(&self) -> Vec<Column> {
+        self.columns.iter().map(|column| Column::new(&column.name, column.kind)).collect()
+    }
 }
 
 impl Column {

@@ -30,6 +30,20 @@ impl Value {
         }
     }
 
+    /// Of its text or bytes.
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Blob(bytes) => bytes.len(),
+            _ => 0,
+        }
+    }
+
+    pub(super) fn from_hexadecimal(text: &str) -> Option<Self> {
+        let pairs = (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok());
+        pairs.collect::<Option<_>>().map(Self::Blob)
+    }
+
     /// Fails on text that is not UTF-8.
     pub(super) fn from_sqlite(value: ValueRef) -> rusqlite::Result<Self> {
         Ok(match value {

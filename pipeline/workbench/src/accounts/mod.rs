@@ -4,7 +4,7 @@ mod attempts;
 mod door;
 mod file;
 mod screens;
-mod secret;
+pub(crate) mod secret;
 mod sessions;
 
 use std::collections::BTreeMap;
@@ -24,7 +24,6 @@ pub use secret::Password;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 const NAME_LENGTH: usize = 64;
-const TOKEN_PREFIX: &str = "galley_";
 
 /// A project's accounts. Each call reads the file, so a change holds at once in every server.
 pub struct Accounts {
@@ -93,7 +92,7 @@ impl Accounts {
 
     /// Gives the token, of which only a digest is kept.
     pub fn add_token(&self, name: &str, label: &str) -> Result<String> {
-        let (label, token) = (valid(label)?, format!("{TOKEN_PREFIX}{}", secret::random()?));
+        let (label, token) = (valid(label)?, secret::token()?);
         let kept = Token { sha256: secret::digest(&token), made: Utc::now().trunc_subsecs(0) };
         let is_new = self.change(name, |account| {
             !account.tokens.contains_key(&label) && account.tokens.insert(label.clone(), kept).is_none()

@@ -60,6 +60,11 @@ pub fn random() -> Result<String> {
     Ok(hex(&bytes))
 }
 
+/// Its start makes it easy to find where it should not be.
+pub fn token() -> Result<String> {
+    Ok(format!("galley_{}", random()?))
+}
+
 /// What is kept of a random secret. Nobody can guess one, so a quick hash will do.
 pub fn digest(secret: &str) -> String {
     hex(&Sha256::digest(secret))

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use galley_model::Diagnostics;
-use galley_sources::hub::Hub;
 use galley_sources::hub::report::{self, Format, Report, ReportInfo, ReportView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,11 +74,6 @@ pub fn export(call: &Call, download: Download, request: ReportRequest) -> Answer
 impl ReportRequest {
     fn run(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<Report> {
         let (project, given) = (call.project()?, Vec::from_iter(self.parameters.clone()));
-        Ok(Hub::new(&project.folder, &project.settings).report(
-            &project.folder,
-            &self.name,
-            &given,
-            warnings,
-        )?)
+        Ok(project.hub().report(&project.folder, &self.name, &given, warnings)?)
     }
 }

@@ -1,7 +1,7 @@
 //! SQL across the sources.
 
 use galley_model::{Diagnostic, Diagnostics};
-use galley_sources::hub::{self, Hub, Query};
+use galley_sources::hub::{self, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,6 @@ pub fn export(call: &Call, sheet: Sheet, statement: Statement) -> Answer<File> {
 impl Statement {
     fn ask(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<hub::Answer> {
         let project = call.project()?;
-        Ok(Hub::new(&project.folder, &project.settings)
-            .ask(&Query { file: "query", sql: &self.sql }, warnings)?)
+        Ok(project.hub().ask(&Query { file: "query", sql: &self.sql }, warnings)?)
     }
 }

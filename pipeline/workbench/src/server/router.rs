@@ -4,19 +4,18 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{ConnectInfo, FromRequestParts, RawPathParams, Request};
+use axum::body::Body;
+use axum::extract::{ConnectInfo, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::{MethodFilter, on};
-use galley_model::Diagnostic;
+use axum::routing::on;
 use url::form_urlencoded;
 
-use super::PATIENCE;
 use super::guard::{Guard, protect};
-use crate::web::{Answer, App, Call, Failure, Page, Role, Route, Sent, Verb};
+use crate::web::request::{blocking, sent, wrong_method};
+use crate::web::{Answer, App, Call, Failure, Page, Role};
 
 /// What the router has found for a request.
 #[derive(Clone, Copy)]
@@ -42,8 +41,7 @@ pub fn router(app: &Arc<App>, guard: Guard) -> Router {
     };
     let mut router = Router::new();
     for (position, route) in app.routes.iter().enumerate() {
-        let method = if route.verb == Verb::Get { MethodFilter::GET } else { MethodFilter::POST };
-        router = router.route(route.path, on(method, to(Target::Route(position))));
+        router = router.route(route.path, on(route.verb.filter(), to(Target::Route(position))));
     }
     router
         .method_not_allowed_fallback(to(Target::WrongMethod))
@@ -85,46 +83,9 @@ async fn run(call: &Arc<Call>, target: Target, head: &mut Parts, body: Body) -> 
     };
     let route = &call.routes[position];
     call.require(route.role, "do this")?;
-    let sent = Sent { parameters: parameters(head).await?, body: receive(route, body).await? };
+    let sent = sent(head, body, route.body_bytes).await?;
     let call = call.clone();
     blocking(move || (call.routes[position].handler)(&call, sent)).await
-}
-
-/// The store blocks on a runtime of its own, so none of Galley's work may run on this one.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Answer<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Failure::fault("the request's work broke off"))?
-}
-
-async fn parameters(head: &mut Parts) -> Answer<String> {
-    let named = RawPathParams::from_request_parts(head, &()).await;
-    let named = named.map_err(|error| Failure::malformed(error.body_text()))?;
-    let query = head.uri.query().unwrap_or_default().to_owned();
-    Ok(form_urlencoded::Serializer::new(query).extend_pairs(&named).finish())
-}
-
-async fn receive(route: &Route, body: Body) -> Answer<Bytes> {
-    let too_large = || {
-        let message = format!("the request is larger than the {} KiB that it may be", route.body_bytes >> 10);
-        let problem =
-            Diagnostic::error("request-too-large", message, "send less at a time, or a smaller file");
-        Failure::new(StatusCode::PAYLOAD_TOO_LARGE, problem)
-    };
-    if body.size_hint().lower() > route.body_bytes as u64 {
-        return Err(too_large());
-    }
-    let received = tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, route.body_bytes)).await;
-    // The other way to fail is that the client has gone, and then nobody reads the answer.
-    received.map_err(|_| too_slow())?.map_err(|_| too_large())
-}
-
-fn too_slow() -> Failure {
-    let message = format!("the request has not arrived within {} s", PATIENCE.as_secs());
-    Failure::new(StatusCode::REQUEST_TIMEOUT, Diagnostic::error("invalid-request", message, "send it again"))
-}
-
-fn wrong_method(head: &Parts) -> Failure {
-    let failure = Failure::malformed(format!("`{}` does not take {}", head.uri.path(), head.method));
-    Failure::new(StatusCode::METHOD_NOT_ALLOWED, failure.diagnostics)
 }
 
 fn to_sign_in(head: &Parts) -> Response {

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use axum::body::Bytes;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use galley_model::Diagnostic;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
-use super::{Answer, Call, Failure};
+use super::{Answer, Failure};
 
 /// An empty object.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub struct Sent {
 }
 
 impl Sent {
-    pub(super) fn parameters<P: DeserializeOwned>(&self) -> Answer<P> {
+    pub fn parameters<P: DeserializeOwned>(&self) -> Answer<P> {
         let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(self.parameters.as_bytes()));
         serde_path_to_error::deserialize(pairs)
             .map_err(|error| Failure::malformed(format!("cannot read the parameters: {error}")))
@@ -36,15 +36,15 @@ impl Sent {
 }
 
 pub trait Body: Sized {
-    fn read(call: &Call, bytes: Bytes) -> Answer<Self>;
+    fn read(headers: &HeaderMap, bytes: Bytes) -> Answer<Self>;
 
     /// Its OpenAPI `content`, if there is to be one.
     fn content(schemas: &mut SchemaGenerator) -> Option<Value>;
 }
 
 impl<T: DeserializeOwned + JsonSchema + 'static> Body for T {
-    fn read(call: &Call, bytes: Bytes) -> Answer<Self> {
-        let kind = call.headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+    fn read(headers: &HeaderMap, bytes: Bytes) -> Answer<Self> {
+        let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let kind = kind.and_then(|kind| kind.split(';').next()).unwrap_or_default();
         // Another site's form can send text that reads as JSON, but not under this type.
         if !bytes.is_empty() && !kind.trim().eq_ignore_ascii_case("application/json") {
@@ -66,7 +66,7 @@ impl<T: DeserializeOwned + JsonSchema + 'static> Body for T {
 }
 
 impl Body for Upload {
-    fn read(_: &Call, bytes: Bytes) -> Answer<Self> {
+    fn read(_: &HeaderMap, bytes: Bytes) -> Answer<Self> {
         Ok(Self(bytes))
     }
 

@@ -6,9 +6,11 @@ mod background;
 mod call;
 mod failure;
 mod input;
-mod openapi;
+mod listen;
+pub mod openapi;
 mod page;
 mod reply;
+pub mod request;
 mod role;
 mod route;
 
@@ -17,11 +19,12 @@ pub use background::{give_way, in_background};
 pub use call::{Call, User};
 pub use failure::{Answer, Failure};
 pub use galley_model::lock;
-pub use input::{Nothing, Sent, Upload};
+pub use input::{Body, Nothing, Sent, Upload};
+pub use listen::Listener;
 pub use page::Page;
 pub use reply::{File, Json, Redirect, WithCookie};
 pub use role::Role;
-pub use route::{Route, Verb};
+pub use route::{Operation, Route, Verb};
 
 pub fn routes() -> Vec<Route> {
     vec![

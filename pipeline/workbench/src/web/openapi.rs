@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use super::route::Operation;
-use super::{Answer, Call, Failure, File, Nothing, Role, Route};
+use super::{Answer, Call, Failure, File, Nothing, Role, Route, Verb};
 
 const SCHEMAS: &str = "/components/schemas/";
 /// Where the schemas of requests are until they are given names of their own.
@@ -17,12 +17,28 @@ struct Schemas {
     answers: SchemaGenerator,
 }
 
-pub fn description(call: &Call, _: Nothing) -> Answer<File> {
-    let json = serde_json::to_vec_pretty(&document(&call.routes)).map_err(Failure::fault)?;
+/// A route of the workbench or of a node.
+pub struct Listed<'a> {
+    pub verb: Verb,
+    pub path: &'a str,
+    /// The least that may call it. None if anybody may.
+    pub role: Option<String>,
+    pub body_bytes: usize,
+    pub operation: &'a Operation,
+}
+
+pub(super) fn description(call: &Call, _: Nothing) -> Answer<File> {
+    let listed =
+        call.routes.iter().filter_map(|Route { verb, path, role, body_bytes, operation, .. }| {
+            let role = (*role != Role::Nobody).then(|| role.to_string());
+            Some(Listed { verb: *verb, path, role, body_bytes: *body_bytes, operation: operation.as_ref()? })
+        });
+    let json =
+        serde_json::to_vec_pretty(&document("The workbench's API.", listed)).map_err(Failure::fault)?;
     Ok(File::bytes("application/json", json))
 }
 
-fn document(routes: &[Route]) -> Value {
+pub fn document<'a>(about: &str, routes: impl Iterator<Item = Listed<'a>>) -> Value {
     let settings =
         |path: &'static str| SchemaSettings::draft2020_12().with(|it| it.definitions_path = path.into());
     let mut schemas = Schemas {
@@ -31,9 +47,7 @@ fn document(routes: &[Route]) -> Value {
     };
     let mut paths = json!({});
     for route in routes {
-        if let Some(operation) = &route.operation {
-            paths[route.path][route.method().to_lowercase()] = schemas.operation(route, operation);
-        }
+        paths[route.path][route.verb.name().to_lowercase()] = schemas.operation(&route, route.operation);
     }
     let mut named = schemas.answers.take_definitions(true);
     let requests = schemas.requests.take_definitions(true).into_iter();
@@ -43,7 +57,7 @@ fn document(routes: &[Route]) -> Value {
         "info": {
             "title": "Galley",
             "version": env!("CARGO_PKG_VERSION"),
-            "description": "The workbench's API. `x-role` is the least role that may call an operation.",
+            "description": format!("{about} `x-role` is the least role that may call an operation."),
         },
         "security": [{ "token": [] }],
         "paths": paths,
@@ -54,14 +68,14 @@ fn document(routes: &[Route]) -> Value {
 }
 
 impl Schemas {
-    fn operation(&mut self, route: &Route, operation: &Operation) -> Value {
+    fn operation(&mut self, route: &Listed, operation: &Operation) -> Value {
         let words = route.path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let words: Vec<_> = words.skip(1).collect();
         let mut described = json!({
-            "operationId": format!("{}_{}", route.method().to_lowercase(), words.join("_")),
+            "operationId": format!("{}_{}", route.verb.name().to_lowercase(), words.join("_")),
             "tags": [words.first()],
             "summary": operation.summary,
-            "x-role": route.role,
+            "x-role": route.role.clone().unwrap_or_else(|| Role::Nobody.to_string()),
             "parameters": self.parameters(route, operation),
             "responses": self.responses(operation),
         });
@@ -72,13 +86,13 @@ impl Schemas {
             let limit = format!("At most {} bytes.", route.body_bytes);
             described["requestBody"] = json!({ "required": true, "description": limit, "content": content });
         }
-        if route.role == Role::Nobody {
+        if route.role.is_none() {
             described["security"] = json!([]);
         }
         described
     }
 
-    fn parameters(&mut self, route: &Route, operation: &Operation) -> Vec<Value> {
+    fn parameters(&mut self, route: &Listed, operation: &Operation) -> Vec<Value> {
         let all = (operation.parameters)(&mut self.requests).to_value();
         let parameter = |(name, schema): (&String, &Value)| {
             let is_in_path = route.path.contains(&format!("{{{name}}}"));
@@ -97,9 +111,10 @@ impl Schemas {
 
     fn responses(&mut self, operation: &Operation) -> Value {
         let as_json = |schema: Value| json!({ "application/json": { "schema": schema } });
-        let files =
-            || Map::from_iter(operation.file_kinds.iter().map(|kind| (kind.to_string(), json!({})))).into();
-        let content = (operation.reply)(&mut self.answers).map_or_else(files, |it| as_json(it.to_value()));
+        let mut content =
+            Map::from_iter(operation.file_kinds.iter().map(|kind| (kind.to_string(), json!({}))));
+        let schema = (operation.reply)(&mut self.answers);
+        content.extend(schema.map(|schema| ("application/json".to_owned(), json!({ "schema": schema }))));
         let failure = self.answers.subschema_for::<Failure>().to_value();
         let mut responses = json!({
             "200": { "description": "Done.", "content": content },

@@ -1,6 +1,7 @@
 //! A route as data: its address, its least role, its documentation and its handler.
 
 use axum::response::Response;
+use axum::routing::MethodFilter;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -21,6 +22,19 @@ pub enum Verb {
     Post,
 }
 
+impl Verb {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Get => "GET",
+            Self::Post => "POST",
+        }
+    }
+
+    pub fn filter(self) -> MethodFilter {
+        if self == Self::Get { MethodFilter::GET } else { MethodFilter::POST }
+    }
+}
+
 pub struct Route {
     pub(crate) verb: Verb,
     pub path: &'static str,
@@ -32,7 +46,7 @@ pub struct Route {
     pub(super) operation: Option<Operation>,
 }
 
-pub(super) struct Operation {
+pub struct Operation {
     pub summary: &'static str,
     pub description: &'static str,
     pub parameters: Describer<Schema>,
@@ -42,7 +56,7 @@ pub(super) struct Operation {
     pub refusals: Vec<Refusal>,
 }
 
-pub(super) struct Refusal {
+pub struct Refusal {
     pub status: u16,
     pub member: &'static str,
     pub description: &'static str,
@@ -68,7 +82,10 @@ impl Route {
         summary: &'static str,
         handler: fn(&Call, P) -> Answer<R>,
     ) -> Self {
-        Self { operation: Some(Operation::of::<P, R>(summary, |_| None)), ..Self::page(path, role, handler) }
+        Self {
+            operation: Some(Operation::of::<P>(summary, |_| None, R::schema)),
+            ..Self::page(path, role, handler)
+        }
     }
 
     pub(crate) fn post<P: DeserializeOwned + JsonSchema + 'static, B: Body + 'static, R: Reply + 'static>(
@@ -78,9 +95,9 @@ impl Route {
         handler: fn(&Call, P, B) -> Answer<R>,
     ) -> Self {
         let handler = Box::new(move |call: &Call, sent: Sent| {
-            handler(call, sent.parameters()?, B::read(call, sent.body)?)?.respond(call)
+            handler(call, sent.parameters()?, B::read(&call.headers, sent.body)?)?.respond(call)
         });
-        let operation = Some(Operation::of::<P, R>(summary, B::content));
+        let operation = Some(Operation::of::<P>(summary, B::content, R::schema));
         Self { verb: Verb::Post, path, role, body_bytes: BODY_BYTES, handler, operation }
     }
 
@@ -114,10 +131,7 @@ impl Route {
     }
 
     pub fn method(&self) -> &'static str {
-        match self.verb {
-            Verb::Get => "GET",
-            Verb::Post => "POST",
-        }
+        self.verb.name()
     }
 
     /// None for a page.
@@ -131,8 +145,12 @@ impl Route {
 }
 
 impl Operation {
-    fn of<P: JsonSchema, R: Reply>(summary: &'static str, body: Describer<Option<Value>>) -> Self {
-        let (parameters, reply) = (P::json_schema, R::schema);
+    pub fn of<P: JsonSchema>(
+        summary: &'static str,
+        body: Describer<Option<Value>>,
+        reply: Describer<Option<Schema>>,
+    ) -> Self {
+        let parameters = P::json_schema;
         Self { summary, description: "", parameters, body, reply, file_kinds: &[], refusals: Vec::new() }
     }
 }

@@ -1,4 +1,4 @@
-//! A test in a database's own SQL. It may give too many rows, and says so, but never too few.
+//! A test that a database can make. It may give too many rows, and says so, but never too few.
 
 use super::Handling;
 use crate::entity::filter::{Bound, Choices, Pattern, Predicate};
@@ -14,15 +14,15 @@ pub fn condition(
     tested: &[usize],
     columns: &[Column],
     dialect: Dialect,
-) -> Option<(String, Handling)> {
+) -> Option<(Filter, Handling)> {
     let mut alternatives = Vec::new();
     for &at in tested {
         let tests = tests(predicate, columns[at].kind, dialect)?;
         alternatives.extend(tests.into_iter().map(|test| Filter::Test(at, test)));
     }
     let is_exact = matches!(tested, [at] if is_exact(predicate, columns[*at].kind, dialect));
-    let sql = Filter::Any(alternatives).sql(columns, dialect)?;
-    Some((sql, if is_exact { Handling::Processed } else { Handling::Narrowed }))
+    let filter = Some(Filter::Any(alternatives).within(columns, dialect)).filter(|it| !it.is_every_row())?;
+    Some((filter, if is_exact { Handling::Processed } else { Handling::Narrowed }))
 }
 
 /// Every value that meets the predicate passes one of these.

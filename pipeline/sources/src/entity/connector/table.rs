@@ -10,7 +10,7 @@ use crate::Result;
 use crate::entity::filter::Predicate;
 use crate::entity::model::{Field, Mapping};
 use crate::entity::names::remedy;
-use crate::hub::scan::{Dialect, Staged, Test, quote_name, quote_text};
+use crate::hub::scan::{Dialect, Filter, Staged, Test, quote_name, quote_text};
 use crate::hub::{Hub, Query, Value};
 use crate::problems::quoted;
 
@@ -129,15 +129,16 @@ impl<'a> TableConnector<'a> {
         };
 
         let columns = &self.staged.table.columns;
-        let (sent, handling) = pushdown::condition(request.predicate, &tested, columns, dialect).unzip();
+        let (test, handling) = pushdown::condition(request.predicate, &tested, columns, dialect).unzip();
+        let sent = test.as_ref().and_then(|test| test.sql(columns, dialect));
         let ids = request.ids.as_ref().and_then(|ids| {
-            let values = ids.iter().map(|id| Value::Text(id.to_string())).collect();
-            Some((Test::In(values).sql(&columns[id], dialect)?, ids.len()))
+            let test = Test::In(ids.iter().map(|id| Value::Text(id.to_string())).collect());
+            test.sql(&columns[id], dialect).map(|_| (Filter::Test(id, test), ids.len()))
         });
         let (keys, ids_sent) = ids.unzip();
-        let condition = sent.iter().cloned().chain(keys).reduce(|test, keys| format!("{test} AND {keys}"));
+        let filter = Filter::all(test.into_iter().chain(keys));
         self.staged.read = tested.iter().copied().chain([id]).collect();
-        let rows = Rc::new(self.scan(hub, condition.as_deref(), warnings)?);
+        let rows = Rc::new(self.scan(hub, &filter, warnings)?);
         Ok(Reply {
             handling: handling.unwrap_or(Handling::Left),
             sent,
@@ -152,9 +153,9 @@ impl<'a> TableConnector<'a> {
         Reply { handling: Handling::Left, sent: None, ids_sent: None, rows, id, columns }
     }
 
-    fn scan(&self, hub: &mut Hub, condition: Option<&str>, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
+    fn scan(&self, hub: &mut Hub, filter: &Filter, warnings: &mut Diagnostics) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
-        hub.scan(&self.staged, condition, warnings, &mut |row| {
+        hub.scan(&self.staged, filter, warnings, &mut |row| {
             rows.push(row.iter().map(text).collect());
             Ok(())
         })?;
@@ -171,7 +172,7 @@ impl<'a> TableConnector<'a> {
         self.staged.read.clone_from(&self.mapped);
         let mut rows = self.kept.take().map(Rc::unwrap_or_clone).unwrap_or_default();
         rows.extend(match pending.as_slice() {
-            _ if self.inputs.is_empty() => self.scan(hub, None, warnings)?,
+            _ if self.inputs.is_empty() => self.scan(hub, &Filter::EVERY_ROW, warnings)?,
             [only] => self.pages(hub, Some(*only), warnings)?,
             _ => self.pages(hub, None, warnings)?,
         });

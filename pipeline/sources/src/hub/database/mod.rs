@@ -6,24 +6,26 @@ mod odbc;
 mod postgres;
 mod server;
 mod sqlite;
+mod target;
 mod url;
 
-use std::num::NonZeroU16;
-use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use galley_model::Diagnostic;
+use galley_model::settings::spelled;
+use galley_model::{Diagnostic, Diagnostics};
 
 use super::Value;
-use super::filter::Dialect;
+use super::filter::{Dialect, Filter};
 use super::scratch::Staged;
-use super::source::Visit;
+use super::site::{Health, Standby};
+use super::source::{Source, Visit};
 use super::table::{Column, Kind, Table};
 use crate::Result;
 use crate::problems::quoted;
-use url::{Address, Url};
+pub use target::Target;
+use url::Address;
+pub use url::Url;
 
-const DEFAULT_TIMEOUT: u16 = 120;
 /// The share of a table's rows that is taken to pass a filter, where the database does not say.
 const SELECTIVITY: u64 = 10;
 
@@ -53,6 +55,11 @@ trait Driver: Send {
         })?;
         Ok(rows)
     }
+
+    /// The first column of a statement's rows, in one piece.
+    fn text(&mut self, sql: &str) -> Result<String, Failure> {
+        Ok(self.texts(sql, 1)?.concat().concat())
+    }
 }
 
 /// A table or view in a database's catalog.
@@ -75,67 +82,26 @@ enum Failure {
 
 pub struct Database {
     name: String,
-    /// Without a user or password.
-    pub shown: String,
-    secrets: Vec<String>,
+    url: Url,
     timeout: Duration,
     driver: Box<dyn Driver>,
     tables: Vec<Listed>,
+    standby: Option<Standby>,
+    /// To open it.
+    took: Duration,
     /// What has ended the transaction. A new one would see other data.
     failure: Option<Diagnostic>,
 }
 
 impl Database {
-    pub fn open(name: &str, url: &str, timeout: Option<NonZeroU16>, project: &Path) -> Result<Self> {
-        let Url { address, shown, secrets } = Url::parse(url, project)?;
-        let timeout = Duration::from_secs(timeout.map_or(DEFAULT_TIMEOUT, NonZeroU16::get).into());
-        let opened = connect(address, timeout).and_then(|mut driver| Ok((driver.tables()?, driver)));
-        let (tables, driver) = opened.map_err(|failure| {
-            let message =
-                format!("cannot open the source `{name}` ({shown}): {}", failure.cause(timeout, &secrets));
-            let remedy = "check its `url`, that the database is there and running, and your rights to it";
-            Diagnostic::error("source-unreachable", message, remedy)
-        })?;
-        Ok(Self { name: name.to_owned(), shown, secrets, timeout, driver, tables, failure: None })
-    }
-
-    pub fn dialect(&self) -> Dialect {
-        self.driver.dialect()
-    }
-
-    pub fn names(&self) -> Vec<String> {
-        self.tables.iter().map(|table| table.name.clone()).collect()
-    }
-
-    pub fn table(&mut self, name: &str) -> Result<Option<Table>> {
-        let exact = self.tables.iter().position(|table| table.name == name);
-        let found =
-            exact.or_else(|| self.tables.iter().position(|table| table.name.eq_ignore_ascii_case(name)));
-        let Some(at) = found else { return Ok(None) };
-        let address = self.tables[at].address.clone();
-        let columns = self.attempt(&address, |driver, tables| driver.columns(&tables[at]))?;
-        Ok(Some(Table { address, columns, whole: Vec::new(), inputs: Vec::new() }))
-    }
-
-    pub fn count(&mut self, table: &Table) -> Result<u64> {
-        self.attempt(&table.address, |driver, _| count(driver, &from(table, None)))
-    }
-
-    pub fn estimate(&mut self, table: &Table, condition: Option<&str>) -> Result<u64> {
-        self.attempt(&table.address, |driver, tables| {
-            let from = from(table, condition);
-            let known = tables.iter().find(|it| it.address == table.address).and_then(|it| it.rows);
-            let known = known.map(|rows| rows.div_ceil(if condition.is_some() { SELECTIVITY } else { 1 }));
-            driver.guess(&from)?.or(known).map_or_else(|| count(driver, &from), Ok)
-        })
-    }
-
-    pub fn fetch(&mut self, staged: &Staged, condition: Option<&str>, visit: Visit) -> Result<()> {
-        let (columns, kinds): (Vec<_>, Vec<_>) =
-            staged.read_columns().map(|it| (it.sql.as_str(), it.kind)).unzip();
-        let columns = if columns.is_empty() { "1".to_owned() } else { columns.join(", ") };
-        let sql = format!("SELECT {columns} {}", from(&staged.table, condition));
-        self.attempt(&staged.table.address, |driver, _| driver.rows(&sql, &kinds, visit))
+    pub fn open(name: &str, url: &Url, timeout: Duration) -> Result<Self> {
+        let started = Instant::now();
+        let opened = connect(&url.address, timeout);
+        let opened = opened.and_then(|(mut driver, standby)| Ok((driver.tables()?, driver, standby)));
+        let (tables, driver, standby) =
+            opened.map_err(|failure| unreachable(name, url, timeout, &failure))?;
+        let (name, url, took) = (name.to_owned(), url.clone(), started.elapsed());
+        Ok(Self { name, url, timeout, driver, tables, standby, took, failure: None })
     }
 
     fn attempt<T>(
@@ -150,7 +116,8 @@ impl Database {
                 Failure::Silence => "run again when it is less busy, or give the source a longer `timeout`",
                 Failure::Database(_) => "check the database, the connection and your rights, then run again",
             };
-            let (cause, table) = (failure.cause(self.timeout, &self.secrets), quoted(table.replace('"', "")));
+            let (cause, table) =
+                (failure.cause(self.timeout, &self.url.secrets), quoted(table.replace('"', "")));
             let message = format!("the source `{}` failed while {table} was being read: {cause}", self.name);
             let problem = Diagnostic::error("source-failed", message, remedy);
             if matches!(failure, Failure::Silence) || self.driver.recover().is_err() {
@@ -161,14 +128,81 @@ impl Database {
     }
 }
 
-fn connect(address: Address, timeout: Duration) -> Result<Box<dyn Driver>, Failure> {
+impl Source for Database {
+    fn address(&self) -> String {
+        self.url.shown.clone()
+    }
+
+    fn dialect(&self) -> Option<Dialect> {
+        Some(self.driver.dialect())
+    }
+
+    fn standby(&self) -> Option<Standby> {
+        self.standby
+    }
+
+    fn health(&mut self) -> Vec<Health> {
+        vec![Health::of(self.address(), self.took, self.standby)]
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.tables.iter().map(|table| table.name.clone()).collect()
+    }
+
+    fn table(&mut self, name: &str) -> Result<Option<Table>> {
+        let Some(at) = position(&self.tables, name) else { return Ok(None) };
+        let address = self.tables[at].address.clone();
+        let columns = self.attempt(&address, |driver, tables| driver.columns(&tables[at]))?;
+        Ok(Some(Table { address, columns, whole: Vec::new(), inputs: Vec::new() }))
+    }
+
+    fn count(&mut self, table: &Table, _: &mut Diagnostics) -> Result<u64> {
+        self.attempt(&table.address, |driver, _| count(driver, &from(table, None)))
+    }
+
+    fn estimate(&mut self, table: &Table, filter: &Filter) -> Result<u64> {
+        let condition = filter.sql(&table.columns, self.driver.dialect());
+        self.attempt(&table.address, |driver, tables| {
+            let from = from(table, condition.as_deref());
+            let known = tables.iter().find(|it| it.address == table.address).and_then(|it| it.rows);
+            let known = known.map(|rows| rows.div_ceil(if condition.is_some() { SELECTIVITY } else { 1 }));
+            driver.guess(&from)?.or(known).map_or_else(|| count(driver, &from), Ok)
+        })
+    }
+
+    fn fetch(&mut self, staged: &Staged, filter: &Filter, _: &mut Diagnostics, visit: Visit) -> Result<()> {
+        let (columns, kinds): (Vec<_>, Vec<_>) =
+            staged.read_columns().map(|it| (it.sql.as_str(), it.kind)).unzip();
+        let columns = if columns.is_empty() { "1".to_owned() } else { columns.join(", ") };
+        let condition = filter.sql(&staged.table.columns, self.driver.dialect());
+        let sql = format!("SELECT {columns} {}", from(&staged.table, condition.as_deref()));
+        self.attempt(&staged.table.address, |driver, _| driver.rows(&sql, &kinds, visit))
+    }
+}
+
+fn connect(address: &Address, timeout: Duration) -> Result<(Box<dyn Driver>, Option<Standby>), Failure> {
     Ok(match address {
-        Address::Postgres(options) => Box::new(postgres::open(*options, timeout)?),
-        Address::Mysql(options) => Box::new(mysql::open(&options, timeout)?),
-        Address::Sqlite(path) => Box::new(sqlite::open(&path, timeout)?),
+        Address::Postgres(options) => {
+            let (server, standby) = postgres::open(options, timeout)?;
+            (Box::new(server), standby)
+        }
+        Address::Mysql(options) => (Box::new(mysql::open(options, timeout)?), None),
+        Address::Sqlite(path) => (Box::new(sqlite::open(path, timeout)?), None),
         #[cfg(feature = "odbc")]
-        Address::Odbc(text) => Box::new(odbc::open(&text, timeout)?),
+        Address::Odbc(text) => (Box::new(odbc::open(text, timeout)?), None),
     })
+}
+
+fn unreachable(name: &str, url: &Url, timeout: Duration, failure: &Failure) -> Diagnostic {
+    let cause = failure.cause(timeout, &url.secrets);
+    let message = format!("cannot open the source `{name}` ({}): {cause}", url.shown);
+    let remedy = "check its `url`, that the database is there and running, and your rights to it";
+    Diagnostic::error("source-unreachable", message, remedy)
+}
+
+fn position(tables: &[Listed], name: &str) -> Option<usize> {
+    let name = spelled(tables.iter().map(|table| table.name.as_str()), name)?;
+    tables.iter().position(|table| table.name == name)
 }
 
 fn from(table: &Table, condition: Option<&str>) -> String {
@@ -176,7 +210,7 @@ fn from(table: &Table, condition: Option<&str>) -> String {
 }
 
 fn count(driver: &mut dyn Driver, from: &str) -> Result<u64, Failure> {
-    let count = driver.texts(&format!("SELECT COUNT(*) {from}"), 1)?.concat().concat();
+    let count = driver.text(&format!("SELECT COUNT(*) {from}"))?;
     count.parse().map_err(|_| Failure::Database(format!("it counts {} rows", quoted(count))))
 }
 
@@ -198,11 +232,7 @@ fn parsed(text: Option<String>, kind: Kind) -> Value {
     let value = match kind {
         Kind::Integer => text.parse().ok().map(Value::Integer),
         Kind::Real => text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Real),
-        Kind::Binary => {
-            let pairs =
-                (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok());
-            pairs.collect::<Option<_>>().map(Value::Blob)
-        }
+        Kind::Binary => Value::from_hexadecimal(&text),
         _ => None,
     };
     value.unwrap_or(Value::Text(text))

@@ -8,6 +8,7 @@ use sqlx::postgres::PgConnectOptions;
 use super::server::Server;
 use super::{Driver, Failure, Listed};
 use crate::hub::filter::Dialect;
+use crate::hub::site::Standby;
 use crate::hub::source::Visit;
 use crate::hub::table::{Column, Kind, Matching, quote_name, quote_text};
 
@@ -26,10 +27,37 @@ const COLUMNS: &str = "SELECT a.attname, coalesce(base.typname, t.typname), curr
     FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
     WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')";
 
-pub fn open(options: PgConnectOptions, timeout: Duration) -> Result<Server<PgConnection>, Failure> {
-    let mut server = Server::connect(&options.application_name("galley"), timeout)?;
+/// A standby has no lag if it has replayed all that its primary has announced, which a primary
+/// with nothing to send does every 30 s. Otherwise its data is as old as the last thing that it replayed.
+const STANDBY: &str = "SELECT pg_is_wal_replay_paused(), CASE
+      WHEN (SELECT status = 'streaming' AND pg_last_wal_replay_lsn() >= latest_end_lsn
+              AND last_msg_receipt_time > now() - interval '45 s' FROM pg_stat_wal_receiver) THEN 0
+      ELSE greatest(1, ceil(extract(epoch FROM now() - coalesce(pg_last_xact_replay_timestamp(),
+              (SELECT checkpoint_time FROM pg_control_checkpoint()))))::bigint) END";
+
+pub fn connect(options: &PgConnectOptions, timeout: Duration) -> Result<Server<PgConnection>, Failure> {
+    Server::connect(&options.clone().application_name("galley"), timeout)
+}
+
+pub fn open(
+    options: &PgConnectOptions,
+    timeout: Duration,
+) -> Result<(Server<PgConnection>, Option<Standby>), Failure> {
+    let mut server = connect(options, timeout)?;
+    // Before the snapshot is taken, which can only be newer.
+    let standby = standby(&mut server)?;
     server.texts(BEGIN, 0)?;
-    Ok(server)
+    Ok((server, standby))
+}
+
+fn standby(server: &mut Server<PgConnection>) -> Result<Option<Standby>, Failure> {
+    if server.text("SELECT pg_is_in_recovery()")? != "t" {
+        return Ok(None);
+    }
+    // Some hosted replicas refuse to tell. They can still be read where no limit is set.
+    let row = server.texts(STANDBY, 2).unwrap_or_default().concat();
+    let lag = row.get(1).and_then(|lag| lag.parse().ok());
+    Ok(Some(Standby { lag, paused: row.first().is_some_and(|it| it == "t") }))
 }
 
 impl Driver for Server<PgConnection> {
@@ -61,7 +89,7 @@ impl Driver for Server<PgConnection> {
     }
 
     fn guess(&mut self, from: &str) -> Result<Option<u64>, Failure> {
-        let plan = self.texts(&format!("EXPLAIN SELECT 1 {from}"), 1)?.concat().concat();
+        let plan = self.text(&format!("EXPLAIN SELECT 1 {from}"))?;
         Ok(plan.split(" rows=").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok()))
     }
 }

@@ -8,11 +8,14 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
 use super::{Failure, parsed};
+use crate::hub::Value;
 use crate::hub::source::Visit;
 use crate::hub::table::Kind;
 
 /// A server that is up answers within this time, however long its queries take.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const BATCH_ROWS: usize = 250;
+const BATCH_BYTES: usize = 1 << 18;
 
 pub struct Server<C> {
     connection: C,
@@ -38,16 +41,27 @@ impl<C: Connection> Server<C> {
         for<'r> String: Decode<'r, C::Database>,
         usize: ColumnIndex<<C::Database as sqlx::Database>::Row>,
     {
-        self.runtime.block_on(async {
-            let mut rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch(&mut self.connection);
-            while let Some(row) = timeout(self.patience, rows.next()).await.map_err(|_| Failure::Silence)? {
-                let row = row?;
-                let values =
-                    kinds.iter().enumerate().map(|(at, kind)| Ok(parsed(row.try_get_unchecked(at)?, *kind)));
-                visit(values.collect::<sqlx::Result<_>>()?).map_err(Failure::Receiver)?;
-            }
-            Ok(())
-        })
+        let (mut rows, mut goes_on) = (sqlx::raw_sql(AssertSqlSafe(sql)).fetch(&mut self.connection), true);
+        while goes_on {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            goes_on = self.runtime.block_on(async {
+                while batch.len() < BATCH_ROWS && bytes < BATCH_BYTES {
+                    let next = timeout(self.patience, rows.next()).await.map_err(|_| Failure::Silence)?;
+                    let Some(row) = next.transpose()? else { return Ok::<_, Failure>(false) };
+                    let values = kinds
+                        .iter()
+                        .enumerate()
+                        .map(|(at, kind)| Ok(parsed(row.try_get_unchecked(at)?, *kind)));
+                    let values = values.collect::<sqlx::Result<Vec<_>>>()?;
+                    bytes += values.iter().map(Value::bytes).sum::<usize>();
+                    batch.push(values);
+                }
+                Ok(true)
+            })?;
+            // Outside the runtime, since a node's receiver waits on another.
+            batch.into_iter().try_for_each(&mut *visit).map_err(Failure::Receiver)?;
+        }
+        Ok(())
     }
 }
 

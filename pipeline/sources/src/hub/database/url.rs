@@ -10,6 +10,7 @@ use sqlx::postgres::PgConnectOptions;
 use crate::Result;
 use crate::hub::source::expand;
 
+#[derive(Clone)]
 pub struct Url {
     pub address: Address,
     pub shown: String,
@@ -17,6 +18,7 @@ pub struct Url {
     pub secrets: Vec<String>,
 }
 
+#[derive(Clone)]
 pub enum Address {
     Postgres(Box<PgConnectOptions>),
     Mysql(Box<MySqlConnectOptions>),
@@ -105,7 +107,7 @@ fn invalid() -> Diagnostic {
     Diagnostic::error(
         "invalid-setting",
         "the source's `url` is not valid",
-        "write `postgres://USER:PASSWORD@HOST:PORT/NAME`, `mysql://` alike, `sqlite:FILE` or `odbc:DSN=NAME`, \
-         with any `/ ? # @ %` in a password percent-encoded",
+        "write `postgres://USER:PASSWORD@HOST:PORT/NAME`, `mysql://` alike, `sqlite:FILE`, `odbc:DSN=NAME` \
+         or `https://HOST:PORT/SOURCE`, with any `/ ? # @ %` in a password percent-encoded",
     )
 }

@@ -10,14 +10,16 @@ mod tree;
 mod typing;
 pub mod xml;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
 use galley_model::settings::{DataSettings, FileLayout, SourceSettings};
 use galley_model::{Diagnostic, Diagnostics, Place, closest};
 
-use super::source::{Visit, expand};
+use super::filter::Filter;
+use super::scratch::Staged;
+use super::source::{Source, Visit, expand};
 use super::table::{Column, Table};
 use crate::problems::quoted;
 use crate::{Result, limits};
@@ -27,7 +29,7 @@ use typing::Typing;
 
 pub struct Files {
     /// Its path as the settings have it.
-    pub shown: String,
+    shown: String,
     entries: Vec<Entry>,
     /// By the name under which each is listed.
     opened: BTreeMap<String, Opened>,
@@ -67,19 +69,24 @@ impl Files {
         }
         Ok(Self { shown, entries, opened: BTreeMap::new() })
     }
+}
 
-    pub fn names(&self) -> Vec<String> {
+impl Source for Files {
+    fn address(&self) -> String {
+        self.shown.clone()
+    }
+
+    fn names(&self) -> Vec<String> {
         self.entries.iter().map(|entry| entry.name.clone()).collect()
     }
 
-    /// Whether it is a sheet with nothing on it, as most workbooks have.
-    pub fn is_blank_sheet(&self, name: &str) -> bool {
+    fn is_blank(&self, name: &str) -> bool {
         let is_blank =
             |opened: &Opened| opened.grid.columns.is_empty() && self.entries[opened.entry].sheet.is_some();
         self.opened.get(name).is_some_and(is_blank)
     }
 
-    pub fn table(&mut self, name: &str) -> Result<Option<Table>> {
+    fn table(&mut self, name: &str) -> Result<Option<Table>> {
         let Some(at) = listing::find(&self.entries, name)? else { return Ok(None) };
         let entry = &self.entries[at];
         if !self.opened.contains_key(&entry.name) {
@@ -104,19 +111,17 @@ impl Files {
         }))
     }
 
-    pub fn count(&self, table: &Table) -> u64 {
-        self.opened[&table.address].typing.rows
+    fn count(&mut self, table: &Table, _: &mut Diagnostics) -> Result<u64> {
+        self.estimate(table, &Filter::EVERY_ROW)
     }
 
-    pub fn fetch(
-        &self,
-        table: &Table,
-        columns: &BTreeSet<usize>,
-        warnings: &mut Diagnostics,
-        visit: Visit,
-    ) -> Result<()> {
-        let opened = &self.opened[&table.address];
-        opened.typing.read(&opened.grid, columns, warnings, visit)?;
+    fn estimate(&mut self, table: &Table, _: &Filter) -> Result<u64> {
+        Ok(self.opened[&table.address].typing.rows)
+    }
+
+    fn fetch(&mut self, staged: &Staged, _: &Filter, warnings: &mut Diagnostics, visit: Visit) -> Result<()> {
+        let opened = &self.opened[&staged.table.address];
+        opened.typing.read(&opened.grid, &staged.read, warnings, visit)?;
         let entry = &self.entries[opened.entry];
         // An export that is still being written would be half a table.
         if stamp(entry)? != opened.stamp {

@@ -2,23 +2,23 @@
 
 use std::path::Path;
 
-use galley_model::settings::{is_file_name, lookalike};
+use galley_model::settings::is_file_name;
 use galley_model::{Diagnostic, Place, closest};
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::Result;
 use crate::hub::Value;
+use crate::hub::query_file::{self, QueryFile, unknown_file};
 use crate::problems::quoted;
-use crate::{Result, read_text};
 
 const FOLDER: &str = "reports";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Definition {
-    pub file: String,
-    text: String,
+    pub file: QueryFile,
     pub main: Part,
 }
 
@@ -56,19 +56,12 @@ pub struct Link(Vec<(String, usize)>, String);
 
 impl Definition {
     pub fn read(project: &Path, name: &str) -> Result<Self> {
-        let file = format!("{FOLDER}/{name}.toml");
-        if !is_file_name(name) || !project.join(&file).exists() {
-            return Err(unknown_report(project, name));
+        if !is_file_name(name) || !QueryFile::exists(project, FOLDER, name) {
+            let message = format!("there is no report {}", quoted(name));
+            return Err(Diagnostic::error("unknown-report", message, unknown_file(project, FOLDER, name)));
         }
-        let text = read_text(&project.join(&file), &file)?;
-        let main = toml::from_str(&text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            let remedy =
-                lookalike(&text, span.start).unwrap_or_else(|| "correct it; see docs/reports.md".to_owned());
-            invalid(error.message().trim().replace("unknown field", "unknown key"), remedy)
-                .at_span(&file, &text, span)
-        })?;
-        let definition = Self { file, text, main };
+        let (file, main) = QueryFile::read(project, FOLDER, name, invalid)?;
+        let definition = Self { file, main };
         definition.check(&definition.main, true).map(|()| definition)
     }
 
@@ -87,7 +80,7 @@ impl Definition {
     pub fn parameters(&self, given: &[(String, String)]) -> Result<Vec<(String, Value)>> {
         let declared = || self.main.parameters.keys().map(String::as_str);
         let unknown = |message, remedy| {
-            Diagnostic::error("unknown-parameter", message, remedy).at(Place::file(&self.file))
+            Diagnostic::error("unknown-parameter", message, remedy).at(Place::file(&self.file.name))
         };
         if let Some((name, _)) =
             given.iter().find(|(name, _)| !declared().any(|it| it.eq_ignore_ascii_case(name)))
@@ -122,15 +115,8 @@ impl Definition {
         values.collect()
     }
 
-    /// Moves a problem from its line in the query to its line in the file.
-    pub fn locate(&self, mut problem: Diagnostic, part: &Part) -> Diagnostic {
-        if problem.place.file.as_ref().is_none_or(|file| *file == self.file) {
-            let (before, query) = self.text.split_at(part.query.span().start);
-            let skipped = ["\"\"\"\n", "'''\n"].iter().any(|opening| query.starts_with(opening));
-            let above = before.matches('\n').count() as u32 + u32::from(skipped);
-            problem.place = Place::row(&self.file, above + problem.place.line.unwrap_or(1));
-        }
-        problem
+    pub fn locate(&self, problem: Diagnostic, part: &Part) -> Diagnostic {
+        self.file.locate(problem, &part.query)
     }
 }
 
@@ -145,23 +131,7 @@ fn invalid(message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic 
 
 /// Of the project's reports, in order.
 pub fn names(project: &Path) -> Vec<String> {
-    let files = project.join(FOLDER).read_dir().into_iter().flatten().flatten();
-    let mut names = Vec::from_iter(
-        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())),
-    );
-    names.retain(|name| !name.starts_with('.'));
-    names.sort();
-    names
-}
-
-fn unknown_report(project: &Path, name: &str) -> Diagnostic {
-    let names = names(project);
-    let stem = name.trim_start_matches("reports/").trim_end_matches(".toml");
-    let remedy = match closest(stem, names.iter().map(String::as_str)) {
-        Some(near) => format!("write `{near}`"),
-        None => format!("write it as {FOLDER}/NAME.toml; see docs/reports.md"),
-    };
-    Diagnostic::error("unknown-report", format!("there is no report {}", quoted(name)), remedy)
+    query_file::names(project, FOLDER)
 }
 
 impl Part {

@@ -6,6 +6,7 @@
 mod definition;
 mod html;
 mod nested;
+mod outline;
 mod view;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,8 @@ use super::write::unwritable;
 use super::{Arguments, Hub, Query, Value};
 use crate::{Result, limits};
 use definition::{Definition, Empty, Link, Part};
+pub(super) use outline::Outline;
+pub(super) use view::info;
 pub use view::{ReportInfo, ReportView, list};
 
 /// A report is held in memory.
@@ -117,7 +120,7 @@ impl Runner<'_, '_> {
     }
 
     fn rows(&mut self, name: &str, part: &Part, visible: &[String], parents: &[Rc<Scope>]) -> Result<Level> {
-        let query = Query { file: &self.definition.file, sql: part.query.get_ref() };
+        let query = Query { file: &self.definition.file.name, sql: part.query.get_ref() };
         let used = visible.iter().filter(|name| query.sql.to_lowercase().contains(&format!(":{name}")));
         let arguments: Arguments = used.map(|name| (name.clone(), distinct(parents, name))).collect();
         let answer = self
@@ -189,5 +192,10 @@ impl Report {
             Format::Html => html::write(self, out),
         }
         .map_err(unwritable)
+    }
+
+    /// Without an element around them.
+    pub(super) fn write_xml_rows(&self, out: &mut dyn Write) -> Result<()> {
+        nested::main_rows(self, out).map_err(unwritable)
     }
 }

@@ -55,8 +55,12 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn xml(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{DECLARATION}\n<report title=\"{}\">", escaped(&report.title))?;
-    xml_rows(&report.main, 0, &Names::of(&report.main), "  ", out)?;
+    main_rows(report, out)?;
     writeln!(out, "</report>")
+}
+
+pub fn main_rows(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    xml_rows(&report.main, 0, &Names::of(&report.main), "  ", out)
 }
 
 /// The elements of a level's columns and then of its dependents, and the names within those.

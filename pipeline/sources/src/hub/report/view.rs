@@ -57,13 +57,14 @@ pub struct ReportRow {
 
 /// A report that cannot be read goes to `problems`.
 pub fn list(project: &Path, problems: &mut Diagnostics) -> Vec<ReportInfo> {
-    let info = |name: String| {
-        let main = problems.keep(Definition::read(project, &name))?.main;
-        let parameters =
-            main.defaults().map(|(name, default)| ParameterInfo { name: name.clone(), default }).collect();
-        Some(ReportInfo { title: main.title.unwrap_or_else(|| name.clone()), name, parameters })
-    };
-    names(project).into_iter().filter_map(info).collect()
+    names(project).iter().filter_map(|name| problems.keep(info(project, name))).collect()
+}
+
+pub fn info(project: &Path, name: &str) -> crate::Result<ReportInfo> {
+    let (main, name) = (Definition::read(project, name)?.main, name.to_owned());
+    let parameters =
+        main.defaults().map(|(name, default)| ParameterInfo { name: name.clone(), default }).collect();
+    Ok(ReportInfo { title: main.title.unwrap_or_else(|| name.clone()), name, parameters })
 }
 
 impl Report {

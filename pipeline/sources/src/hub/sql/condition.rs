@@ -10,6 +10,9 @@ use crate::hub::filter::{Filter, Test};
 const COMPARISONS: [(&str, &str); 8] =
     [("=", "="), ("==", "="), ("<>", "<>"), ("!=", "<>"), ("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")];
 
+/// Each is a comparison of its own.
+const MOST_EXCLUSIONS: usize = 300;
+
 pub fn is_comparison(token: &Token) -> bool {
     COMPARISONS.iter().any(|(sign, _)| token.is(sign))
 }
@@ -61,9 +64,12 @@ impl Reader<'_> {
         };
         let (left, rest) = tokens.split_at(tokens.iter().position(is_operator)?);
         let (operator, right) = rest.split_first()?;
-        let (column, tests) = match scope.resolve(left, self.tables) {
-            Some(column) => (column, self.tests(operator, right)?),
-            None => {
+        let (column, tests) = match (scope.resolve(left, self.tables), left) {
+            (Some(column), _) => (column, self.tests(operator, right)?),
+            (None, [column @ .., not]) if not.is("NOT") && operator.is("IN") => {
+                (scope.resolve(column, self.tables)?, self.exclusions(right)?)
+            }
+            (None, _) => {
                 let (_, mirrored) = COMPARISONS.iter().find(|(sign, _)| operator.is(sign))?;
                 (scope.resolve(right, self.tables)?, vec![self.comparison(mirrored, left)?])
             }
@@ -99,6 +105,13 @@ impl Reader<'_> {
             _ => self.comparison(COMPARISONS.iter().find(|(sign, _)| operator.is(sign))?.0, operand)?,
         };
         Some(vec![test])
+    }
+
+    /// `NOT IN (…)`
+    fn exclusions(&self, operand: &[Token]) -> Option<Vec<Test>> {
+        let [list] = operand else { return None };
+        let tests = list.group()?.split(|token| token.is(",")).map(|value| self.comparison("<>", value));
+        tests.collect::<Option<Vec<_>>>().filter(|tests| tests.len() <= MOST_EXCLUSIONS)
     }
 
     fn comparison(&self, sign: &'static str, operand: &[Token]) -> Option<Test> {

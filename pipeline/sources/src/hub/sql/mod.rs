@@ -79,6 +79,22 @@ pub fn analyse(sql: &str, tokens: &[Token], tables: &[Staged], arguments: &Argum
     Analysis { needs: needs.collect(), indexes, sql: with_insertions(sql, insertions) }
 }
 
+/// The filter that means just what a condition on the table means, if it compares only columns with constants.
+pub fn exact_filter(condition: &str, staged: &Staged) -> Option<Filter> {
+    fn is_settled(token: &Token, settled: &BTreeSet<usize>) -> bool {
+        settled.contains(&token.span.start)
+            || token.is_any(&["AND", "OR"])
+            || token.group().is_some_and(|group| group.iter().all(|it| is_settled(it, settled)))
+    }
+    let sql = format!("SELECT 1 FROM {} WHERE {condition}", staged.sql_name());
+    let (tokens, arguments) = (tokens(&Query { file: "", sql: &sql }).ok()?, Arguments::new());
+    let mut reader = Reader::new(&sql, std::slice::from_ref(staged), &arguments);
+    reader.statement(&tokens, None);
+    let mut condition = tokens.iter().skip_while(|token| !token.is("WHERE")).skip(1);
+    let filter = Filter::all(reader.mentions.pop()?.filters);
+    (condition.all(|token| is_settled(token, &reader.settled)) && !filter.is_every_row()).then_some(filter)
+}
+
 fn is_in_condition(tokens: &[Token], name: &str) -> bool {
     let names = |token: &Token| token.name().is_some_and(|it| it.eq_ignore_ascii_case(name));
     lists(tokens).into_iter().any(|list| {

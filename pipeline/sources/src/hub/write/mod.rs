@@ -113,14 +113,18 @@ fn json(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
 }
 
 fn xml(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
-    let names = markup::element_names(answer.columns());
     writeln!(out, "{}\n<rows>", markup::DECLARATION).map_err(unwritable)?;
+    xml_rows(answer, out)?;
+    writeln!(out, "</rows>").map_err(unwritable)
+}
+
+pub(super) fn xml_rows(answer: &mut dyn Rows, out: &mut dyn Write) -> Result<()> {
+    let names = markup::element_names(answer.columns());
     answer.visit_rows(&mut |row| {
         let cells = names.iter().zip(row).filter(|(_, value)| **value != Value::Null);
         let cells: String = cells
             .map(|(name, value)| format!("<{name}>{}</{name}>", markup::escaped(&value.text())))
             .collect();
         writeln!(out, "  <row>{cells}</row>").map_err(unwritable)
-    })?;
-    writeln!(out, "</rows>").map_err(unwritable)
+    })
 }

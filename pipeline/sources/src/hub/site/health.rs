@@ -1,0 +1,74 @@
+//! Whether a database or node answers, how quickly, and how old its data is.
+
+use std::fmt;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Health {
+    pub address: String,
+    /// The tables or the part that a directory says it holds.
+    pub holds: Option<String>,
+    pub state: State,
+    /// To connect and list its tables.
+    pub milliseconds: Option<u64>,
+    pub standby: Option<Standby>,
+    /// Why it is down.
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "SiteState")]
+pub enum State {
+    Healthy,
+    /// A standby that is too far behind to be used.
+    Lagging,
+    Down,
+}
+
+/// A PostgreSQL standby.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct Standby {
+    /// The most seconds by which its data may be behind. None if it does not tell.
+    pub lag: Option<u64>,
+    /// Whether its replay is paused.
+    pub paused: bool,
+}
+
+impl Health {
+    pub fn of(address: String, took: Duration, standby: Option<Standby>) -> Self {
+        let milliseconds = u64::try_from(took.as_millis()).ok();
+        Self { address, holds: None, state: State::Healthy, milliseconds, standby, cause: None }
+    }
+
+    pub fn down(address: String, cause: String) -> Self {
+        Self {
+            address,
+            holds: None,
+            state: State::Down,
+            milliseconds: None,
+            standby: None,
+            cause: Some(cause),
+        }
+    }
+}
+
+impl Standby {
+    pub fn is_within(self, max_lag: u64) -> bool {
+        !self.paused && self.lag.is_some_and(|lag| lag <= max_lag)
+    }
+}
+
+impl fmt::Display for Standby {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.lag {
+            _ if self.paused => write!(f, "a standby whose replay is paused"),
+            Some(0) => write!(f, "a standby with no lag"),
+            Some(lag) => write!(f, "a standby up to {lag} s behind"),
+            None => write!(f, "a standby that does not tell its lag"),
+        }
+    }
+}

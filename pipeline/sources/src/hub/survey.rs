@@ -1,0 +1,56 @@
+//! What each source has, and how it is doing.
+
+use galley_model::{Diagnostic, Diagnostics};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Hub;
+use super::site::{Health, State};
+use super::sources::in_settings;
+use super::table::Column;
+
+#[derive(Serialize, JsonSchema)]
+pub struct SourceSurvey {
+    pub name: String,
+    /// Without a user or password.
+    pub address: String,
+    /// Each database and node that it can be read from.
+    pub sites: Vec<Health>,
+    pub tables: Vec<TableSurvey>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TableSurvey {
+    pub name: String,
+    pub rows: u64,
+    pub columns: Vec<Column>,
+}
+
+impl Hub<'_> {
+    /// Opens every source, and counts the rows of its tables. What cannot be read goes to `problems`.
+    pub fn survey(&mut self, problems: &mut Diagnostics) -> Vec<SourceSurvey> {
+        let names = problems.keep(self.sources.names()).unwrap_or_default();
+        names.iter().filter_map(|name| self.survey_of(name, problems)).collect()
+    }
+
+    pub(super) fn survey_of(&mut self, name: &str, problems: &mut Diagnostics) -> Option<SourceSurvey> {
+        let source = problems.keep(self.sources.open(name))?;
+        let tables = source.names().into_iter().filter_map(|name| {
+            let table = source.table(&name);
+            if source.is_blank(&name) {
+                return None;
+            }
+            let table = problems.keep(table)??;
+            let rows = source.count(&table, problems);
+            Some(TableSurvey { name, rows: problems.keep(rows)?, columns: table.columns })
+        });
+        let (tables, sites, address) = (tables.collect(), source.health(), source.address());
+        for site in sites.iter().filter(|site| site.state != State::Healthy) {
+            let message = format!("the source `{name}` cannot be read from {}", site.address);
+            let warning =
+                Diagnostic::warning("replica-unused", message, "mend it before the others fail too");
+            problems.push(in_settings(warning, &self.sources.settings, name));
+        }
+        Some(SourceSurvey { name: name.to_owned(), address, sites, tables })
+    }
+}

@@ -1,0 +1,66 @@
+//! A node's part in a write-back. It keeps no log, since the database remembers what is prepared.
+
+use galley_model::Diagnostic;
+use galley_model::settings::{Writable, spelled};
+
+use super::definition::writable;
+use super::participant::access;
+use super::{Identity, Prepare, Prepared, Settle, Settled};
+use crate::Result;
+use crate::hub::database::Target;
+use crate::hub::node::Publisher;
+use crate::hub::site::Site;
+use crate::hub::sources::Sources;
+use crate::problems::quoted;
+
+impl Publisher {
+    pub fn identify(&self, source: &str) -> Result<Identity> {
+        let source = self.0.sources.named(source)?;
+        if self.0.sources.settings.sources.get(&source).is_none_or(|it| it.writable == Writable::default()) {
+            let remedy = format!("add `writable = […]` under `[sources.{source}]` in the node's galley.toml");
+            return Err(Diagnostic::error(
+                "not-writable",
+                format!("the source `{source}` is not marked writable"),
+                remedy,
+            ));
+        }
+        self.target(&source)?.identify()
+    }
+
+    pub fn prepare(&self, source: &str, mut request: Prepare) -> Result<Prepared> {
+        let source = self.0.sources.named(source)?;
+        let chosen = self.0.sources.settings.node.chosen_of(&source);
+        for change in &mut request.changes {
+            let published =
+                chosen.as_ref().map_or(Some(&*change.table), |it| spelled(it.iter().copied(), &change.table));
+            let published = published.ok_or_else(|| {
+                let message = format!("the source `{source}` has no table {}", quoted(&change.table));
+                Diagnostic::error(
+                    "unknown-table",
+                    message,
+                    "check its name. A node shows only the tables that it publishes",
+                )
+            })?;
+            change.table = writable(&self.0, &format!("{source}.{published}"))?.1;
+        }
+        self.target(&source)?.prepare(&request)
+    }
+
+    /// It works even if the source is no longer writable, so that nothing stays in doubt.
+    pub fn settle(&self, source: &str, request: &Settle) -> Result<Settled> {
+        self.target(&self.0.sources.named(source)?)?.settle(request)
+    }
+
+    fn target(&self, source: &str) -> Result<Target> {
+        let Sources { project, settings, .. } = &self.0.sources;
+        let Site::Database(url, timeout) = access(project, settings, source)?.first()? else {
+            let message = format!("the source `{source}` is at a further node");
+            return Err(Diagnostic::error(
+                "not-writable",
+                message,
+                "write back to the node that has the database",
+            ));
+        };
+        Target::open(source, &url, timeout)
+    }
+}

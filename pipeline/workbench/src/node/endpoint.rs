@@ -1,0 +1,128 @@
+//! A node's route as data, and one request as its handler sees it.
+
+use std::io::Write;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use axum::http::HeaderMap;
+use galley_model::Settings;
+use galley_model::settings::NodeRole;
+use galley_sources::hub::node::wire::REQUEST_BYTES;
+use galley_sources::hub::node::{Encoding, Publisher};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Desk;
+use super::stream::Sink;
+use crate::web::openapi::Listed;
+use crate::web::{Answer, Body, Failure, Json, Operation, Sent, Verb};
+
+type Handler = Box<dyn Fn(&Call, Sent, &mut Sink) -> Answer<()> + Send + Sync>;
+
+pub struct Endpoint {
+    pub verb: Verb,
+    pub path: &'static str,
+    pub role: NodeRole,
+    pub body_bytes: usize,
+    pub handler: Handler,
+    operation: Operation,
+}
+
+pub struct Call {
+    pub desk: Arc<Desk>,
+    pub settings: Settings,
+    pub token: String,
+    pub headers: HeaderMap,
+    pub encoding: Encoding,
+}
+
+/// What a handler gives.
+pub trait Outcome {
+    /// Of its JSON.
+    type Shape: JsonSchema;
+
+    fn finish(self, out: &mut Sink) -> Answer<()>;
+}
+
+/// The handler has written its answer by itself.
+pub struct Written<T>(PhantomData<T>);
+
+pub fn written<T>((): ()) -> Written<T> {
+    Written(PhantomData)
+}
+
+impl<T: JsonSchema> Outcome for Written<T> {
+    type Shape = T;
+
+    fn finish(self, _: &mut Sink) -> Answer<()> {
+        Ok(())
+    }
+}
+
+impl<T: Serialize + JsonSchema> Outcome for Json<T> {
+    type Shape = T;
+
+    /// It is one line.
+    fn finish(self, out: &mut Sink) -> Answer<()> {
+        serde_json::to_writer(&mut *out, &self.0).map_err(Failure::fault)?;
+        writeln!(out).map_err(Failure::fault)
+    }
+}
+
+impl Endpoint {
+    /// `P` takes the path's named parts and the query.
+    pub fn new<P: DeserializeOwned + JsonSchema + 'static, B: Body + 'static, R: Outcome + 'static>(
+        verb: Verb,
+        path: &'static str,
+        summary: &'static str,
+        handler: fn(&Call, P, B, &mut Sink) -> Answer<R>,
+    ) -> Self {
+        let handler = Box::new(move |call: &Call, sent: Sent, out: &mut Sink| {
+            handler(call, sent.parameters()?, B::read(&call.headers, sent.body)?, out)?.finish(out)
+        });
+        let reply = |schemas: &mut SchemaGenerator| Some(schemas.subschema_for::<R::Shape>());
+        let body_bytes = if verb == Verb::Get { 0 } else { REQUEST_BYTES };
+        let operation = Operation::of::<P>(summary, B::content, reply);
+        Self { verb, path, role: NodeRole::Reader, body_bytes, handler, operation }
+    }
+
+    pub fn only_for(self, role: NodeRole) -> Self {
+        Self { role, ..self }
+    }
+
+    pub fn limit(self, body_bytes: usize) -> Self {
+        Self { body_bytes, ..self }
+    }
+
+    pub fn describe(mut self, description: &'static str) -> Self {
+        self.operation.description = description;
+        self
+    }
+
+    /// For those who ask for it with `Accept`.
+    pub fn or_xml(mut self) -> Self {
+        self.operation.file_kinds = &["application/xml"];
+        self
+    }
+
+    pub fn offers_xml(&self) -> bool {
+        !self.operation.file_kinds.is_empty()
+    }
+
+    pub fn listed(&self) -> Listed<'_> {
+        let Self { verb, path, role, body_bytes, operation, .. } = self;
+        Listed { verb: *verb, path, role: Some(role.to_string()), body_bytes: *body_bytes, operation }
+    }
+}
+
+impl Call {
+    pub fn publisher(&self) -> Publisher {
+        Publisher::new(self.desk.folder.clone(), self.settings.clone())
+    }
+
+    /// Whether the caller has reached the node by TLS, be it the node's own or a proxy's.
+    pub fn is_secure(&self) -> bool {
+        self.desk.has_tls || self.headers.get("x-forwarded-proto").is_some_and(|it| it == "https")
+    }
+}

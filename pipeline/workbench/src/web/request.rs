@@ -1,0 +1,56 @@
+//! Taking a request off the wire.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{FromRequestParts, RawPathParams};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use galley_model::Diagnostic;
+use url::form_urlencoded;
+
+use super::{Answer, Failure, Sent};
+
+/// How long a client has to send a request's head, and again its body.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub async fn sent(head: &mut Parts, body: Body, most_bytes: usize) -> Answer<Sent> {
+    Ok(Sent { parameters: parameters(head).await?, body: receive(most_bytes, body).await? })
+}
+
+/// The store blocks on a runtime of its own, so none of Galley's work may run on this one.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Answer<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Failure::fault("the request's work broke off"))?
+}
+
+async fn parameters(head: &mut Parts) -> Answer<String> {
+    let named = RawPathParams::from_request_parts(head, &()).await;
+    let named = named.map_err(|error| Failure::malformed(error.body_text()))?;
+    let query = head.uri.query().unwrap_or_default().to_owned();
+    Ok(form_urlencoded::Serializer::new(query).extend_pairs(&named).finish())
+}
+
+async fn receive(most_bytes: usize, body: Body) -> Answer<Bytes> {
+    let too_large = || {
+        let message = format!("the request is larger than the {} KiB that it may be", most_bytes >> 10);
+        let problem =
+            Diagnostic::error("request-too-large", message, "send less at a time, or a smaller file");
+        Failure::new(StatusCode::PAYLOAD_TOO_LARGE, problem)
+    };
+    if body.size_hint().lower() > most_bytes as u64 {
+        return Err(too_large());
+    }
+    let received = tokio::time::timeout(PATIENCE, axum::body::to_bytes(body, most_bytes)).await;
+    // The other way to fail is that the client has gone, and then nobody reads the answer.
+    received.map_err(|_| too_slow())?.map_err(|_| too_large())
+}
+
+fn too_slow() -> Failure {
+    let message = format!("the request has not arrived within {} s", PATIENCE.as_secs());
+    Failure::new(StatusCode::REQUEST_TIMEOUT, Diagnostic::error("invalid-request", message, "send it again"))
+}
+
+pub fn wrong_method(head: &Parts) -> Failure {
+    let failure = Failure::malformed(format!("`{}` does not take {}", head.uri.path(), head.method));
+    Failure::new(StatusCode::METHOD_NOT_ALLOWED, failure.diagnostics)
+}

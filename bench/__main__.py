@@ -22,9 +22,11 @@ def main() -> int:
         return 0
     with tempfile.TemporaryDirectory(prefix="galley-bench-") as scratch:
         rows = Rows(options(arguments, Path(scratch)))
-        comparisons = set_up(rows, arguments.rows)
-        contenders = list({id(each): each for pair in comparisons for each in [pair.galley, *pair.rivals]}.values())
-        measure_in_turn(contenders, arguments.runs)
+        with rows.servers:
+            comparisons = set_up(rows, arguments.rows)
+            pairs = ([pair.galley, *pair.rivals] for pair in comparisons)
+            contenders = list({id(each): each for pair in pairs for each in pair}.values())
+            measure_in_turn(contenders, arguments.runs)
     content = arguments.project or f"{arguments.substances:,} generated substances"
     print(f"{content}, edition {rows.options.edition}; runs: {arguments.runs}; {report.machine()}\n")
     report.print_contenders(contenders)
@@ -44,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--large", type=project, metavar="DIR", help="the same project at ten times the size, for `scale`")
     add("--edition", metavar="E", help="the edition, where one is built (the first in galley.toml)")
     add("--stylesheet", type=file, default=str(STYLES / "reorder.xsl"), metavar="FILE", help="the XSLT pass to time")
-    add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for two rows")
+    add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for four rows")
     add("--galley", default=str(RELEASE_BUILD), metavar="FILE", help="the program (target/release/galley)")
     add("--generate", type=Path, metavar="DIR", help="only write the generated project, to a new folder")
     arguments = parser.parse_args()

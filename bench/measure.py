@@ -1,12 +1,14 @@
 """Runs commands, and keeps their times and peak memory."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,6 +51,26 @@ def run(arguments: Arguments, output: Path | None = None, environment: Mapping[s
             said = errors.read().decode(errors="replace").rstrip()
             raise Failed(f"{Path(arguments[0]).name} ended with status {process.returncode}:\n{said}")
     return Sample(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+@contextmanager
+def listening(
+    arguments: Arguments, environment: Mapping[str, str], errors: int | None = None
+) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a server that was given --json."""
+    whole = {**os.environ, **environment}
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=errors, env=whole, text=True) as server:
+        try:
+            said = ""
+            for line in server.stdout or []:
+                said += line
+                if line.rstrip().endswith("}"):
+                    break
+            if '"url"' not in said:
+                raise Failed(f"the server did not start: {said}")
+            yield json.loads(said)["url"], server.pid
+        finally:
+            server.terminate()
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import shutil
 import tomllib
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ import workbench
 import wrap
 from generate import write_project
 from measure import Contender, Unavailable
+from nodes import Sites
 from project import Project
 
 SCALE = 10
@@ -51,6 +53,7 @@ class Rows:
     def __init__(self, options: Options) -> None:
         self.options, self.scratch = options, options.scratch
         self.absent: list[str] = []
+        self.servers = ExitStack()
 
     def load(self) -> list[Comparison]:
         rivals = self.installed(lambda: peers.sqlite3(self.project, self.scratch))
@@ -144,6 +147,12 @@ class Rows:
     def query(self) -> list[Comparison]:
         return [Comparison(hub.join(self.options.galley, self.scratch / "hub", self.options.postgres))]
 
+    def nodes(self) -> list[Comparison]:
+        return [Comparison(self.sites.extract("node"), [self.sites.extract("direct")])]
+
+    def writeback(self) -> list[Comparison]:
+        return [Comparison(self.sites.write_back())]
+
     def diff(self) -> list[Comparison]:
         project = self.copy("rounds")
         project.run("build", "--edition", project.edition)
@@ -186,6 +195,10 @@ class Rows:
             lambda: peers.fop(self.project, self.scratch), lambda: peers.typst(self.project, self.scratch)
         )
 
+    @cached_property
+    def sites(self) -> Sites:
+        return Sites(self.options.galley, self.scratch / "nodes", self.options.postgres, self.servers)
+
     def installed(self, *candidates: Callable[[], Contender]) -> list[Contender]:
         found = []
         for candidate in candidates:
@@ -205,6 +218,6 @@ ROWS = {
         Rows.press,
         Rows.workbench,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
-        Rows.diff, Rows.web,
+        Rows.diff, Rows.web, Rows.nodes, Rows.writeback,
     ]
 }  # fmt: skip

@@ -3,9 +3,7 @@
 import base64
 import json
 import math
-import os
 import random
-import subprocess
 import threading
 import time
 from collections import defaultdict
@@ -17,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from measure import Contender, Failed, Sample
+from measure import Contender, Failed, Sample, listening
 from project import Project
 
 ROUNDS = 100
@@ -134,20 +132,8 @@ class Analyst:
 def serving(project: Project) -> Iterator[tuple[str, int]]:
     """The address and the process id of a server."""
     project.run("load")
-    arguments = project.command("--json", "serve", "--listen", "127.0.0.1:0")
-    environment = {**os.environ, **project.environment}
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, env=environment, text=True) as server:
-        try:
-            said = ""
-            for line in server.stdout or []:
-                said += line
-                if line.rstrip().endswith("}"):
-                    break
-            if '"url"' not in said:
-                raise Failed(f"the server did not start: {said}")
-            yield json.loads(said)["url"], server.pid
-        finally:
-            server.terminate()
+    with listening(project.command("--json", "serve", "--listen", "127.0.0.1:0"), project.environment) as server:
+        yield server
 
 
 @contextmanager

@@ -2,12 +2,22 @@
 
 use std::path::Path;
 
-use galley_model::settings::lookalike;
+use galley_model::settings::{is_file_name, lookalike};
 use galley_model::{Diagnostic, Place, closest};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::{Result, read_text};
+
+/// Where the files of one kind are.
+pub struct Folder {
+    pub name: &'static str,
+    pub manual: &'static str,
+    /// The problem of a file that has a mistake, from its message and remedy.
+    pub invalid: fn(String, String) -> Diagnostic,
+    /// Likewise, of a name that no file has.
+    pub unknown: fn(&str, String) -> Diagnostic,
+}
 
 pub struct QueryFile {
     /// Its path in the project.
@@ -15,30 +25,44 @@ pub struct QueryFile {
     text: String,
 }
 
-impl QueryFile {
-    pub fn exists(project: &Path, folder: &str, name: &str) -> bool {
-        project.join(format!("{folder}/{name}.toml")).exists()
-    }
-
-    /// `invalid` is given a message and a remedy. Each folder has a page of its name in docs/.
-    pub fn read<T: DeserializeOwned>(
-        project: &Path,
-        folder: &str,
-        name: &str,
-        invalid: fn(String, String) -> Diagnostic,
-    ) -> Result<(Self, T)> {
-        let name = format!("{folder}/{name}.toml");
+impl Folder {
+    pub fn read<T: DeserializeOwned>(&self, project: &Path, stem: &str) -> Result<(QueryFile, T)> {
+        let name = format!("{}/{stem}.toml", self.name);
+        if !is_file_name(stem) || !project.join(&name).exists() {
+            return Err((self.unknown)(stem, self.suggest(project, stem)));
+        }
         let text = read_text(&project.join(&name), &name)?;
         let content = toml::from_str(&text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let remedy =
-                lookalike(&text, span.start).unwrap_or_else(|| format!("correct it; see docs/{folder}.md"));
-            invalid(error.message().trim().replace("unknown field", "unknown key"), remedy)
+                lookalike(&text, span.start).unwrap_or_else(|| format!("correct it; see {}", self.manual));
+            (self.invalid)(error.message().trim().replace("unknown field", "unknown key"), remedy)
                 .at_span(&name, &text, span)
         })?;
-        Ok((Self { name, text }, content))
+        Ok((QueryFile { name, text }, content))
     }
 
+    /// In order.
+    pub fn names(&self, project: &Path) -> Vec<String> {
+        let files = project.join(self.name).read_dir().into_iter().flatten().flatten();
+        let mut names = Vec::from_iter(
+            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())),
+        );
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        names
+    }
+
+    fn suggest(&self, project: &Path, typed: &str) -> String {
+        let stem = typed.trim_start_matches(&format!("{}/", self.name)).trim_end_matches(".toml");
+        match closest(stem, self.names(project).iter().map(String::as_str)) {
+            Some(near) => format!("write `{near}`"),
+            None => format!("write it as {}/NAME.toml; see {}", self.name, self.manual),
+        }
+    }
+}
+
+impl QueryFile {
     pub fn at<T>(&self, problem: Diagnostic, value: &Spanned<T>) -> Diagnostic {
         problem.at_span(&self.name, &self.text, value.span())
     }
@@ -52,25 +76,5 @@ impl QueryFile {
             problem.place = Place::row(&self.name, above + problem.place.line.unwrap_or(1));
         }
         problem
-    }
-}
-
-/// Of the folder's files, in order.
-pub fn names(project: &Path, folder: &str) -> Vec<String> {
-    let files = project.join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names = Vec::from_iter(
-        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())),
-    );
-    names.retain(|name| !name.starts_with('.'));
-    names.sort();
-    names
-}
-
-/// The remedy for a name that no file has.
-pub fn unknown_file(project: &Path, folder: &str, name: &str) -> String {
-    let stem = name.trim_start_matches(&format!("{folder}/")).trim_end_matches(".toml");
-    match closest(stem, names(project, folder).iter().map(String::as_str)) {
-        Some(near) => format!("write `{near}`"),
-        None => format!("write it as {folder}/NAME.toml; see docs/{folder}.md"),
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use galley_model::settings::is_file_name;
 use galley_model::{Diagnostic, Place, closest};
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,10 +10,17 @@ use toml::Spanned;
 
 use crate::Result;
 use crate::hub::Value;
-use crate::hub::query_file::{self, QueryFile, unknown_file};
+use crate::hub::query_file::{Folder, QueryFile};
 use crate::problems::quoted;
 
-const FOLDER: &str = "reports";
+pub const FOLDER: Folder = Folder {
+    name: "reports",
+    manual: "docs/reports.md",
+    invalid,
+    unknown: |name, remedy| {
+        Diagnostic::error("unknown-report", format!("there is no report {}", quoted(name)), remedy)
+    },
+};
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Definition {
@@ -56,11 +62,7 @@ pub struct Link(Vec<(String, usize)>, String);
 
 impl Definition {
     pub fn read(project: &Path, name: &str) -> Result<Self> {
-        if !is_file_name(name) || !QueryFile::exists(project, FOLDER, name) {
-            let message = format!("there is no report {}", quoted(name));
-            return Err(Diagnostic::error("unknown-report", message, unknown_file(project, FOLDER, name)));
-        }
-        let (file, main) = QueryFile::read(project, FOLDER, name, invalid)?;
+        let (file, main) = FOLDER.read(project, name)?;
         let definition = Self { file, main };
         definition.check(&definition.main, true).map(|()| definition)
     }
@@ -127,11 +129,6 @@ fn number(text: &str) -> Option<Value> {
 
 fn invalid(message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
     Diagnostic::error("invalid-report", message, remedy)
-}
-
-/// Of the project's reports, in order.
-pub fn names(project: &Path) -> Vec<String> {
-    query_file::names(project, FOLDER)
 }
 
 impl Part {

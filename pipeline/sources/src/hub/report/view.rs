@@ -6,7 +6,7 @@ use galley_model::Diagnostics;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::definition::{Definition, names};
+use super::definition::{Definition, FOLDER};
 use super::{Level, Report};
 use crate::hub::Value;
 
@@ -57,7 +57,7 @@ pub struct ReportRow {
 
 /// A report that cannot be read goes to `problems`.
 pub fn list(project: &Path, problems: &mut Diagnostics) -> Vec<ReportInfo> {
-    names(project).iter().filter_map(|name| problems.keep(info(project, name))).collect()
+    FOLDER.names(project).iter().filter_map(|name| problems.keep(info(project, name))).collect()
 }
 
 pub fn info(project: &Path, name: &str) -> crate::Result<ReportInfo> {

@@ -2,19 +2,25 @@
 
 use std::path::Path;
 
-use galley_model::settings::is_file_name;
 use galley_model::{Diagnostic, Diagnostics};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Change, Missing};
 use crate::hub::node::Cell;
-use crate::hub::query_file::{QueryFile, unknown_file};
+use crate::hub::query_file::{Folder, QueryFile};
 use crate::hub::{Hub, Query};
 use crate::problems::quoted;
 use crate::{Result, limits};
 
-const FOLDER: &str = "writeback";
+const FOLDER: Folder = Folder {
+    name: "writeback",
+    manual: "docs/writeback.md",
+    invalid,
+    unknown: |name, remedy| {
+        Diagnostic::error("unknown-writeback", format!("there is no write-back {}", quoted(name)), remedy)
+    },
+};
 /// They are held in memory, and locked in their table until the end.
 const MOST_ROWS: usize = 2_000_000;
 
@@ -49,12 +55,7 @@ enum Key {
 
 impl Definition {
     pub fn read(project: &Path, name: &str) -> Result<Self> {
-        if !is_file_name(name) || !QueryFile::exists(project, FOLDER, name) {
-            let (message, remedy) =
-                (format!("there is no write-back {}", quoted(name)), unknown_file(project, FOLDER, name));
-            return Err(Diagnostic::error("unknown-writeback", message, remedy));
-        }
-        let (file, content) = QueryFile::read(project, FOLDER, name, invalid)?;
+        let (file, content) = FOLDER.read(project, name)?;
         Ok(Self { file, content })
     }
 

@@ -12,9 +12,9 @@ use crate::hub::site::Standby;
 use crate::hub::source::Visit;
 use crate::hub::table::{Column, Kind, Matching, quote_name, quote_text};
 
-const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-    SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = UTC;
-    SET LOCAL extra_float_digits = 1; SET LOCAL idle_in_transaction_session_timeout = 0; SAVEPOINT start";
+/// How values are written, in statements and in answers.
+pub const SPELLING: &str = "SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO;
+    SET LOCAL TimeZone = UTC; SET LOCAL extra_float_digits = 1";
 
 const TABLES: &str = "SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -46,7 +46,11 @@ pub fn open(
     let mut server = connect(options, timeout)?;
     // Before the snapshot is taken, which can only be newer.
     let standby = standby(&mut server)?;
-    server.texts(BEGIN, 0)?;
+    let begin = format!(
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {SPELLING};
+         SET LOCAL idle_in_transaction_session_timeout = 0; SAVEPOINT start"
+    );
+    server.texts(&begin, 0)?;
     Ok((server, standby))
 }
 

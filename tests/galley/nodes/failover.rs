@@ -70,6 +70,25 @@ fn a_site_that_is_down_is_shown_and_passed_over_until_none_is_left() {
 }
 
 #[test]
+fn nodes_that_are_each_others_replicas_do_not_ask_without_end() {
+    let [data, a, b] = [(); 3].map(|()| {
+        Node::new("sources.erp.path = 'a.csv'\nnode.sources = ['erp']", &[("a.csv", "id,n\nx,1\n")])
+    });
+    for (node, other) in [(&a, &b), (&b, &a)] {
+        let both = format!(
+            "{}sources.erp.replicas = ['{}']",
+            source("erp", &data.at("erp"), "reader"),
+            other.at("erp")
+        );
+        node.project.replace("galley.toml", "sources.erp.path = 'a.csv'", &both);
+    }
+    assert_eq!(ask(&project(&source("erp", &a.at("erp"), "reader"), &[]), "SELECT * FROM erp.a"), "x|1");
+    let openings = |node: &Node| node.process.log().matches("/snapshot").count();
+    wait_for("the ring to be cut", || a.process.log().contains("leads back to itself").then_some(()));
+    wait_for("the snapshots to end", || ([&a, &b, &data].map(openings) == [2, 1, 2]).then_some(()));
+}
+
+#[test]
 #[ignore = "starts PostgreSQL servers"]
 fn a_standby_is_not_used_while_it_is_paused_or_behind() {
     let primary = Postgres::start();

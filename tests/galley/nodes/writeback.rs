@@ -124,7 +124,39 @@ fn rows_arrive_exactly_or_nothing_is_changed() {
         }
         assert_eq!(state(), before);
     }
+    shop.sql("CREATE TABLE latin (a varchar(9), b varchar(9), n int) CHARSET latin1; INSERT INTO latin VALUES ('é', 'x', 1), ('ü', 'x', 1)");
+    define(
+        "shop.latin",
+        "key = ['a', 'b']\nmissing = 'skip'",
+        "SELECT column1 AS a, 'x' AS b, 2 AS n FROM (VALUES ('é'), ('ü'), ('z'))",
+    );
+    assert_says(&hub.run("writeback w"), &["shop.latin: 2 rows updated, 1 skipped"]);
+    assert_eq!(shop.sql("SELECT sum(n) FROM latin"), "4");
+    for name in ["erp.t", "shop.t"] {
+        define(
+            name,
+            "key = 'sku'",
+            "SELECT column1 AS sku, column2 AS weight FROM (VALUES ('17', 0.1 + 0.2), ('new', 1e300))",
+        );
+        hub.run("writeback w");
+        assert_eq!(
+            ask(&hub, &format!("SELECT count(*) FROM {name} WHERE weight IN (0.1 + 0.2, 1e300)")),
+            "2"
+        );
+        define(name, "key = 'weight'", "SELECT 0.1 AS weight");
+        assert_says(&refusal(&hub, &["writeback", "w"]), &["is floating point"]);
+    }
+
     let before = state();
+    define("erp.items", "key = 'sku'", "SELECT sku, page FROM erp.items");
+    assert_says(&refusal(&hub, &["writeback", "w"]), &["would have", "the other targets"]);
+    erp.sql(
+        "CREATE TABLE pair (id int, n int); INSERT INTO pair VALUES (1, 0), (2, 0);
+         CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE pair SET n = 9 WHERE id = 2 AND n = 0; RETURN NULL; END';
+         CREATE CONSTRAINT TRIGGER late AFTER UPDATE ON pair INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION spoil()",
+    );
+    define("erp.pair", "key = 'id'", "SELECT column1 AS id, column2 AS n FROM (VALUES (1, 5), (2, 0))");
+    assert_says(&refusal(&hub, &["writeback", "w"]), &["id `2` would have `9` in `n`, not `0`"]);
     shop.sql("CREATE TABLE old (sku varchar(9), n int) ENGINE=MyISAM");
     define("shop.old", "key = 'sku'\nmissing = 'insert'", "SELECT 'a' AS sku");
     assert_says(&refusal(&hub, &["writeback", "w"]), &["not-writable", "InnoDB"]);

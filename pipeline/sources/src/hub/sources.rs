@@ -8,7 +8,7 @@ use galley_model::{Diagnostic, Settings, closest};
 
 use super::files::Files;
 use super::filter::Dialect;
-use super::node::Chosen;
+use super::node::{Chosen, Trail};
 use super::scratch::Staged;
 use super::site::{self, Access};
 use super::source::Source;
@@ -19,22 +19,22 @@ use crate::{Result, wrap};
 pub struct Sources<'a> {
     pub project: Cow<'a, Path>,
     pub settings: Cow<'a, Settings>,
-    /// What `[node]` does not publish is as if it were not there.
-    pub is_for_caller: bool,
+    /// With one, what `[node]` does not publish is as if it were not there.
+    pub caller: Option<Trail>,
     /// A failure is kept, so that a server which is down is waited for only once.
     opened: BTreeMap<String, Result<Box<dyn Source>>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(project: Cow<'a, Path>, settings: Cow<'a, Settings>) -> Self {
-        Self { project, settings, is_for_caller: false, opened: BTreeMap::new() }
+        Self { project, settings, caller: None, opened: BTreeMap::new() }
     }
 
     pub fn names(&self) -> Result<Vec<String>> {
         let wrappers =
             wrap::names(&self.project)?.into_iter().filter(|name| !self.settings.sources.contains_key(name));
         let all = self.settings.sources.keys().cloned().chain(wrappers);
-        Ok(all.filter(|name| !self.is_for_caller || self.settings.node.publishes(name)).collect())
+        Ok(all.filter(|name| self.caller.is_none() || self.settings.node.publishes(name)).collect())
     }
 
     /// Adds one that statements can name, unless the project has its own of that name.
@@ -57,12 +57,12 @@ impl<'a> Sources<'a> {
         let source = names().find(|source| source.eq_ignore_ascii_case(typed)).ok_or_else(|| {
             let remedy = match closest(typed, names()) {
                 Some(near) => format!("write `{near}`"),
-                None if self.is_for_caller => {
+                None if self.caller.is_some() => {
                     "have it added to `[node]` in the node's galley.toml".to_owned()
                 }
                 None => format!("add `[sources.{typed}]` to galley.toml; see docs/sources.md"),
             };
-            let there_is = if self.is_for_caller { "the node publishes" } else { "there is" };
+            let there_is = if self.caller.is_some() { "the node publishes" } else { "there is" };
             Diagnostic::error("unknown-source", format!("{there_is} no source {}", quoted(typed)), remedy)
         })?;
         Ok(source.to_owned())
@@ -84,7 +84,7 @@ impl<'a> Sources<'a> {
 
     pub fn unknown_table(&mut self, source: &str, name: &str) -> Diagnostic {
         let (names, dialect) = self.open(source).map(|it| (it.names(), it.dialect())).unwrap_or_default();
-        let is_published = self.is_for_caller || dialect == Some(Dialect::Relay);
+        let is_published = self.caller.is_some() || dialect == Some(Dialect::Relay);
         let hint = if is_published { ". A node shows only the tables that it publishes" } else { "" };
         let remedy = match closest(name, names.iter().map(String::as_str)) {
             Some(near) => format!("write `{source}.\"{near}\"`"),
@@ -103,8 +103,11 @@ impl<'a> Sources<'a> {
     /// `name` is one of `names`.
     pub fn open(&mut self, name: &str) -> Result<&mut Box<dyn Source>> {
         let opened = self.opened.entry(name.to_owned()).or_insert_with(|| {
-            let source = open(&self.project, &self.settings, name)?;
-            Ok(if self.is_for_caller { Chosen::of(source, name, &self.settings.node) } else { source })
+            let open = |trail| open(&self.project, &self.settings, name, trail);
+            match &self.caller {
+                Some(trail) => Ok(Chosen::of(open(trail.through(name)?)?, name, &self.settings.node)),
+                None => open(Trail::default()),
+            }
         });
         opened.as_mut().map_err(|problem| problem.clone())
     }
@@ -120,7 +123,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn open(project: &Path, settings: &Settings, name: &str) -> Result<Box<dyn Source>> {
+fn open(project: &Path, settings: &Settings, name: &str, trail: Trail) -> Result<Box<dyn Source>> {
     let is_named = |it: &&String| it.eq_ignore_ascii_case(name);
     if wrap::names(project)?.iter().chain(settings.sources.keys()).filter(is_named).count() > 1 {
         let message = format!("a wrapper and another source are both named `{name}`");
@@ -128,7 +131,7 @@ fn open(project: &Path, settings: &Settings, name: &str) -> Result<Box<dyn Sourc
     }
     let Some(source) = settings.sources.get(name) else { return Ok(Box::new(Wrapped::open(project, name)?)) };
     let opened = match &source.url {
-        Some(_) => site::open(&Access::new(name, source, project)),
+        Some(_) => site::open(&Access::new(name, source, project).after(trail)),
         None => Files::open(name, source, &settings.data, project).map(|it| Box::new(it) as _),
     };
     opened.map_err(|problem| in_settings(problem, settings, name))

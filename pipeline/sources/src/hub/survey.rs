@@ -1,12 +1,13 @@
 //! What each source has, and how it is doing.
 
-use galley_model::{Diagnostic, Diagnostics};
+use galley_model::settings::spelled;
+use galley_model::{Diagnostic, Diagnostics, closest};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Hub;
 use super::site::{Health, State};
-use super::sources::in_settings;
+use super::sources::{Sources, in_settings};
 use super::table::Column;
 
 #[derive(Serialize, JsonSchema)]
@@ -35,7 +36,8 @@ impl Hub<'_> {
 
     pub(super) fn survey_of(&mut self, name: &str, problems: &mut Diagnostics) -> Option<SourceSurvey> {
         let source = problems.keep(self.sources.open(name))?;
-        let tables = source.names().into_iter().filter_map(|name| {
+        let names = source.names();
+        let tables = names.iter().cloned().filter_map(|name| {
             let table = source.table(&name);
             if source.is_blank(&name) {
                 return None;
@@ -50,6 +52,21 @@ impl Hub<'_> {
             let warning =
                 Diagnostic::warning("replica-unused", message, "mend it before the others fail too");
             problems.push(in_settings(warning, &self.sources.settings, name));
+        }
+        let Sources { settings, caller, .. } = &self.sources;
+        let published = settings.node.chosen_of(name).filter(|_| caller.is_none()).unwrap_or_default();
+        for table in
+            published.into_iter().filter(|it| spelled(names.iter().map(String::as_str), it).is_none())
+        {
+            let message = format!("the node is to publish `{name}.{table}`, but there is no such table");
+            let near =
+                closest(table, names.iter().map(String::as_str)).map(|near| format!("write `{name}.{near}`"));
+            let warning = Diagnostic::warning(
+                "unknown-table",
+                message,
+                near.as_deref().unwrap_or("name it as it is listed here"),
+            );
+            problems.push(settings.locate(warning, &["node", "sources"]));
         }
         Some(SourceSurvey { name: name.to_owned(), address, sites, tables })
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use axum::http::HeaderMap;
 use galley_model::Settings;
 use galley_model::settings::NodeRole;
-use galley_sources::hub::node::wire::REQUEST_BYTES;
-use galley_sources::hub::node::{Encoding, Publisher};
+use galley_sources::hub::node::wire::{REQUEST_BYTES, TRAIL};
+use galley_sources::hub::node::{Encoding, Publisher, Trail};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -118,7 +118,8 @@ impl Endpoint {
 
 impl Call {
     pub fn publisher(&self) -> Publisher {
-        Publisher::new(self.desk.folder.clone(), self.settings.clone())
+        let trail = self.headers.get(TRAIL).and_then(|it| it.to_str().ok()).unwrap_or_default();
+        Publisher::new(self.desk.folder.clone(), self.settings.clone(), Trail(trail.to_owned()))
     }
 
     /// Whether the caller has reached the node by TLS, be it the node's own or a proxy's.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use galley_model::{Diagnostic, Diagnostics};
 use galley_runs::Project;
-use galley_sources::hub::node::{Directory, Publisher};
+use galley_sources::hub::node::{Directory, Publisher, Trail};
 use serde::Serialize;
 
 use crate::accounts::secret;
@@ -98,6 +98,6 @@ fn check(Project { folder, settings, .. }: Project) -> Result<(), Diagnostics> {
     if node.tokens.is_empty() {
         lacks("has no tokens, so nobody could ask it", "make one with `galley node token NAME`");
     }
-    Publisher::new(folder, settings).catalog(&mut problems);
+    Publisher::new(folder, settings, Trail::default()).catalog(&mut problems);
     problems.or(())
 }

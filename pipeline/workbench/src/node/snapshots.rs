@@ -31,7 +31,7 @@ impl Snapshots {
     pub fn lease(&self, token: &str, publisher: Publisher) -> Answer<Lease<'_>> {
         let (owner, name, mut all) = (secret::digest(token), secret::random()?, lock(&self.0));
         if all.len() >= MOST {
-            let remedy = "try again when fewer builds are reading it, and check that no nodes name each other in a ring";
+            let remedy = "try again when fewer builds are reading it";
             let problem =
                 Diagnostic::error("node-busy", format!("the node already holds {MOST} snapshots"), remedy);
             return Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, problem));

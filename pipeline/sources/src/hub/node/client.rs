@@ -14,7 +14,8 @@ use ureq::tls::{PemItem, RootCerts, parse_pem};
 use ureq::{Agent, BodyReader};
 use url::Url;
 
-use super::wire::HEARTBEAT;
+use super::Trail;
+use super::wire::{HEARTBEAT, TRAIL};
 use crate::{Result, http, limits};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -30,6 +31,7 @@ pub struct Node {
     token: String,
     agent: Agent,
     timeout: Duration,
+    pub trail: Trail,
 }
 
 /// An answer that is being read.
@@ -69,7 +71,7 @@ impl Node {
             .http_status_as_error(false)
             .max_redirects(0);
         let base = parsed(url)?.as_str().trim_end_matches('/').to_owned();
-        Ok(Self { base, token, agent: agent.build().into(), timeout })
+        Ok(Self { base, token, agent: agent.build().into(), timeout, trail: Trail::default() })
     }
 
     /// The node and the source of `https://HOST:PORT/SOURCE`.
@@ -111,7 +113,8 @@ impl Node {
         }
         let request =
             request.header("authorization", format!("Bearer {}", self.token)).header(HEARTBEAT, "1");
-        let response = request.send(body).map_err(|error| self.unreachable(error))?;
+        let response =
+            request.header(TRAIL, &self.trail.0).send(body).map_err(|error| self.unreachable(error))?;
         let (status, is_json) = (response.status(), response.body().mime_type() == Some("application/json"));
         let body = BufReader::with_capacity(1 << 16, response.into_body().into_reader());
         let mut reply = Reply { node: self.clone(), body, line: String::new() };

@@ -13,6 +13,7 @@ mod publish;
 mod remote;
 mod rows;
 pub mod soap;
+mod trail;
 mod via;
 pub mod wire;
 
@@ -24,4 +25,5 @@ pub use directory::{Directory, Holding};
 pub use publish::{Encoding, Publisher};
 pub(super) use remote::{Reached, Remote};
 pub use rows::RowSet;
+pub use trail::Trail;
 pub use via::Via;

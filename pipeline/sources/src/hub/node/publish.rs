@@ -9,7 +9,7 @@ use galley_model::{Diagnostic, Diagnostics, Settings};
 
 use super::condition::{invalid, position};
 use super::wire::{Catalog, Columns, Count, Opened, QueryRequest, RowsRequest};
-use super::{rows, soap, via};
+use super::{Trail, rows, soap, via};
 use crate::Result;
 use crate::hub::filter::Filter;
 use crate::hub::report::{self, Report};
@@ -33,9 +33,9 @@ pub enum Encoding {
 }
 
 impl Publisher {
-    pub fn new(project: PathBuf, settings: Settings) -> Self {
+    pub fn new(project: PathBuf, settings: Settings, trail: Trail) -> Self {
         let mut sources = Sources::new(Cow::Owned(project), Cow::Owned(settings));
-        sources.is_for_caller = true;
+        sources.caller = Some(trail);
         Self(Hub { sources })
     }
 

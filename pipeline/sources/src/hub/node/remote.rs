@@ -10,12 +10,12 @@ use super::client::Reply;
 use super::condition::Condition;
 use super::wire::{Columns, Count, Opened, REQUEST_BYTES, RowsRequest, TableRequest};
 use super::{Holding, Node, rows};
-use crate::Result;
 use crate::hub::filter::{Dialect, Filter};
 use crate::hub::scratch::Staged;
 use crate::hub::site::{Health, Standby};
 use crate::hub::source::{Source, Visit};
 use crate::hub::table::Table;
+use crate::{Result, limits};
 
 pub enum Reached {
     Source(Box<dyn Source>),
@@ -121,8 +121,12 @@ impl Source for Remote {
         visit: Visit,
     ) -> Result<()> {
         let columns = staged.read_columns().map(|column| column.name.clone()).collect();
-        let mut reply =
-            self.node.send_to(&self.source, "rows", &self.rows_of(&staged.table, filter, columns))?;
+        let request = self.rows_of(&staged.table, filter, columns);
+        if request.condition.as_ref().is_some_and(|it| it.check_size().is_err()) {
+            let message = format!("the query would search `{}` more often than a node allows", staged.source);
+            return Err(limits::exceeded(message, "give its inputs fewer values"));
+        }
+        let mut reply = self.node.send_to(&self.source, "rows", &request)?;
         rows::read_start(&mut reply)?;
         rows::read_rest(&mut reply, staged.read.len(), warnings, visit)
     }

@@ -12,6 +12,8 @@ use crate::hub::table::{Column, Kind, Table};
 
 /// With this header, a node sends an empty line for each half second in which it has nothing else to send.
 pub const HEARTBEAT: &str = "galley-heartbeat";
+/// Its value is a `Trail`.
+pub const TRAIL: &str = "galley-trail";
 pub const REQUEST_BYTES: usize = 8 << 20;
 /// For the rows of a write-back.
 pub const CHANGES_BYTES: usize = 64 << 20;

@@ -13,7 +13,7 @@ use galley_model::Diagnostic;
 use galley_model::settings::SourceSettings;
 
 use super::database::{Database, Url};
-use super::node::{Holding, Node, Reached, Remote, is_node};
+use super::node::{Holding, Node, Reached, Remote, Trail, is_node};
 use super::source::{Source, expand};
 use crate::Result;
 pub use health::{Health, Standby, State};
@@ -31,6 +31,7 @@ const MAX_LAG: u32 = 60;
 pub struct Access {
     pub name: String,
     pub settings: SourceSettings,
+    trail: Trail,
     project: Box<Path>,
 }
 
@@ -43,7 +44,17 @@ pub enum Site {
 
 impl Access {
     pub fn new(name: &str, settings: &SourceSettings, project: &Path) -> Self {
-        Self { name: name.to_owned(), settings: settings.clone(), project: project.into() }
+        Self {
+            name: name.to_owned(),
+            settings: settings.clone(),
+            trail: Trail::default(),
+            project: project.into(),
+        }
+    }
+
+    #[must_use]
+    pub fn after(self, trail: Trail) -> Self {
+        Self { trail, ..self }
     }
 
     /// That of its `url`.
@@ -64,8 +75,9 @@ impl Access {
             Diagnostic::error("invalid-setting", message, "add `token = \"${NAME}\"`, and set that variable")
         })?;
         let authority = authority.as_deref().map(plain).transpose()?.map(|file| self.project.join(file));
-        let (node, source) =
+        let (mut node, source) =
             Node::of_source(&url, &plain(token)?, authority.as_deref(), timeout(NODE_TIMEOUT))?;
+        node.trail = self.trail.clone();
         Ok(Site::Node(node, source))
     }
 

@@ -92,7 +92,7 @@ impl Pool {
         }
         let causes = String::from_iter(problems.iter().map(|problem| format!("\n  - {}", problem.message)));
         let message = format!("no replica of the source `{}` can be read:{causes}", self.access.name);
-        Diagnostic::error("source-unreachable", message, "bring one of them back; see docs/replicas.md")
+        Diagnostic::error("source-unreachable", message, "mend one of them; see docs/replicas.md")
     }
 
     pub fn health(&self) -> Vec<Health> {

@@ -94,7 +94,8 @@ fn own_table(source: &mut dyn Source, table: &Table) -> Result<Table> {
         (None, _) => "does not exist".to_owned(),
     };
     let message = format!("at {}, the table {} {what}", source.address(), quoted(&table.address));
-    let remedy = "give it the same columns, order and types at every site; a view can do that";
+    let remedy =
+        "give it the same columns, order and types at every site, by a view or a file's `text` setting";
     Err(Diagnostic::error("sites-differ", message, remedy))
 }
 

@@ -134,6 +134,12 @@ impl fmt::Display for TransactionId {
     }
 }
 
+impl Tally {
+    pub(crate) fn has_changed(&self) -> bool {
+        self.updated + self.inserted > 0
+    }
+}
+
 impl Decision {
     pub fn done(self) -> &'static str {
         match self {

@@ -16,15 +16,13 @@ use crate::problems::quoted;
 impl Publisher {
     pub fn identify(&self, source: &str) -> Result<Identity> {
         let source = self.0.sources.named(source)?;
-        if self.0.sources.settings.sources.get(&source).is_none_or(|it| it.writable == Writable::default()) {
+        let mut target = self.target(&source)?;
+        if self.0.sources.settings.sources[&source].writable == Writable::default() {
+            let message = format!("the source `{source}` is not marked writable");
             let remedy = format!("add `writable = […]` under `[sources.{source}]` in the node's galley.toml");
-            return Err(Diagnostic::error(
-                "not-writable",
-                format!("the source `{source}` is not marked writable"),
-                remedy,
-            ));
+            return Err(Diagnostic::error("not-writable", message, remedy));
         }
-        self.target(&source)?.identify()
+        target.identify()
     }
 
     pub fn prepare(&self, source: &str, mut request: Prepare) -> Result<Prepared> {
@@ -53,13 +51,11 @@ impl Publisher {
 
     fn target(&self, source: &str) -> Result<Target> {
         let Sources { project, settings, .. } = &self.0.sources;
-        let Site::Database(url, timeout) = access(project, settings, source)?.first()? else {
-            let message = format!("the source `{source}` is at a further node");
-            return Err(Diagnostic::error(
-                "not-writable",
-                message,
-                "write back to the node that has the database",
-            ));
+        let site = access(project, settings, source).ok().map(|access| access.first()).transpose()?;
+        let Some(Site::Database(url, timeout)) = site else {
+            let message = format!("the source `{source}` is not a database of this node's own");
+            let remedy = "write back to the node that has PostgreSQL or MariaDB itself";
+            return Err(Diagnostic::error("not-writable", message, remedy));
         };
         Target::open(source, &url, timeout)
     }

@@ -36,6 +36,10 @@ impl Describe for WriteBack {
         for Written { table, tally: Tally { updated, inserted, unchanged, skipped, examples } } in
             &self.targets
         {
+            if updated + inserted + unchanged + skipped == 0 {
+                writeln!(out, "{}: its query gave no rows", printable(table))?;
+                continue;
+            }
             let others = [(inserted, "inserted"), (unchanged, "unchanged"), (skipped, "skipped")].into_iter();
             let others = String::from_iter(
                 others.filter(|(count, _)| **count > 0).map(|(count, what)| format!(", {count} {what}")),

@@ -7,6 +7,7 @@ mod publishing;
 mod refusals;
 mod relay;
 mod soap;
+mod tables;
 mod writeback;
 
 use serde_json::Value;

@@ -61,6 +61,7 @@ fn the_approved_pages_are_those_of_the_page_lookup() {
 fn rows_arrive_exactly_or_nothing_is_changed() {
     let (erp, shop) = (Postgres::start(), Mariadb::start());
     page_numbers_go_back_directly_and_through_a_directory(&erp, &shop);
+    super::tables::as_companies_have_them(&erp, &shop, &project(&sources(&erp, &shop), &[]));
     let table = |bytes: &str| {
         format!(
             "CREATE TABLE t (sku varchar(9), n int, price decimal(30, 2), since date, note varchar(20), is_net boolean, weight float8, photo {bytes});

@@ -50,9 +50,11 @@ impl Writable {
     }
 }
 
-/// The one of `names` that is meant by `typed`.
-pub fn spelled<'a>(mut names: impl Iterator<Item = &'a str> + Clone, typed: &str) -> Option<&'a str> {
-    names.clone().find(|name| *name == typed).or_else(|| names.find(|name| name.eq_ignore_ascii_case(typed)))
+/// The one of `names` that is meant by `typed`. Its case counts only where two differ in nothing else.
+pub fn spelled<'a>(names: impl Iterator<Item = &'a str> + Clone, typed: &str) -> Option<&'a str> {
+    let mut alike = names.filter(|name| name.eq_ignore_ascii_case(typed));
+    let exact = alike.clone().find(|name| *name == typed);
+    exact.or_else(|| alike.next().filter(|first| alike.all(|other| other == *first)))
 }
 
 /// What a source's file cannot say about itself.

@@ -28,6 +28,8 @@ pub use url::Url;
 
 /// The share of a table's rows that is taken to pass a filter, where the database does not say.
 const SELECTIVITY: u64 = 10;
+/// Follows the text of a number that is stored in single precision, and was sent in double.
+const SINGLE: char = 'f';
 
 /// One connection.
 trait Driver: Send {
@@ -231,9 +233,17 @@ fn parsed(text: Option<String>, kind: Kind) -> Value {
     let Some(text) = text else { return Value::Null };
     let value = match kind {
         Kind::Integer => text.parse().ok().map(Value::Integer),
-        Kind::Real => text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Real),
+        Kind::Real => real(&text).filter(|number| number.is_finite()).map(Value::Real),
         Kind::Binary => Value::from_hexadecimal(&text),
         _ => None,
     };
     value.unwrap_or(Value::Text(text))
+}
+
+/// One of single precision has the fewest digits that tell it from its neighbours, as in PostgreSQL.
+fn real(text: &str) -> Option<f64> {
+    match text.strip_suffix(SINGLE) {
+        Some(digits) => digits.parse::<f32>().ok()?.to_string().parse().ok(),
+        None => text.parse().ok(),
+    }
 }

@@ -6,15 +6,16 @@ use sqlx::MySqlConnection;
 use sqlx::mysql::MySqlConnectOptions;
 
 use super::server::Server;
-use super::{Driver, Failure, Listed};
+use super::{Driver, Failure, Listed, SINGLE};
 use crate::hub::filter::Dialect;
 use crate::hub::source::Visit;
 use crate::hub::table::{Column, Kind, Matching, quote_name};
 
-/// A server may be set to cut every result short without a word, by `sql_select_limit`.
+/// A server may be set to cut every result short without a word, by `sql_select_limit`. The driver sets UTC, in which a
+/// view's `current_date` may be yesterday.
 const BEGIN: &str =
     "SET sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES', sql_select_limit = 18446744073709551615,
-        sql_auto_is_null = 0, net_write_timeout = 3600;
+        sql_auto_is_null = 0, net_write_timeout = 3600, time_zone = DEFAULT;
     SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ;
     START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
 
@@ -60,10 +61,23 @@ fn column(name: &str, declared: &str, collation: &str) -> Column {
         _ if declared.ends_with(" zerofill") => unmatched(Kind::Text),
         "bigint" if declared.ends_with(" unsigned") => of(Kind::Decimal),
         "tinyint" | "smallint" | "mediumint" | "int" | "bigint" => of(Kind::Integer),
-        "bit" | "year" => Column { sql: format!("({} + 0)", quote_name(name)), ..of(Kind::Integer) },
+        "bit" | "year" => {
+            let kind = if declared == "bit(64)" { Kind::Decimal } else { Kind::Integer };
+            Column { sql: format!("({} + 0)", quote_name(name)), ..of(kind) }
+        }
         "decimal" => of(Kind::Decimal),
+        // Unless it has a number of decimals, the server would print 12345.67 as 12345.7.
+        "float" if !declared.contains('(') => {
+            Column { sql: format!("CONCAT({} + 0e0, '{SINGLE}')", quote_name(name)), ..of(Kind::Real) }
+        }
         "float" | "double" => of(Kind::Real),
         "date" => of(Kind::Date),
+        // By its seconds, since a local time is ambiguous when the clocks go back.
+        "timestamp" => {
+            let name = quote_name(name);
+            let utc = format!("CAST('1970-01-01' AS DATETIME) + INTERVAL UNIX_TIMESTAMP({name}) SECOND");
+            Column { sql: format!("IF({name} = 0, {name}, {utc})"), ..unmatched(Kind::Text) }
+        }
         "binary" | "varbinary" | "tinyblob" | "blob" | "mediumblob" | "longblob" | "geometry" | "point" => {
             Column { sql: format!("HEX({})", quote_name(name)), ..unmatched(Kind::Binary) }
         }

@@ -12,9 +12,17 @@ use crate::hub::site::Standby;
 use crate::hub::source::Visit;
 use crate::hub::table::{Column, Kind, Matching, quote_name, quote_text};
 
-/// How values are written, in statements and in answers.
-pub const SPELLING: &str = "SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO;
-    SET LOCAL TimeZone = UTC; SET LOCAL extra_float_digits = 1";
+/// How values are written, and the database's own time zone, so that views and triggers have the `current_date` that they
+/// have for other programs. The driver asks for UTC as it connects, which hides the `timezone` of postgresql.conf. A new
+/// server has the same for its log.
+pub const SESSION: &str = "SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO;
+    SET LOCAL extra_float_digits = 1;
+    SELECT set_config('TimeZone', coalesce((SELECT substr(setting, length('TimeZone=') + 1)
+      FROM pg_db_role_setting, unnest(setconfig) setting
+      WHERE setting ILIKE 'TimeZone=%'
+        AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+        AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
+      ORDER BY setrole DESC, setdatabase DESC LIMIT 1), current_setting('log_timezone')), true)";
 
 const TABLES: &str = "SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -47,7 +55,7 @@ pub fn open(
     // Before the snapshot is taken, which can only be newer.
     let standby = standby(&mut server)?;
     let begin = format!(
-        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {SPELLING};
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {SESSION};
          SET LOCAL idle_in_transaction_session_timeout = 0; SAVEPOINT start"
     );
     server.texts(&begin, 0)?;
@@ -107,6 +115,10 @@ fn column(name: &str, type_name: &str, is_unicode: bool) -> Column {
         "money" => (Kind::Decimal, format!("{quoted}::numeric")),
         "float4" | "float8" => (Kind::Real, quoted),
         "date" => (Kind::Date, quoted),
+        "timestamptz" => {
+            let utc = format!("({quoted} AT TIME ZONE 'UTC')::text || '+00'");
+            (Kind::Text, format!("CASE WHEN isfinite({quoted}) THEN {utc} ELSE {quoted}::text END"))
+        }
         "bytea" => (Kind::Binary, format!("encode({quoted}, 'hex')")),
         "text" | "varchar" => (Kind::Text, quoted),
         _ if type_name.starts_with('_') => (Kind::Text, format!("to_json({quoted})::text")),

@@ -124,13 +124,13 @@ impl Target {
             format!(
                 "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; {}; SET LOCAL lock_timeout = '{wait}s';
                  SET LOCAL idle_in_transaction_session_timeout = '{IDLE}s'",
-                postgres::SPELLING
+                postgres::SESSION
             )
         } else {
             format!(
                 "SET sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO',
-                   sql_select_limit = 18446744073709551615, sql_safe_updates = 0, wait_timeout = {IDLE},
-                   innodb_lock_wait_timeout = {wait}, lock_wait_timeout = {wait};
+                   sql_select_limit = 18446744073709551615, sql_safe_updates = 0, time_zone = DEFAULT,
+                   wait_timeout = {IDLE}, innodb_lock_wait_timeout = {wait}, lock_wait_timeout = {wait};
                  XA START '{transaction}'"
             )
         };

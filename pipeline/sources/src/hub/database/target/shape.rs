@@ -30,12 +30,13 @@ pub struct Shape {
     pub fields: Vec<Field>,
     /// Positions among them.
     pub key: Vec<usize>,
+    pub is_postgres: bool,
 }
 
 pub struct Field {
     pub column: Column,
-    /// Its type, in PostgreSQL.
-    pub cast: Option<String>,
+    /// Its type, in the database's words.
+    pub declared: String,
 }
 
 impl Target {
@@ -44,27 +45,34 @@ impl Target {
         let tables = self.driver.tables().map_err(|failure| self.failed(Some(&shown), &failure))?;
         let Some(table) = position(&tables, &change.table).map(|at| &tables[at]) else {
             let message = format!("the source `{}` has no table {}", self.name, quoted(&change.table));
-            return Err(Diagnostic::error("unknown-table", message, "check its name with `galley sources`"));
+            let without_schema = change.table.rsplit('.').next().unwrap_or_default();
+            let remedy = closest(without_schema, tables.iter().map(|it| it.name.as_str())).map_or_else(
+                || "check its name with `galley sources`".to_owned(),
+                |near| format!("did you mean {}?", quoted(near)),
+            );
+            return Err(Diagnostic::error("unknown-table", message, remedy));
         };
         let columns = self.driver.columns(table).map_err(|failure| self.failed(Some(&shown), &failure))?;
-        let types = if self.is_postgres() {
-            let sql = format!("{POSTGRES_TYPES} AND attrelid = {}::regclass", quote_text(&table.address));
-            self.driver.texts(&sql, 2).map_err(|failure| self.failed(Some(&shown), &failure))?
+        let is_postgres = self.is_postgres();
+        let sql = if is_postgres {
+            format!("{POSTGRES_TYPES} AND attrelid = {}::regclass", quote_text(&table.address))
         } else {
             self.check_engine(&table.name, &shown)?;
-            Vec::new()
+            format!("SHOW COLUMNS FROM {}", table.address)
         };
-        let mut shape =
-            Shape { shown, address: table.address.clone(), fields: Vec::new(), key: change.key_positions()? };
+        let types = self.driver.texts(&sql, 2).map_err(|failure| self.failed(Some(&shown), &failure))?;
+        let (address, key) = (table.address.clone(), change.key_positions()?);
+        let mut shape = Shape { shown, address, fields: Vec::new(), key, is_postgres };
         for name in &change.columns {
             let column = shape.column(name, &columns)?;
-            let cast = types.iter().find(|row| row[0] == column.name).map(|row| row[1].clone());
-            if cast.as_ref().is_some_and(|it| it.ends_with("[]")) {
+            let declared =
+                types.iter().find(|row| row[0] == column.name).map(|row| row[1].clone()).unwrap_or_default();
+            if declared.ends_with("[]") {
                 let message =
                     format!("{} of {} is an array, which cannot be written", quoted(name), shape.shown);
                 return Err(Diagnostic::error("not-writable", message, "leave it out of the query"));
             }
-            shape.fields.push(Field { column, cast });
+            shape.fields.push(Field { column, declared });
         }
         Ok(shape)
     }

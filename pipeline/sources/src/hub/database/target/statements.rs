@@ -5,12 +5,14 @@ use super::stored::Stored;
 use crate::hub::table::{Kind, quote_name, quote_text};
 
 impl Shape {
-    /// It locks the rows that it finds.
     pub fn select(&self, rows: &[&Row]) -> String {
         let columns = list(self.fields.iter().map(|it| it.column.sql.clone()), ", ");
+        format!("SELECT {columns} FROM {} WHERE {}", self.address, self.has_any_key(rows))
+    }
+
+    pub fn select_and_lock(&self, rows: &[&Row]) -> String {
         // The weaker lock lets others go on inserting rows that refer to these.
-        let lock = if self.is_postgres() { "FOR NO KEY UPDATE" } else { "FOR UPDATE" };
-        format!("SELECT {columns} FROM {} WHERE {} {lock}", self.address, self.has_any_key(rows))
+        self.select(rows) + if self.is_postgres { " FOR NO KEY UPDATE" } else { " FOR UPDATE" }
     }
 
     pub fn insert(&self, rows: &[&Row]) -> String {
@@ -19,7 +21,7 @@ impl Shape {
     }
 
     pub fn update(&self, rows: &[&Row]) -> String {
-        if self.is_postgres() {
+        if self.is_postgres {
             let all = Vec::from_iter(0..self.fields.len());
             let set = list(self.written().map(|at| format!("{0} = given.{0}", self.name(at))), ", ");
             let on = list(self.key.iter().map(|&at| format!("own.{0} = given.{0}", self.name(at))), " AND ");
@@ -43,7 +45,7 @@ impl Shape {
             [at] => {
                 format!("{} IN ({})", self.name(at), list(rows.iter().map(|row| self.literal(row, at)), ", "))
             }
-            _ if self.is_postgres() => {
+            _ if self.is_postgres => {
                 format!("({}) IN ({})", self.names(&self.key), self.values(rows, &self.key))
             }
             // MariaDB's `(a, b) IN (…)` misses rows whose character set is not the connection's.
@@ -62,8 +64,8 @@ impl Shape {
 
     /// `Stored::of` has seen to it that whatever goes without quotes here is digits.
     fn literal(&self, row: &Row, at: usize) -> String {
-        let (Stored(text), Field { column, cast }) = (&row[at], &self.fields[at]);
-        match (text, column.kind, cast) {
+        let (Stored(text), Field { column, declared }) = (&row[at], &self.fields[at]);
+        match (text, column.kind, self.is_postgres.then_some(declared)) {
             (None, _, None) => "NULL".to_owned(),
             (None, _, Some(cast)) => format!("NULL::{cast}"),
             (Some(text), Kind::Binary, Some(_)) => format!("decode('{text}', 'hex')"),
@@ -72,6 +74,10 @@ impl Shape {
             // Without an exponent it would be a decimal, and be rounded among others.
             (Some(text), Kind::Real, None) if !text.contains('e') => format!("{text}e0"),
             (Some(text), Kind::Real | Kind::Integer | Kind::Decimal, None) => text.clone(),
+            // It is given in UTC, and the session is not. The zero date has no zone.
+            (Some(text), _, None) if declared.starts_with("timestamp") && !text.starts_with("0000") => {
+                format!("CONVERT_TZ({}, '+00:00', @@time_zone)", quote_text(text))
+            }
             (Some(text), _, None) => quote_text(text),
         }
     }
@@ -82,10 +88,6 @@ impl Shape {
 
     fn name(&self, at: usize) -> String {
         quote_name(&self.fields[at].column.name)
-    }
-
-    fn is_postgres(&self) -> bool {
-        self.fields.iter().any(|field| field.cast.is_some())
     }
 }
 

@@ -27,8 +27,8 @@ fn role(name: &[u8]) -> Role {
         b"sub" => Role::Kept(Tag::Subscript),
         b"sup" => Role::Kept(Tag::Superscript),
         b"ul" => Role::Kept(Tag::Bullets),
-        b"ol" => Role::Kept(Tag::Numbers),
-        b"li" => Role::Kept(Tag::ListItem),
+        b"ol" => Role::Kept(Tag::Numbers(Default::default())),
+        b"li" => Role::Kept(Tag::ListItem(None)),
         b"br" => Role::Kept(Tag::LineBreak),
         b"p" | b"div" | b"blockquote" | b"pre" | b"hr" | b"table" | b"caption" | b"tr" | b"dl" | b"dt"
         | b"dd" | b"section" | b"article" | b"aside" | b"header" | b"footer" | b"address" | b"center"
@@ -126,14 +126,14 @@ struct Builder {
 impl Builder {
     fn start(&mut self, role: Role) {
         match role {
-            Role::Kept(list @ (Tag::Bullets | Tag::Numbers)) => {
+            Role::Kept(list @ (Tag::Bullets | Tag::Numbers(_))) => {
                 self.end_paragraph();
                 if self.open.len() < EXPRESSION_DEPTH {
                     self.enter_list_item();
                     self.open(list);
                 }
             }
-            Role::Kept(Tag::ListItem) => {
+            Role::Kept(Tag::ListItem(None)) => {
                 self.end_list_item();
                 if self.open.is_empty() {
                     self.open(Tag::Bullets);
@@ -153,11 +153,11 @@ impl Builder {
 
     fn end(&mut self, role: Role) {
         match role {
-            Role::Kept(Tag::Bullets | Tag::Numbers) => {
+            Role::Kept(Tag::Bullets | Tag::Numbers(_)) => {
                 self.end_list_item();
                 self.close();
             }
-            Role::Kept(Tag::ListItem) => self.end_list_item(),
+            Role::Kept(Tag::ListItem(None)) => self.end_list_item(),
             Role::Kept(Tag::LineBreak) | Role::Division | Role::Cell => self.start(role),
             Role::Kept(style) => {
                 if let Some(level) = self.styles.iter().rposition(|open| *open == style) {
@@ -216,8 +216,8 @@ impl Builder {
 
     /// A list can hold nothing but items.
     fn enter_list_item(&mut self) {
-        if matches!(self.open.last(), Some((Tag::Bullets | Tag::Numbers, _))) {
-            self.open(Tag::ListItem);
+        if matches!(self.open.last(), Some((Tag::Bullets | Tag::Numbers(_), _))) {
+            self.open(Tag::ListItem(None));
         }
     }
 
@@ -231,7 +231,7 @@ impl Builder {
 
     fn end_list_item(&mut self) {
         self.end_paragraph();
-        if matches!(self.open.last(), Some((Tag::ListItem, _))) {
+        if matches!(self.open.last(), Some((Tag::ListItem(_), _))) {
             self.close();
         }
     }

@@ -169,10 +169,10 @@ impl<'a> Collector<'a> {
         let is_column = transforms::columns(extraction, listing).contains(&field.number);
         let label = extraction.voice.label(recipe.name.as_str(), &recipe.label);
         let (has_label, values) = match recipe.source {
-            Source::Transform(_) => (is_column, vec![field.text.plain()]),
+            Source::Transform(_) => (is_column, vec![field.text.plain_lines()]),
             source => {
                 let facts = listing.facts.iter().filter(|fact| field.prints(fact));
-                let values = facts.map(|fact| transforms::as_it_is(extraction, fact).plain());
+                let values = facts.map(|fact| transforms::as_it_is(extraction, fact).plain_lines());
                 (is_column || source == Source::LabelledFacts, values.collect())
             }
         };

@@ -1,7 +1,7 @@
 //! Writes listings as XML, to whichever tree wants them.
 
-use compact_str::ToCompactString;
-use galley_model::{Fact, Inline, Package, RichText, Tag};
+use compact_str::{ToCompactString, format_compact};
+use galley_model::{Fact, Inline, Package, RichText, Tag, Text};
 use galley_xslt::DocumentBuilder;
 use xmltree::{Element, EmitterConfig, XMLNode};
 
@@ -159,7 +159,7 @@ pub fn printed(out: &mut impl Markup, extraction: &Extraction, text: &RichText) 
     rich(out, text, &|tag| !Tag::HEADERS.contains(&tag), !extraction.is_front);
 }
 
-fn rich(out: &mut impl Markup, text: &RichText, keeps: &impl Fn(Tag) -> bool, keeps_links: bool) {
+fn rich<M: Markup>(out: &mut M, text: &RichText, keeps: &impl Fn(Tag) -> bool, keeps_links: bool) {
     for inline in text.inlines() {
         match inline {
             Inline::Link(target, name) if keeps_links => {
@@ -168,12 +168,61 @@ fn rich(out: &mut impl Markup, text: &RichText, keeps: &impl Fn(Tag) -> bool, ke
                 out.end();
             }
             Inline::Text(text) | Inline::Link(_, text) => out.text(text),
+            Inline::Tagged(Tag::Table { columns }, parts) => {
+                table(out, parts, *columns, &|out, text| rich(out, text, keeps, keeps_links))
+            }
             Inline::Tagged(tag, content) if keeps(*tag) => {
                 out.start(tag.name());
+                tag.attributes().for_each(|(name, value)| out.attribute(name, &value));
                 rich(out, content, keeps, keeps_links);
                 out.end();
             }
             Inline::Tagged(_, content) => rich(out, content, keeps, keeps_links),
         }
     }
+}
+
+/// A table within a text, in the CALS vocabulary of the products' tables. Its role tells it from those.
+fn table<M: Markup>(out: &mut M, parts: &RichText, columns: u16, write_text: &dyn Fn(&mut M, &RichText)) {
+    out.open("table", &[("role", "text")]);
+    for (_, caption) in parts.elements().filter(|(tag, _)| *tag == Tag::Caption) {
+        out.start("title");
+        write_text(out, caption);
+        out.end();
+    }
+    out.open("tgroup", &[("cols", &columns.to_compact_string())]);
+    (0..columns).for_each(|column| out.empty("colspec", &[("colname", &column_name(column))]));
+    for (part, rows) in parts.elements().filter(|(tag, _)| *tag != Tag::Caption) {
+        out.start(part.name());
+        rows.elements().for_each(|(_, cells)| row(out, cells, write_text));
+        out.end();
+    }
+    out.end();
+    out.end();
+}
+
+fn row<M: Markup>(out: &mut M, cells: &RichText, write_text: &dyn Fn(&mut M, &RichText)) {
+    out.start("row");
+    let mut next_column = 0;
+    for (tag, content) in cells.elements() {
+        let Tag::Cell(cell) = tag else { continue };
+        out.start("entry");
+        if cell.columns > 1 {
+            out.attribute("namest", &column_name(cell.column));
+            out.attribute("nameend", &column_name(cell.column + cell.columns - 1));
+        } else if cell.column != next_column {
+            out.attribute("colname", &column_name(cell.column));
+        }
+        if cell.rows > 1 {
+            out.attribute("morerows", &(cell.rows - 1).to_compact_string());
+        }
+        next_column = cell.column + cell.columns;
+        write_text(out, content);
+        out.end();
+    }
+    out.end();
+}
+
+fn column_name(column: u16) -> Text {
+    format_compact!("c{}", column + 1)
 }

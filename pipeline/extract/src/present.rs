@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use compact_str::{ToCompactString, format_compact};
-use galley_model::{Diagnostic, Fact, FactType, Kind, Package, RichText, Text};
+use galley_model::{Diagnostic, Fact, FactType, Kind, Package, RichText, Text, is_line_end};
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
@@ -47,7 +47,8 @@ pub fn size(extraction: &Extraction, package: &Package) -> Text {
         text.push_str(if text.is_empty() { "" } else { " " });
         text.push_str(voice.phrases.get(&format_compact!("unit.{unit}")).unwrap_or(unit));
     }
-    text
+    // A size shares one line with its SKU and its price.
+    if text.contains(is_line_end) { RichText::from_plain(&text).plain().into() } else { text }
 }
 
 pub fn write_name(out: &mut impl Markup, names: &Names, extraction: &Extraction, listing: &Listing) {
@@ -115,7 +116,7 @@ pub fn terms<'a>(
         |fact: &&Fact| fact.kind != *"name" && indexes.values().any(|index| index.kind == fact.kind);
     listing.facts.iter().filter(is_indexed).map(|fact| match fact.value() {
         Some(value) if !extraction.plan.settings.fact(fact.kind.as_str()).markup => {
-            (&fact.kind, value.into())
+            (&fact.kind, RichText::from_plain(value).plain().into())
         }
         _ => (&fact.kind, as_it_is(extraction, fact).plain().into()),
     })

@@ -27,7 +27,7 @@ pub use ids::*;
 pub use money::{Money, plain_decimal};
 pub use records::*;
 pub use settings::Settings;
-pub use text::{Inline, RichText, Tag};
+pub use text::{Inline, Numerals, RichText, TableCell, Tag, is_line_end};
 pub use translatable::{TextKey, Translatable};
 
 /// Work that panics fails by itself, and does not shut out all later users of the mutex.

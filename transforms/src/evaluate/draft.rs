@@ -1,5 +1,7 @@
 //! Text being written: flat, so that taking back an optional part costs nothing.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use galley_model::{Inline, NodeId, RichText, Tag, Text};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -101,11 +103,11 @@ impl Draft {
     pub fn hash_from(&self, position: Position) -> u64 {
         let marks = self.marks[position.marks..].iter().fold(0, |hash, (at, mark)| {
             let code = match mark {
-                Mark::Open(tag) => *tag as u64 + 2,
+                Mark::Open(tag) => BuildHasherDefault::<DefaultHasher>::default().hash_one(tag),
                 Mark::OpenLink(_) => 1,
                 Mark::Close => 0,
             };
-            xxh3_64_with_seed(&(((at - position.bytes) as u64) << 8 | code).to_le_bytes(), hash)
+            xxh3_64_with_seed(&(((at - position.bytes) as u64) << 8 ^ code).to_le_bytes(), hash)
         });
         xxh3_64_with_seed(&self.text.as_bytes()[position.bytes..], marks)
     }

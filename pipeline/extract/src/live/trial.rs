@@ -1,5 +1,7 @@
 //! Transforms that are not saved, run on real items.
 
+use std::collections::BTreeMap;
+
 use galley_model::{Diagnostics, FactType, FieldName, Inline, ItemId, Kind, Language, RichText};
 use galley_transforms::{Subject, TransformId, Transforms};
 use schemars::JsonSchema;
@@ -55,7 +57,7 @@ pub struct Outcome {
 #[schemars(rename = "TextSpan")]
 pub enum Span {
     Text(String),
-    Tagged { tag: &'static str, content: Vec<Span> },
+    Tagged { tag: &'static str, attributes: BTreeMap<&'static str, String>, content: Vec<Span> },
 }
 
 impl View<'_> {
@@ -136,8 +138,16 @@ impl View<'_> {
 fn spans(text: &RichText) -> Vec<Span> {
     let span = |inline: &Inline| match inline {
         Inline::Text(text) => Span::Text(text.to_string()),
-        Inline::Link(_, name) => Span::Tagged { tag: "Link", content: vec![Span::Text(name.to_string())] },
-        Inline::Tagged(tag, content) => Span::Tagged { tag: tag.name(), content: spans(content) },
+        Inline::Link(_, name) => Span::Tagged {
+            tag: "Link",
+            attributes: BTreeMap::new(),
+            content: vec![Span::Text(name.to_string())],
+        },
+        Inline::Tagged(tag, content) => Span::Tagged {
+            tag: tag.name(),
+            attributes: tag.attributes().map(|(name, value)| (name, value.into())).collect(),
+            content: spans(content),
+        },
     };
     text.inlines().iter().map(span).collect()
 }

@@ -7,7 +7,7 @@ import { prose } from "../live/proof.js";
 
 /**
  * @typedef {{severity: string, message: string, remedy: string, place: {line?: number, column?: number}, excerpt?: {length: number}}} Problem
- * @typedef {{tag: string, content: (string | Tagged)[]}} Tagged
+ * @typedef {{tag: string, attributes: Record<string, string>, content: (string | Tagged)[]}} Tagged
  * @typedef {{
  *   item: string, kind: string, name: string | null, facts: {fact: string, text: string, is_used: boolean}[],
  *   results: {transform: string, text: string, markup: (string | Tagged)[]}[], problems: Problem[],
@@ -17,7 +17,7 @@ import { prose } from "../live/proof.js";
 const STORED = "galley.draft";
 const STARTER = '[trial]\ntext = "<b>{name}</b> ({$id})"\n';
 /** @type {(keyof HTMLElementTagNameMap)[]} */
-const ELEMENTS = ["i", "b", "sub", "sup", "p", "ul", "ol", "li", "br"];
+const ELEMENTS = ["i", "b", "sub", "sup", "p", "ul", "ol", "li", "table", "caption", "thead", "tbody", "tr", "th", "td", "br"];
 
 const [draft, lines] = [byId("draft", HTMLTextAreaElement), byId("lines", HTMLElement)];
 const [mistakes, results] = [byId("mistakes", HTMLElement), byId("results", HTMLElement)];
@@ -92,7 +92,7 @@ function card({ item, name, facts, results, problems }) {
 function span(piece) {
   if (typeof piece === "string") return piece;
   const [tag, content] = [ELEMENTS.find((it) => it === piece.tag), piece.content.map(span)];
-  return tag ? h(tag, {}, content) : h("span", { class: "tried-tag", title: piece.tag }, content);
+  return tag ? h(tag, piece.attributes, content) : h("span", { class: "tried-tag", title: piece.tag }, content);
 }
 
 function changed() {

@@ -116,7 +116,8 @@ impl<'a> Line<'a> {
     fn of(book: &'a Book, lineage: &[&'a Entry]) -> Self {
         let (entry, above, sources) =
             (lineage[lineage.len() - 1], &lineage[..lineage.len() - 1], sources(lineage));
-        let wording = |text: &RichText| Wording { text: text.plain(), html: Rich { book, text }.html() };
+        let wording =
+            |text: &RichText| Wording { text: text.plain_lines(), html: Rich { book, text }.html() };
         let fields = gathered(sources, |it| &it.fields).into_iter().map(|(from, field)| Field {
             name: &field.name,
             label: field.label.as_deref(),

@@ -1,5 +1,7 @@
 //! Text with markup, as HTML for other systems and as a tree for the site. Users' text is text in both.
 
+use std::collections::BTreeMap;
+
 use galley_model::{Inline, RichText, Tag};
 use quick_xml::escape::escape;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
@@ -32,7 +34,9 @@ impl<'a> Rich<'a> {
                     Self { text, ..self }.write_html(html)
                 }
                 Inline::Tagged(tag, text) => {
-                    html.extend(["<", tag.name(), ">"]);
+                    html.extend(["<", tag.name()]);
+                    tag.attributes().for_each(|(name, value)| html.extend([" ", name, "=\"", &value, "\""]));
+                    html.push('>');
                     Self { text, ..self }.write_html(html);
                     html.extend(["</", tag.name(), ">"]);
                 }
@@ -41,7 +45,7 @@ impl<'a> Rich<'a> {
     }
 }
 
-/// A string, or a list of strings, `["i", content]` and `["a", name, item]`.
+/// A string, or a list of strings, `["i", content]`, `["td", content, attributes]` and `["a", name, item]`.
 impl Serialize for Rich<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if let [Inline::Text(text)] = self.text.inlines() {
@@ -56,7 +60,13 @@ impl Serialize for Rich<'_> {
                 }
                 Inline::Tagged(tag, text) => {
                     let name = if Tag::HEADERS.contains(tag) { "span" } else { tag.name() };
-                    list.serialize_element(&(name, Self { text, ..*self }))
+                    let (content, attributes) =
+                        (Self { text, ..*self }, BTreeMap::from_iter(tag.attributes()));
+                    if attributes.is_empty() {
+                        list.serialize_element(&(name, content))
+                    } else {
+                        list.serialize_element(&(name, content, attributes))
+                    }
                 }
             }?;
         }

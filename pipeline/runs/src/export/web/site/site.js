@@ -3,7 +3,7 @@
 "use strict";
 
 /** @typedef {string | (string | Tagged)[]} Rich */
-/** @typedef {{0: string, 1: Rich, 2?: string}} Tagged A tag, its content, and the item that it links to. */
+/** @typedef {{0: string, 1: Rich, 2?: string | Record<string, string>}} Tagged A tag, its content, and the item that it links to or its attributes. */
 /** @typedef {[file: string | null, data: string | null, caption: Rich | null]} Picture */
 /** @typedef {[sku: string, size: string, prices: string[], notice: string | null]} Package */
 /**
@@ -179,14 +179,19 @@ function rich(text) {
   if (typeof text === "string") return [text];
   return text.map((inline) => {
     if (typeof inline === "string") return inline;
-    const { 0: tag, 1: content, 2: item } = inline;
-    return item ? link({ item }, ...rich(content)) : make(tag, ...rich(content));
+    const { 0: tag, 1: content, 2: more } = inline;
+    if (typeof more === "string") return link({ item: more }, ...rich(content));
+    const element = make(tag, ...rich(content));
+    Object.entries(more ?? {}).forEach(([name, value]) => element.setAttribute(name, value));
+    return element;
   });
 }
 
 /** @param {Rich} text */
 function plain(text) {
-  return make("span", ...rich(text)).textContent ?? "";
+  const element = make("span", ...rich(text));
+  element.querySelectorAll("br, p, li, caption, th, td").forEach((line) => line.after(" "));
+  return element.textContent?.trim() ?? "";
 }
 
 /** @param {Picture} picture */

@@ -95,7 +95,10 @@ pub fn find(
     } else if is_json && output.is_none() {
         Reply::Rows(found)
     } else {
-        Reply::Written { answered: deliver(output, |out| write::write(&mut found, format, out))?, summary }
+        Reply::Written {
+            answered: deliver(output, warnings, |out| write::write(&mut found, format, out))?,
+            summary,
+        }
     })
 }
 

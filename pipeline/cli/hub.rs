@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use clap::{Args, ValueEnum};
 use galley_model::{Diagnostic, Diagnostics, limits};
-use galley_runs::Project;
+use galley_runs::{Destination, Project, Purpose};
 use galley_sources::hub::node::Via;
 use galley_sources::hub::write::Rows;
 use galley_sources::hub::{Health, Hub, Query, SourceSurvey, State, Step, Value, report, write, writeback};
@@ -128,13 +128,13 @@ pub fn query(
     let sql = if sql == "-" { standard_input()? } else { sql };
     if let Some(node) = via {
         let mut answer = ask_node(project, &node, authority.as_deref(), &sql)?;
-        let answered = give(&mut answer, (format, output), is_json);
+        let answered = give(&mut answer, (format, output), is_json, warnings);
         warnings.extend(answer.warnings);
-        return Ok(answered?);
+        return answered;
     }
     let mut answer = project()?.hub().ask(&Query { file: "query", sql: &sql }, warnings)?;
     if !explain {
-        return Ok(give(&mut answer, (format, output), is_json)?);
+        return give(&mut answer, (format, output), is_json, warnings);
     }
     let mut rows = 0;
     answer.each_row(|_| {
@@ -165,9 +165,10 @@ fn give(
     answer: &mut dyn Rows,
     (format, output): (write::Format, Option<PathBuf>),
     is_json: bool,
-) -> Result<Answered, Diagnostic> {
+    warnings: &mut Diagnostics,
+) -> Result<Answered, Diagnostics> {
     if !is_json || output.is_some() {
-        return deliver(output, |out| write::write(answer, format, out));
+        return deliver(output, warnings, |out| write::write(answer, format, out));
     }
     let mut rows = Vec::new();
     answer.visit_rows(&mut |row| {
@@ -193,7 +194,7 @@ pub fn report(
     if is_json && output.is_none() {
         return Ok(Answered::Report { rows: report });
     }
-    Ok(deliver(output, |out| report.write(format, out))?)
+    deliver(output, warnings, |out| report.write(format, out))
 }
 
 pub fn output_format(
@@ -229,17 +230,20 @@ fn standard_input() -> Result<String, Diagnostic> {
 /// Writes to a temporary file first, so that a query which fails in its last row gives no half result.
 pub fn deliver(
     output: Option<PathBuf>,
+    warnings: &mut Diagnostics,
     write: impl FnOnce(&mut dyn Write) -> Result<(), Diagnostic>,
-) -> Result<Answered, Diagnostic> {
+) -> Result<Answered, Diagnostics> {
+    if let Some(file) = output {
+        // The program has entered the project's folder by now. `query --via` needs no project in it.
+        Destination::new(Path::new("."), &file, Purpose::Answer).write(warnings, |out, _| Ok(write(out)?))?;
+        return Ok(Answered::File { file });
+    }
     let unwritable = |error| Diagnostic::io("write", "a temporary file", &error);
     let mut out = BufWriter::new(tempfile::tempfile().map_err(unwritable)?);
     write(&mut out)?;
     let mut spool = out.into_inner().map_err(|error| unwritable(error.into_error()))?;
     spool.rewind().map_err(unwritable)?;
-    let Some(file) = output else { return Ok(Answered::Spooled(spool)) };
-    let copied = fs::File::create(&file).and_then(|mut target| io::copy(&mut spool, &mut target));
-    copied.map_err(|error| Diagnostic::io("write", file.display(), &error))?;
-    Ok(Answered::File { file })
+    Ok(Answered::Spooled(spool))
 }
 
 impl Describe for Answered {

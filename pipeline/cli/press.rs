@@ -23,6 +23,9 @@ pub struct PressArguments {
     /// Take the press settings, the profile and the designers' PDFs as they are now, not as they were built
     #[arg(long)]
     current_settings: bool,
+    /// Go on even if some of the prices have ended
+    #[arg(long)]
+    allow_expired: bool,
     /// The folder to write to [default: runs/RUN/press]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -30,8 +33,9 @@ pub struct PressArguments {
 
 impl PressArguments {
     pub fn options(self) -> PressOptions {
-        let Self { run, publication, editions, current_settings, output } = self;
-        PressOptions { run, selection: selection(publication, editions), current_settings, output }
+        let Self { run, publication, editions, current_settings, allow_expired, output } = self;
+        let today = (!allow_expired).then(|| chrono::Local::now().date_naive());
+        PressOptions { run, selection: selection(publication, editions), current_settings, output, today }
     }
 }
 

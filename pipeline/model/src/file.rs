@@ -48,6 +48,11 @@ impl Draft {
         Ok(Self { out: BufWriter::with_capacity(BUFFER, file), names: Some((name, target)) })
     }
 
+    /// Where the draft can be read once it is synced. A pipe or a device has none.
+    pub fn path(&self) -> Option<&Path> {
+        self.names.as_ref().map(|(draft, _)| draft.as_ref())
+    }
+
     /// Puts on the disk what has been written, so that a lack of space shows before anything else is changed.
     pub fn sync(&mut self) -> io::Result<()> {
         self.out.flush()?;

@@ -27,6 +27,7 @@ mod service;
 mod show;
 mod sync;
 mod translations;
+mod written;
 
 pub use build::{BuildOptions, build, check};
 pub use clone::{Cloned, clone};
@@ -50,6 +51,7 @@ pub use translations::{
     TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken, export_translations,
     import_translations,
 };
+pub use written::{Destination, Purpose};
 
 /// Told what is being done, and the share of it that is finished, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);

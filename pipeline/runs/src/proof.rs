@@ -1,5 +1,7 @@
 //! Stage 10 by itself, on a catalog file from anywhere.
 
+use std::fs::File;
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf, absolute};
 
@@ -7,10 +9,12 @@ use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, Settings};
 use galley_proof::{EditionFiles, Job};
 use serde::Serialize;
+use tempfile::TempDir;
 
 use crate::Progress;
 use crate::names::Folder;
 use crate::project::Project;
+use crate::written::{Destination, Purpose};
 
 pub struct ProofOptions {
     pub catalog: PathBuf,
@@ -46,7 +50,9 @@ pub fn proof(
         home.map(|home| Project::open(home, None)).transpose()?.map(|it| it.settings).unwrap_or_default();
     let project = home.unwrap_or(folder);
 
-    let pdf = Some(options.pdf.clone());
+    let scratch = TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
+    let typeset = scratch.path().join("proof.pdf");
+    let pdf = Some(typeset.clone());
     let front = options.prices.as_deref().and_then(front_beside);
     let mut editions = vec![EditionFiles { prices: options.prices.clone(), front, pdf }];
     let others = sharing_prices(project, &settings, &catalog).into_iter();
@@ -67,6 +73,11 @@ pub fn proof(
     };
     let proofed = galley_proof::typeset(&job, &|share| progress("proof", share))?;
     warnings.extend(proofed.warnings);
+    let target = if project == folder { options.pdf.clone() } else { folder.join(&options.pdf) };
+    Destination::new(project, &target, Purpose::Export).write(warnings, |out, _| {
+        let copied = File::open(&typeset).and_then(|mut typeset| io::copy(&mut typeset, out));
+        Ok(copied.map_err(|error| Diagnostic::io("write", &file, &error))?)
+    })?;
     Ok(ProofReport { file, pages: proofed.pages })
 }
 

@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use galley_extract::{Content, Instructions, Outline, Plan};
-use galley_model::{Diagnostic, Diagnostics, Language, Settings, Translatable};
+use galley_model::{Diagnostic, Diagnostics, Language, Settings, Severity, Translatable, file};
 use galley_sources::translations::{self as files, Delivered, Format, Kept, Order};
 use galley_store::{Store, Transaction};
 use serde::Serialize;
 
 use crate::names::OUT;
 use crate::project::Project;
+use crate::written::{Destination, Purpose};
 use crate::{Progress, load};
 
 pub use galley_sources::translations::Format as TranslationFormat;
@@ -78,13 +79,19 @@ pub fn export_translations(
         // An old file must not pass for this one, so one that exists is emptied.
         let is_written = !texts.is_empty() || project.folder.join(&file).exists();
         if is_written {
-            crate::export::replace(&project.folder, &file, |out| {
-                Ok(files::write(&order, format, out, &shown)?)
-            })?;
+            Destination::new(&project.folder, &file, Purpose::Export)
+                .likely_own(is_blank(&project.folder.join(&file), &shown))
+                .write(warnings, |out, _| Ok(files::write(&order, format, out, &shown)?))?;
         }
         sent.push(Sent { texts: texts.len(), file: is_written.then_some(shown), language });
     }
     Ok(TranslationsSent { languages: sent })
+}
+
+/// Whether the file is one for translators that nobody has begun to fill in.
+fn is_blank(path: &Path, shown: &str) -> bool {
+    path.is_file()
+        && files::read(path, shown).is_ok_and(|texts| texts.iter().all(|it| it.translation.is_empty()))
 }
 
 pub fn import_translations(
@@ -109,6 +116,10 @@ pub fn import_translations(
     let mut taken = take(&catalogs, &project.settings, &delivered, &mut kept, warnings)?;
     if taken.added + taken.changed > 0 {
         taken.files = keep(project, (&store, turn), &kept, progress, warnings)?;
+    }
+    for path in paths {
+        let noted = Destination::new(&project.folder, path, Purpose::Export).note_imported(warnings);
+        warnings.extend(noted.err().map(|problem| problem.with_severity(Severity::Warning)));
     }
     Ok(taken)
 }
@@ -195,9 +206,8 @@ fn keep(
     warnings: &mut Diagnostics,
 ) -> Result<Vec<&'static str>, Diagnostics> {
     let write = |name: &str, bytes: &[u8]| {
-        crate::export::replace(&project.folder, Path::new(name), |out| {
-            Ok(out.write_all(bytes).map_err(|error| Diagnostic::io("write", name, &error))?)
-        })
+        file::write(&project.folder.join(name), |out| out.write_all(bytes))
+            .map_err(|error| Diagnostics::from(Diagnostic::io("write", name, &error)))
     };
     let mut before = Vec::new();
     let written = kept.files().into_iter().try_for_each(|(name, text)| {

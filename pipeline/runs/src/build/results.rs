@@ -11,7 +11,7 @@ use super::Run;
 use super::cache::Sources;
 use super::extract::Extracted;
 use super::proof::Proofs;
-use crate::history::{Inputs, Results, RunEdition, RunId, input_names};
+use crate::history::{Inputs, PricesEnd, Results, RunEdition, RunId, input_names};
 use crate::names::Output;
 use crate::report::Step;
 
@@ -58,6 +58,7 @@ impl Gathered {
                 indexes: side_files.map(&mut keep).collect(),
                 proof: proof.map(&mut keep),
                 shared_prices,
+                prices_end: PricesEnd::Unknown,
             });
         }
     }

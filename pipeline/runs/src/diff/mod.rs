@@ -74,7 +74,7 @@ pub fn diff(
         Family { project: &project.folder, editions, looks }.compare(&mut collation)?;
         done += editions.len();
     }
-    Ok(collation.finish(options.pdf.as_deref())?)
+    collation.finish(options.pdf.as_deref(), warnings)
 }
 
 fn require_proof(built: Built) -> Result<(), Diagnostic> {

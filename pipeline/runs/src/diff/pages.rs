@@ -9,6 +9,7 @@ use galley_proof::changes::{Area, Excerpt, Folio, Marking, PageMap, read_page_ma
 use super::change::{Appearance, Change, Compared, Diff, Finding, PageNumber};
 use super::rounds::Built;
 use crate::history::RunId;
+use crate::written::{Destination, Purpose};
 
 /// A comparison in the making.
 pub struct Collation<'a> {
@@ -100,12 +101,14 @@ impl<'a> Collation<'a> {
     }
 
     /// Writes the PDF, if one is wanted and any page has changed.
-    pub fn finish(mut self, pdf: Option<&Path>) -> Result<Diff, Diagnostic> {
+    pub fn finish(mut self, pdf: Option<&Path>, warnings: &mut Diagnostics) -> Result<Diff, Diagnostics> {
         if let Some((file, excerpts)) = pdf.zip(self.excerpts.as_ref().filter(|all| !all.is_empty())) {
             let editions: Vec<_> = excerpts.iter().map(|excerpt| excerpt.title.as_str()).collect();
             let title = format!("Changes in run {}: {}", self.diff.run, editions.join(", "));
-            galley_model::file::write(&self.project.join(file), |out| write_excerpts(&title, excerpts, out))
-                .map_err(|error| Diagnostic::io("write", file.display(), &error))?;
+            Destination::new(self.project, file, Purpose::Export).write(warnings, |out, _| {
+                let written = write_excerpts(&title, excerpts, out);
+                Ok(written.map_err(|error| Diagnostic::io("write", file.display(), &error))?)
+            })?;
             self.diff.pdf = Some(file.display().to_string());
         }
         // A change that only a later edition has joins the others of its item.

@@ -4,11 +4,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_sources::dump::{DumpedFile, dump, is_dumped};
 use serde::Serialize;
 
+use crate::disk::{exchange, files_in};
 use crate::project::Project;
+use crate::written::{Destination, Policy, Purpose, Version, Written};
 use crate::{Progress, load};
 
 #[derive(Serialize)]
@@ -31,15 +34,29 @@ pub fn export_data(
         let problem = super::unexportable(message, "name a new or empty folder with --output");
         return Err(problem.at(Place::file(shown)).into());
     }
+    Destination::new(&project.folder, folder, Purpose::Export).refuse_data_folder()?;
     let (snapshot, _) = load::into(project, &project.store()?, Default::default(), progress, warnings)?;
 
     fs::create_dir_all(&path).map_err(failed)?;
     let path = fs::canonicalize(path).map_err(failed)?;
     let beside = tempfile::tempdir_in(path.parent().unwrap_or(&path)).map_err(failed)?;
-    let (new, old) = (beside.path().join("new"), beside.path().join("old"));
+    let new = beside.path().join("new");
     fs::create_dir(&new).map_err(failed)?;
     let files = dump(&snapshot, &project.settings, &new, warnings)?;
-    fs::rename(&path, old).and_then(|()| fs::rename(new, &path)).map_err(failed)?;
+
+    // An export may have become another project's data since, and been corrected there.
+    let is_data = path.ends_with("data") && path.with_file_name(FILE_NAME).exists();
+    let policy = if is_data { Policy::Refuse } else { Policy::KeepUnrecorded };
+    let mut written = Written::open(&project.folder, folder, Purpose::Export);
+    let coming = files_in(&new).map_err(failed)?;
+    for name in files_in(&path).map_err(failed)?.iter().filter(|name| !coming.contains(name)) {
+        written.make_way(name, None, policy)?;
+    }
+    for name in &coming {
+        written.make_way(name, Some(Version::of_file(&new.join(name)).map_err(failed)?), policy)?;
+    }
+    written.save_or_warn(warnings);
+    exchange(&new, &path).map_err(failed)?;
     Ok(ExportedData { folder: shown, files })
 }
 

@@ -5,18 +5,17 @@ pub mod data;
 mod prices;
 mod web;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use galley_extract::assortment::Assortment;
 use galley_extract::{Content, Extraction, Outline, Plan, Pricing, Stock, Voice};
-use galley_model::file::Draft;
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
 use serde::Serialize;
 
 use crate::project::Project;
 use crate::select::Selection;
+use crate::written::{Destination, Purpose};
 use crate::{Progress, load};
 
 pub struct ExportOptions {
@@ -80,6 +79,9 @@ pub fn export(
         ExportFormat::Prices => format!("out/prices.{publication}.{}.xlsx", edition.name).into(),
         ExportFormat::Web => format!("out/web.{publication}.{}", edition.name).into(),
     });
+    let destination =
+        Destination::new(&project.folder, &file, Purpose::Export).likely_own(options.file.is_none());
+    destination.refuse_data_folder()?;
     let subject = |warnings: &mut Diagnostics| {
         let assortment = Assortment::of(&extraction, (edition, date), &snapshot, warnings)?;
         Ok::<_, Diagnostics>(Subject { publication, edition, date, assortment })
@@ -87,11 +89,12 @@ pub fn export(
     let skus = match &options.format {
         ExportFormat::Bmecat { supplier, includes_tax } => {
             let (subject, terms) = (subject(warnings)?, (supplier.as_deref(), *includes_tax));
-            replace(&project.folder, &file, |out| bmecat::write(&subject, terms, (out, &file), warnings))?
+            destination
+                .write(warnings, |out, warnings| bmecat::write(&subject, terms, (out, &file), warnings))?
         }
         ExportFormat::Prices => {
             let subject = subject(warnings)?;
-            replace(&project.folder, &file, |out| Ok(prices::write(&subject, out, &file)?))?
+            destination.write(warnings, |out, _| Ok(prices::write(&subject, out, &file)?))?
         }
         ExportFormat::Web => {
             let pricing =
@@ -101,20 +104,6 @@ pub fn export(
     };
     let (publication, edition) = (selected.name.clone(), edition.name.clone());
     Ok(Exported { file: file.display().to_string(), publication, edition, date: options.date, skus })
-}
-
-/// Half a price list must never be found under the file's name.
-pub(crate) fn replace<T>(
-    project: &Path,
-    file: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<T, Diagnostics>,
-) -> Result<T, Diagnostics> {
-    let (path, failed) =
-        (project.join(file), |error: io::Error| Diagnostic::io("write", file.display(), &error));
-    let mut draft = Draft::create(&path).map_err(failed)?;
-    let result = write(&mut draft)?;
-    draft.keep().map_err(failed)?;
-    Ok(result)
 }
 
 fn unexportable(message: impl Into<String>, remedy: &str) -> Diagnostic {

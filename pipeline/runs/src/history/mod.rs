@@ -19,7 +19,7 @@ pub use checksum::Checksum;
 pub(crate) use inputs::{InputFiles, names as input_names};
 pub(crate) use lock::Turn;
 pub(crate) use record::is_inside;
-pub use record::{Approval, Inputs, Request, Run, RunEdition, RunId, Starter, Status};
+pub use record::{Approval, Inputs, PricesEnd, Request, Run, RunEdition, RunId, Starter, Status};
 pub(crate) use recording::{Recording, Results};
 
 pub(crate) const FOLDER: &str = "runs";

@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use galley_model::file::Draft;
 use galley_model::{
     BaseName, Country, Currency, Date, Diagnostic, Diagnostics, EditionName, Language, Place,
-    PublicationName, Settings,
+    PublicationName, Settings, Sku,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -129,6 +129,23 @@ pub struct RunEdition {
     pub proof: Option<String>,
     /// Those of the other editions that share its pages, which were measured to lay them out.
     pub shared_prices: Vec<String>,
+    #[serde(default)]
+    pub prices_end: PricesEnd,
+}
+
+/// When the first of an edition's prices ends.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum PricesEnd {
+    /// The run was built before Galley recorded this.
+    #[default]
+    Unknown,
+    Never,
+    /// That SKU's price is valid up to and including that day.
+    After {
+        day: Date,
+        sku: Sku,
+    },
 }
 
 impl Run {

@@ -1,15 +1,18 @@
 //! Puts the press files into their folder, so that an old black file is never found beside a new common one.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use galley_model::settings::is_file_name;
-use galley_model::{Diagnostic, EditionName, file};
+use galley_model::file::{self, Draft};
+use galley_model::{Diagnostic, Diagnostics};
 use serde::Deserialize;
 
-use super::Ticket;
+use super::{PressFile, Ticket};
 use crate::disk::{remove_folder, unless_absent};
+use crate::history::{Checksum, is_inside};
+use crate::written::{Policy, Written};
 
 const STAGING: &str = ".galley-press";
 const LOCK: &str = ".galley-press.lock";
@@ -38,18 +41,30 @@ impl<'a> Delivery<'a> {
         fs::create_dir_all(&path).map(|()| path).map_err(|error| Diagnostic::io("write", self.shown, &error))
     }
 
-    pub fn finish(self, tickets: &[Ticket]) -> Result<(), Diagnostic> {
+    /// `record` is that of the folder. Nothing is replaced or removed unless all of it may be.
+    pub fn finish(
+        self,
+        tickets: &[Ticket],
+        mut record: Written,
+        warnings: &mut Diagnostics,
+    ) -> Result<(), Diagnostic> {
+        let failed = |error| Diagnostic::io("write", self.shown, &error);
         let staged = |ticket: &Ticket| self.folder.join(STAGING).join(ticket.folder());
-        let finish = || {
-            // All that needs space, then all that goes, then all that comes.
-            for ticket in tickets {
-                file::write(&staged(ticket).join(ticket.name()), |out| {
-                    serde_json::to_writer_pretty(&mut *out, ticket)?;
-                    out.write_all(b"\n")
-                })?;
-                fs::create_dir_all(self.folder.join(ticket.folder()))?;
-            }
-            tickets.iter().try_for_each(|ticket| clear(&self.folder.join(ticket.folder()), ticket))?;
+        // All that needs space comes first, then all that goes, then all that comes.
+        let mut going = Vec::new();
+        for ticket in tickets {
+            let path = staged(ticket).join(ticket.name());
+            let write = |out: &mut Draft| {
+                serde_json::to_writer_pretty(&mut *out, ticket)?;
+                out.write_all(b"\n")
+            };
+            let own = file::write(&path, write).and_then(|()| Checksum::of_file(&path)).map_err(failed)?;
+            fs::create_dir_all(self.folder.join(ticket.folder())).map_err(failed)?;
+            going.extend(self.make_way(ticket, own, &mut record)?);
+        }
+        record.save_or_warn(warnings);
+        let replace = || {
+            going.iter().try_for_each(|name| unless_absent(fs::remove_file(self.folder.join(name))))?;
             for ticket in tickets {
                 let target = self.folder.join(ticket.folder());
                 // The ticket comes last, and so says that its files are whole.
@@ -60,30 +75,57 @@ impl<'a> Delivery<'a> {
             }
             Ok(())
         };
-        finish().map_err(|error| Diagnostic::io("write", self.shown, &error))
+        replace().map_err(failed)
     }
+
+    /// Gives the files that have to go, the ticket first: this one's, and those that only the earlier ticket has.
+    fn make_way(
+        &self,
+        ticket: &Ticket,
+        own: Checksum,
+        record: &mut Written,
+    ) -> Result<Vec<String>, Diagnostic> {
+        let within = |name: &str| format!("{}/{name}", ticket.folder());
+        let (name, mut files) = (within(&ticket.name()), BTreeMap::new());
+        let bytes = fs::read(self.folder.join(&name)).unwrap_or_default();
+        // A ticket has the checksums of its files, so it vouches for them even where Galley has no record.
+        if let Ok(earlier) = serde_json::from_slice::<EarlierTicket>(&bytes) {
+            if !record.names().any(|known| known == name) {
+                record.accept(&name, &Checksum::of_bytes(&bytes));
+            }
+            let editions =
+                earlier.editions.into_iter().flat_map(|it| [Some(it.press), Some(it.black), it.color]);
+            for old in editions.flatten().chain([earlier.common]).filter(|it| is_inside(&it.file)) {
+                record.accept(&within(&old.file), &old.checksum);
+                files.insert(within(&old.file), None);
+            }
+        }
+        // An edition that needs no color file now must not be left with an old one.
+        let possible = ticket.editions.iter().flat_map(|edition| Ticket::files_of(&edition.name));
+        files.extend(possible.map(|file| (within(&file), None)));
+        files.extend(ticket.files().map(|new| (within(&new.file), Some(new.checksum.clone()))));
+        let files = [(name, Some(own))].into_iter().chain(files);
+        files
+            .map(|(name, new)| record.make_way(&name, new.map(Into::into), Policy::Refuse).map(|()| name))
+            .collect()
+    }
+}
+
+#[derive(Deserialize)]
+struct EarlierTicket {
+    common: PressFile,
+    editions: Vec<EarlierEdition>,
+}
+
+#[derive(Deserialize)]
+struct EarlierEdition {
+    press: PressFile,
+    black: PressFile,
+    color: Option<PressFile>,
 }
 
 impl Drop for Delivery<'_> {
     fn drop(&mut self) {
         let _ = remove_folder(&self.folder.join(STAGING));
     }
-}
-
-/// Removes the files of this base and language, with those of editions that only the earlier ticket has.
-fn clear(folder: &Path, ticket: &Ticket) -> io::Result<()> {
-    #[derive(Default, Deserialize)]
-    struct Earlier {
-        editions: Vec<Named>,
-    }
-    #[derive(Deserialize)]
-    struct Named {
-        name: EditionName,
-    }
-    let earlier = fs::read(folder.join(ticket.name())).unwrap_or_default();
-    let earlier: Earlier = serde_json::from_slice(&earlier).unwrap_or_default();
-    let editions = earlier.editions.iter().map(|it| &it.name).filter(|name| is_file_name(name.as_str()));
-    let files = editions.chain(ticket.editions.iter().map(|it| &it.name)).flat_map(Ticket::files_of);
-    let mut names = [ticket.name(), ticket.common.file.clone()].into_iter().chain(files);
-    names.try_for_each(|name| unless_absent(fs::remove_file(folder.join(name))))
 }

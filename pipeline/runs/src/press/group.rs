@@ -131,7 +131,7 @@ impl<'a> Group<'a> {
     }
 }
 
-fn record(run: &Run) -> Place {
+pub fn record(run: &Run) -> Place {
     Place::file(format!("runs/{}/run.json", run.id))
 }
 

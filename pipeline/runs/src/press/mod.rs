@@ -1,17 +1,19 @@
 //! The printer's files of an approved run. Nothing is read from the store, or from outside the run unless asked.
 
 mod delivery;
+mod expiry;
 mod group;
 mod ticket;
 
 use std::path::{Path, PathBuf};
 
 use galley_model::settings::FILE_NAME;
-use galley_model::{Diagnostic, Diagnostics, Place, Settings};
+use galley_model::{Date, Diagnostic, Diagnostics, Place, Settings};
 use galley_proof::press::Stock;
 use serde::Serialize;
 
 use crate::history::{History, Run, RunId, Wanted};
+use crate::written::{Destination, Purpose, Written};
 use crate::{Progress, Project, Selection};
 use delivery::Delivery;
 use group::Group;
@@ -28,6 +30,8 @@ pub struct PressOptions {
     /// Takes `[press]` and its files from the project as it is now.
     pub current_settings: bool,
     pub output: Option<PathBuf>,
+    /// The day on which the prices have to be valid still. None where someone has confirmed that they need not be.
+    pub today: Option<Date>,
 }
 
 #[derive(Serialize)]
@@ -51,10 +55,14 @@ pub fn press(
     run.verify()?;
     let settings = run.settings()?;
     let groups = Group::all(&run, &options.selection)?;
+    if let Some(today) = options.today {
+        expiry::check(&run, groups.iter().flat_map(|group| group.editions.iter().copied()), today, warnings)?;
+    }
     let stock = open_stock(folder, (&run, &settings), options.current_settings, warnings)?;
 
     let target = options.output.clone().unwrap_or_else(|| run.path(FOLDER));
     let shown = target.strip_prefix(folder).unwrap_or(&target).display().to_string();
+    Destination::new(folder, &target, Purpose::Press).refuse_data_folder()?;
     let delivery = Delivery::start(&target, &shown)?;
     let (mut tickets, mut problems) = (Vec::new(), Diagnostics::default());
     for group in &groups {
@@ -64,7 +72,7 @@ pub fn press(
         warnings.extend(from_folder(folder, found));
     }
     problems.or(())?;
-    delivery.finish(&tickets)?;
+    delivery.finish(&tickets, Written::open(folder, &target, Purpose::Press), warnings)?;
     Ok(PressReport { run: run.id, folder: shown, tickets })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use galley_model::{BaseName, Diagnostic, EditionName, Language, PublicationName};
 use galley_proof::press::{EditionOrder, Order, Pressed, PressedEdition};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::group::Group;
 use crate::history::{Checksum, RunId};
@@ -38,7 +38,7 @@ pub struct TicketEdition {
     pub pages: PressedEdition,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct PressFile {
     /// Beside the ticket.
     pub file: String,

@@ -16,7 +16,8 @@ use galley_model::{Diagnostic, Diagnostics, ItemId, Kind, NodeId, PublicationNam
 use galley_store::Transaction;
 use serde_json::json;
 
-use folder::Folder;
+use crate::written::{Purpose, Written};
+use folder::{Folder, Pages};
 use prices::PriceList;
 
 /// The version of the shape of `edition.json` and `listings.jsonl`.
@@ -61,7 +62,7 @@ pub fn write(
     let edition = pricing.edition;
     let title = book.title().unwrap_or_else(|| publication.to_string());
     let failed = |error| Diagnostic::io("write", folder.display(), &error);
-    let mut out = Folder::open(&project.join(folder)).map_err(failed)?;
+    let mut out = Folder::open(project, folder).map_err(failed)?;
     let mut listings = out.draft(folder::LISTINGS).map_err(failed)?;
     let (listed, made) =
         rayon::join(|| lines::write(&book, &mut listings), || site::write_data(&book, &mut out));
@@ -78,7 +79,8 @@ pub fn write(
         "date": pricing.date, "price_note": book.prices.note, "images": format!("{assets}/images"),
     });
     let page = site::page(&book, &title, &edition.language, &assets);
-    out.publish(listings, &format!("{manifest:#}\n"), &page).map_err(failed)?;
+    let pages = Pages { manifest: &format!("{manifest:#}\n"), page: &page };
+    out.publish(listings, pages, Written::open(project, folder, Purpose::Export), warnings)?;
     Ok(skus.len())
 }
 

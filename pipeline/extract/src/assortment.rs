@@ -1,7 +1,5 @@
 //! What one edition offers, as plain records for other systems. It says what the edition prints, and no more.
 
-use std::collections::BTreeSet;
-
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostics, FieldName, ItemId, Kind, NodeId, Package, Price, Sort, Text};
 use galley_store::Transaction;
@@ -11,7 +9,7 @@ use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
 use crate::notes::{Notes, Stage};
 use crate::outline::Node;
-use crate::prices::choose;
+use crate::prices::choose::Chooser;
 use crate::recipe::Source;
 use crate::sort::Rank;
 use crate::{present, transforms};
@@ -107,18 +105,16 @@ impl Assortment {
         store: &Transaction,
     ) -> Result<Diagnostics, Diagnostics> {
         let prices = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
-        let (mut chosen, mut clashes) = (Vec::new(), BTreeSet::new());
+        let (mut chosen, mut chooser) = (Vec::new(), Chooser::new(edition, date));
         let offers = self.products.iter_mut().flat_map(|product| &mut product.offers);
         for offer in offers.filter(|offer| !offer.is_restricted) {
             let sku = &offer.package.sku;
             let own = &prices
                 [prices.partition_point(|it| it.sku < *sku)..prices.partition_point(|it| it.sku <= *sku)];
-            if !choose::lines(own, &edition.price_lists, date, &mut chosen) {
-                clashes.insert(sku.clone());
-            }
+            chooser.lines(own, &mut chosen);
             offer.prices = chosen.iter().copied().cloned().collect();
         }
-        Ok(choose::describe_clashes(store, edition, date, &clashes)?)
+        Ok(chooser.finish(store)?)
     }
 }
 

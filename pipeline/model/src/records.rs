@@ -76,6 +76,17 @@ keywords! {
         Full = "full",
         Xref = "xref",
     }
+
+    /// What kind of amount a price is.
+    PriceBasis {
+        /// Without tax, or not stated.
+        #[default]
+        Net = "net",
+        /// With tax.
+        Gross = "gross",
+        /// What the supplier recommends that dealers charge.
+        Recommended = "recommended",
+    }
 }
 
 impl Kind {
@@ -132,6 +143,55 @@ pub struct PriceTerms {
     pub valid_from: Option<Date>,
     /// The last day, inclusive.
     pub valid_to: Option<Date>,
+    /// None for a price that holds everywhere.
+    pub territory: Option<Territory>,
+    pub basis: PriceBasis,
+    /// The amount moves from day to day, so it is only a guide.
+    pub is_daily: bool,
+}
+
+/// The countries in which a price holds. They are kept as sorted codes with spaces between them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Territory(Text);
+
+impl Territory {
+    /// The code that stands for the editions without a country. ISO 3166 leaves it to its users.
+    pub const NO_COUNTRY: &str = "ZZ";
+
+    /// None for no countries.
+    pub fn new(countries: impl IntoIterator<Item = Country>) -> Option<Self> {
+        let countries = std::collections::BTreeSet::from_iter(countries);
+        let codes: Vec<_> = countries.iter().map(Country::as_str).collect();
+        (!codes.is_empty()).then(|| Self(codes.join(" ").into()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn countries(&self) -> impl Iterator<Item = &str> {
+        self.0.split(' ')
+    }
+
+    pub fn includes(&self, country: Option<&Country>) -> bool {
+        self.countries().any(|code| code == country.map_or(Self::NO_COUNTRY, Country::as_str))
+    }
+}
+
+impl FromStr for Territory {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let codes = text.split([',', ';', '/', ' ', '\n']).filter(|code| !code.is_empty());
+        Self::new(codes.map(str::parse).collect::<Result<Vec<Country>, _>>()?)
+            .ok_or_else(|| InvalidValue::new(text, "country codes such as `DE AT`"))
+    }
+}
+
+impl std::fmt::Display for Territory {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

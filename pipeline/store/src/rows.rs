@@ -2,7 +2,7 @@
 
 use galley_model::{
     Decimal, FactType, FactValue, Item, ItemId, Kind, OutlineRow, Package, PartName, Phrase, Place, Price,
-    PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
+    PriceBasis, PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
 };
 
 use crate::pack::{Fields, Row};
@@ -74,7 +74,6 @@ layouts! {
     FactValue<'a> { kind, seq, part, language, value }
     FactTypeRow { kind, part, label }
     Package { item, sku, seq, size, unit, extra }
-    PriceTerms { list, per, min_quantity, valid_from, valid_to }
     Phrase { key, language, text }
     OutlineRow { publication, item, base, parent, seq, sort, table, widgets, exclude, place_as, select, origin }
     Suppression { publication, xpath, item, base, expect, origin }
@@ -89,6 +88,33 @@ impl Row<'_> for Place {
 
     fn unpack(fields: &mut Fields) -> Option<Self> {
         Some(Self { file: fields.take()?, line: fields.take()?, ..Self::default() })
+    }
+}
+
+/// The usual basis and a firm price are empty fields, which the end of a row leaves off.
+impl Row<'_> for PriceTerms {
+    fn pack(&self, out: &mut String) {
+        self.list.pack(out);
+        self.per.pack(out);
+        self.min_quantity.pack(out);
+        self.valid_from.pack(out);
+        self.valid_to.pack(out);
+        self.territory.pack(out);
+        Some(self.basis).filter(|basis| *basis != PriceBasis::Net).pack(out);
+        self.is_daily.then_some(true).pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        Some(Self {
+            list: fields.take()?,
+            per: fields.take()?,
+            min_quantity: fields.take()?,
+            valid_from: fields.take()?,
+            valid_to: fields.take()?,
+            territory: fields.take()?,
+            basis: fields.take::<Option<_>>()?.unwrap_or_default(),
+            is_daily: fields.take::<Option<_>>()?.unwrap_or_default(),
+        })
     }
 }
 

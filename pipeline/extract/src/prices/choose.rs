@@ -3,51 +3,119 @@
 use std::collections::BTreeSet;
 
 use galley_model::settings::Edition;
-use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku, Text};
+use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku, Territory};
 use galley_store::Transaction;
 
-/// Fills `chosen` with the valid prices of the first list that has any, by quantity. False when two disagree.
-pub fn lines<'a>(prices: &'a [Price], lists: &[PriceList], date: Date, chosen: &mut Vec<&'a Price>) -> bool {
-    chosen.clear();
-    for list in lists.iter().map(Some).chain([None]) {
-        chosen.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, date)));
-        if !chosen.is_empty() {
-            break;
-        }
-    }
-    chosen.sort_by_key(|price| (quantity(price), price.amount));
-    chosen.dedup_by(|a, b| offer(a) == offer(b));
-    chosen.windows(2).all(|pair| quantity(pair[0]) != quantity(pair[1]))
+/// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
+pub struct Chooser<'a> {
+    edition: &'a Edition,
+    date: Date,
+    /// The SKUs that have two prices for one quantity.
+    clashes: BTreeSet<Sku>,
+    /// The first price that was passed over for its territory, and left its list without one.
+    foreign: Option<Price>,
+    has_chosen: bool,
 }
 
-/// An error for each pair of rows behind the clashes of these SKUs.
-pub fn describe_clashes(
-    store: &Transaction,
-    edition: &Edition,
-    date: Date,
-    skus: &BTreeSet<Sku>,
-) -> Result<Diagnostics, Diagnostic> {
-    let mut problems = Diagnostics::default();
-    let Some(currency) = edition.currency.as_ref().filter(|_| !skus.is_empty()) else { return Ok(problems) };
-    let mut rows = store.price_origins(currency, skus)?;
-    rows.retain(|(_, price)| is_valid(price, date));
-    rows.sort_by(|a, b| {
-        (&a.1.sku, list_of(&a.1), quantity(&a.1)).cmp(&(&b.1.sku, list_of(&b.1), quantity(&b.1)))
-    });
-    for pair in rows.windows(2) {
-        let [(first_place, first), (place, price)] = pair else { continue };
-        let is_same_key =
-            (&first.sku, list_of(first), quantity(first)) == (&price.sku, list_of(price), quantity(price));
-        if is_same_key && offer(first) != offer(price) {
-            let message = format!(
-                "{} has two {currency} prices on {date}: {} here, and {} at {first_place}",
-                price.sku, price.amount, first.amount
-            );
-            let remedy = "end one with `valid_to` on the day before the other starts, or remove it";
-            problems.push(Diagnostic::error("price-clash", message, remedy).at(place.clone()));
+impl<'a> Chooser<'a> {
+    pub fn new(edition: &'a Edition, date: Date) -> Self {
+        Self { edition, date, clashes: BTreeSet::new(), foreign: None, has_chosen: false }
+    }
+
+    /// Fills `chosen` with one SKU's valid prices of the first list that has any, by quantity.
+    pub fn lines<'p>(&mut self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) {
+        chosen.clear();
+        for list in self.edition.price_lists.iter().map(Some).chain([None]) {
+            chosen.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, self.date)));
+            let first = chosen.first().copied();
+            self.keep_local(chosen);
+            if !chosen.is_empty() {
+                self.has_chosen = true;
+                break;
+            }
+            if self.foreign.is_none() {
+                self.foreign = first.cloned();
+            }
+        }
+        chosen.sort_by_key(|price| (quantity(price), price.amount));
+        chosen.dedup_by(|a, b| is_same_offer(a, b));
+        if chosen.windows(2).any(|pair| quantity(pair[0]) == quantity(pair[1])) {
+            self.clashes.insert(chosen[0].sku.clone());
         }
     }
-    Ok(problems)
+
+    /// Drops the prices of other territories. Those that name the edition's replace those that name none, from
+    /// their least quantity up.
+    fn keep_local(&self, prices: &mut Vec<&Price>) {
+        prices.retain(|price| self.holds_here(price));
+        let local = prices.iter().filter(|price| territory(price).is_some());
+        if let Some(least) = local.map(|price| quantity(price)).min() {
+            prices.retain(|price| territory(price).is_some() || quantity(price) < least);
+        }
+    }
+
+    fn holds_here(&self, price: &Price) -> bool {
+        territory(price).is_none_or(|territory| territory.includes(self.edition.price_country.as_ref()))
+    }
+
+    /// The errors of all the SKUs so far.
+    pub fn finish(self, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
+        let mut problems = self.describe_clashes(store)?;
+        problems.extend(self.check_territory(store)?);
+        Ok(problems)
+    }
+
+    /// A SKU that has no price in the edition's country is on request. That is not what anyone wants where the
+    /// edition has not said which its country is, or where no price at all is for it.
+    fn check_territory(&self, store: &Transaction) -> Result<Option<Diagnostic>, Diagnostic> {
+        let (Some(price), Some(currency)) = (&self.foreign, &self.edition.currency) else { return Ok(None) };
+        let Some(territory) = territory(price) else { return Ok(None) };
+        let (name, sku) = (&self.edition.name, &price.sku);
+        let example = territory.countries().next().unwrap_or_default();
+        let (message, remedy) = match &self.edition.price_country {
+            None => (
+                format!(
+                    "the price of {sku} holds only in {territory}, and the edition `{name}` has no country"
+                ),
+                format!("give the edition its country in galley.toml, as in `country = \"{example}\"`"),
+            ),
+            Some(_) if self.has_chosen || store.prices(currency)?.iter().any(|it| self.holds_here(it)) => {
+                return Ok(None);
+            }
+            Some(country) => (
+                format!("no {currency} price holds in {country}: that of {sku}, for one, is for {territory}"),
+                format!(
+                    "to print those all the same, give the edition `{name}` `price_country = \"{example}\"`"
+                ),
+            ),
+        };
+        let origins = store.price_origins(currency, &BTreeSet::from([sku.clone()]))?;
+        let place = origins.into_iter().find(|(_, row)| row == price).map(|(place, _)| place);
+        Ok(Some(Diagnostic::error("price-territory", message, remedy).at(place.unwrap_or_default())))
+    }
+
+    /// An error for each pair of rows behind the clashes.
+    fn describe_clashes(&self, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
+        let (mut problems, date) = (Diagnostics::default(), self.date);
+        let Some(currency) = self.edition.currency.as_ref().filter(|_| !self.clashes.is_empty()) else {
+            return Ok(problems);
+        };
+        let mut rows = store.price_origins(currency, &self.clashes)?;
+        rows.retain(|(_, price)| is_valid(price, date) && self.holds_here(price));
+        rows.sort_by(|a, b| rivalry(&a.1).cmp(&rivalry(&b.1)));
+        for pair in rows.windows(2) {
+            let [(first_place, first), (place, price)] = pair else { continue };
+            if rivalry(first) == rivalry(price) && !is_same_offer(first, price) {
+                let message = format!(
+                    "{} has two {currency} prices on {date}: {} here, and {} at {first_place}",
+                    price.sku, price.amount, first.amount
+                );
+                let remedy = "end one with `valid_to` on the day before the other starts, or remove it";
+                problems.push(Diagnostic::error("price-clash", message, remedy).at(place.clone()));
+            }
+        }
+        Ok(problems)
+    }
 }
 
 fn is_valid(price: &Price, date: Date) -> bool {
@@ -61,11 +129,24 @@ fn list_of(price: &Price) -> Option<&PriceList> {
     price.terms.as_ref()?.list.as_ref()
 }
 
+fn territory(price: &Price) -> Option<&Territory> {
+    price.terms.as_ref()?.territory.as_ref()
+}
+
 /// A price without a least quantity is the one for a single unit.
 fn quantity(price: &Price) -> Decimal {
     price.terms.as_ref().and_then(|terms| terms.min_quantity).unwrap_or(Decimal::ONE)
 }
 
-fn offer(price: &Price) -> (Decimal, galley_model::Money, Option<&Text>) {
-    (quantity(price), price.amount, price.terms.as_ref().and_then(|terms| terms.per.as_ref()))
+/// Two prices that hold for an edition compete for one line if this is the same.
+fn rivalry(price: &Price) -> impl Ord {
+    (&price.sku, list_of(price), quantity(price), territory(price).is_some())
+}
+
+fn is_same_offer(a: &Price, b: &Price) -> bool {
+    fn offer(price: &Price) -> impl PartialEq {
+        let terms = price.terms.as_deref().map(|it| (it.per.as_ref(), it.basis, it.is_daily));
+        (quantity(price), price.amount, terms.unwrap_or_default())
+    }
+    offer(a) == offer(b)
 }

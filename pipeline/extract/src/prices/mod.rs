@@ -9,12 +9,13 @@ use std::io::Write;
 
 use galley_locale::{NumberFormat, Phrases, PriceFormat, Word};
 use galley_model::settings::Edition;
-use galley_model::{Currency, Date, Diagnostic, Diagnostics, Price, Sku};
+use galley_model::{Currency, Date, Decimal, Diagnostic, Diagnostics, Price, PriceBasis, Sku};
 use galley_store::Transaction;
 use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
 use serde::{Deserialize, Serialize};
 
+use self::choose::Chooser;
 use crate::content::ItemNo;
 use crate::outline::{Node, Outline};
 use crate::plan::Plan;
@@ -51,6 +52,8 @@ pub struct Pricing<'a> {
 struct Wording {
     format: PriceFormat,
     numbers: NumberFormat,
+    /// The prices are not all of one basis, so those that are not net have to say what they are.
+    names_basis: bool,
 }
 
 impl<'a> Stock<'a> {
@@ -99,14 +102,15 @@ impl Pricing<'_> {
     ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
-        let (wording, prices) =
-            (self.wording()?, edition.currency.as_ref().map(|it| self.stock.prices(store, it)).transpose()?);
+        let prices = edition.currency.as_ref().map(|it| self.stock.prices(store, it)).transpose()?;
+        let wording = self.wording(prices.as_deref().unwrap_or_default())?;
         let restricted = phrases.restricted(edition.country.as_ref());
         let mut withheld = self.withheld.to_vec();
         withheld.sort_unstable();
 
-        let (mut tabs, mut counts, mut clashes) =
-            (Tabs::new(self.stock), PriceCounts::default(), BTreeSet::new());
+        let (mut tabs, mut counts, mut chooser) =
+            (Tabs::new(self.stock), PriceCounts::default(), Chooser::new(edition, self.date));
+        let mut remarks = BTreeSet::new();
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
         let mut unpriced = Vec::new();
         let mut rest = prices.as_deref().unwrap_or_default();
@@ -117,8 +121,8 @@ impl Pricing<'_> {
                 >= *placements;
             let is_restricted =
                 edition.country.as_ref().is_some_and(|it| content.is_sku_restricted(*item, sku, it));
-            if !is_restricted && !choose::lines(own, &edition.price_lists, self.date, &mut chosen) {
-                clashes.insert((*sku).clone());
+            if !is_restricted {
+                chooser.lines(own, &mut chosen);
             }
             let start = xml.len();
             xml.extend(["<Price sku=\"", &escape(sku.as_str()), "\""]);
@@ -130,6 +134,7 @@ impl Pricing<'_> {
                 Some(wording) if !is_restricted && !chosen.is_empty() => {
                     for (line, price) in chosen.iter().enumerate() {
                         wording.write_line(&phrases, price, line > 0, &mut xml, &mut text);
+                        remarks.extend(wording.remarks(price));
                         tabs.offer(position, &text, chosen.len());
                         problems.extend(self.excess_decimals(wording, price, *item));
                     }
@@ -158,16 +163,39 @@ impl Pricing<'_> {
         }
         xml.push_str("</Prices>\n");
         flush(&mut xml, &mut out)?;
-        problems.extend(choose::describe_clashes(store, edition, self.date, &clashes)?);
+        problems.extend(chooser.finish(store)?);
+        problems.extend(remarks.into_iter().filter(|word| phrases.is_fallback(word.key())).map(|word| {
+            let message = format!(
+                "`{}` would print in another language than `{}`",
+                phrases.word(word),
+                edition.language
+            );
+            Diagnostic::warning("missing-words", message, format!("add the phrase {}", word.key()))
+        }));
         Ok((tabs, counts, unpriced))
     }
 
-    fn wording(&self) -> Result<Option<Wording>, Diagnostic> {
+    fn wording(&self, prices: &[Price]) -> Result<Option<Wording>, Diagnostic> {
         let Some(currency) = &self.edition.currency else { return Ok(None) };
         let path = ["editions", self.edition.name.as_str(), "pattern"];
         let format =
             PriceFormat::new(self.edition, currency).map_err(|problem| self.plan.locate(problem, &path))?;
-        Ok(Some(Wording { format, numbers: NumberFormat::new(&self.edition.language) }))
+        let numbers = NumberFormat::new(&self.edition.language);
+        Ok(Some(Wording { format, numbers, names_basis: self.mixes_bases(prices) }))
+    }
+
+    fn mixes_bases(&self, prices: &[Price]) -> bool {
+        if prices.iter().all(|price| basis(price) == PriceBasis::Net) {
+            return false;
+        }
+        let (mut chooser, mut chosen, mut bases) =
+            (Chooser::new(self.edition, self.date), Vec::new(), BTreeSet::new());
+        let mut rest = prices;
+        for stocked in &self.stock.0 {
+            chooser.lines(take_prices(&mut rest, stocked.sku), &mut chosen);
+            bases.extend(chosen.iter().map(|price| basis(price)));
+        }
+        bases.len() > 1
     }
 
     fn head(&self, phrases: &Phrases) -> String {
@@ -199,6 +227,31 @@ impl Pricing<'_> {
 }
 
 impl Wording {
+    /// The words that follow a price in brackets.
+    fn remarks(&self, price: &Price) -> impl Iterator<Item = Word> + use<> {
+        let basis = match basis(price) {
+            PriceBasis::Gross if self.names_basis => Some(Word::GrossPrice),
+            PriceBasis::Recommended if self.names_basis => Some(Word::RecommendedPrice),
+            _ => None,
+        };
+        let is_daily = price.terms.as_ref().is_some_and(|terms| terms.is_daily);
+        basis.into_iter().chain(is_daily.then_some(Word::DailyPrice))
+    }
+
+    /// The quantity that a price buys, with its number and its unit as the edition writes them.
+    fn quantity(&self, phrases: &Phrases, per: &str) -> String {
+        let (count, unit) = per.split_once(' ').unwrap_or((per, ""));
+        match Decimal::from_str_exact(count) {
+            Ok(number) if unit.is_empty() => self.numbers.format(number, None).into(),
+            // The text is as typed, so the point in `1.000 m` may group digits.
+            Ok(number) if number.scale() != 3 || number < Decimal::ONE => {
+                let unit = phrases.get(&format!("unit.{unit}")).unwrap_or(unit);
+                format!("{} {unit}", self.numbers.format(number, None))
+            }
+            _ => per.to_owned(),
+        }
+    }
+
     /// Ends the open Price tag with the first line, or adds a Break. `text` is left holding what prints.
     fn write_line(
         &self,
@@ -215,12 +268,12 @@ impl Wording {
         xml.push('"');
         if let Some(per) = price.terms.as_ref().and_then(|terms| terms.per.as_deref()) {
             xml.extend([" per=\"", &escape(per), "\""]);
-            let number = galley_model::Decimal::from_str_exact(per)
-                .ok()
-                .map(|number| self.numbers.format(number, None));
-            *text =
-                phrases.per(text, number.as_deref().or(phrases.get(&format!("unit.{per}"))).unwrap_or(per));
+            *text = match phrases.get(&format!("unit.{per}")) {
+                Some(translated) => phrases.per(text, translated),
+                None => phrases.per(text, &self.quantity(phrases, per)),
+            };
         }
+        text.extend(self.remarks(price).flat_map(|word| [" (", phrases.word(word), ")"]));
         if let Some(quantity) = price.terms.as_ref().and_then(|terms| terms.min_quantity) {
             // Writing to a string cannot fail.
             let _ = write!(xml, " min_quantity=\"{quantity}\"");
@@ -228,6 +281,10 @@ impl Wording {
         }
         xml.extend([">", &escape(text.as_str()), if is_break { "</Break>" } else { "" }]);
     }
+}
+
+fn basis(price: &Price) -> PriceBasis {
+    price.terms.as_ref().map(|terms| terms.basis).unwrap_or_default()
 }
 
 /// The prices of `sku`, from a list by SKU that has been read up to a smaller one.

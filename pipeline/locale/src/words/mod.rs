@@ -88,6 +88,9 @@ words! {
         "Formula Index", "Summenformelregister", "Index des formules", "Índice de fórmulas", "分子式索引",
     ];
     MissingImage = "missing_image" ["Image missing", "Bild fehlt", "Image manquante", "Falta la imagen", "画像なし"];
+    DailyPrice = "daily_price" ["daily price", "Tagespreis", "prix du jour", "precio del día", "時価"];
+    GrossPrice = "gross_price" ["incl. tax", "inkl. MwSt.", "TTC", "IVA incl.", "税込"];
+    RecommendedPrice = "recommended_price" ["RRP", "UVP", "prix conseillé", "PVP recomendado", "希望小売価格"];
     /// A pattern, which `Phrases::per` fills in.
     Per = "per" ["{price}/{per}"; 5];
     /// A pattern, which `Phrases::from_quantity` fills in.
@@ -105,6 +108,11 @@ impl Word {
     /// Galley's own text in `language`, or else in English.
     pub fn text(self, language: &Language) -> &'static str {
         self.built_in(BuiltIn::of(language.primary()).unwrap_or(BuiltIn::English))
+    }
+
+    /// Whether it remarks on a price. Few catalogs print these, so their lack is reported only where one does.
+    pub fn is_price_remark(self) -> bool {
+        matches!(self, Self::DailyPrice | Self::GrossPrice | Self::RecommendedPrice)
     }
 
     /// What a text for this word must hold, or a price would print without its amount or its terms.

@@ -95,7 +95,8 @@ impl Phrases {
     /// The words that would print in another language.
     pub fn foreign_words(&self) -> impl Iterator<Item = Word> {
         // A slash needs no translation.
-        Word::ALL.iter().copied().filter(|&word| word != Word::Per && self.is_fallback(word.key()))
+        let needed = Word::ALL.iter().copied().filter(|&word| word != Word::Per && !word.is_price_remark());
+        needed.filter(|word| self.is_fallback(word.key()))
     }
 
     /// What prints in place of the price of a product that cannot be sold in `country`.

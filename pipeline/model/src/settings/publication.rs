@@ -75,6 +75,7 @@ pub(super) struct EditionSettings {
     pub pattern: Option<String>,
     pub price_note: Option<String>,
     pub price_lists: Vec<PriceList>,
+    pub price_country: Option<Country>,
 }
 
 /// An edition with its defaults filled in.
@@ -94,6 +95,8 @@ pub struct Edition {
     /// A phrase key or literal text.
     pub price_note: Option<String>,
     pub price_lists: Vec<PriceList>,
+    /// The country whose prices print, where prices name their territory.
+    pub price_country: Option<Country>,
 }
 
 impl Publication {
@@ -124,9 +127,11 @@ impl Publication {
             let base = edition.base.or_else(|| self.bases.keys().next().cloned())?;
             // A base of one country leaves no doubt, and its restricted packages need their disclaimers.
             let only_country = self.bases.get(&base).and_then(|base| only(&base.countries));
+            let country = edition.country.or(only_country);
             Some(Edition {
                 name: name.clone(),
-                country: edition.country.or(only_country),
+                price_country: edition.price_country.or_else(|| country.clone()),
+                country,
                 base,
                 language: edition.language.unwrap_or_else(|| languages.default.clone()),
                 currency: edition.currency.or_else(|| only(currencies)),

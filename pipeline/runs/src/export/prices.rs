@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use galley_extract::assortment::{Offer, Product};
-use galley_model::{Date, Decimal, Diagnostic, Price};
+use galley_model::{Date, Decimal, Diagnostic, Price, PriceBasis};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::{Subject, unexportable};
@@ -68,7 +68,15 @@ fn row<'a>(
     price: Option<&'a Price>,
 ) -> Row<'a> {
     let terms = price.and_then(|price| price.terms.as_deref());
-    let status = if offer.is_restricted { "restricted" } else { "on request" };
+    let status = match (price, terms.map(|terms| (terms.basis, terms.is_daily)).unwrap_or_default()) {
+        (None, _) if offer.is_restricted => Some("restricted"),
+        (None, _) => Some("on request"),
+        (_, (PriceBasis::Net, false)) => None,
+        (_, (PriceBasis::Net, true)) => Some("daily price"),
+        (_, (PriceBasis::Gross, true)) => Some("gross, daily price"),
+        (_, (PriceBasis::Recommended, true)) => Some("recommended, daily price"),
+        (_, (basis, false)) => Some(basis.as_str()),
+    };
     [
         Some(Cell::Text(offer.package.sku.as_str())),
         Some(Cell::Text(product.id.as_str())),
@@ -81,7 +89,7 @@ fn row<'a>(
         terms.and_then(|terms| terms.min_quantity).map(|quantity| Cell::Number(quantity, 0)),
         terms.and_then(|terms| terms.valid_from).map(Cell::Date),
         terms.and_then(|terms| terms.valid_to).map(Cell::Date),
-        price.is_none().then_some(Cell::Text(status)),
+        status.map(Cell::Text),
     ]
 }
 

@@ -85,6 +85,7 @@ fn quote(price: &Element, details: &Element, list: Option<PriceList>, document: 
             .filter(|it| !it.is_zero() && *it != Decimal::ONE),
         valid_from: date("VALID_START_DATE")?,
         valid_to: date("VALID_END_DATE")?,
+        ..PriceTerms::default()
     };
     if let Some((from, to)) = terms.valid_from.zip(terms.valid_to).filter(|(from, to)| from > to) {
         return Err(document.invalid(details, &format!("an end on or after {from}"), &to.to_string()));

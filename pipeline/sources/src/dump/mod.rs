@@ -6,7 +6,7 @@ mod packages;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, Restricted, Settings};
+use galley_model::{Diagnostic, Diagnostics, PriceBasis, Restricted, Settings};
 use galley_store::edits::{Cells, Editable, Layer, RowId};
 use galley_store::{Scope, Transaction};
 use serde::Serialize;
@@ -113,7 +113,19 @@ impl Dump<'_> {
 
     fn prices(&mut self) -> Result<()> {
         let snapshot = self.snapshot;
-        let columns = ["sku", "currency", "amount", "list", "per", "min_quantity", "valid_from", "valid_to"];
+        let columns = [
+            "sku",
+            "currency",
+            "amount",
+            "list",
+            "per",
+            "min_quantity",
+            "valid_from",
+            "valid_to",
+            "territory",
+            "basis",
+            "daily",
+        ];
         self.table(Table::Prices, &columns, |file| {
             for currency in snapshot.currencies()? {
                 for price in snapshot.prices(&currency)? {
@@ -125,6 +137,9 @@ impl Dump<'_> {
                         text(it.min_quantity),
                         text(it.valid_from),
                         text(it.valid_to),
+                        text(it.territory),
+                        text((it.basis != PriceBasis::Net).then(|| it.basis.as_str())),
+                        text(it.is_daily.then_some(true)),
                     ];
                     let offer = [price.sku.as_str(), currency.as_str(), &amount];
                     file.row(offer.into_iter().chain(terms.iter().map(String::as_str)))?;

@@ -1,6 +1,6 @@
-//! Prices: one amount for each SKU, list, quantity and period.
+//! Prices: one amount for each SKU, list, quantity, period and territory.
 
-use galley_model::{Currency, Date, Decimal, Diagnostics, Price, PriceList};
+use galley_model::{Currency, Diagnostics, Price, PriceBasis, PriceList};
 use galley_store::{Shelf, Transaction};
 
 use super::Merge;
@@ -26,16 +26,23 @@ pub fn merge(transaction: &Transaction, currency: &Currency) -> Result<Diagnosti
 }
 
 /// The rest of a price's key.
-fn terms(price: &Price) -> (Option<&PriceList>, Option<Decimal>, Option<Date>, Option<Date>) {
+fn terms(price: &Price) -> impl Ord {
     let terms = price.terms.as_deref();
-    terms.map(|it| (it.list.as_ref(), it.min_quantity, it.valid_from, it.valid_to)).unwrap_or_default()
+    terms
+        .map(|it| (it.list.as_ref(), it.min_quantity, it.valid_from, it.valid_to, it.territory.as_ref()))
+        .unwrap_or_default()
 }
 
 fn offer(price: &Price) -> String {
-    match price.terms.as_ref().and_then(|terms| terms.per.as_ref()) {
-        Some(per) => format!("{} per {per}", price.amount),
-        None => price.amount.to_string(),
+    let mut offer = price.amount.to_string();
+    if let Some(terms) = &price.terms {
+        offer.extend(terms.per.iter().flat_map(|per| [" per ", per]));
+        if terms.basis != PriceBasis::Net {
+            offer.extend([", ", terms.basis.as_str()]);
+        }
+        offer.extend(terms.is_daily.then_some(", daily"));
     }
+    offer
 }
 
 impl Merge<'_> {

@@ -1,6 +1,6 @@
 //! `prices`.
 
-use galley_model::{Currency, Decimal, Diagnostic, Price, PriceList, PriceTerms, Sku};
+use galley_model::{Currency, Decimal, Diagnostic, Price, PriceList, PriceTerms, Sku, Territory};
 use galley_store::{BatchWriter, Shelf};
 use rustc_hash::FxHashSet;
 
@@ -53,12 +53,16 @@ impl TableReader for Prices {
 fn terms(row: &mut Row) -> Option<PriceTerms> {
     let per =
         row.filled(Column::Per).and_then(|at| row.number_or_text(at, row.context.conventions.column(at)));
+    let (basis, is_daily) = (row.parsed(Column::Basis), row.yes_or_no(Column::Daily));
     let mut terms = PriceTerms {
         list: row.id(Column::List).map(Into::into),
         per,
         min_quantity: row.decimal(Column::MinQuantity),
         valid_from: row.date(Column::ValidFrom),
         valid_to: row.date(Column::ValidTo),
+        territory: territory(row),
+        basis: basis.unwrap_or_default(),
+        is_daily: is_daily.unwrap_or_default(),
     };
     let read = [
         (Column::List, terms.list.is_some()),
@@ -66,6 +70,9 @@ fn terms(row: &mut Row) -> Option<PriceTerms> {
         (Column::MinQuantity, terms.min_quantity.is_some()),
         (Column::ValidFrom, terms.valid_from.is_some()),
         (Column::ValidTo, terms.valid_to.is_some()),
+        (Column::Territory, terms.territory.is_some()),
+        (Column::Basis, basis.is_some()),
+        (Column::Daily, is_daily.is_some()),
     ];
     if read.iter().any(|(column, is_read)| !is_read && row.filled(*column).is_some()) {
         return None;
@@ -90,4 +97,15 @@ fn terms(row: &mut Row) -> Option<PriceTerms> {
         return None;
     }
     Some(terms)
+}
+
+/// A code that is no country's would match no edition, and the price would never print.
+fn territory(row: &mut Row) -> Option<Territory> {
+    let territory: Territory = row.parsed(Column::Territory)?;
+    let is_known =
+        |code: &str| code == Territory::NO_COUNTRY || code.parse().is_ok_and(|it| iso::is_country(&it));
+    if !territory.countries().all(is_known) {
+        return row.reject(row.filled(Column::Territory)?, "country codes of ISO 3166, such as `DE AT`");
+    }
+    Some(territory)
 }

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use galley_model::{Currency, FactInfo, FactValue, Kind, Package, PartName, Price, Settings, Text};
+use galley_model::{
+    Currency, FactInfo, FactValue, Kind, Package, PartName, Price, PriceBasis, Settings, Text,
+};
 use galley_store::{FactTable, ItemRow, Scope, Transaction};
 use rayon::prelude::*;
 
@@ -13,8 +15,19 @@ use crate::entity::set::Node;
 
 pub(super) const ITEM_COLUMNS: [&str; 4] = ["kind", "parent", "seq", "status"];
 pub(super) const PACKAGE_COLUMNS: [&str; 5] = ["sku", "item", "seq", "size", "unit"];
-pub(super) const PRICE_COLUMNS: [&str; 8] =
-    ["sku", "currency", "amount", "list", "per", "min_quantity", "valid_from", "valid_to"];
+pub(super) const PRICE_COLUMNS: [&str; 11] = [
+    "sku",
+    "currency",
+    "amount",
+    "list",
+    "per",
+    "min_quantity",
+    "valid_from",
+    "valid_to",
+    "territory",
+    "basis",
+    "daily",
+];
 
 /// Is shown each value until it says true.
 type Visit<'a> = &'a mut dyn FnMut(&str) -> bool;
@@ -238,17 +251,21 @@ fn of_price(price: &Price, currency: &Currency, field: &Field, visit: Visit) -> 
         ("min_quantity", Some(terms)) => terms.min_quantity.is_some_and(|it| visit(&it.to_string())),
         ("valid_from", Some(terms)) => terms.valid_from.is_some_and(|day| visit(&day.to_string())),
         ("valid_to", Some(terms)) => terms.valid_to.is_some_and(|day| visit(&day.to_string())),
+        ("territory", Some(terms)) => terms.territory.iter().flat_map(|it| it.countries()).any(visit),
+        ("basis", Some(terms)) => terms.basis != PriceBasis::Net && visit(terms.basis.as_str()),
+        ("daily", Some(terms)) => terms.is_daily && visit("true"),
         _ => false,
     }
 }
 
-/// `SKU/EUR`, and then whatever tells it from the SKU's other prices: `/LIST/QUANTITY/FROM/TO`.
+/// `SKU/EUR`, and then whatever tells it from the SKU's other prices: `/LIST/QUANTITY/FROM/TO/TERRITORY`.
 fn price_id(price: &Price, currency: &Currency) -> String {
     let mut id = format!("{}/{currency}", price.sku);
     if let Some(terms) = &price.terms {
         let [from, to] = [terms.valid_from, terms.valid_to].map(|day| day.map(|it| it.to_string()));
         let list = terms.list.as_ref().map(ToString::to_string);
-        for term in [list, terms.min_quantity.map(|it| it.to_string()), from, to] {
+        let territory = terms.territory.as_ref().map(ToString::to_string);
+        for term in [list, terms.min_quantity.map(|it| it.to_string()), from, to, territory] {
             id = format!("{id}/{}", term.unwrap_or_default());
         }
         id.truncate(id.trim_end_matches('/').len());

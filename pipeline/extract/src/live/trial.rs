@@ -57,7 +57,12 @@ pub struct Outcome {
 #[schemars(rename = "TextSpan")]
 pub enum Span {
     Text(String),
-    Tagged { tag: &'static str, attributes: BTreeMap<&'static str, String>, content: Vec<Span> },
+    Tagged {
+        tag: &'static str,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        attributes: BTreeMap<&'static str, String>,
+        content: Vec<Span>,
+    },
 }
 
 impl View<'_> {

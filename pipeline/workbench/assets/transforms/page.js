@@ -7,7 +7,7 @@ import { prose } from "../live/proof.js";
 
 /**
  * @typedef {{severity: string, message: string, remedy: string, place: {line?: number, column?: number}, excerpt?: {length: number}}} Problem
- * @typedef {{tag: string, attributes: Record<string, string>, content: (string | Tagged)[]}} Tagged
+ * @typedef {{tag: string, attributes?: Record<string, string>, content: (string | Tagged)[]}} Tagged
  * @typedef {{
  *   item: string, kind: string, name: string | null, facts: {fact: string, text: string, is_used: boolean}[],
  *   results: {transform: string, text: string, markup: (string | Tagged)[]}[], problems: Problem[],

@@ -87,6 +87,8 @@ pub struct Table {
     pub body: Vec<Row>,
     pub frame: Sides,
     pub is_page_wide: bool,
+    /// It is part of a text, and lists no products.
+    pub is_text: bool,
     /// For diagnostics.
     pub item: Option<Text>,
 }
@@ -133,6 +135,8 @@ pub struct Cell {
     pub halves_above: Cp,
     pub rule_below: bool,
     pub rule_after: bool,
+    /// It holds its product's number.
+    pub is_number: bool,
     /// The width of its text before the character that it lines up on.
     pub before_point: Option<Cp>,
 }
@@ -168,6 +172,15 @@ impl Block {
             }
             Self::Table(table) => enough.max(table.need(squeeze)),
             Self::Sign(_) => enough,
+        })
+    }
+
+    /// Whether one of `blocks` is or holds such a table. Listings within them are not searched.
+    pub fn has_table(blocks: &[Self], is_such: &impl Fn(&Table) -> bool) -> bool {
+        blocks.iter().any(|block| match block {
+            Self::Table(table) => is_such(table),
+            Self::Group(group) => group.listing.is_none() && Self::has_table(&group.blocks, is_such),
+            _ => false,
         })
     }
 

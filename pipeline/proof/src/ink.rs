@@ -95,6 +95,8 @@ pub enum Blank {
         size: Cp,
         color: Color,
         sku: Text,
+        /// The one line of the price that stands here, where it has too many to keep them together.
+        line: Option<u16>,
     },
 }
 

@@ -102,6 +102,9 @@ impl Layout {
             }
             files.push((name, xml));
         }
+        if book.notes.problems.has_errors() {
+            return Err(book.notes.problems);
+        }
         let file_stem = job.catalog.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self {
             has_root: root_title.is_some(),

@@ -21,6 +21,7 @@ pub struct Frame {
     pub width: Cp,
     /// From the first baseline to the last.
     pub below: Cp,
+    pub lines: u16,
 }
 
 /// What prints in a frame.
@@ -57,7 +58,11 @@ struct Measured {
 
 impl Frame {
     fn holding(self, other: Self) -> Self {
-        Self { width: self.width.max(other.width), below: self.below.max(other.below) }
+        Self {
+            width: self.width.max(other.width),
+            below: self.below.max(other.below),
+            lines: self.lines.max(other.lines),
+        }
     }
 
     /// At another size. It is rounded up, so that the price cannot be wider.
@@ -65,6 +70,7 @@ impl Frame {
         Self {
             width: -scale(-self.width, size, from) + self.width.signum(),
             below: scale(self.below, size, from),
+            ..self
         }
     }
 }
@@ -138,7 +144,8 @@ impl Prices {
     /// Of the frames alone, in any order: all that the layout depends on.
     pub fn fingerprint(&self) -> Fingerprint {
         let each = self.slots.par_iter().map(|(sku, (_, frame))| {
-            let sizes = u128::from(frame.width.unsigned_abs()) << 32 | u128::from(frame.below.unsigned_abs());
+            let sizes = [frame.width.unsigned_abs(), frame.below.unsigned_abs(), frame.lines.into()];
+            let sizes = sizes.into_iter().fold(0, |all, size| all << 32 | u128::from(size));
             Fingerprint::of_bytes(&(Fingerprint::of_bytes(sku.as_bytes()).0 ^ sizes).to_le_bytes()).0
         });
         Fingerprint(each.reduce(|| 0, u128::wrapping_add))
@@ -148,35 +155,46 @@ impl Prices {
 fn measure(events: Events, root: &str, tools: &mut Tools) -> Result<Measured, Diagnostic> {
     let (leading, shown_as) = (tools.cascade.top("Price").leading, events.shown_as.clone());
     let (mut wordings, mut rows, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let mut endless = None;
     let head = read::each_price(events, root, |Price { sku, text, is_disclaimer, lines }| {
         let (place, frame) = *known.entry(Wording { text, is_disclaimer }).or_insert_with_key(|wording| {
             wordings.push(wording.clone());
-            (wordings.len() as u32 - 1, wording.set(tools, &mut Ink::default()))
+            (wordings.len() as u32 - 1, wording.set(None, tools, &mut Ink::default()))
         });
-        let below = Cp::from(lines.saturating_sub(1)) * leading;
-        rows.push((sku, place, frame.holding(Frame { width: 0, below })));
+        if frame.lines == u16::MAX {
+            endless.get_or_insert_with(|| sku.clone());
+        }
+        let below = Cp::from(lines.saturating_sub(1)).saturating_mul(leading);
+        rows.push((sku, place, frame.holding(Frame { width: 0, below, lines })));
     })?;
+    if let Some(sku) = endless {
+        let message = format!("the price of {sku} has {} lines or more", u16::MAX);
+        return Err(Diagnostic::error("proof-too-tall", message, "give it fewer quantity breaks")
+            .at(Place::file(shown_as)));
+    }
     let list = PriceList { shown_as, head, wordings, chosen: Vec::new() };
     Ok(Measured { list, rows })
 }
 
 impl Wording {
-    /// Draws it with the right end of its first baseline at the origin, and gives the room that it takes.
-    pub fn set(&self, tools: &mut Tools, ink: &mut Ink) -> Frame {
+    /// Draws it, or `only` one of its lines, with the right end of the first baseline at the origin. Gives the room
+    /// that this takes.
+    pub fn set(&self, only: Option<u16>, tools: &mut Tools, ink: &mut Ink) -> Frame {
         let price = tools.cascade.top("Price");
         if self.is_disclaimer {
-            return self.set_disclaimer(DISCLAIMER_EMS * price.look.size, tools, ink);
+            return self.set_disclaimer(only, DISCLAIMER_EMS * price.look.size, tools, ink);
         }
         let mut frame = Frame::default();
-        for (line, text) in (0..).zip(self.text.split('\n')) {
-            let paragraph = tools.words(text, &price);
-            paragraph.draw_at(-paragraph.width(), line * price.leading, ink);
-            frame = frame.holding(Frame { width: paragraph.width(), below: line * price.leading });
+        for (line, text) in numbered(self.text.split('\n'), only) {
+            let (paragraph, below) =
+                (tools.words(text, &price), Cp::from(line).saturating_mul(price.leading));
+            paragraph.draw_at(-paragraph.width(), below, ink);
+            frame = frame.holding(Frame { width: paragraph.width(), below, lines: line + 1 });
         }
         frame
     }
 
-    fn set_disclaimer(&self, one_line: Cp, tools: &mut Tools, ink: &mut Ink) -> Frame {
+    fn set_disclaimer(&self, only: Option<u16>, one_line: Cp, tools: &mut Tools, ink: &mut Ink) -> Frame {
         let style = tools.cascade.top("Disclaimer");
         let mut paragraph = tools.shape(Draft::of(&self.text, &style), &style);
         paragraph.align = crate::style::Align::Right;
@@ -188,13 +206,19 @@ impl Wording {
                 width += step;
             }
         }
-        let mut below = 0;
-        for (number, line) in (0..).zip(paragraph.lines(width)) {
+        let mut frame = Frame { width, ..Frame::default() };
+        for (number, line) in numbered(paragraph.lines(width).into_iter(), only) {
             let mut drawn = Ink::default();
             paragraph.draw(&line, -width, width, &mut tools.shaper, &mut drawn);
-            below = number * paragraph.leading;
-            ink.place(0, below - baseline(paragraph.leading), drawn);
+            (frame.below, frame.lines) = (Cp::from(number).saturating_mul(paragraph.leading), number + 1);
+            ink.place(0, frame.below - baseline(paragraph.leading), drawn);
         }
-        Frame { width, below }
+        frame
     }
+}
+
+/// All the lines, or `only` one, numbered from 0.
+fn numbered<T>(lines: impl Iterator<Item = T>, only: Option<u16>) -> impl Iterator<Item = (u16, T)> {
+    let (skipped, most) = only.map_or((0, u16::MAX), |line| (line, 1));
+    (0..most).zip(lines.skip(skipped.into()))
 }

@@ -64,8 +64,8 @@ impl Notes {
     pub fn check_references(&mut self, file: &str, exists: impl Fn(&Target) -> bool) {
         let broken = self.references.drain(..).filter(|(target, _)| !exists(target)).map(|(_, line)| {
             let remedy =
-                "give `target` the id of an element that prints and has both `id` and `item`; `?` prints";
-            Diagnostic::warning("proof-target-missing", "this reference leads to no listing", remedy)
+                "give `target` the id of an element with both `id` and `item`, which the page style does not hide";
+            Diagnostic::error("proof-target-missing", "this reference leads to no listing that prints", remedy)
                 .at(Place::row(file, line))
         });
         self.problems.extend(broken);
@@ -107,6 +107,12 @@ impl Tools<'_> {
     }
 
     pub fn words(&mut self, text: &str, style: &Style) -> Paragraph {
+        let mut draft = Draft::default();
+        self.push_words(text, style, &mut draft);
+        self.shape(draft, style)
+    }
+
+    pub fn push_words(&mut self, text: &str, style: &Style, draft: &mut Draft) {
         // Few fonts have Unicode's small digits, so those of a headword are set as the listing's own were.
         // All have those of Latin-1, so the `m²` of a price stays as typed.
         let small = |c| {
@@ -114,7 +120,7 @@ impl Tools<'_> {
                 |(name, digits): &(&'static str, &str)| Some((*name, digits.chars().position(|it| it == c)?));
             SMALL_DIGITS.iter().find_map(find)
         };
-        let (mut draft, mut start) = (Draft::default(), 0);
+        let mut start = 0;
         for (at, c) in text.char_indices().filter(|(_, c)| *c > '\u{FF}') {
             let Some((name, digit)) = small(c) else { continue };
             draft.push(&text[start..at], style);
@@ -122,7 +128,6 @@ impl Tools<'_> {
             start = at + c.len_utf8();
         }
         draft.push(&text[start..], style);
-        self.shape(draft, style)
     }
 
     /// `text`, or as much of it as fits in `room` with an ellipsis.

@@ -17,7 +17,7 @@ impl<'c> Composer<'c, '_> {
         self.enter(element, &mut signs);
         if is_section {
             self.sections = level.saturating_add(1);
-            let title = element.child("Name").map(Element::plain).unwrap_or_default();
+            let title = element.child("Name").map(Element::headword).unwrap_or_default();
             signs.extend((!element.resumed).then_some(Block::Sign(Sign::Heading { level, title })));
         }
         let mut group = self.group(element, style);

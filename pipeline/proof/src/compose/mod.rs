@@ -8,7 +8,7 @@ mod table;
 use std::sync::Arc;
 
 use galley_locale::Word;
-use galley_model::{Diagnostic, ItemId, Place};
+use galley_model::{Diagnostic, ItemId, Numerals, Place};
 
 use crate::block::{Block, Group, Picture};
 use crate::ink::{Sign, Target};
@@ -71,15 +71,30 @@ pub fn compose(root: &Element, context: Context, tools: &mut Tools) -> Vec<Block
     composer.close(open)
 }
 
+/// What becomes of the lines of a name that is set outside its listing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lines {
+    Kept,
+    Joined,
+}
+
 /// Adds a name, with its italics and subscripts but nothing that is filled in later.
-pub fn push_name(name: &Element, style: &Style, draft: &mut Draft, tools: &mut Tools) {
+pub fn push_name(name: &Element, lines: Lines, style: &Style, draft: &mut Draft, tools: &mut Tools) {
     for child in &name.children {
         match child {
             Node::Text(text) => draft.push(text, style),
             Node::Element(inner) if is_markup(inner) => {
-                push_name(inner, &tools.cascade.of(style, inner), draft, tools)
+                push_name(inner, lines, &tools.cascade.of(style, inner), draft, tools)
             }
-            Node::Element(inner) => draft.push(&format!(" {}", inner.plain()), style),
+            Node::Element(inner) => {
+                let is_line = lines == Lines::Kept && inner.stands_apart();
+                if is_line {
+                    draft.break_line(style)
+                } else {
+                    draft.space(style)
+                }
+                push_name(inner, lines, style, draft, tools);
+            }
         }
     }
 }
@@ -91,6 +106,10 @@ fn is_markup(element: &Element) -> bool {
 impl Open {
     fn new(style: Arc<Style>) -> Self {
         Self { style, blocks: Vec::new(), draft: Draft::default(), is_one_line: false }
+    }
+
+    fn break_line(&mut self, style: &Style) {
+        if self.is_one_line { self.draft.space(style) } else { self.draft.break_line(style) }
     }
 }
 
@@ -108,7 +127,13 @@ impl<'c> Composer<'c, '_> {
 
     fn say(&self, text: &str, style: &Style, open: &mut Open) {
         open.draft.trace(self.origin);
-        open.draft.push(text, style);
+        // Unlike a line feed, Unicode's own separators are never the mere layout of a file.
+        for (position, line) in text.split(['\u{85}', '\u{2028}', '\u{2029}']).enumerate() {
+            if position > 0 {
+                open.break_line(style);
+            }
+            open.draft.push(line, style);
+        }
     }
 
     fn element(&mut self, element: &'c Element, parent: &'c Element, outer: &Arc<Style>, open: &mut Open) {
@@ -123,7 +148,7 @@ impl<'c> Composer<'c, '_> {
             return;
         }
         let block = match element.name.as_str() {
-            "br" => return open.draft.break_line(outer),
+            "br" => return open.break_line(outer),
             "Link" => return self.link(element, &style, open),
             "PriceRef" => return self.inline_price(element, &style, open),
             "Package" => return self.package(element, style, open),
@@ -217,13 +242,15 @@ impl<'c> Composer<'c, '_> {
 
     fn list(&mut self, list: &'c Element, style: Arc<Style>) -> Block {
         let mut open = Open::new(style.clone());
-        let mut number = 0;
+        let numerals = list.attribute("type").and_then(Numerals::from_html_type).unwrap_or_default();
+        let mut number = 0_i32;
         for child in &list.children {
             match child {
                 Node::Element(item) if item.name == "li" => {
-                    number += 1;
+                    let own = item.attribute("value").and_then(|value| value.trim().parse().ok());
+                    number = own.unwrap_or(number.saturating_add(1));
                     let item_style = self.tools.cascade.of(&style, item);
-                    let marker = if list.name == "ol" { format!("{number}.") } else { "•".into() };
+                    let marker = if list.name == "ol" { numerals.marker(number) } else { "•".into() };
                     let marker = Some(Box::new(self.tools.words(&marker, &item_style)));
                     let mut group = Group { marker, ..self.group(item, item_style) };
                     for block in &mut group.blocks {

@@ -77,7 +77,7 @@ impl<'c> Composer<'c, '_> {
         let (sku, frame) = self.frame(element.attribute("sku").unwrap_or_default(), price_style.look);
         open.draft.below = open.draft.below.max(frame.below);
         open.draft.trace(element.number);
-        open.draft.push_blank(frame.width, Blank::Price { size, color, sku }, &price_style);
+        open.draft.push_blank(frame.width, Blank::Price { size, color, sku, line: None }, &price_style);
     }
 
     fn frame(&mut self, sku: &str, look: Look) -> (Text, Frame) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use galley_locale::Word;
 
-use super::{Composer, Open, push_name};
+use super::{Composer, Lines, Open, push_name};
 use crate::block::{Block, Group, Tie};
 use crate::ink::{Blank, Cp, Sign, Target, scale};
 use crate::paginate::Folio;
@@ -36,7 +36,7 @@ impl<'c> Composer<'c, '_> {
         let word_style = self.tools.cascade.part(&style, "SeeWord");
         line.draft.push(&format!("  {}", words.get(Word::See)), &word_style);
         // A second placement has its target's name, and only the page is news.
-        match see.filter(|see| name.is_none_or(|name| name.plain() != see.plain())) {
+        match see.filter(|see| name.is_none_or(|name| name.headword() != see.headword())) {
             Some(see) => self.element(see, element, &style, &mut line),
             None => line.draft.push(&format!(" {}", words.get(Word::Page)), &word_style),
         }
@@ -126,10 +126,10 @@ impl<'c> Composer<'c, '_> {
             let (mut text, mut numbers) = (Draft::default(), Draft::default());
             text.link = Some(self.index_target(pages[0]));
             if position == 0 {
-                push_name(&term, &term_style, &mut text, self.tools);
+                push_name(&term, Lines::Joined, &term_style, &mut text, self.tools);
             }
             text.push(if position == 0 { "  " } else { "\u{200B}" }, &note_style);
-            push_name(pages[0], &note_style, &mut text, self.tools);
+            push_name(pages[0], Lines::Joined, &note_style, &mut text, self.tools);
             for page in pages {
                 numbers.push(if numbers.is_empty() { "" } else { ", " }, &number_style);
                 numbers.link = Some(self.index_target(page));

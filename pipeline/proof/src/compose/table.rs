@@ -50,7 +50,8 @@ impl<'c> Composer<'c, '_> {
         body.extend(foot);
         line_up_packages(&mut head, reading.columns.len());
         line_up_packages(&mut body, reading.columns.len());
-        let frame = table.attribute("frame").map(str::trim_ascii);
+        let is_text = table.is_text_table();
+        let frame = table.attribute("frame").map(str::trim_ascii).or(is_text.then_some("all"));
         let frame = Sides {
             top: matches!(frame, Some("top" | "topbot" | "all")) || (frame.is_none() && head.is_empty()),
             bottom: matches!(frame, None | Some("bottom" | "topbot" | "all")),
@@ -64,6 +65,7 @@ impl<'c> Composer<'c, '_> {
             body,
             frame,
             is_page_wide,
+            is_text,
             item,
         }))
     }
@@ -103,7 +105,7 @@ impl<'c> Composer<'c, '_> {
         (self.tools.item, self.listing, self.in_entry) = before;
         let kind = match row.attribute("role") {
             Some("subhead") => RowKind::Subhead(Arc::new(
-                row.own_name().unwrap_or_else(|| Element::new("Name").saying(&row.plain())),
+                row.own_name().unwrap_or_else(|| Element::new("Name").saying(&row.headword())),
             )),
             _ if row.attribute("of").is_some() => RowKind::Note,
             _ => RowKind::Plain,
@@ -126,8 +128,11 @@ impl<'c> Composer<'c, '_> {
         signs: Vec<Block>,
         reading: &mut Reading<'c>,
     ) -> Option<Cell> {
-        let [colname, namest, nameend, morerows] =
-            ["colname", "namest", "nameend", "morerows"].map(|it| entry.attribute(it));
+        let span = entry.attribute("spanname").and_then(|name| {
+            reading.tgroup.all("spanspec").find(|span| span.attribute("spanname") == Some(name))
+        });
+        let [colname, morerows] = ["colname", "morerows"].map(|it| entry.attribute(it));
+        let [namest, nameend] = ["namest", "nameend"].map(|it| span.unwrap_or(entry).attribute(it));
         let place = self.checked(reading.grid.entry(Entry { colname, namest, nameend, morerows }), entry)?;
         let (colspec, tgroup, table) =
             (reading.colspecs[place.column], Some(reading.tgroup), Some(reading.table));
@@ -178,7 +183,8 @@ impl<'c> Composer<'c, '_> {
             rule_below: inherited("rowsep", &[Some(entry), Some(row), colspec, tgroup, table])
                 .is_none_or(is_on),
             rule_after: inherited("colsep", &[Some(entry), colspec, tgroup, table])
-                .map_or(ends_product, is_on),
+                .map_or(ends_product || reading.table.is_text_table(), is_on),
+            is_number,
             before_point,
         })
     }

@@ -37,7 +37,7 @@ fn entries(mut rest: &[Heading], outer: &Style, blocks: &mut Vec<Block>, tools: 
             let [text, number] = [first.title.as_str(), &first.spot.folio.to_string()].map(|text| {
                 let mut draft = Draft::default();
                 draft.link = Some(Target::Page(first.spot.folio.number()));
-                draft.push(text, &style);
+                tools.push_words(text, &style, &mut draft);
                 draft
             });
             let mut own = vec![Block::Text(lead_to_page(text, number, &style, tools))];

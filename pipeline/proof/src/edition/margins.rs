@@ -1,13 +1,14 @@
 //! What stands around the columns: running heads, folios, the foot line and thumb tabs.
 
-use galley_model::Text;
+use galley_model::{Diagnostic, Place, Text, settings};
 
-use crate::ink::{Cp, Ink};
+use crate::ink::{Cp, Ink, scale};
 use crate::layout::Layout;
 use crate::paginate::{Folio, Heads};
 use crate::sheet::Sheet;
 use crate::shop::Tools;
-use crate::text::Paragraph;
+use crate::style::{Align, Style};
+use crate::text::{Paragraph, baseline};
 
 /// A section has a tab for each letter when it has at least this many pages.
 const PAGES_FOR_LETTERS: usize = 16;
@@ -101,7 +102,9 @@ impl<'a> Margins<'a> {
     fn foot(&self, mut line: Line, folio: Folio, ink: &mut Ink, tools: &mut Tools) {
         let [folio_style, style] = ["Folio", "Footer"].map(|name| tools.cascade.top(name));
         let bottom = tools.shop.sheet.bottom;
+        let note = if matches!(folio, Folio::Body(_)) && !style.is_hidden() { self.note } else { "" };
         if bottom < folio_style.ems(150) {
+            tools.notes.problems.extend((!note.is_empty()).then(no_room_for_note));
             return;
         }
         line.y += folio_style.ems(220).min(bottom * 3 / 4);
@@ -113,21 +116,51 @@ impl<'a> Margins<'a> {
             return;
         }
         let room = line.right - line.left - number.width() - style.ems(200);
-        let note = if matches!(folio, Folio::Body(_)) { self.note } else { "" };
         let parts: Vec<_> =
             [self.layout.title.as_str(), note].into_iter().filter(|part| !part.is_empty()).collect();
-        let mut text = tools.words(&parts.join("  ·  "), &style);
-        if text.width() > room && note.is_empty() {
-            text = tools.words_within(&self.layout.title, &style, room);
-        } else if text.width() > room {
-            // Terms of sale are never cut short: they take the title's room, and then get smaller.
-            text = tools.words(note, &style);
+        let text = tools.words(&parts.join("  ·  "), &style);
+        if text.width() <= room {
+            line.put(&text, false, ink);
+        } else if note.is_empty() {
+            line.put(&tools.words_within(&self.layout.title, &style, room), false, ink);
+        } else if let Some(drawn) = wrapped_note(note, &style, &line, room, tools) {
+            ink.place(if line.is_right_page { line.left } else { line.right - room }, line.y, drawn);
+        } else {
+            tools.notes.problems.push(no_room_for_note());
         }
-        let (mut drawn, width) = (Ink::default(), text.width().min(room));
-        text.draw_at(0, 0, &mut drawn);
-        drawn.resize(width, text.width());
-        ink.place(if line.is_right_page { line.left } else { line.right - width }, line.y, drawn);
     }
+}
+
+/// Terms of sale are never cut short: they take the title's room, then further lines, and then get smaller.
+fn wrapped_note(note: &str, style: &Style, line: &Line, room: Cp, tools: &mut Tools) -> Option<Ink> {
+    let mut text = tools.words(note, style);
+    text.align = if line.is_right_page { Align::Left } else { Align::Right };
+    let spare = (tools.shop.sheet.height - line.y - style.ems(100)).max(0);
+    let (percent, width, lines) = (5..=10).rev().map(|tenths| tenths * 10).find_map(|percent| {
+        let width = scale(room, 100, percent);
+        let lines = text.lines(width);
+        (lines.len() <= 1 + (scale(spare, 100, percent) / text.leading) as usize)
+            .then_some((percent, width, lines))
+    })?;
+    let mut ink = Ink::default();
+    for (number, line) in (0..).zip(&lines) {
+        let mut drawn = Ink::default();
+        text.draw(line, 0, width, &mut tools.shaper, &mut drawn);
+        ink.place(0, number * text.leading - baseline(text.leading), drawn);
+    }
+    ink.resize(percent, 100);
+    Some(ink)
+}
+
+fn no_room_for_note() -> Diagnostic {
+    let remedy = "shorten it, or give `[page]` a larger bottom `margin`";
+    Diagnostic::error(
+        "page-geometry",
+        "the foot of the page has no room for the edition's `price_note`",
+        remedy,
+    )
+    .at(Place::file(settings::FILE_NAME))
+    .in_field("page")
 }
 
 fn tabs(layout: &Layout) -> Vec<Option<(Tab, usize, usize)>> {

@@ -7,7 +7,7 @@ use galley_model::{Diagnostic, Diagnostics};
 
 use super::{Edition, contents};
 use crate::block::Block;
-use crate::compose::{compose, push_name};
+use crate::compose::{Lines, compose, push_name};
 use crate::flow::{Flow, Room, Slab};
 use crate::ink::{Ink, Sign};
 use crate::layout::Layout;
@@ -181,7 +181,7 @@ fn band(title: &Element, tools: &mut Tools) -> (Ink, i32) {
     let (sheet, style) = (tools.shop.sheet, tools.cascade.top("Title"));
     let mut draft = Draft::default();
     draft.trace(title.number);
-    push_name(title, &style, &mut draft, tools);
+    push_name(title, Lines::Kept, &style, &mut draft, tools);
     let text = vec![Block::Text(tools.shape(draft, &style))];
     let mut text = Flow::whole(text, Room { left: 0, width: sheet.measure() }, tools);
     let most = sheet.depth() / 2;

@@ -102,6 +102,10 @@ impl Edition<'_, '_> {
             |(folio, _): &(Folio, &Page)| job.part.as_ref().is_none_or(|part| part.contains(&folio.number()));
         let pages: Vec<_> = front.chain(body).filter(is_wanted).collect();
         let written = galley_model::file::write(pdf, |out| self.write(&pages, &matter, out, advance));
+        self.notes.problems.extend(self.list.and_then(|list| stamp::report_unpriced(&self.unpriced, list)));
+        if self.notes.problems.has_errors() {
+            return Err(std::mem::take(&mut self.notes.problems));
+        }
         Ok(written.map_err(|error| Diagnostic::io("write", read::shown(pdf, &job.project), &error))?)
     }
 
@@ -140,6 +144,10 @@ impl Edition<'_, '_> {
             document.add(&layers.zip(links).collect::<Vec<_>>())?;
             advance(batch.len());
         }
+        // The error keeps the file from being saved. `print` reports its cause.
+        if !self.unpriced.is_empty() || self.notes.problems.has_errors() {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
         document.finish(&layout.title, &matter.headings, &self.glyphs)
     }
 
@@ -148,7 +156,6 @@ impl Edition<'_, '_> {
     }
 
     fn into_diagnostics(mut self) -> Diagnostics {
-        self.notes.problems.extend(self.list.and_then(|list| stamp::report_unpriced(self.unpriced, list)));
         // The margins repeat names, whose missing characters the layout has reported with their items.
         self.notes.missing.forget(&self.layout.missing);
         self.notes.into_diagnostics()

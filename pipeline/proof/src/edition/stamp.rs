@@ -43,9 +43,11 @@ impl Stamper<'_> {
                         &mut stamp.ink,
                     );
                 }
-                Blank::Price { size, color, sku } => {
+                Blank::Price { size, color, sku, line } => {
                     match self.list.map(|list| self.prices.wording(list, sku)) {
-                        Some(Some(wording)) => stamp.ink.place(*x, *y, price(wording, *size, *color, tools)),
+                        Some(Some(wording)) => {
+                            stamp.ink.place(*x, *y, price(wording, *line, *size, *color, tools))
+                        }
                         Some(None) => stamp.unpriced.push(sku.clone()),
                         None => {}
                     }
@@ -64,9 +66,9 @@ impl Stamper<'_> {
 }
 
 /// It is set as it was when its frame was measured, and then made to the frame's size.
-fn price(wording: &Wording, size: Cp, color: Color, tools: &mut Tools) -> Ink {
+fn price(wording: &Wording, line: Option<u16>, size: Cp, color: Color, tools: &mut Tools) -> Ink {
     let mut ink = Ink::default();
-    wording.set(tools, &mut ink);
+    wording.set(line, tools, &mut ink);
     ink.resize(size, tools.cascade.top("Price").look.size);
     for (_, _, mark) in ink.0.iter_mut().filter(|_| !wording.is_disclaimer) {
         if let Mark::Run(run) = mark {
@@ -76,8 +78,9 @@ fn price(wording: &Wording, size: Cp, color: Color, tools: &mut Tools) -> Ink {
     ink
 }
 
-pub fn report_unpriced(mut skus: Vec<Text>, list: &PriceList) -> Option<Diagnostic> {
+pub fn report_unpriced(skus: &[Text], list: &PriceList) -> Option<Diagnostic> {
     const MOST_NAMED: usize = 5;
+    let mut skus = skus.to_vec();
     skus.sort_unstable();
     skus.dedup();
     let mut message = format!(
@@ -87,7 +90,7 @@ pub fn report_unpriced(mut skus: Vec<Text>, list: &PriceList) -> Option<Diagnost
     if skus.len() > MOST_NAMED {
         message += &format!(" and {} more", skus.len() - MOST_NAMED);
     }
-    let remedy = "use the price file that was built with this catalog; these prices are left blank";
+    let remedy = "use the price file that was built with this catalog, or have the stylesheet name only SKUs that it has";
     (!skus.is_empty())
-        .then(|| Diagnostic::warning("proof-price-absent", message, remedy).at(Place::file(&list.shown_as)))
+        .then(|| Diagnostic::error("proof-price-absent", message, remedy).at(Place::file(&list.shown_as)))
 }

@@ -6,7 +6,7 @@ mod table;
 
 use std::sync::Arc;
 
-use crate::block::{Block, Group, Tie};
+use crate::block::{Block, Group, Table, Tie};
 use crate::ink::{Cp, Ink, Mark};
 use crate::read::Element;
 use crate::shop::Tools;
@@ -33,7 +33,8 @@ pub struct Slab {
     pub continues: Option<Arc<Element>>,
     /// The head of the table that it goes on with.
     pub table: Option<Arc<TableHead>>,
-    /// The values of the cells that span into it, to print again if it starts a column, and their height.
+    /// What it goes on from, to print again if it starts a column, and the height of that: the values of the cells
+    /// that span into it, or the SKU of its prices.
     pub spanned: Option<Box<(Ink, Cp)>>,
 }
 
@@ -217,13 +218,10 @@ impl Flow {
 
     /// A listing goes across the page with a table that does, so that its name stays above that.
     fn change_columns(&mut self, group: &Group, room: Room, tools: &Tools) -> Room {
-        let is_wide = |block: &Block| matches!(block, Block::Table(table) if table.needs_page(room.width));
-        let holds_wide = |block: &Block| match block {
-            Block::Group(table) => table.listing.is_none() && table.blocks.iter().any(is_wide),
-            _ => false,
-        };
-        let has_wide_table = || {
-            group.blocks.iter().any(|block| is_wide(block) || (group.listing.is_some() && holds_wide(block)))
+        let is_wide = |table: &Table| table.needs_page(room.width);
+        let has_wide_table = || match group.listing {
+            Some(_) => Block::has_table(&group.blocks, &is_wide),
+            None => group.blocks.iter().any(|block| matches!(block, Block::Table(table) if is_wide(table))),
         };
         match group.style.own.columns.or_else(|| (self.columns > 1 && has_wide_table()).then_some(1)) {
             Some(columns) if self.columns != 0 && columns != self.columns => {

@@ -1,10 +1,11 @@
 //! Sets packages: the SKU, the size, and the room for the price.
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, Text};
 
-use super::{Flow, Kind, Room};
+use super::{Flow, Kind, Room, Slab, height};
 use crate::block::{Package, Packages, Squeeze, Tie};
-use crate::ink::{Blank, Cp, Mark, Sign, scale};
+use crate::ink::{Blank, Color, Cp, Ink, Mark, Sign, scale};
+use crate::prices::Frame;
 use crate::shop::Tools;
 use crate::style::Align;
 use crate::text::{Fit, baseline};
@@ -12,7 +13,35 @@ use crate::text::{Fit, baseline};
 /// Outside tables prices get at least this many ems, so that the sizes line up down the whole column.
 const PRICE_EMS: Cp = 6;
 
+/// A price's frame in its line.
+struct PlacedPrice {
+    sku: Text,
+    frame: Frame,
+    right: Cp,
+    size: Cp,
+    color: Color,
+}
+
+impl PlacedPrice {
+    fn blank(&self, line: Option<u16>) -> Mark {
+        Mark::Blank(Blank::Price { size: self.size, color: self.color, sku: self.sku.clone(), line })
+    }
+}
+
 impl Packages {
+    /// In a room too narrow for the frame, the price is set smaller.
+    fn place_price(&self, sku: Text, frame: Frame, room: Room, tools: &mut Tools) -> PlacedPrice {
+        let width = self.price_width.min(room.width);
+        let size = scale(self.price_look.size, frame.width.min(width).max(1), frame.width.max(1));
+        if size < self.price_look.size / 2 {
+            let message = format!("the price of {sku} would have to be set at less than half its size");
+            let remedy = "shorten its text, or give its column more room";
+            tools.notes.problems.push(Diagnostic::error("proof-price-shrunk", message, remedy));
+        }
+        let right = room.left + tools.shop.sheet.left(room.width - width, width, room.width) + width;
+        PlacedPrice { sku, frame, right, size, color: self.price_look.color }
+    }
+
     fn gap(&self) -> Cp {
         self.style.ems(if self.in_table { 55 } else { 100 })
     }
@@ -94,32 +123,51 @@ impl Flow {
                 ink.put(label.left + sheet.left(sku_width + all.gap() / 2, width, label.width), y, dots);
             }
         }
-        let mut below = 0;
-        if let Some((sku, frame)) = price {
-            // In a room too narrow for the frame, the price is set smaller.
-            let width = all.price_width.min(room.width);
-            let size = scale(all.price_look.size, frame.width.min(width).max(1), frame.width.max(1));
-            if size < all.price_look.size / 2 {
-                let message = format!("the price of {sku} has to be set at less than half its size");
-                let remedy = "shorten its text, or give its column more room";
-                tools.notes.problems.push(Diagnostic::warning("proof-price-shrunk", message, remedy));
-            }
-            let right = room.left + sheet.left(room.width - width, width, room.width) + width;
-            ink.put(right, y, Mark::Blank(Blank::Price { size, color: all.price_look.color, sku }));
-            below = frame.below;
-        }
         if !size_is_above {
             self.paragraph(&size, label.inset(all.spaced(sku_width), 0, tools), tools);
         }
         if self.slabs.len() == first {
             self.push(leading, Tie::Free);
         }
-        let more: Vec<_> = self.slabs.drain(first + 1..).collect();
-        let slab = &mut self.slabs[first];
-        more.into_iter().for_each(|line| slab.absorb(line));
-        (slab.height, slab.kind) = (slab.height.max(leading + below), Kind::Package);
+        let price = price.map(|(sku, frame)| all.place_price(sku, frame, room, tools));
+        let below = price.as_ref().map_or(0, |price| price.frame.below);
+        if height(&self.slabs[first..]).max(below.saturating_add(leading)) <= sheet.depth() / 4 {
+            let more: Vec<_> = self.slabs.drain(first + 1..).collect();
+            let slab = &mut self.slabs[first];
+            more.into_iter().for_each(|line| slab.absorb(line));
+            slab.height = slab.height.max(leading + below);
+            price.iter().for_each(|price| slab.ink.put(price.right, y, price.blank(None)));
+        } else if let Some(price) = price {
+            let mut repeated = Ink::default();
+            if sku.width() + all.spaced(all.price_width) <= room.width {
+                sku.draw_at(room.left + sheet.left(0, sku.width(), room.width), y, &mut repeated);
+            }
+            self.price_lines(&price, first, leading, &repeated);
+        }
+        self.slabs[first].kind = Kind::Package;
         for slab in &mut self.slabs[start..] {
             slab.ink.trace(origin, room.left, room.width, slab.height);
+        }
+    }
+
+    /// Gives each line of a price a slab, from `first` on, so that a column can end between them. `sku` is printed
+    /// again beside a line that starts a column.
+    fn price_lines(&mut self, price: &PlacedPrice, first: usize, leading: Cp, sku: &Ink) {
+        let Frame { below, lines, .. } = price.frame;
+        let step = leading.max(below / Cp::from(lines.saturating_sub(1).max(1)));
+        for line in 0..lines.max(1) {
+            let at = first + usize::from(line);
+            if at == self.slabs.len() {
+                let tie = if line == 1 || line + 1 == lines { Tie::Fast } else { Tie::Close };
+                self.push_slab(Slab {
+                    tie,
+                    spanned: Some(Box::new((sku.clone(), leading))),
+                    ..Slab::default()
+                });
+            }
+            let slab = &mut self.slabs[at];
+            slab.height = slab.height.max(step);
+            slab.ink.put(price.right, baseline(leading), price.blank(Some(line)));
         }
     }
 }

@@ -198,8 +198,12 @@ fn markup(element: &Element) -> Text {
                     xml.extend(["</", &inner.name, ">"]);
                 }
                 Node::Element(inner) => {
-                    xml.extend(matches!(inner.name.as_str(), "br" | "p" | "li").then_some(' '));
+                    let part = |xml: &mut Text| {
+                        xml.extend((inner.stands_apart() && !xml.ends_with(' ')).then_some(' '))
+                    };
+                    part(xml);
                     write(inner, xml);
+                    part(xml);
                 }
             }
         }

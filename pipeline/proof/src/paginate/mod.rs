@@ -7,7 +7,7 @@ use galley_locale::Word;
 use galley_model::{Diagnostic, ItemId};
 
 use crate::block::{Block, Group, Tie};
-use crate::compose::push_name;
+use crate::compose::{Lines, push_name};
 use crate::flow::{Flow, Room, Slab, height};
 use crate::ink::{Cp, Ink, Mark, scale};
 use crate::shop::Tools;
@@ -161,11 +161,12 @@ fn lead(slab: &Slab, tools: &mut Tools) -> Slab {
         for name in slab.continues.iter().chain(slab.table.iter().flat_map(|table| &table.subhead)) {
             draft.push(if draft.is_empty() { "" } else { " · " }, &style);
             draft.trace(name.number);
-            let short = tools.shorten(&name.plain(), &style, width * 3 / 2);
-            if short == name.plain() {
-                push_name(name, &style, &mut draft, tools);
+            let whole = name.headword();
+            let short = tools.shorten(&whole, &style, width * 3 / 2);
+            if short == whole {
+                push_name(name, Lines::Joined, &style, &mut draft, tools);
             } else {
-                draft.push(&short, &style);
+                tools.push_words(&short, &style, &mut draft);
             }
         }
         let word_style = tools.cascade.part(&style, "ContinuedWord");
@@ -187,11 +188,12 @@ fn lead(slab: &Slab, tools: &mut Tools) -> Slab {
 
 fn too_tall(folio: Folio, column: &[Slab]) -> Diagnostic {
     let message = format!("on page {folio}, something that cannot be divided is taller than the column");
-    let mut warning = Diagnostic::warning("proof-too-tall", message, "use a larger page or smaller type");
+    let remedy = "shorten it, or give `[page]` a larger `size` or a smaller `font_size`";
+    let mut error = Diagnostic::error("proof-too-tall", message, remedy);
     let signs = column.iter().flat_map(|slab| &slab.ink.0);
-    warning.place.item = signs.into_iter().find_map(|(_, _, mark)| match mark {
+    error.place.item = signs.into_iter().find_map(|(_, _, mark)| match mark {
         Mark::Sign(crate::ink::Sign::Listing { item, .. }) => Some(ItemId::from(item.as_str())),
         _ => None,
     });
-    warning
+    error
 }

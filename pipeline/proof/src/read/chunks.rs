@@ -24,11 +24,13 @@ pub struct Chunks<'a> {
     /// Rows of the current table in this chunk, and how many of them a `morerows` reaches.
     rows: usize,
     spanned_rows: usize,
+    /// How many elements are around that table's `tgroup`. A table within one of its cells is not counted.
+    table_depth: usize,
 }
 
 impl<'a> Chunks<'a> {
     pub fn new(events: Events<'a>, aliases: &'a FxHashMap<Text, Text>) -> Self {
-        Self { events, aliases, open: Vec::new(), elements: 0, rows: 0, spanned_rows: 0 }
+        Self { events, aliases, open: Vec::new(), elements: 0, rows: 0, spanned_rows: 0, table_depth: 0 }
     }
 
     /// Up to `count` more chunks.
@@ -70,9 +72,11 @@ impl<'a> Chunks<'a> {
     fn count(&mut self, element: &Element) {
         self.elements += 1;
         match element.name.as_str() {
-            "tgroup" => (self.rows, self.spanned_rows) = (0, 0),
-            "row" => self.rows += 1,
-            "entry" => {
+            "tgroup" if self.open.iter().all(|open| open.name != "row") => {
+                (self.rows, self.spanned_rows, self.table_depth) = (0, 0, self.open.len())
+            }
+            "row" if self.open.len() == self.table_depth + 2 => self.rows += 1,
+            "entry" if self.open.len() == self.table_depth + 3 => {
                 let more = element.attribute("morerows").and_then(|more| more.trim().parse().ok());
                 self.spanned_rows = self.spanned_rows.max(self.rows.saturating_add(more.unwrap_or(0)));
             }
@@ -114,7 +118,8 @@ impl<'a> Chunks<'a> {
 }
 
 fn resume(element: &Element) -> Element {
-    let is_needed = |child: &&Element| matches!(child.name.as_str(), "Name" | "colspec" | "thead");
+    let is_needed =
+        |child: &&Element| matches!(child.name.as_str(), "Name" | "colspec" | "spanspec" | "thead");
     Element {
         name: element.name.clone(),
         written: element.written.clone(),

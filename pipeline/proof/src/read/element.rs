@@ -1,6 +1,6 @@
 //! A piece of a document as a tree.
 
-use galley_model::Text;
+use galley_model::{Text, is_line_end};
 
 use crate::trace::ElementNo;
 
@@ -111,52 +111,68 @@ impl Element {
         self.all(name).next()
     }
 
+    /// Whether it is a table within a text, and not one of products.
+    pub fn is_text_table(&self) -> bool {
+        self.name == "table" && self.attribute("role") == Some("text")
+    }
+
+    /// Whether its text is set apart from the text around it, which on one line takes a space.
+    pub fn stands_apart(&self) -> bool {
+        matches!(self.name.as_str(), "br" | "p" | "li" | "title" | "entry")
+    }
+
     /// All the text inside, on one line.
     pub fn plain(&self) -> Text {
-        if let [Node::Text(text)] = &self.children[..]
-            && !text.contains(['\n', '\r', '\t'])
-        {
-            return text.trim_ascii().into();
-        }
-        let mut all = String::new();
-        self.write_text(&mut all);
-        all.split_ascii_whitespace().collect::<Vec<_>>().join(" ").into()
+        self.on_one_line(false)
     }
 
     /// As `plain`, but with the digits of subscripts and superscripts as Unicode's own characters for them.
     pub fn headword(&self) -> Text {
-        let digits = match SMALL_DIGITS.iter().find(|(name, _)| self.name == *name) {
-            Some((_, digits)) => digits,
-            _ if !self.elements().any(|inner| matches!(inner.name.as_str(), "sub" | "sup")) => {
-                return self.plain();
-            }
-            _ => {
-                let mut flat = Self::default();
-                for child in &self.children {
-                    match child {
-                        Node::Text(text) => flat.push_text(text),
-                        Node::Element(inner) => flat.push_text(&inner.headword()),
-                    }
-                }
-                return flat.plain();
-            }
-        };
-        self.plain()
-            .chars()
-            .map(|c| c.to_digit(10).and_then(|digit| digits.chars().nth(digit as usize)).unwrap_or(c))
-            .collect()
+        self.on_one_line(true)
     }
 
-    fn write_text(&self, all: &mut String) {
-        if matches!(self.name.as_str(), "br" | "p" | "li") {
-            all.push(' ');
+    fn on_one_line(&self, has_small_digits: bool) -> Text {
+        let is_gap = |c: char| c == '\t' || is_line_end(c);
+        if let [Node::Text(text)] = &self.children[..]
+            && !text.contains(is_gap)
+        {
+            return text.trim_ascii().into();
         }
+        let mut all = String::new();
+        self.write_text(has_small_digits, &mut all);
+        let words = all.split(|c| c == ' ' || is_gap(c)).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join(" ").into()
+    }
+
+    fn write_text(&self, has_small_digits: bool, all: &mut String) {
+        let start = all.len();
         for child in &self.children {
             match child {
                 Node::Text(text) => all.push_str(text),
-                Node::Element(element) => element.write_text(all),
+                Node::Element(table) if table.is_text_table() => table.write_table(all),
+                Node::Element(inner) => {
+                    all.extend(inner.stands_apart().then_some(' '));
+                    inner.write_text(has_small_digits, all);
+                    all.extend(inner.stands_apart().then_some(' '));
+                }
             }
         }
+        if let Some((_, digits)) =
+            SMALL_DIGITS.iter().find(|(name, _)| has_small_digits && self.name == *name)
+        {
+            let small =
+                |c: char| c.to_digit(10).and_then(|digit| digits.chars().nth(digit as usize)).unwrap_or(c);
+            let text = all.split_off(start);
+            all.extend(text.chars().map(small));
+        }
+    }
+
+    /// Marks between the cells and the rows keep an empty cell from shifting the others.
+    fn write_table(&self, all: &mut String) {
+        let rows = self.all("tgroup").flat_map(Self::elements).flat_map(|part| part.all("row"));
+        let rows = rows.map(|row| Vec::from_iter(row.elements().map(Self::headword)).join(" | "));
+        let title = self.child("title").map(Self::headword).unwrap_or_default();
+        all.extend([" ", &title, " ", &Vec::from_iter(rows).join("; "), " "]);
     }
 
     /// Calls `visit` on each element inside that is not, and is not within, a listing of its own.

@@ -14,7 +14,7 @@ pub struct Price {
     /// Words, which may wrap, in place of an amount.
     pub is_disclaimer: bool,
     /// The lines that a tab asks room for.
-    pub lines: u8,
+    pub lines: u16,
 }
 
 /// Reads a file whose root is `root`, and returns that element without its children.

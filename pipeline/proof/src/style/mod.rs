@@ -94,6 +94,7 @@ impl<'a> Cascade<'a> {
     pub fn of(&mut self, parent: &Style, element: &Element) -> Arc<Style> {
         let class = match element.name.as_str() {
             "Field" | "Index" => element.attribute("name").or(element.written.as_deref()),
+            "table" => element.attribute("role"),
             "row" => element.attribute("role").or_else(|| element.attribute("of").map(|_| "note")),
             _ => None,
         };

@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use galley_model::Text;
+use galley_model::{Text, is_line_end};
 use smallvec::SmallVec;
-use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_bidi::Level;
 
+use super::direction::levels;
 use super::{Paragraph, Sort};
 use crate::font::{Glyph, Shaper};
 use crate::ink::{Blank, Cp, Look, Target};
@@ -68,10 +69,11 @@ impl Draft {
     pub fn push(&mut self, text: &str, style: &Style) {
         let is_at_start = self.text.is_empty() || self.text.ends_with('\n');
         let text = if is_at_start { text.trim_ascii_start() } else { text };
-        if !text.bytes().any(|byte| byte.is_ascii_control()) {
+        let is_control = |c: char| c.is_ascii_control() || is_line_end(c);
+        if !text.contains(is_control) {
             self.text.push_str(text);
         } else {
-            for (position, piece) in text.split(|c: char| c.is_ascii_control()).enumerate() {
+            for (position, piece) in text.split(is_control).enumerate() {
                 if position > 0 {
                     self.trim();
                     self.text.push(' ');
@@ -92,6 +94,12 @@ impl Draft {
             self.text.push('\n');
             self.close_span(style, None);
         }
+    }
+
+    /// Parts what comes next from the text so far by one space.
+    pub fn space(&mut self, style: &Style) {
+        self.trim();
+        self.push(" ", style);
     }
 
     /// The stand-in is a digit, so that lines break around it as they do around a number.
@@ -170,20 +178,4 @@ impl Draft {
         };
         Paragraph { width: paragraph.unbroken_width(), ..paragraph }
     }
-}
-
-/// The level of each byte, or none when all runs from the left; and whether the paragraph runs from the right.
-///
-/// Text without a right-to-left letter is left alone even in such a catalog, or `25 g` would come out as `g 25`.
-fn levels(text: &str, catalog_is_rtl: bool) -> (Vec<Level>, bool) {
-    let may_be_rtl = |c: char| {
-        let (basic, further) =
-            ([0x590..0x900, 0x200F..0x2010, 0xFB1D..0xFF00], [0x10800..0x11000, 0x1E800..0x1F000]);
-        basic.iter().chain(&further).any(|block| block.contains(&u32::from(c)))
-    };
-    if text.is_ascii() || !text.chars().any(may_be_rtl) {
-        return (Vec::new(), catalog_is_rtl);
-    }
-    let info = ParagraphBidiInfo::new(text, catalog_is_rtl.then(Level::rtl));
-    (info.levels, info.paragraph_level.is_rtl())
 }

@@ -1,6 +1,7 @@
 //! Paragraphs: drafted from characters, shaped into glyphs, broken into lines, and drawn.
 
 mod breaks;
+mod direction;
 mod draft;
 mod draw;
 mod lines;

@@ -65,13 +65,29 @@ fn a_page_without_room_and_a_part_without_pages_are_refused() {
 }
 
 #[test]
-fn an_unknown_font_and_a_reference_to_nothing_are_warnings() {
-    let book = Book::new(&format!("{SMALL}font = 'Nonesuch'"), &field("<Link target='gone'>Gone</Link>"));
-    let warnings = book.typeset().warnings;
-    assert_eq!(
-        warnings.iter().map(|it| &*it.code).collect::<Vec<_>>(),
-        ["font-missing", "proof-target-missing"]
-    );
+fn an_unknown_font_is_a_warning() {
+    let book = Book::new(&format!("{SMALL}font = 'Nonesuch'"), &field("text"));
+    assert_eq!(book.typeset().warnings.iter().map(|it| &*it.code).collect::<Vec<_>>(), ["font-missing"]);
+}
+
+#[test]
+fn a_reference_to_nothing_is_refused() {
+    let book = Book::new(SMALL, &field("<Link target='gone'>Gone</Link>"));
+    assert_eq!(errors(&book), ["proof-target-missing catalog.xml:2"]);
+}
+
+#[test]
+fn what_cannot_be_made_to_fit_the_page_is_refused() {
+    let wide = crate::book::table(20, &crate::book::row(&["CELL0000"; 20]));
+    assert_eq!(errors(&Book::new(SMALL, &substance("S", &wide))), ["proof-table-squeezed item S"]);
+
+    let mut book = Book::new(SMALL, &substance("S", &field("From <PriceRef sku='A'/>")));
+    book.prices(0, &crate::book::price("A", &"<Break>$1</Break>".repeat(30)));
+    assert!(errors(&book)[0].starts_with("proof-too-tall"));
+
+    let mut book = Book::new(&SMALL.replace("bottom = '40pt'", "bottom = '5pt'"), &field("text"));
+    book.job.editions[0].prices = Some(book.write("prices.xml", "<Prices note='Without tax'/>"));
+    assert_eq!(errors(&book), ["page-geometry galley.toml, `page`"]);
 }
 
 #[test]

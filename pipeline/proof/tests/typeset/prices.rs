@@ -1,6 +1,6 @@
 //! Prices in their frames.
 
-use crate::book::{Book, WIDE, package, price, row, substance, table};
+use crate::book::{Book, SMALL, WIDE, package, price, row, substance, table};
 
 #[test]
 #[ignore = "needs poppler and qpdf"]
@@ -82,13 +82,60 @@ fn a_french_price_stays_on_one_line_in_the_narrowest_cell() {
 fn a_price_that_is_absent_too_wide_or_given_twice_is_reported() {
     let mut book = Book::new(WIDE, &(package("A", "") + &package("B", "")));
     book.prices(0, &price("A", "$1"));
-    let warnings = book.typeset().warnings;
+    let errors = book.try_typeset().unwrap_err();
     assert_eq!(
-        (&*warnings[0].code, warnings[0].message.as_str()),
+        (&*errors[0].code, errors[0].message.as_str()),
         ("proof-price-absent", "it has no price for B")
     );
+    assert!(!book.path("0.pdf").exists());
     book.prices(0, &(price("A", &"$1".repeat(99)) + &price("B", "$2")));
-    assert_eq!(book.typeset().warnings[0].code, "proof-price-shrunk");
+    assert_eq!(book.try_typeset().unwrap_err()[0].code, "proof-price-shrunk");
     book.prices(0, &(price("A", "$1") + &price("B", "$2") + &price("A", "$3")));
     assert_eq!(book.try_typeset().unwrap_err()[0].message, "SKU A has two different prices");
+}
+
+/// A price of `count` lines: `$1`, `$2` and so on.
+fn breaks(sku: &str, count: usize) -> String {
+    price(sku, &(1..=count).map(|line| format!("<Break>${line}</Break>")).collect::<String>())
+}
+
+#[test]
+fn too_tall_a_price_goes_on_in_the_next_columns() {
+    let mut book = Book::new(SMALL, &package("A", "5g"));
+    book.prices(0, &breaks("A", 99));
+    let proofed = book.typeset();
+    assert_eq!((proofed.pages, proofed.warnings.len()), (3, 0));
+    let text = lopdf::Document::load(book.path("0.pdf")).unwrap().extract_text(&[1, 2, 3]).unwrap();
+    assert_eq!(text.matches('$').count(), 99);
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn each_line_of_a_tall_price_prints_once_and_each_column_says_whose_it_is() {
+    let in_table = table(2, &row(&["P1", &package("A1", "5g")])).replace("'c0'", "'c0' role='number'");
+    for (content, labels) in [(package("A1", "5g"), &["A1"][..]), (in_table, &["A1", "P1"])] {
+        let mut book = Book::new(WIDE, &content);
+        book.prices(0, &breaks("A1", 300));
+        book.prices(1, "<Price sku='A1' status='missing'>Ask us for the price of this one</Price>");
+        let pdf = book.print();
+        pdf.assert_in_columns();
+        let mut columns: Vec<_> = (1..=300).map(|line| pdf.column(pdf.one(&format!("${line}")))).collect();
+        assert!(columns.is_sorted());
+        columns.dedup();
+        labels.iter().for_each(|label| assert_eq!(pdf.all(label).len(), columns.len(), "{label}"));
+        assert_eq!((book.pdf(1).all("Ask").len(), book.pdf(1).all("one").len()), (1, 1));
+    }
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn a_long_price_note_takes_further_lines() {
+    let mut book = Book::new(WIDE, &package("A", "5g"));
+    let note: Vec<_> = (0..40).map(|it| format!("term{it}")).collect();
+    let file = format!("<Prices note='{}'>{}</Prices>", note.join(" "), price("A", "$1"));
+    book.job.editions[0].prices = Some(book.write("prices.xml", file));
+    let pdf = book.print();
+    let terms: Vec<_> = pdf.margins.iter().filter(|word| word.text.starts_with("term")).collect();
+    assert_eq!(terms.len(), 40);
+    assert!(terms.iter().all(|word| word.height > 6.0 && word.middle < 375.0 && word.right < 510.0));
 }

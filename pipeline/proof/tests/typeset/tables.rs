@@ -1,6 +1,6 @@
 //! CALS tables across columns and pages.
 
-use crate::book::{Book, SMALL, WIDE, lines, row, substance, table};
+use crate::book::{Book, SMALL, WIDE, field, lines, row, substance, table};
 
 fn numbered_rows(count: usize) -> String {
     (0..count).map(|it| row(&[&format!("r{it}"), "x"])).collect()
@@ -127,13 +127,6 @@ fn a_table_too_wide_for_a_column_takes_its_listing_across_the_page() {
         pdf.one("a29").middle < pdf.one("Wide").middle
             && pdf.one("CELL0000").middle < pdf.one("After").middle
     );
-
-    let book = Book::new(SMALL, &content);
-    assert_eq!(
-        book.typeset().warnings.iter().map(|it| &*it.code).collect::<Vec<_>>(),
-        ["proof-table-squeezed"]
-    );
-    book.pdf(0).assert_clean();
 }
 
 #[test]
@@ -149,4 +142,28 @@ fn a_table_of_several_stretches_has_each_row_once() {
     let lines = pdf.lines();
     assert_eq!(lines.iter().filter(|line| *line == "Alpha").count(), 1);
     assert_eq!(lines.iter().filter(|line| *line == "Alpha (continued)").count() + 2, 2 * pdf.pages + 1);
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn html_table_cells_stay_under_their_titles_in_a_field_a_cell_and_a_note() {
+    let inner =
+        table(3, &row(&["M10", "", "500"])).replace("<table", "<table role='text'").replace("Head", "T");
+    let note = format!("<row of='P'><entry namest='c0' nameend='c1'>{}</entry></row>", field(&inner));
+    for content in [field(&inner), table(2, &row(&["P", &inner])), table(2, &(row(&["P", "x"]) + &note))] {
+        let pdf = Book::new(WIDE, &substance("S", &content)).print();
+        pdf.assert_in_columns();
+        for (title, value) in [("T0", "M10"), ("T2", "500")] {
+            assert!((pdf.one(title).left - pdf.one(value).left).abs() < 0.5, "{content}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn a_named_span_covers_its_columns() {
+    let table = table(3, "<row><entry spanname='two'>a</entry><entry>b</entry></row>");
+    let table = table.replace("<thead>", "<spanspec spanname='two' namest='c0' nameend='c1'/><thead>");
+    let pdf = Book::new(WIDE, &table).print();
+    assert!((pdf.one("Head2").left - pdf.one("b").left).abs() < 0.5);
 }

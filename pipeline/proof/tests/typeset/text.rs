@@ -113,3 +113,34 @@ fn a_character_that_no_font_has_is_reported_with_its_item() {
     assert!(warnings[0].message.contains("U+10FFF0") && warnings[0].remedy.contains("install"));
     assert!(book.bytes(0).ends_with(b"%%EOF\n"));
 }
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn lists_have_the_numbers_that_they_name() {
+    let list = "<ol type='i'><li value='3'>one</li><li>two</li><li value='9'>three</li></ol>";
+    assert_eq!(Book::new(WIDE, &field(list)).print().lines(), ["iii. one", "iv. two", "ix. three"]);
+}
+
+#[test]
+#[ignore = "needs poppler and qpdf"]
+fn plain_line_breaks_are_lines_in_a_listing_and_spaces_in_its_running_head() {
+    let listing = "<SubstanceListing id='a' item='a'><Name>Saw<br/>blade</Name>\
+        <Field name='f'>one<br/>two\u{2028}three</Field></SubstanceListing>\
+        <XRef target='a'><Name>Zig</Name><See>Saw<br/>blade</See></XRef>";
+    let pdf = Book::new(WIDE, listing).print();
+    assert_eq!(pdf.lines()[..5], ["Saw", "blade", "one", "two", "three"]);
+    assert!(pdf.lines()[5].starts_with("Zig see Saw blade"), "{:?}", pdf.lines());
+    assert_eq!(pdf.margin(1, true), "Saw blade – Zig");
+}
+
+#[test]
+#[ignore = "needs poppler, qpdf and Noto's core fonts"]
+fn rtl_sku_index_has_a_code_in_the_order_of_the_body() {
+    let book = Book::new(SMALL, "");
+    let content = field("מידה: 3-XL") + &crate::book::package("12-AB", "");
+    let product = format!("<ProductListing id='p' item='p'><Name>בורג 4-M</Name>{content}</ProductListing>");
+    book.catalog("he", &format!("<Index name='n' type='sku' order='alphabetical' title='x'/>{product}"));
+    let pdf = book.print();
+    assert_eq!(["12-AB", "3-XL", "4-M"].map(|code| pdf.all(code).len()), [2, 1, 2]);
+    assert!(pdf.margin(1, true).contains("4-M"));
+}

@@ -80,10 +80,7 @@ impl Preflight {
     /// Counts what the stages report as warnings. Only a layout can tell which glyphs are missing.
     pub fn add_warnings(&mut self, warnings: &Diagnostics, has_pages: bool) {
         let checks = [
-            (
-                Check::DanglingReferences,
-                &["dangling-reference", "transform-unknown-link", "proof-target-missing"][..],
-            ),
+            (Check::DanglingReferences, &["dangling-reference", "transform-unknown-link"][..]),
             (Check::MissingImages, &["missing-image", "proof-image-missing", "proof-image-unusable"]),
             (Check::IdleSuppressions, &["idle-suppression"]),
             (Check::MissingGlyphs, &["glyph-missing"]),

@@ -17,16 +17,9 @@ impl Flow {
     pub(super) fn table(&mut self, table: Table, room: Room, tools: &mut Tools) {
         let widths = table.widths(room.width);
         let natural = widths::total(&widths);
-        let Table { style, columns, head, body, frame, item, .. } = table;
+        let Table { style, columns, head, body, frame, is_text, item, .. } = table;
         if scale(natural, widths::SHRINK + 1, 100) > room.width {
-            let message = "a table is far too wide for the page, so it is set small and its words are cut";
-            let mut warning = Diagnostic::warning(
-                "proof-table-squeezed",
-                message,
-                "give it fewer columns, or a wider page",
-            );
-            warning.place.item = item.as_deref().map(ItemId::from);
-            tools.notes.problems.push(warning);
+            tools.notes.problems.push(too_wide(columns.len(), item.as_deref()));
         }
         let ruler = Ruler::new(&style, &columns, &widths, frame, tools.shop.sheet);
         let rule_under_head = head.last().is_some_and(|row| row.has_rule);
@@ -66,7 +59,7 @@ impl Flow {
             let Some(subhead) = subhead else {
                 self.push_slab(Slab {
                     table: (position > 0).then(|| carried.clone()),
-                    kind: Kind::Row,
+                    kind: if is_text { Kind::Text } else { Kind::Row },
                     ..slab
                 });
                 continue;
@@ -76,4 +69,16 @@ impl Flow {
             carried = Arc::new(TableHead { rows: rows.clone(), subhead: Some(subhead) });
         }
     }
+}
+
+fn too_wide(columns: usize, item: Option<&str>) -> Diagnostic {
+    let message = format!(
+        "a table of {columns} columns is too wide for the page, even at {} % of its size",
+        widths::SHRINK
+    );
+    let remedy =
+        "give it fewer columns, or set `size = \"A4 landscape\"` or a smaller `font_size` under `[page]`";
+    let mut error = Diagnostic::error("proof-table-squeezed", message, remedy);
+    error.place.item = item.map(ItemId::from);
+    error
 }

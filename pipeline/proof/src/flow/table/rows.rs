@@ -174,6 +174,7 @@ impl<'a> Ruler<'a> {
             |cells: &[Filling]| cells.iter().filter(ends_here).map(Filling::bottom).max().unwrap_or(0);
         let mut least = cutter.strip.0.height + self.least_height;
         if needed(&cutter.active) > cutter.strip.0.height + self.tallest() {
+            let numbers = cutter.numbers();
             while cutter.active.iter().filter(ends_here).any(|cell| cell.lines.len() > 1) {
                 let bottom = cutter
                     .active
@@ -183,6 +184,7 @@ impl<'a> Ruler<'a> {
                     .fold(least, Cp::max);
                 self.extend(&mut cutter.strip.0, bottom, row, &mut cutter.active);
                 cutter.cut();
+                cutter.repeat(&numbers);
                 cutter.strip.0.tie = if least > 0 { Tie::Fast } else { Tie::Close };
                 least = 0;
             }
@@ -252,6 +254,27 @@ impl Cutter {
     fn cut(&mut self) {
         self.active.iter_mut().for_each(|cell| cell.y = (cell.y - self.strip.0.height).max(0));
         self.done.push(std::mem::take(&mut self.strip));
+    }
+
+    /// The product numbers of the current row that take one line, to say whose the rest of the row is.
+    fn numbers(&self) -> Slab {
+        let cells = self.active.iter().filter(|it| it.cell.is_number && it.lines.len() == 1);
+        let mut numbers = Slab::default();
+        for line in cells.flat_map(|cell| &cell.lines) {
+            numbers.ink.place(0, 0, line.ink.repeated());
+            numbers.height = numbers.height.max(line.height);
+        }
+        numbers
+    }
+
+    /// Gives the rest of a row that has been cut what it prints again if it starts a column.
+    fn repeat(&mut self, numbers: &Slab) {
+        let (mut ink, mut height) = (numbers.ink.clone(), numbers.height);
+        for spanned in self.active.iter().filter_map(|cell| cell.lines.front()?.spanned.as_ref()) {
+            ink.place(0, 0, spanned.0.clone());
+            height = height.max(spanned.1);
+        }
+        self.strip.0.spanned = (!ink.0.is_empty()).then(|| Box::new((ink, height)));
     }
 
     /// Cuts here if each spanning cell is complete, and could be repeated in the `room` of its later rows.

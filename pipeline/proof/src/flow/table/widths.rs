@@ -24,7 +24,7 @@ const LADDER: [(Squeeze, Fit); 8] = [
 const TITLE_EMS: Cp = 6;
 /// The percentage to which a table shrinks before it goes across the page instead.
 const SHRINK_IN_COLUMN: Cp = 85;
-/// The percentage to which it shrinks before its words are cut.
+/// The percentage to which it shrinks at most. One that is still too wide is refused.
 pub const SHRINK: Cp = 70;
 
 pub fn total(widths: &[Cp]) -> Cp {
@@ -113,8 +113,9 @@ impl Table {
         for (cell, squeeze, _) in cells.filter(|(cell, ..)| cell.place.columns > 1) {
             let spanned = cell.place.column..cell.place.column + cell.place.columns;
             let (is_full_width, have) = (spanned.len() == widths.len(), total(&widths[spanned.clone()]));
-            // Text across the whole table takes what there is.
-            if is_full_width && have > 16 * self.style.look.size {
+            // Text across the whole table takes what there is. A table within that text cannot.
+            if is_full_width && have > 16 * self.style.look.size && !Block::has_table(&cell.blocks, &|_| true)
+            {
                 continue;
             }
             let lacking = need(

@@ -171,21 +171,30 @@ function link(address, ...children) {
   return element;
 }
 
+const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}]/u;
+/** A code, a number or a size, with its sign. */
+const CODE = /(?:(?<!\p{L})[-+−±])?[\p{sc=Latin}\d](?:[^\p{sc=Hebrew}\p{sc=Arabic}()]*[\p{sc=Latin}\d%°])?(?:(?<=\d)["″])?/gu;
+
 /**
  * @param {Rich} text
+ * @param {boolean} [isMixed] Whether it or the page has right-to-left text, beside which a browser would show 12-AB as AB-12.
  * @returns {(Node | string)[]}
  */
-function rich(text) {
-  if (typeof text === "string") return [text];
-  return text.map((inline) => {
-    if (typeof inline === "string") return inline;
+function rich(text, isMixed = document.body.dir === "rtl" || RIGHT_TO_LEFT.test(JSON.stringify(text))) {
+  if (typeof text === "string") return [isMixed ? text.replace(CODE, "\u200E$&\u200E") : text];
+  return text.flatMap((inline) => {
+    if (typeof inline === "string") return rich(inline, isMixed);
     const { 0: tag, 1: content, 2: more } = inline;
     if (typeof more === "string") return link({ item: more }, ...rich(content));
-    const element = make(tag, ...rich(content));
+    const element = make(tag, ...rich(content, isMixed));
     Object.entries(more ?? {}).forEach(([name, value]) => element.setAttribute(name, value));
     return element;
   });
 }
+
+// The page's direction is fixed first, since a mark at the start of the title would turn it.
+document.body.dir = getComputedStyle(document.body).direction;
+document.getElementById("title")?.replaceChildren(...rich(catalogTitle));
 
 /** @param {Rich} text */
 function plain(text) {
@@ -214,7 +223,7 @@ function fields(listing) {
 function offers({ packages }) {
   const rows = packages?.map(([sku, size, prices, notice]) => {
     const price = make("td.price", ...prices.map((line) => make("div", line)), notice && make("i", notice));
-    return make("tr", make("th", make("bdi", sku)), make("td", make("bdi", size)), price);
+    return make("tr", make("th", make("bdi", sku)), make("td", make("bdi", ...rich(size))), price);
   });
   return rows && make("table", ...rows);
 }
@@ -229,7 +238,7 @@ function heading({ item, kind, name, target }, tag) {
     return make(tag, ...rich(name ?? item), see, link({ item: target[0] }, ...rich(target[1])));
   }
   if (!name && (kind === "text" || kind === "image")) return null;
-  const number = name && kind === "product" && make("span.number", ` ${item}`);
+  const number = name && kind === "product" && make("span.number", " ", make("bdi", item));
   return make(tag, link({ item }, ...rich(name ?? item)), number);
 }
 

@@ -34,7 +34,7 @@ impl Environment for English {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    from_html(text);
+    from_html(text).plain_lines();
     let transforms = match Transforms::parse("transforms.toml", text) {
         Ok(transforms) => transforms,
         Err(problems) => return assert!(problems.iter().all(|problem| problem.place.file.is_some())),

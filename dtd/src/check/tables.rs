@@ -15,6 +15,8 @@ pub struct Tables {
     /// The depth of the open `table`, if it has one around its tgroups.
     table: Option<usize>,
     group: Option<Group>,
+    /// The tgroups around the open table, each with the depth of the `table` that one of its entries holds.
+    outer: Vec<(usize, Group)>,
 }
 
 /// An open tgroup.
@@ -30,6 +32,14 @@ struct Group {
 
 impl Tables {
     pub fn start(&mut self, tag: &Tag, depth: usize, document: &mut Document) {
+        // Galley's catalogs go beyond the Exchange model in one way: a cell's text may have a table of its own.
+        if local(tag.name) == "table"
+            && tag.get("role") == Some("text")
+            && let Some(group) = self.group.take()
+        {
+            self.outer.push((depth, group));
+            return;
+        }
         let outcome = match (&mut self.group, local(tag.name)) {
             (None, "table" | "informaltable") => {
                 (self.count, self.id, self.table) = (self.count + 1, tag.id().map(Text::from), Some(depth));
@@ -50,7 +60,7 @@ impl Tables {
     }
 
     fn open_group(&mut self, tag: &Tag, depth: usize) -> Result<(), GridFault> {
-        if self.table.is_none() {
+        if self.table.is_none() && self.outer.is_empty() {
             (self.count, self.id) = (self.count + 1, tag.id().map(Text::from));
         }
         let group =
@@ -60,6 +70,10 @@ impl Tables {
     }
 
     pub fn end(&mut self, name: &str, depth: usize, document: &mut Document) {
+        if let Some((_, group)) = self.outer.pop_if(|(own, _)| *own == depth) {
+            self.group = Some(group);
+            return;
+        }
         self.table.take_if(|own| *own == depth);
         self.group.take_if(|group| group.depth == depth);
         let Some(Group { depth: top, grid: Some(grid), deepest, .. }) = &mut self.group else { return };

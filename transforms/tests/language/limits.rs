@@ -1,6 +1,6 @@
 //! Input past each stated limit is refused, and input at it is not.
 
-use galley_model::Fact;
+use galley_model::{Fact, RichText};
 use galley_transforms::{Transforms, from_html};
 
 use crate::support::{FILE, run};
@@ -61,5 +61,22 @@ fn work_that_the_data_multiplies() {
 
 #[test]
 fn deep_html_keeps_its_text() {
-    assert_eq!(from_html(&format!("{}deep", "<ul><li><b>".repeat(10_000))).plain(), "deep");
+    for opening in
+        ["<ul><li><b>", "<table><td>a<td>", "<form><div></form>", "<sup>", "<svg><a>", "<li><section>"]
+    {
+        let text = from_html(&format!("{}deep", opening.repeat(1000)));
+        assert!(text.plain().ends_with("deep"), "{opening}");
+        assert!(depth(&text) <= 40, "{opening}");
+    }
+}
+
+fn depth(text: &RichText) -> usize {
+    text.elements().map(|(_, content)| 1 + depth(content)).max().unwrap_or(0)
+}
+
+#[test]
+fn a_table_of_too_many_columns_becomes_lines() {
+    let text = from_html(&format!("<table><tr>{}<td><td>z<tr><td>b</table>", "<td>a".repeat(100)));
+    assert_eq!(depth(&text), 1);
+    assert!(text.plain_lines().ends_with("a |  | z\nb"));
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod limits;
+mod plain;
 mod properties;
 mod reach;
 mod support;

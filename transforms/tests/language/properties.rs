@@ -1,6 +1,6 @@
 //! Invariants over generated templates, listings and files.
 
-use galley_model::{Decimal, Fact};
+use galley_model::{Decimal, Fact, Tag};
 use galley_transforms::{Transforms, from_html, read_number};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -111,6 +111,37 @@ proptest! {
         let text = from_html(&html);
         prop_assert_eq!(text.plain().matches('w').count(), html.matches('w').count());
         prop_assert_eq!(from_html(&show(&text)).plain(), text.plain());
+    }
+
+    #[test]
+    fn the_cells_of_any_table_fill_its_grid_exactly(
+        rows in soup("<tr>~<tr>~<td>w~<td>~<th>w~<td colspan=2>w~<td rowspan=2>w~<th rowspan=0 colspan=3>w~<thead>~<tbody>~<tfoot>", 24),
+    ) {
+        let text = from_html(&format!("<table>{rows}</table>"));
+        prop_assert_eq!(show(&text).replace("rowspan", "").matches('w').count(), rows.replace("rowspan", "").matches('w').count());
+        for (table, parts) in text.elements() {
+            let Tag::Table { columns } = table else { continue };
+            for (_, part) in parts.elements() {
+                let mut covers = vec![vec![0; columns.into()]; part.inlines().len()];
+                for (row, (_, cells)) in part.elements().enumerate() {
+                    for (tag, _) in cells.elements() {
+                        let Tag::Cell(cell) = tag else { panic!("{tag:?} is in a row") };
+                        for line in &mut covers[row..][..cell.rows.into()] {
+                            line[cell.column.into()..][..cell.columns.into()].iter_mut().for_each(|count| *count += 1);
+                        }
+                    }
+                }
+                prop_assert!(covers.iter().flatten().all(|count| *count == 1), "{}", show(&text));
+            }
+        }
+    }
+
+    #[test]
+    fn broken_tags_do_not_swallow_what_follows(
+        html in soup("z~z~ ~<~>~</~<!--~<S>~<b z~<iframe/>~<title>~<video id=1>~<![CDATA[~<?~<tr>~</td>~é~&", 12),
+    ) {
+        let shown = from_html(&format!("{html} end")).plain();
+        prop_assert!(shown.contains("end"), "{shown}");
     }
 
     #[test]

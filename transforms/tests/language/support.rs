@@ -45,7 +45,11 @@ pub fn show(text: &RichText) -> String {
     let show_inline = |inline: &Inline| match inline {
         Inline::Text(text) => text.replace('&', "&amp;").replace('<', "&lt;"),
         Inline::Tagged(Tag::LineBreak, _) => "<br/>".to_owned(),
-        Inline::Tagged(tag, content) => format!("<{0}>{1}</{0}>", tag.name(), show(content)),
+        Inline::Tagged(tag, content) => {
+            let attributes: String =
+                tag.attributes().map(|(name, value)| format!(" {name}={value}")).collect();
+            format!("<{0}{attributes}>{1}</{0}>", tag.name(), show(content))
+        }
         Inline::Link(_, name) => format!("<Link>{name}</Link>"),
     };
     text.inlines().iter().map(show_inline).collect()

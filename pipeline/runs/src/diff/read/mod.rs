@@ -139,7 +139,7 @@ impl Reader<'_> {
         let depth = self.open.len();
         match self.scopes.last_mut() {
             Some(Scope { table: Some(_), .. }) => {}
-            Some(scope) if element.name == "tbody" && self.open[depth - 1].name == "tgroup" => {
+            Some(scope) if element.name == "tbody" && lists_products(&self.open) => {
                 let table = Table::new(&self.open[scope.depth], &self.open[depth - 1], element.number);
                 scope.table = Some((depth, table));
             }
@@ -181,6 +181,13 @@ impl Reader<'_> {
         (self.take)(Listing { head, parts });
         self.open.last_mut().into_iter().for_each(leave_place);
     }
+}
+
+/// Whether the innermost of the open elements is the `tgroup` of a table whose rows may be listings.
+fn lists_products(open: &[Element]) -> bool {
+    let mut outwards = open.iter().rev();
+    outwards.next().is_some_and(|it| it.name == "tgroup")
+        && !outwards.next().is_some_and(Element::is_text_table)
 }
 
 /// One nameless element stands for any number of listings in a row.

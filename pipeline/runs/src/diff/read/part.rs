@@ -69,6 +69,7 @@ impl Part {
             "Key" => (named("index term", "type"), PartKind::Term),
             "Word" => (named("phrase", "key"), PartKind::Field),
             "Index" => (named("index", "name"), PartKind::Field),
+            "table" if element.is_text_table() => ("table".into(), PartKind::Field),
             "tgroup" => ("column titles".into(), PartKind::Field),
             _ if element.attribute("sku").is_some() => (element.name.clone(), PartKind::Package),
             name if name == "Field" || element.has_text || element.elements().next().is_none() => {

@@ -223,7 +223,7 @@ function fields(listing) {
 function offers({ packages }) {
   const rows = packages?.map(([sku, size, prices, notice]) => {
     const price = make("td.price", ...prices.map((line) => make("div", line)), notice && make("i", notice));
-    return make("tr", make("th", make("bdi", sku)), make("td", make("bdi", ...rich(size))), price);
+    return make("tr", make("th", make("bdi", sku)), make("td", ...rich(size)), price);
   });
   return rows && make("table", ...rows);
 }

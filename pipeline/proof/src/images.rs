@@ -13,11 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::ink::ImageId;
 use crate::inputs::Inputs;
+use crate::jpeg::WholeJpegs;
 use crate::pdf::deflate;
 
 const FOLDER: &str = "images";
-const JPEG_SCAN: u8 = 0xDA;
-const JPEG_END: u8 = 0xD9;
 const MOST_PIXELS: u64 = 64_000_000;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -54,6 +53,7 @@ type Found = Result<Arc<Image>, Diagnostic>;
 
 pub struct Images {
     pub inputs: Inputs,
+    pub whole_jpegs: WholeJpegs,
 
     asked: Mutex<BTreeMap<Source, Arc<OnceLock<Found>>>>,
     loaded: Mutex<BTreeMap<ImageId, Arc<Image>>>,
@@ -62,8 +62,8 @@ pub struct Images {
 
 impl Images {
     pub fn new(project: &Path) -> Self {
-        let (asked, loaded, resolutions) = Default::default();
-        Self { inputs: Inputs::new(project), asked, loaded, resolutions }
+        let (whole_jpegs, asked, loaded, resolutions) = Default::default();
+        Self { inputs: Inputs::new(project), whole_jpegs, asked, loaded, resolutions }
     }
 
     pub fn file(&self, file: &str) -> Found {
@@ -79,7 +79,7 @@ impl Images {
                 return Err(missing(&format!("it is outside {FOLDER}/")));
             }
             let bytes = self.inputs.read(&name).map_err(|error| missing(&error))?;
-            decode(&bytes, Some(&name)).map_err(|why| unusable(&name, &why))
+            decode(&bytes, Some(&name), &self.whole_jpegs).map_err(|why| unusable(&name, &why))
         })
     }
 
@@ -88,7 +88,9 @@ impl Images {
             let digits: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
             let bytes =
                 base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| error.to_string());
-            bytes.and_then(|bytes| decode(&bytes, None)).map_err(|why| unusable("the image data", &why))
+            bytes
+                .and_then(|bytes| decode(&bytes, None, &self.whole_jpegs))
+                .map_err(|why| unusable("the image data", &why))
         })
     }
 
@@ -122,7 +124,8 @@ impl Images {
 /// The ending for the file of an image that can be printed, or else why it cannot.
 pub fn check_image(bytes: &[u8]) -> Result<&'static str, String> {
     let format = readable_format(bytes).ok_or("it is not PNG, JPEG or GIF")?;
-    decode(bytes, None).map(|_| format.extensions_str().first().copied().unwrap_or_default())
+    decode(bytes, None, &WholeJpegs::default())
+        .map(|_| format.extensions_str().first().copied().unwrap_or_default())
 }
 
 /// The media type that the first bytes promise.
@@ -139,7 +142,7 @@ fn unusable(name: &str, why: &str) -> Diagnostic {
     Diagnostic::warning("proof-image-unusable", format!("cannot use {name}: {why}"), remedy)
 }
 
-fn decode(bytes: &[u8], file: Option<&str>) -> Result<Image, String> {
+fn decode(bytes: &[u8], file: Option<&str>, whole: &WholeJpegs) -> Result<Image, String> {
     let failed = |error: image::ImageError| error.to_string();
     let format = image::guess_format(bytes).map_err(failed)?;
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(failed)?;
@@ -148,10 +151,8 @@ fn decode(bytes: &[u8], file: Option<&str>) -> Result<Image, String> {
         return Err(format!("it has {width} by {height} pixels"));
     }
     let id = ImageId(Fingerprint::of_bytes(bytes).0);
-    // The decoder would make up what is lacking.
-    let end = || memchr::memmem::rfind(bytes, &[0xFF, JPEG_END]);
-    if format == ImageFormat::Jpeg && end() < memchr::memmem::find(bytes, &[0xFF, JPEG_SCAN]) {
-        return Err("it is cut short".into());
+    if format == ImageFormat::Jpeg {
+        whole.check(id, bytes)?;
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     if format == ImageFormat::Jpeg

@@ -18,6 +18,7 @@ mod index;
 mod ink;
 mod inputs;
 mod job;
+mod jpeg;
 mod layout;
 mod leaf_through;
 mod paginate;
@@ -82,6 +83,10 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
     let cache = Cache::of(job, &prices, &shop);
     let kept = cache.as_ref().filter(|_| !job.force).and_then(|cache| cache.load(&job.project));
     let laid_out = kept.is_none();
+    job.cache
+        .iter()
+        .filter(|_| laid_out && !job.force)
+        .for_each(|cache| shop.images.whole_jpegs.recall(cache));
     let make = || Layout::make(job, &root, &prices, &bench, &|share| progress(share * LAYOUT_SHARE));
     let layout = kept.map_or_else(make, Ok).map_err(abridged)?;
     layout.images.iter().for_each(|image| drop(shop.images.adopt(image.clone())));
@@ -95,6 +100,8 @@ pub fn typeset(job: &Job, progress: Progress) -> Result<Proofed, Diagnostics> {
     };
     let (printed, unsaved) = rayon::join(print, || save(cache.filter(|_| laid_out), &layout, job));
     warnings.extend(printed.map_err(abridged)?.into_iter().chain(unsaved));
+    // A failure here only makes the next build check the pictures again.
+    job.cache.iter().for_each(|cache| drop(shop.images.whole_jpegs.save(cache)));
     let side_files = write_side_files(job, &layout)?;
     warnings.settle();
     progress(1.0);

@@ -120,7 +120,7 @@ fn every_fault_of_a_designers_file_is_named() {
             design(&[CYAN], &resources("XObject", (99, 0).into())),
             "press-pdf-unreadable: page 1 cannot be read",
         ),
-        (design(&[CYAN], &dictionary! { "Annots" => vec![comment.into()] }), "press-pdf-annotations"),
+        (design(&[CYAN], &dictionary! { "Annots" => vec![comment.into()] }), "error press-pdf-annotations"),
         (whole[..whole.len() / 3].to_vec(), "press-pdf-unreadable"),
         (b"a cover".to_vec(), "press-pdf-unreadable: the file cannot be read: it is not a PDF file"),
     ];

@@ -72,7 +72,7 @@ fn words(project: &Project, file: &str, border: f64) -> Vec<Vec<(String, f64, f6
 fn the_common_file_overlaid_with_a_black_file_renders_as_the_press_file() {
     let project = Project::example("handbook");
     project.write("press.icc", fs::read(PROFILE).unwrap());
-    add_settings(&project, "[press]\nprofile = 'press.icc'\nsignature = 4");
+    add_settings(&project, "[press]\nprofile = 'press.icc'\nsignature = 4\nkeep_colors = false");
     // Switzerland has a back page of its own besides, with a heading in color.
     project.replace(
         "galley.toml",

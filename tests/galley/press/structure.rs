@@ -169,6 +169,7 @@ fn black_and_gray_take_one_ink_and_only_what_differs_is_in_the_black_file() {
 fn editions_with_more_and_fewer_pages_are_brought_to_one_length() {
     let project = list();
     project.replace("galley.toml", "\"CHF\",", "\"CHF\", intro = \"welcome\", back = \"terms\",");
+    add_settings(&project, "keep_colors = false");
     approve(&project);
     let pressed = outcome(&project, "press");
     let parts = |file| {
@@ -186,7 +187,7 @@ fn editions_with_more_and_fewer_pages_are_brought_to_one_length() {
     assert!(said(&pressed)[1].ends_with("only `south` has print in black, on pages 2-3, 7 of the files"));
     assert!(inks(&open(&project, "black.south")).iter().all(|(_, inks)| inks[..3] == [0; 3]));
 
-    add_settings(&project, "keep_colors = true");
+    project.replace("galley.toml", "keep_colors = false", "");
     project.run("press --current-settings");
     let south = &ticket(&project)["editions"][1];
     assert_eq!([&south["blackened_pages"], &south["color_pages"]], [&json!([]), &json!([2, 3, 7])]);
@@ -194,6 +195,19 @@ fn editions_with_more_and_fewer_pages_are_brought_to_one_length() {
     // A color file of the last time must not be taken for one of these.
     assert!(said(&outcome(&project, "press"))[2].starts_with("warning press-settings-changed"));
     assert!(!project.names("runs/1/press").iter().any(|name| name.contains("color.")));
+}
+
+#[test]
+fn press_colour_is_that_of_the_approved_proof() {
+    let project = list();
+    project.replace("galley.toml", "\"CHF\",", "\"CHF\", back = \"terms\",");
+    project.write("styles/page.toml", "[element.'Back//Field']\ncolor = 'cmyk(0 100 100 0)'");
+    approve(&project);
+    project.run("press");
+    assert_eq!(ticket(&project)["editions"][1]["blackened_pages"], json!([]));
+    for file in ["press.south", "color.south"] {
+        assert!(inks(&open(&project, file)).contains(&("Clear".into(), vec![0, 100, 100, 0])), "{file}");
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub struct PressSettings {
     pub bleed: Bleed,
     pub signature: Signature,
     pub marks: bool,
-    /// Whether text in color that differs between editions keeps its color, at the cost of four plates.
+    /// Whether text in color that differs between editions keeps its color. False gives that up for one plate.
     pub keep_colors: bool,
     pub pages: Vec<DesignedPages>,
 }
@@ -31,7 +31,7 @@ impl Default for PressSettings {
             bleed: Bleed(Length::millimetres(3.0)),
             signature: Signature(16),
             marks: true,
-            keep_colors: false,
+            keep_colors: true,
             pages: Vec::new(),
         }
     }

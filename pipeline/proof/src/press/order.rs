@@ -54,14 +54,17 @@ impl PressedEdition {
         let in_color = listed(&self.color_pages).map(|pages| {
             let file = order.color.file_name().unwrap_or_default().display();
             let message = format!("`{name}` differs from the common file in color, on {pages} of the files");
-            let remedy = format!("have the printer change all four plates there, from {file}");
+            let remedy = format!(
+                "have the printer change all four plates there, from {file}; or, to print text and rules that \
+                 differ in black, set `keep_colors = false` in [press]"
+            );
             Diagnostic::warning("press-color-change", message, remedy)
         });
         let blackened = listed(&self.blackened_pages).map(|pages| {
             let message = format!(
                 "text or rules in color that only `{name}` has print in black, on {pages} of the files"
             );
-            let remedy = "set `keep_colors = true` in [press] to change all four plates there instead";
+            let remedy = "remove `keep_colors = false` from [press] to print them as they were approved";
             Diagnostic::warning("press-set-in-black", message, remedy)
         });
         in_color.into_iter().chain(blackened)

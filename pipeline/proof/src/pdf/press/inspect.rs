@@ -73,10 +73,12 @@ impl Fault {
                 format!("{subject} has {what}"),
                 "export it as PDF/X-4 or PDF/X-1a, with its layers merged",
             ),
-            Self::Annotations => Diagnostic::warning(
+            Self::Annotations => Diagnostic::error(
                 "press-pdf-annotations",
-                format!("{subject} has comments or form fields, which are left out"),
-                "flatten those that are meant to print",
+                format!(
+                    "{subject} has comments or form fields that would print, and a press file cannot hold them"
+                ),
+                "flatten those that are meant to print, and delete the others",
             ),
         }
     }

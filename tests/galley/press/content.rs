@@ -1,0 +1,63 @@
+//! Damaged pictures, ended prices and people's changes to the printer's files stop the press.
+
+use std::io::Cursor;
+
+use image::{ImageFormat, Rgb, RgbImage};
+
+use super::{FOLDER, approve, list, outcome, said};
+
+fn photograph(side: u32) -> Vec<u8> {
+    let (mut random, mut file) = (fastrand::Rng::with_seed(3), Cursor::new(Vec::new()));
+    let pixels = RgbImage::from_fn(side, side, |_, _| Rgb([(); 3].map(|()| random.u8(..))));
+    pixels.write_to(&mut file, ImageFormat::Jpeg).unwrap();
+    file.into_inner()
+}
+
+fn assert_found_and_refused(damaged: &[u8]) {
+    let project = list();
+    project.replace("data/items.csv", "photo.png", "photo.jpg");
+    project.write("images/photo.jpg", photograph(80));
+    let is_found =
+        |command| said(&outcome(&project, command)).iter().any(|it| it.contains("proof-image-unusable"));
+    assert!(!is_found("build"));
+    project.write("images/photo.jpg", damaged);
+    assert!(is_found("build"));
+    project.run("approve 2");
+    let said = said(&outcome(&project, "press"));
+    assert!(
+        said[0].starts_with("error proof-image-unusable: cannot use images/photo.jpg: it is damaged"),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn jpeg_cut_short_is_found_though_its_thumbnail_is_whole() {
+    let (photograph, thumbnail) = (photograph(80), photograph(8));
+    let length = u16::try_from(thumbnail.len() + 2).unwrap().to_be_bytes();
+    assert_found_and_refused(
+        &[b"\xFF\xD8\xFF\xEF", &length[..], &thumbnail, &photograph[2..photograph.len() / 2]].concat(),
+    );
+}
+
+#[test]
+fn corrupt_jpeg_is_found_though_it_has_its_end() {
+    let mut photograph = photograph(80);
+    photograph.drain(photograph.len() / 2..photograph.len() - 200);
+    assert_found_and_refused(&photograph);
+}
+
+#[test]
+fn a_press_file_that_somebody_has_changed_is_not_replaced() {
+    let project = list();
+    approve(&project);
+    project.run("press");
+    // The ticket vouches for the files where there is no record of them.
+    std::fs::remove_dir_all(project.path("runs/.written")).unwrap();
+    project.replace("galley.toml", "bleed = \"9pt\"", "bleed = \"12pt\"");
+    project.run("press --current-settings");
+    let (file, ticket) = (format!("{FOLDER}/black.north.pdf"), format!("{FOLDER}/ticket.en.json"));
+    project.write(&file, "Trapped by the printer");
+    let before = project.read(&ticket);
+    assert!(said(&outcome(&project, "press"))[0].starts_with("error not-overwritten"));
+    assert_eq!([project.read(&file), project.read(&ticket)], ["Trapped by the printer", &before]);
+}

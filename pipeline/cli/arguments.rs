@@ -84,6 +84,13 @@ pub enum Command {
     },
     /// Write the printer's files of an approved run, as PDF/X-4
     Press(crate::press::PressArguments),
+    /// Write the edits, clones, accounts, approved runs and the project's own files to one file
+    Backup {
+        /// The ZIP file to write [default: one in backups/, named for the time]
+        file: Option<PathBuf>,
+    },
+    /// Put a backup into this project, or into an empty folder
+    Restore(crate::backup::RestoreArguments),
     /// Print one listing after any stage, and why each fact moved or went
     Show {
         /// The item's id

@@ -1,6 +1,7 @@
 //! Galley's command line: it reads the arguments, calls one function, and prints what that gives.
 
 mod arguments;
+mod backup;
 mod describe;
 mod diff;
 mod export;
@@ -28,7 +29,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use galley_model::{Diagnostic, Diagnostics};
+use galley_model::{Diagnostic, Diagnostics, Severity};
 use galley_runs::{BuildOptions, Loading, Progress, Project, ProofOptions};
 
 use arguments::{Arguments, Command, Scope, selection};
@@ -42,7 +43,10 @@ fn main() -> ExitCode {
     let Arguments { folder, json, command } = Arguments::parse();
     let printer = Printer { json };
     match enter(folder) {
-        Ok(folder) => run(command, &folder, printer),
+        Ok(folder) => {
+            finish_publishing(&folder);
+            run(command, &folder, printer)
+        }
         Err(problem) => printer.refuse(problem),
     }
 }
@@ -56,7 +60,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         }
         Command::Init { dir, example, from: None } => printer.run(|_, _| init::init(&dir, &example)),
         Command::Load { allow_shrink, offline } => printer.run(|progress, warnings| {
-            galley_runs::load(&project()?, Loading::new(allow_shrink, offline), progress, warnings)
+            let project = project()?.accepting_losses(allow_shrink);
+            galley_runs::load(&project, Loading::new(allow_shrink, offline), progress, warnings)
         }),
         Command::Sync => printer.run(|progress, warnings| galley_runs::sync(&project()?, progress, warnings)),
         Command::Check(scope) => printer.run(|progress, warnings| {
@@ -67,7 +72,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Build { scope, force, allow_shrink, queue } => printer.run(|progress, warnings| {
             use_jobs(&scope)?;
             let options = BuildOptions { queue, ..scope.options(force, allow_shrink) };
-            galley_runs::build(&project()?, &options, progress, warnings)
+            galley_runs::build(&project()?.accepting_losses(allow_shrink), &options, progress, warnings)
         }),
         Command::Schedule(arguments) => arguments.run(project, printer),
         Command::Worker(arguments) => arguments.run(project, printer),
@@ -78,6 +83,11 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Approve { run } => printer.run(|progress, _| runs::approve(&project()?, run, progress)),
         Command::Press(arguments) => printer
             .run(|progress, warnings| galley_runs::press(folder, &arguments.options(), progress, warnings)),
+        Command::Backup { file } => printer
+            .run(|progress, warnings| galley_runs::backup(&project()?, file.as_deref(), progress, warnings)),
+        Command::Restore(arguments) => printer.run(|progress, warnings| {
+            galley_runs::restore(folder, &arguments.options(database()), progress, warnings)
+        }),
         Command::Show { item, publication, edition, stage } => printer.run(|progress, warnings| {
             let (selection, item) = (selection(publication, edition), item.as_str().into());
             galley_runs::show(&project()?, &selection, (&item, stage.into()), progress, warnings)
@@ -121,6 +131,14 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             )
         }),
     }
+}
+
+/// Whatever the command, it first makes out/ whole after a build that was killed. A failure here is not the command's.
+fn finish_publishing(folder: &Path) {
+    let mut warnings = Diagnostics::default();
+    let finished = galley_runs::finish_publishing(folder, &mut warnings);
+    warnings.extend(finished.err().map(|problem| problem.with_severity(Severity::Warning)));
+    let _ = print::print_diagnostics(&warnings);
 }
 
 fn enter(folder: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {

@@ -110,7 +110,13 @@ fn a_cached_build_equals_a_forced_one() {
                 format!("build --date {date}{editions}{}", if rng.u8(..4) == 0 { " --no-pdf" } else { "" });
             let context = format!("seed {seed}, step {step}: {arguments}, after {edit}");
 
-            let (cached, fresh) = (project.json(&arguments), project.fresh_copy());
+            let (mut cached, fresh) = (project.json(&arguments), project.fresh_copy());
+            // Only the files that were spoilt may be set aside.
+            cached["diagnostics"].as_array_mut().unwrap().retain(|it| it["code"] != "file-set-aside");
+            assert!(
+                project.names("runs/replaced").iter().all(|file| project.read(file) == "spoilt"),
+                "{context}"
+            );
             assert_eq!(
                 cached["diagnostics"],
                 fresh.json(&format!("{arguments} --force"))["diagnostics"],

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod adventureworks;
+mod backup;
 mod bmecat;
 mod cache;
 mod cases;
@@ -22,6 +23,8 @@ mod nodes;
 mod oracles;
 mod preflight;
 mod press;
+#[cfg(unix)]
+mod publishing;
 mod queue;
 mod schedules;
 #[cfg(unix)]

@@ -10,6 +10,7 @@ mod end_to_end;
 mod explore;
 mod live;
 mod outline;
+mod released;
 mod runs;
 mod safety;
 mod server;

@@ -31,6 +31,15 @@ pub fn sync_folder(folder: &Path) {
 impl Draft {
     /// Makes the folder if need be. Where there is a file already, its permissions and any link to it stay.
     pub fn create(path: &Path) -> io::Result<Self> {
+        Self::new(path, false)
+    }
+
+    /// For secrets: from its first byte, only its owner can read it.
+    pub fn create_private(path: &Path) -> io::Result<Self> {
+        Self::new(path, true)
+    }
+
+    fn new(path: &Path, is_private: bool) -> io::Result<Self> {
         let old = path.metadata().ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Ok(Self { out: BufWriter::with_capacity(BUFFER, File::create(path)?), names: None });
@@ -38,11 +47,15 @@ impl Draft {
         let target = if old.is_some() { fs::canonicalize(path) } else { path::absolute(path) }?;
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
-        // The default would be readable by its owner alone.
-        let draft =
-            tempfile::Builder::new().suffix(DRAFT_SUFFIX).make_in(folder, |it| File::create_new(it))?;
+        let mut builder = tempfile::Builder::new();
+        builder.suffix(DRAFT_SUFFIX);
+        // A temporary file is for its owner alone, unless it is made as any other file is.
+        let draft = match is_private {
+            true => builder.tempfile_in(folder)?,
+            false => builder.make_in(folder, |it| File::create_new(it))?,
+        };
         let (file, name) = draft.into_parts();
-        if let Some(old) = old {
+        if let Some(old) = old.filter(|_| !is_private) {
             file.set_permissions(old.permissions())?;
         }
         Ok(Self { out: BufWriter::with_capacity(BUFFER, file), names: Some((name, target)) })

@@ -11,7 +11,7 @@ use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table};
 
 use crate::project::Project;
-use crate::{Progress, load, select};
+use crate::{Progress, load, seen, select};
 
 #[derive(Serialize)]
 pub struct Cloned {
@@ -39,6 +39,7 @@ pub fn clone(
     let (outline_rows, suppressions) = transaction.clone_publication(from, to)?;
     transaction.commit()?;
     replacement.keep().map_err(failed)?;
+    seen::note(&project.folder, &store.read()?)?;
     Ok(Cloned { from: from.clone(), to: to.clone(), outline_rows, suppressions })
 }
 

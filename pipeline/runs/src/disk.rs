@@ -21,8 +21,33 @@ pub fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
+/// Unlike a rename, it works from one disk to another.
+pub fn move_to(file: &Path, to: &Path) -> io::Result<()> {
+    link_or_copy(file, to).and_then(|()| fs::remove_file(file))
+}
+
+/// Only for folders that are Galley's own, since it does not stop at one that somebody has made read-only.
 pub fn remove_folder(folder: &Path) -> io::Result<()> {
-    unless_absent(fs::remove_dir_all(folder))
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            let folders =
+                WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+            folders.for_each(|entry| drop(open_to_owner(entry.path())));
+            fs::remove_dir_all(folder)
+        }
+        removed => unless_absent(removed),
+    }
+}
+
+#[cfg(unix)]
+fn open_to_owner(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+}
+
+/// Elsewhere, a folder that is marked read-only does not protect what is in it.
+#[cfg(not(unix))]
+fn open_to_owner(_: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn unless_absent(result: io::Result<()>) -> io::Result<()> {

@@ -3,6 +3,7 @@
 //! Each function returns its errors, and adds its warnings to the diagnostics that it is lent.
 
 mod approved;
+mod backup;
 mod build;
 mod clone;
 pub mod diff;
@@ -22,6 +23,7 @@ mod propose;
 mod queue;
 mod report;
 pub mod schedule;
+mod seen;
 mod select;
 mod service;
 mod show;
@@ -29,7 +31,8 @@ mod sync;
 mod translations;
 mod written;
 
-pub use build::{BuildOptions, build, check};
+pub use backup::{Backup, RestoreOptions, Restored, backup, restore};
+pub use build::{BuildOptions, build, check, finish_publishing};
 pub use clone::{Cloned, clone};
 pub use export::data::{ExportedData, export_data};
 pub use export::{ExportFormat, ExportOptions, Exported, export};

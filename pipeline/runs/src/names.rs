@@ -27,9 +27,18 @@ impl Output {
         Self(format!("{WORK}/{name}"))
     }
 
+    pub fn from_out(name: &str) -> Self {
+        Self(format!("{OUT}/{name}"))
+    }
+
+    /// Its path from out/, if it is there.
+    pub fn in_out(&self) -> Option<&str> {
+        self.0.strip_prefix(OUT)?.strip_prefix('/')
+    }
+
     /// The folder in out/ that it is in.
-    pub fn publication_name(&self) -> Option<&str> {
-        self.0.strip_prefix(OUT)?.split('/').nth(1)
+    fn publication_name(&self) -> Option<&str> {
+        self.in_out()?.split('/').next()
     }
 
     /// The publication and base in whose folder it is.
@@ -55,6 +64,11 @@ impl Folder<'_> {
 
     pub fn file(self, name: impl fmt::Display) -> Output {
         Output(format!("{}/{name}", self.itself()))
+    }
+
+    /// The file's path from this folder, if it is within it.
+    pub fn name_of(self, file: &Output) -> Option<&str> {
+        file.0.strip_prefix(self.itself().as_str())?.strip_prefix('/')
     }
 
     pub fn catalog(self, language: &Language) -> Output {
@@ -89,15 +103,4 @@ impl Folder<'_> {
     pub fn layout(self, language: &Language) -> Output {
         Output::work(&format!("{}/{}/layout.{language}", self.0, self.1))
     }
-}
-
-/// Whether a file in a base's folder is one that builds write. Any other is the user's, and stays.
-pub fn is_output(name: &str) -> bool {
-    matches!(
-        name.split('.').collect::<Vec<_>>()[..],
-        ["tabs", "xml"]
-            | ["catalog" | "prices" | "front" | "pages", _, "xml"]
-            | ["index", _, _, "xml"]
-            | ["proof", _, "pdf"]
-    )
 }

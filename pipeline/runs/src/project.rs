@@ -12,6 +12,8 @@ use galley_sources::read_text;
 use galley_store::Store;
 use galley_transforms::Transforms;
 
+use crate::seen;
+
 const TRANSFORMS: &str = "transforms.toml";
 const FRAGMENTS: &str = "fragments";
 
@@ -21,6 +23,8 @@ pub struct Project {
     /// No file had been read before this moment.
     pub(crate) opened: SystemTime,
     database: Option<String>,
+    /// Whether the store may lack edits or clones that it has had.
+    accepts_losses: bool,
 }
 
 impl Project {
@@ -35,11 +39,22 @@ impl Project {
         }
         let settings = Settings::parse(&read_text(&path, FILE_NAME)?)?;
         let database = database.or_else(|| settings.database.clone());
-        Ok(Self { folder: folder.to_owned(), settings, opened, database })
+        Ok(Self { folder: folder.to_owned(), settings, opened, database, accepts_losses: false })
     }
 
+    /// For when the user has said that what is gone from the store is meant to be gone.
+    #[must_use]
+    pub fn accepting_losses(self, accepts_losses: bool) -> Self {
+        Self { accepts_losses, ..self }
+    }
+
+    /// It refuses a store that has lost people's work.
     pub fn store(&self) -> Result<Store, Diagnostic> {
-        Store::open(&self.folder, self.database.as_deref())
+        let store = Store::open(&self.folder, self.database.as_deref())?;
+        if !self.accepts_losses {
+            seen::check(self, &store)?;
+        }
+        seen::note(&self.folder, &store.read()?).map(|()| store)
     }
 
     /// The project as it is now, on the same store unless its own setting has changed.
@@ -48,7 +63,8 @@ impl Project {
     }
 
     pub(crate) fn unchanged_store(&self) -> Result<Store, Diagnostic> {
-        Store::open_unchanged(&self.folder, self.database.as_deref())
+        let store = Store::open_unchanged(&self.folder, self.database.as_deref())?;
+        seen::check(self, &store).map(|()| store)
     }
 
     /// The instructions, and a fingerprint of all but their stylesheets, which say what they read themselves.

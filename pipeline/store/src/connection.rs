@@ -1,5 +1,6 @@
 //! One synchronous connection to either database. Parameters and results are text.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use galley_model::{Diagnostic, Place};
@@ -8,7 +9,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, PgConnection, SqliteC
 use tokio::runtime::Runtime;
 
 use crate::Result;
-use crate::location::Location;
+use crate::location::{LOG_ENDING, Location, with_ending};
 
 /// How long to wait for another process to finish writing.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -26,6 +27,8 @@ pub(crate) struct Connection {
     driver: Driver,
     runtime: Runtime,
     shown: String,
+    /// The write-ahead log of an SQLite file.
+    log: Option<PathBuf>,
 }
 
 /// Runs the same code on whichever driver the connection has.
@@ -52,7 +55,14 @@ impl Connection {
             .build()
             .map_err(|error| Diagnostic::io("open", &shown, &error))?;
         let driver = runtime.block_on(connect(location)).map_err(|error| unreachable(location, &error))?;
-        Ok(Self { driver, runtime, shown })
+        let log = match location {
+            // SQLite puts it beside the file that a link leads to.
+            Location::File { path, .. } => {
+                path.canonicalize().ok().map(|path| with_ending(&path, LOG_ENDING))
+            }
+            _ => None,
+        };
+        Ok(Self { driver, runtime, shown, log })
     }
 
     pub fn is_sqlite(&self) -> bool {
@@ -97,6 +107,32 @@ impl Connection {
             let texts = query.try_map(|row| texts(|column| sqlx::Row::try_get_unchecked(&row, column)));
             texts.fetch_all(driver).await
         })
+    }
+
+    /// As `fetch`, for any number of columns.
+    pub fn fetch_any(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<Vec<String>>> {
+        on_driver!(self, |driver| {
+            let mut query = sqlx::query(AssertSqlSafe(sql));
+            for parameter in parameters {
+                query = query.bind(*parameter);
+            }
+            let texts = query.try_map(|row| {
+                (0..sqlx::Row::len(&row)).map(|column| sqlx::Row::try_get_unchecked(&row, column)).collect()
+            });
+            texts.fetch_all(driver).await
+        })
+    }
+
+    /// Moves what has been committed from SQLite's log into the file itself, so that the file is whole however the
+    /// process ends. A reader of an earlier snapshot is waited for no longer than `patience`, and does this itself
+    /// when it has finished.
+    pub fn empty_log(&mut self, patience: Duration) {
+        if self.log.as_ref().is_some_and(|log| log.metadata().is_ok_and(|log| log.len() > 0)) {
+            // A failure loses nothing: what is in the log is committed, and the next transaction tries again.
+            let wait = |patience: Duration| format!("PRAGMA busy_timeout = {};", patience.as_millis());
+            let _ = self.run(&format!("{} PRAGMA wal_checkpoint(TRUNCATE)", wait(patience)));
+            let _ = self.run(&wait(PATIENCE));
+        }
     }
 
     /// For what only SQLite is asked to do.
@@ -204,7 +240,7 @@ pub(crate) fn damaged(shown: &str) -> Diagnostic {
     Diagnostic::error(
         "store-damaged",
         "this is not a Galley store, or it is damaged",
-        "check `database` in galley.toml; otherwise restore the store from a backup, or remove it and load again",
+        "check `database` in galley.toml; otherwise run `galley restore FILE --replace`, or move it away and load again",
     )
     .at(Place::file(shown))
 }

@@ -6,6 +6,7 @@
 //! People's [`edits`] are laid over the shelves as they are read.
 
 mod connection;
+mod dump;
 pub mod edits;
 mod fact_table;
 mod fragment;
@@ -24,6 +25,7 @@ pub mod testing;
 mod tests;
 mod written;
 
+pub use dump::{Dumped, Holdings, Restoring};
 pub use fact_table::FactTable;
 pub use fragment::FragmentRow;
 pub use pack::Row;

@@ -8,6 +8,11 @@ use sqlx::postgres::PgConnectOptions;
 use crate::Result;
 
 const DEFAULT_FILE: &str = "galley.db";
+/// Added to the name of an SQLite store, for the file of its journal.
+pub(crate) const JOURNAL_ENDING: &str = ".edits";
+/// SQLite adds these to the name of a file, for its write-ahead log and the log's index.
+pub(crate) const LOG_ENDING: &str = "-wal";
+pub(crate) const LOG_INDEX_ENDING: &str = "-shm";
 
 #[derive(Clone)]
 pub(crate) enum Location {
@@ -59,6 +64,12 @@ impl Location {
             Self::Scratch => "the temporary database".to_owned(),
         }
     }
+}
+
+pub(crate) fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(ending);
+    path.into()
 }
 
 /// It quotes nothing, since any piece of a malformed URL may be the password.

@@ -1,5 +1,7 @@
 //! Stored outlines, and copying a publication's rows.
 
+use std::collections::BTreeSet;
+
 use galley_model::{Fingerprint, OutlineRow, Place, PublicationName, StoredNode, Suppression};
 
 use crate::edits::Layer;
@@ -7,7 +9,20 @@ use crate::pack::{self, Row};
 use crate::read::Keys;
 use crate::{BatchWriter, Result, Shelf, Transaction, WriterKind};
 
+/// The writer of a clone's rows is named by this, the publication, and a closing quote.
+const CLONE: &str = "the clone `";
+
 impl Transaction {
+    /// The publications that have rows from `clone_publication`.
+    pub fn clones(&self) -> Result<BTreeSet<PublicationName>> {
+        let sql = "SELECT DISTINCT writer FROM galley_written WHERE shelf IN ($1, $2)";
+        let writers = self.fetch(sql, &[&Shelf::Outline.name(), &Shelf::Suppressions.name()])?;
+        Ok(writers
+            .iter()
+            .filter_map(|[name]| Some(name.strip_prefix(CLONE)?.strip_suffix('`')?.into()))
+            .collect())
+    }
+
     /// The nodes as they were given to `replace_outline`; none before the first sync.
     pub fn stored_outline(&self, publication: &PublicationName) -> Result<Vec<StoredNode>> {
         let sql = "SELECT body FROM galley_outlines WHERE publication = $1";
@@ -36,7 +51,7 @@ impl Transaction {
     /// Gives `to` a copy of the outline rows and suppressions of `from`, and counts each. They are a person's
     /// rows, so loads keep them. They replace those of an earlier clone of that name.
     pub fn clone_publication(&self, from: &PublicationName, to: &PublicationName) -> Result<(usize, usize)> {
-        let name = format!("the clone `{to}`");
+        let name = format!("{CLONE}{to}`");
         let mut copy = Copy { transaction: self, writer: self.write_as(&name)?, name: &name, from, to };
         let outline =
             copy.rows(&Shelf::Outline, |row: &mut OutlineRow| (&mut row.publication, &mut row.origin))?;

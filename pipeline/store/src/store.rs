@@ -1,6 +1,6 @@
 //! Opening a store, and its transactions.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::connection::{Connection, PATIENCE, damaged};
 use crate::edits::{Edits, Journal, Memos};
 use crate::fragment::Scratch;
-use crate::location::Location;
+use crate::location::{JOURNAL_ENDING, LOG_ENDING, LOG_INDEX_ENDING, Location, with_ending};
 use crate::{Result, migrate};
 
 /// A project's store. Each transaction has a connection of its own, so a read never waits for a write.
@@ -34,7 +34,23 @@ impl Store {
     /// `project`, or a `postgres://` URL; None is galley.db.
     pub fn open(project: &Path, database: Option<&str>) -> Result<Self> {
         let location = Location::parse(project, database)?;
-        Self::new(Journal::beside(&location), location, true, None).prepared()
+        let store = Self::new(Journal::beside(&location), location, true, None).prepared()?;
+        // The changes can be read without, so a user who may not write is not stopped, and the next one tries again.
+        let _ = store.add_missing_checksums();
+        Ok(store)
+    }
+
+    /// All the files that an SQLite store may have. A store on a server has none.
+    pub fn files(project: &Path, database: Option<&str>) -> Result<Vec<PathBuf>> {
+        let Location::File { path, .. } = Location::parse(project, database)? else { return Ok(Vec::new()) };
+        let with_logs =
+            |file: PathBuf| ["", LOG_ENDING, LOG_INDEX_ENDING].map(|ending| with_ending(&file, ending));
+        Ok([with_ending(&path, JOURNAL_ENDING), path].into_iter().flat_map(with_logs).collect())
+    }
+
+    /// What diagnostics call it. That has no password in it.
+    pub fn shown(&self) -> String {
+        self.0.location.shown()
     }
 
     /// Opens the store so that nothing in it changes. Where there is no file, a temporary store stands in.
@@ -183,6 +199,7 @@ impl Transaction {
     fn end(&mut self, statement: &str) -> Result<()> {
         let mut connection = std::mem::replace(&mut *lock(&self.connection), Err(self.damaged()))?;
         connection.run(statement)?;
+        connection.empty_log(Duration::ZERO);
         lock(&self.store.0.idle).push(connection);
         Ok(())
     }

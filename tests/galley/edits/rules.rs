@@ -146,7 +146,7 @@ fn an_older_store_is_upgraded_and_newer_edits_are_refused(database: TestDatabase
     assert!(desk.project.run("show a").contains("Hex bolt"));
 
     desk.load().unwrap();
-    run("galley.db.edits", "UPDATE galley_changes SET format = 2");
+    run("galley.db.edits", "UPDATE galley_changes SET format = 3");
     assert_eq!(codes(&desk.load().unwrap_err()), ["store-too-new"]);
     run("galley.db.edits", "DELETE FROM galley_changes");
     assert_eq!(codes(&desk.load().unwrap_err()), ["edits-missing"]);

@@ -1,7 +1,6 @@
 //! Stages 1 to 9 for one publication: finds what is out of date, and makes that.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use galley_extract::{Outline, Plan, Voice};
 use galley_model::settings::Edition;
@@ -13,7 +12,7 @@ use super::documents::{self, Document};
 use super::prices::{self, Priced, PricedBase};
 use super::proof::Proofs;
 use super::{Run, Snapshot};
-use crate::names::{self, Folder, Output};
+use crate::names::{Folder, Output};
 use crate::report::Step;
 use crate::select::Selected;
 use crate::sync::{self, Pending};
@@ -184,13 +183,24 @@ impl<'a> Extracted<'a> {
             .flat_map(|base| base.editions.values())
             .filter_map(|priced| priced.file.as_ref());
         let current: BTreeSet<_> = self.documents.keys().chain(price_files).chain(proofs.files()).collect();
+        // A file under the very name of an edition's would pass for this build's, whoever wrote it.
+        let named = self.editions().flat_map(|it| {
+            let (folder, language) = (self.folder(it), &it.language);
+            [
+                folder.catalog(language),
+                folder.pages(language),
+                folder.front(it),
+                folder.prices(it),
+                folder.proof(it),
+            ]
+        });
+        let candidates = BTreeSet::from_iter(named.chain(run.staging.recorded()));
         for folder in self.bases().into_iter().map(|base| Folder(self.selected.name, base)) {
-            let failed = |error| Diagnostic::io("read", folder.itself(), &error);
-            for entry in fs::read_dir(run.staging.path(&folder.itself())).map_err(failed)? {
-                let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
-                let file = folder.file(&name);
-                if names::is_output(&name) && !current.contains(&file) && file != folder.tabs() {
-                    run.staging.vacate(&file)?;
+            for file in candidates.iter().filter(|file| !current.contains(file) && **file != folder.tabs()) {
+                let is_outdated =
+                    folder.name_of(file).is_some_and(|name| run.dtds.names().all(|dtd| dtd != name));
+                if is_outdated && run.staging.path(file).exists() {
+                    run.staging.vacate(file)?;
                 }
             }
         }

@@ -4,9 +4,11 @@ mod cache;
 mod documents;
 mod dtds;
 mod extract;
+mod flags;
 mod preflight;
 mod prices;
 mod proof;
+mod publish;
 pub(crate) mod remote;
 mod results;
 mod retired;
@@ -28,10 +30,12 @@ use crate::queue::Queue;
 use crate::report::{Clock, Outcome, Report, Step, to_milliseconds};
 use crate::schedule::Schedule;
 use crate::select::Selection;
-use crate::{Progress, sync};
+use crate::{Progress, seen, sync};
 use cache::Cache;
 use dtds::Dtds;
 use proof::Typesetter;
+use publish::Release;
+pub use publish::finish_publishing;
 use remote::Crew;
 use results::Gathered;
 use staging::Staging;
@@ -71,13 +75,14 @@ pub(crate) fn build_as_run(
     warnings: &mut Diagnostics,
 ) -> Result<Report, Diagnostics> {
     let turn = Turn::take(&History::of(&project.folder), progress)?;
+    publish::finish_interrupted(&project.folder, &turn, warnings)?;
     let (mut recording, clock) = (Recording::begin(project, options, &turn)?, Clock::default());
     *id = Some(recording.id());
     let built = Staging::of_project(&project.folder, &turn).map_err(Diagnostics::from);
     let built = built
         .and_then(|staging| publish(project, options, (staging, &clock, &mut recording), progress, warnings));
     match &built {
-        Ok(_) => recording.succeed(project.settings.history, warnings)?,
+        Ok(_) => recording.succeed(project.settings.history, warnings),
         Err(problems) => recording.fail(clock.times(), [problems, warnings], project.settings.history),
     }
     built
@@ -96,16 +101,19 @@ fn publish(
     let cache = Cache::read(&staging, &project.folder);
     let (mut run, snapshot) =
         Run::start(project, (options, Pages::of(options)), (staging, cache, clock), loaded, progress)?;
+    seen::note(&project.folder, &snapshot.store)?;
     recording.note_inputs(results::inputs(&run, snapshot.store.fingerprints()?));
     run.crew = queue.map(|queue| Crew::new(&run, recording.id(), queue, &snapshot.store)).transpose()?;
     let Made { report, outlines, gathered } = run.stages(Some(recording.id()), snapshot, warnings)?;
     retired::remove(&run)?;
 
     // All that needs space is written first, so that a full disk leaves the last output as it is.
-    recording.prepare(gathered.with_checksums(&run)?, clock.times(), warnings)?;
+    let results = gathered.with_checksums(&run)?;
+    let release = Release::prepare(recording.id(), &project.folder, (&run.staging, &run.cache), warnings)?;
+    recording.prepare(results, clock.times(), warnings)?;
     run.cache.save(&run.staging, project)?;
     sync::keep(&store, &outlines)?;
-    run.staging.publish(&Outcome { ok: true, result: Some(&report), diagnostics: warnings })?;
+    release.publish(&Outcome { ok: true, result: Some(&report), diagnostics: warnings })?;
     Ok(report)
 }
 
@@ -225,6 +233,8 @@ impl<'a> Run<'a> {
         warnings: &mut Diagnostics,
     ) -> Result<Made, Diagnostics> {
         let selected = self.options.selection.resolve(&self.project.settings, &snapshot.store)?;
+
+        self.report(flags::on_required_facts(&self.project.settings, &snapshot.store, warnings)?);
 
         // Stages 1 to 9. A publication that fails does not hide the problems of the next.
         let extracted = selected.iter().filter_map(|it| self.keep(extract::publication(self, it, &snapshot)));

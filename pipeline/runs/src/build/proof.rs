@@ -1,7 +1,6 @@
 //! Stage 10. The editions of one base and language are laid out together, and printed one by one.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use galley_model::settings::Edition;
@@ -167,6 +166,7 @@ impl<'a> Sharing<'a> {
 
         let names = side_files.iter().filter_map(|path| Some(self.folder.file(path.file_name()?.display())));
         let layout = Layout { pages, files: [self.pages()].into_iter().chain(names).collect() };
+        layout.files.iter().for_each(|file| run.staging.note_written(file));
         layout.files.iter().flat_map(|file| run.validate(file)).collect::<Diagnostics>().or(())?;
         run.cache.layouts.put(&self.pages(), self.key, &layout, &layout.files, &run.staging);
         proofs.layouts.insert(self.pages(), layout);
@@ -212,12 +212,14 @@ impl<'a> Sharing<'a> {
 
     /// A catalog may declare indexes of its own, so their names are not known before it is read.
     fn vacate_indexes(&self, run: &Run) -> Result<(), Diagnostic> {
-        let failed = |error| Diagnostic::io("read", self.folder.itself(), &error);
         let ending = format!(".{}.xml", self.editions[0].language);
-        for entry in fs::read_dir(run.staging.path(&self.folder.itself())).map_err(failed)? {
-            let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
-            if name.starts_with("index.") && name.ends_with(&ending) {
-                run.staging.vacate(&self.folder.file(name))?;
+        for file in run.staging.recorded() {
+            if self
+                .folder
+                .name_of(&file)
+                .is_some_and(|name| name.starts_with("index.") && name.ends_with(&ending))
+            {
+                run.staging.vacate(&file)?;
             }
         }
         Ok(())

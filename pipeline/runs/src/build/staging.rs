@@ -5,56 +5,53 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use galley_model::file::{self, Draft};
-use galley_model::{Diagnostic, Place, PublicationName};
-use rayon::prelude::*;
-use serde::Serialize;
+use galley_model::{Diagnostic, Place, PublicationName, lock};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::disk::{link_or_copy, unless_absent};
-use crate::history::Turn;
+use crate::disk::{ASIDE, link_or_copy, remove_folder, unless_absent};
+use crate::history::{History, Turn};
 use crate::names::{OUT, Output};
+use crate::written::{Purpose, Written};
 
 /// Inside out/, so that it is on the same file system wherever out/ is.
 const STAGING: &str = ".staging";
-const REPORT: &str = "report.json";
+/// How the name starts of a staging folder that could not be removed.
+const LEFT_OVER: &str = ".left-over-";
+/// In the staging folder, from the moment at which a build is bound to publish until it has.
+pub const NOTE: &str = ".publishing.json";
 
 pub struct Staging {
     root: PathBuf,
     /// The files that were written or removed.
     changed: Mutex<BTreeSet<Output>>,
-    /// False where the files are to stay when this is dropped.
-    is_cleared: bool,
+    /// What builds have written in out/. Only the staging of a project has it, and only that is published.
+    record: Option<Mutex<Written>>,
     _temporary: Option<TempDir>,
 }
 
 impl Staging {
     pub fn of_project(project: &Path, _: &Turn) -> Result<Self, Diagnostic> {
-        let staging =
-            Self { root: project.to_owned(), changed: Mutex::default(), is_cleared: true, _temporary: None };
-        staging.clear().map_err(|error| Diagnostic::io("write", OUT, &error))?;
-        Ok(staging)
+        clear(project);
+        remove_folder(&folder_of(project)).map_err(|error| Diagnostic::io("remove", shown(""), &error))?;
+        let record = Some(Mutex::new(record_of(project)));
+        Ok(Self { root: project.to_owned(), changed: Mutex::default(), record, _temporary: None })
     }
 
     /// For a job of the queue, whose folder stands in for the project's.
     pub fn within(folder: &Path) -> Self {
-        Self { root: folder.to_owned(), changed: Mutex::default(), is_cleared: false, _temporary: None }
+        Self { root: folder.to_owned(), changed: Mutex::default(), record: None, _temporary: None }
     }
 
     pub fn temporary() -> Result<Self, Diagnostic> {
         let folder =
             TempDir::new().map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
-        Ok(Self {
-            root: folder.path().to_owned(),
-            changed: Mutex::default(),
-            is_cleared: false,
-            _temporary: Some(folder),
-        })
+        let root = folder.path().to_owned();
+        Ok(Self { root, changed: Mutex::default(), record: None, _temporary: Some(folder) })
     }
 
     /// Starts a publication's copy.
@@ -102,7 +99,7 @@ impl Staging {
 
     /// Removes the file, and gives the path at which to write it.
     pub fn vacate(&self, file: &Output) -> Result<PathBuf, Diagnostic> {
-        self.changed.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone());
+        self.note_written(file);
         let path = self.path(file);
         let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
         folder
@@ -115,74 +112,86 @@ impl Staging {
         File::create_new(self.vacate(file)?).map_err(|error| Diagnostic::io("write", file, &error))
     }
 
-    /// Puts the changed publications and the report in their places, once all of them are on the disk.
-    pub fn publish(&self, report: &impl Serialize) -> Result<(), Diagnostic> {
-        let (out, staged) = (self.root.join(OUT), self.folder());
-        let failed = |name: &str, error| Diagnostic::io("write", format_args!("{OUT}/{name}"), &error);
-        let write_report = |file: &mut Draft| {
-            serde_json::to_writer_pretty(&mut *file, report)?;
-            file.write_all(b"\n")
-        };
-        file::write(&staged.join(REPORT), write_report).map_err(|error| failed(REPORT, error))?;
-        let changed = self.changed.lock().unwrap_or_else(PoisonError::into_inner);
-        changed.par_iter().try_for_each(|file| self.sync(file))?;
-        let publications: BTreeSet<_> = changed.iter().filter_map(Output::publication_name).collect();
-        let folders = publications.iter().flat_map(|name| WalkDir::new(staged.join(name))).flatten();
-        folders.filter(|it| it.file_type().is_dir()).for_each(|folder| file::sync_folder(folder.path()));
-
-        for name in publications {
-            replace(&staged.join(name), &out.join(name)).map_err(|error| failed(name, error))?;
-            // It is empty only if the settings no longer have it.
-            let _ = fs::remove_dir(out.join(name));
-        }
-        fs::rename(staged.join(REPORT), out.join(REPORT)).map_err(|error| failed(REPORT, error))?;
-        file::sync_folder(&out);
-        Ok(())
+    /// For a file whose name was not known before it was written.
+    pub fn note_written(&self, file: &Output) {
+        lock(&self.changed).insert(file.clone());
     }
 
-    /// Otherwise a loss of power could leave the new names with nothing in them.
-    fn sync(&self, file: &Output) -> Result<(), Diagnostic> {
-        let synced = File::options().write(true).open(self.path(file)).and_then(|file| file.sync_all());
-        unless_absent(synced).map_err(|error| Diagnostic::io("write", file, &error))
+    pub fn changed(&self) -> Vec<Output> {
+        lock(&self.changed).iter().cloned().collect()
+    }
+
+    /// The files that earlier builds wrote. Any other in out/ is somebody's own, whatever its name.
+    pub fn recorded(&self) -> Vec<Output> {
+        let names = |record: &Mutex<Written>| lock(record).names().map(Output::from_out).collect();
+        self.record.as_ref().map(names).unwrap_or_default()
+    }
+
+    pub fn with_record(
+        &self,
+        work: impl FnOnce(&mut Written) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.record.as_ref().map_or(Ok(()), |record| work(&mut lock(record)))
     }
 
     fn folder(&self) -> PathBuf {
-        self.root.join(OUT).join(STAGING)
-    }
-
-    /// Removes what is staged. A folder that was set aside and never replaced goes back first.
-    fn clear(&self) -> io::Result<()> {
-        for entry in fs::read_dir(self.folder()).into_iter().flatten() {
-            let path = entry?.path();
-            let home = self.root.join(OUT).join(path.file_stem().unwrap_or_default());
-            if path.extension().is_some_and(|it| it == ASIDE) && !home.exists() {
-                fs::rename(path, home)?;
-            }
-        }
-        unless_absent(fs::remove_dir_all(self.folder()))
+        folder_of(&self.root)
     }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        // The next build clears what is left. A first build that failed leaves no empty out/ behind.
-        if self.is_cleared {
-            let _ = self.clear().and_then(|()| fs::remove_dir(self.root.join(OUT)));
+        if self.record.is_some() {
+            clear(&self.root);
+            // A first build that failed leaves no empty out/ behind.
+            let _ = fs::remove_dir(self.root.join(OUT));
         }
     }
 }
 
-const ASIDE: &str = "previous";
+pub fn folder_of(project: &Path) -> PathBuf {
+    project.join(OUT).join(STAGING)
+}
 
-/// In one step where the system can exchange two folders, and otherwise in two.
-fn replace(new: &Path, old: &Path) -> io::Result<()> {
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
+/// What diagnostics call a file of the staging folder itself.
+pub fn shown(name: &str) -> String {
+    format!("{OUT}/{STAGING}/{name}")
+}
+
+/// Where there is no record yet, the runs tell what their builds wrote.
+pub fn record_of(project: &Path) -> Written {
+    let mut record = Written::open(project, Path::new(OUT), Purpose::Build);
+    if record.names().next().is_none() && project.join(OUT).exists() {
+        for run in History::of(project).runs().into_iter().flatten().flatten() {
+            for (name, checksum) in &run.outputs {
+                name.strip_prefix("out/").into_iter().for_each(|name| record.accept(name, checksum));
+            }
         }
     }
-    unless_absent(fs::rename(old, new.with_extension(ASIDE)))?;
-    fs::rename(new, old)
+    record
+}
+
+/// Removes what is staged, unless it has yet to be published. What cannot be removed, such as a folder that another
+/// user's build made, is moved out of the next build's way.
+pub fn clear(project: &Path) {
+    let (out, folder) = (project.join(OUT), folder_of(project));
+    if folder.join(NOTE).exists() {
+        return;
+    }
+    // A folder that was moved away for an exchange in three steps, and never replaced, goes back first.
+    for path in fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let home = out.join(path.file_stem().unwrap_or_default());
+        if path.extension().is_some_and(|it| it == ASIDE) && !home.exists() {
+            let _ = fs::rename(path, home);
+        }
+    }
+    for entry in fs::read_dir(&out).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(LEFT_OVER) {
+            let _ = remove_folder(&entry.path());
+        }
+    }
+    if remove_folder(&folder).is_err() {
+        let mut names = (1..u32::MAX).map(|number| out.join(format!("{LEFT_OVER}{number}")));
+        names.find(|name| !name.exists()).into_iter().for_each(|name| drop(fs::rename(&folder, name)));
+    }
 }

@@ -1,7 +1,7 @@
 //! SHA-256, which `sha256sum` can check without Galley.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use galley_model::{Diagnostic, Diagnostics, Place};
@@ -29,21 +29,44 @@ impl Checksum {
     }
 
     /// Of exactly the bytes that reach `out`.
-    pub(super) fn copying(input: impl Read, mut out: impl Write) -> io::Result<Self> {
-        let (mut input, mut digest, mut total) =
-            (BufReader::with_capacity(1 << 18, input), Context::new(&SHA256), 0);
-        while let bytes @ [_, ..] = input.fill_buf()? {
-            digest.update(bytes);
-            out.write_all(bytes)?;
-            let length = bytes.len();
-            total += length as u64;
-            input.consume(length);
-        }
-        Ok(Self::new(digest.finish().as_ref(), total))
+    pub(crate) fn copying(input: impl Read, out: impl Write) -> io::Result<Self> {
+        let mut out = ChecksumWriter::new(out);
+        io::copy(&mut BufReader::with_capacity(1 << 18, input), &mut out)?;
+        Ok(out.finish())
     }
 
     fn new(digest: &[u8], bytes: u64) -> Self {
         Self { sha256: digest.iter().map(|byte| format!("{byte:02x}")).collect(), bytes }
+    }
+}
+
+/// Takes the checksum of what passes through it.
+pub(crate) struct ChecksumWriter<W> {
+    out: W,
+    digest: Context,
+    bytes: u64,
+}
+
+impl<W> ChecksumWriter<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, digest: Context::new(&SHA256), bytes: 0 }
+    }
+
+    pub fn finish(self) -> Checksum {
+        Checksum::new(self.digest.finish().as_ref(), self.bytes)
+    }
+}
+
+impl<W: Write> Write for ChecksumWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.digest.update(&bytes[..written]);
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

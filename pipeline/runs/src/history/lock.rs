@@ -30,6 +30,11 @@ impl Turn {
         };
         take().map(|_lock| Self { _lock }).map_err(|error| Diagnostic::io("write", FOLDER, &error))
     }
+
+    /// Nothing while a build is running, or for a user who may only read the project.
+    pub fn try_take(history: &History) -> Option<Self> {
+        try_hold(&history.root()).ok().flatten().map(|_lock| Self { _lock })
+    }
 }
 
 /// A run's folder is held by its build, and then by whoever approves or prunes it.

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use galley_model::{Diagnostic, Diagnostics, EditionName, Place, PublicationName, Severity};
 
 pub use checksum::Checksum;
+pub(crate) use checksum::ChecksumWriter;
 pub(crate) use inputs::{InputFiles, names as input_names};
 pub(crate) use lock::Turn;
 pub(crate) use record::is_inside;
@@ -132,7 +133,7 @@ impl History {
     }
 
     /// Newest first.
-    fn ids(&self) -> Result<Vec<RunId>, Diagnostic> {
+    pub(crate) fn ids(&self) -> Result<Vec<RunId>, Diagnostic> {
         let names = match fs::read_dir(self.root()) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
             entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect()),
@@ -145,7 +146,7 @@ impl History {
     }
 
     /// Nothing for a folder without a record: it is not Galley's.
-    fn read(&self, id: RunId) -> Result<Option<Run>, Diagnostic> {
+    pub(crate) fn read(&self, id: RunId) -> Result<Option<Run>, Diagnostic> {
         let folder = self.folder(id);
         let run = Run::read(id, &folder)?;
         if run.as_ref().is_none_or(|run| run.status != Status::Running) || lock::is_held(&folder) {

@@ -2,13 +2,16 @@
 //! never push out the last result that was different.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::{fs, io};
 
+use chrono::{DateTime, Utc};
 use galley_model::Diagnostic;
+use galley_model::file::DRAFT_SUFFIX;
 use galley_model::settings::HistorySettings;
 
-use super::{History, Run, RunId, inputs, lock, shown};
-use crate::disk::{remove_folder, unless_absent};
+use super::{Checksum, History, Run, RunId, Status, inputs, lock, record, shown};
+use crate::disk::{files_in, remove_folder, unless_absent};
 use crate::names::OUT;
 
 /// What is being removed is renamed first, so that no run is ever seen with half of its files.
@@ -80,7 +83,29 @@ fn unless_approved(
     remove: impl FnOnce(&Run) -> io::Result<()>,
 ) -> io::Result<()> {
     let Some(_held) = lock::try_hold(&history.folder(id))? else { return Ok(()) };
-    history.find(id).ok().filter(|run| run.approval.is_none()).map_or(Ok(()), |run| remove(&run))
+    let run = history.find(id).ok().filter(|run| run.approval.is_none() && !holds_others_work(run));
+    run.map_or(Ok(()), |run| remove(&run))
+}
+
+/// Whether somebody has put a file into the run's folder, or changed one there.
+fn holds_others_work(run: &Run) -> bool {
+    let is_others = |name: &String| match run.outputs.get(name) {
+        Some(checksum) => {
+            let modified = run.path(name).metadata().and_then(|file| file.modified()).ok();
+            modified.map(DateTime::<Utc>::from) > run.finished
+                && Checksum::of_file(&run.path(name)).is_ok_and(|found| found != *checksum)
+        }
+        // File managers leave hidden files wherever they look.
+        None => {
+            let is_hidden = name.split('/').any(|part| part.starts_with('.') || part == "Thumbs.db");
+            let is_own = [record::FILE, inputs::FILE].contains(&name.as_str())
+                || Path::new(name).starts_with(super::approve::PROJECT)
+                || name.ends_with(DRAFT_SUFFIX);
+            !is_hidden && !is_own
+        }
+    };
+    // The files of any other run are not in its record.
+    run.status == Status::Succeeded && files_in(&run.folder).is_ok_and(|names| names.iter().any(is_others))
 }
 
 /// Leaves the record alone.
@@ -92,7 +117,7 @@ pub fn remove_files(run: &Run) -> io::Result<()> {
     remove_folder(&run.path(super::approve::PROJECT)).and_then(|()| remove_folder(&doomed))
 }
 
-fn discard(history: &History, folder: &std::path::Path) -> io::Result<()> {
+fn discard(history: &History, folder: &Path) -> io::Result<()> {
     let doomed = history.root().join(DOOMED);
     remove_folder(&doomed).and_then(|()| fs::rename(folder, &doomed)).and_then(|()| remove_folder(&doomed))
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use std::{env, fmt, fs};
 
 use chrono::{DateTime, Utc};
-use galley_model::file::Draft;
+use galley_model::file;
 use galley_model::{
     BaseName, Country, Currency, Date, Diagnostic, Diagnostics, EditionName, Language, Place,
     PublicationName, Settings, Sku,
@@ -211,15 +211,16 @@ impl Run {
         Err(problem.at(Place::file(shown(id, FILE))))
     }
 
-    /// The record, on the disk but not yet under its name.
-    pub(super) fn draft(&self) -> io::Result<Draft> {
-        let mut draft = Draft::create(&self.path(FILE))?;
-        serde_json::to_writer_pretty(&mut draft, self)?;
-        draft.write_all(b"\n").and_then(|()| draft.sync()).map(|()| draft)
+    pub(super) fn save(&self) -> Result<(), Diagnostic> {
+        self.write(FILE).map_err(|error| self.unwritable(FILE, &error))
     }
 
-    pub(super) fn save(&self) -> Result<(), Diagnostic> {
-        self.draft().and_then(Draft::keep).map_err(|error| self.unwritable(FILE, &error))
+    /// Writes the record under this name in the run's folder.
+    pub(super) fn write(&self, name: &str) -> io::Result<()> {
+        file::write(&self.path(name), |out| {
+            serde_json::to_writer_pretty(&mut *out, self)?;
+            out.write_all(b"\n")
+        })
     }
 
     pub(super) fn unwritable(&self, file: &str, error: &io::Error) -> Diagnostic {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use chrono::{SubsecRound, Utc};
-use galley_model::file::{self, DRAFT_SUFFIX, Draft};
+use galley_model::file::{self, DRAFT_SUFFIX};
 use galley_model::settings::HistorySettings;
 use galley_model::{Diagnostic, Diagnostics, Severity};
 use walkdir::WalkDir;
@@ -15,16 +15,18 @@ use walkdir::WalkDir;
 use super::record::{FILE, FORMAT};
 use super::{
     Checksum, FOLDER, History, InputFiles, Inputs, Request, Run, RunEdition, RunId, Status, Turn, inputs,
-    lock, prune, settings,
+    lock, prune, settings, shown,
 };
 use crate::BuildOptions;
-use crate::disk::{link_or_copy, remove_folder};
+use crate::disk::{link_or_copy, remove_folder, unless_absent};
 use crate::names::{OUT, WORK};
 use crate::project::Project;
 use crate::report::{Step, to_milliseconds};
 
 /// A run's folder until it has a record, so that none is ever seen without one.
 const NEW: &str = ".new";
+/// The record of success, until the output is published. It is named as a draft, and goes as those do after a kill.
+const SUCCESS: &str = "run.json.partial";
 /// Diagnostics of one code that a record holds. One mistake can repeat in every row.
 const MOST_OF_A_KIND: usize = 100;
 
@@ -32,8 +34,6 @@ pub struct Recording {
     history: History,
     run: Run,
     started: Instant,
-    /// The record of success, which takes its name once the output is published.
-    success: Option<Draft>,
     _held: File,
 }
 
@@ -79,12 +79,12 @@ impl Recording {
         let create = || {
             remove_folder(&run.folder).and_then(|()| fs::create_dir(&run.folder))?;
             let held = lock::hold(&run.folder)?;
-            run.draft()?.keep()?;
+            run.write(FILE)?;
             fs::rename(&run.folder, &home).map(|()| held)
         };
         let _held = create().map_err(|error| Diagnostic::io("write", FOLDER, &error))?;
         run.folder = home;
-        Ok(Self { history, run, started, success: None, _held })
+        Ok(Self { history, run, started, _held })
     }
 
     pub fn id(&self) -> RunId {
@@ -114,23 +114,20 @@ impl Recording {
         run.inputs.iter_mut().for_each(|inputs| inputs.files = Some(files.clone()));
         let folders = WalkDir::new(run.path(OUT)).into_iter().flatten().filter(|it| it.file_type().is_dir());
         folders.for_each(|folder| file::sync_folder(folder.path()));
-        self.success = Some(run.draft().map_err(|error| run.unwritable(FILE, &error))?);
+        run.write(SUCCESS).map_err(|error| run.unwritable(FILE, &error))?;
         self.run = run;
         Ok(())
     }
 
     /// The output is published by now, so a failure to prune is only a warning.
-    pub fn succeed(mut self, keep: HistorySettings, warnings: &mut Diagnostics) -> Result<(), Diagnostic> {
-        self.success.take().map_or(Ok(()), Draft::keep).map_err(|error| self.run.unwritable(FILE, &error))?;
-        file::sync_folder(&self.history.root());
+    pub fn succeed(self, keep: HistorySettings, warnings: &mut Diagnostics) {
         let pruned = prune::after(&self.history, &self.run, keep);
         warnings.keep(pruned.map_err(|problem| problem.with_severity(Severity::Warning)));
-        Ok(())
     }
 
     /// Where even the record cannot be written, the run will be seen as killed.
-    pub fn fail(mut self, stages: BTreeMap<Step, f64>, found: [&Diagnostics; 2], keep: HistorySettings) {
-        self.success = None;
+    pub fn fail(self, stages: BTreeMap<Step, f64>, found: [&Diagnostics; 2], keep: HistorySettings) {
+        let _ = fs::remove_file(self.run.path(SUCCESS));
         let mut run = self.ended(Status::Failed, stages, found.into_iter().flat_map(|found| found.iter()));
         (run.editions, run.outputs) = Default::default();
         run.inputs.iter_mut().for_each(|inputs| inputs.files = None);
@@ -174,6 +171,15 @@ fn write_inputs(run: &Run, files: &InputFiles, before: Option<&Run>) -> io::Resu
 }
 
 impl History {
+    /// Makes the run one that has succeeded, now that its output is published. Doing so again changes nothing.
+    pub(crate) fn confirm(&self, id: RunId) -> Result<(), Diagnostic> {
+        let folder = self.folder(id);
+        unless_absent(fs::rename(folder.join(SUCCESS), folder.join(FILE)))
+            .map_err(|error| Diagnostic::io("write", shown(id, FILE), &error))?;
+        [&folder, &self.root()].into_iter().for_each(|folder| file::sync_folder(folder));
+        Ok(())
+    }
+
     /// An edition stays in its round when it has every file that it had last time, unchanged. So adding the PDF
     /// to a build that had none starts no round. Gives the newest run that was looked at.
     fn continue_rounds(&self, run: &mut Run) -> Result<Option<Run>, Diagnostic> {

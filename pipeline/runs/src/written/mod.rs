@@ -79,6 +79,11 @@ impl Version {
     pub fn of_file(path: &Path) -> io::Result<Self> {
         Checksum::of_file(path).map(Self::from)
     }
+
+    /// As long as the file has this size and time, it will not be read again to see whether it has changed.
+    pub fn stamped(checksum: Checksum, path: &Path) -> io::Result<Self> {
+        Ok(Self { modified: Some(path.metadata()?.modified()?), ..checksum.into() })
+    }
 }
 
 impl From<Checksum> for Version {

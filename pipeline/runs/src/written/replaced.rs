@@ -30,6 +30,11 @@ impl Replaced {
         Ok(self.project.join(self.folder.insert(folder)).join(name))
     }
 
+    /// From the project's folder. None until something has been kept.
+    pub fn folder(&self) -> Option<&str> {
+        self.folder.as_deref()
+    }
+
     pub fn keep_copy(&mut self, file: &Path, name: &str, shown: &str) -> Result<(), Diagnostic> {
         let copied = self.path(name).and_then(|copy| link_or_copy(&fs::canonicalize(file)?, &copy));
         copied.map_err(|error| Diagnostic::io("keep a copy of", shown, &error))?;

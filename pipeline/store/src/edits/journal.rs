@@ -1,19 +1,18 @@
 //! Where changes are kept: a table that only grows, with a lock that no load takes.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use galley_model::{Diagnostic, Place, lock};
+use galley_model::lock;
 
-use super::{Change, Edits};
+use super::{Change, Edits, StoredChange};
 use crate::connection::{Connection, PATIENCE, damaged};
-use crate::location::Location;
+use crate::location::{JOURNAL_ENDING, Location, with_ending};
 use crate::store::use_write_ahead_log;
 use crate::{Result, Store};
 
-/// Of a change's JSON.
-const FORMAT: u32 = 1;
-/// Added to the name of an SQLite store.
-const ENDING: &str = ".edits";
+/// How long a save waits for readers before it leaves its change in SQLite's log. They take milliseconds.
+const READERS_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Journal {
     location: Location,
@@ -25,11 +24,10 @@ pub(crate) struct Journal {
 impl Journal {
     pub fn beside(store: &Location) -> Self {
         let location = match store {
-            Location::File { path, shown } => {
-                let mut path = path.clone().into_os_string();
-                path.push(ENDING);
-                Location::File { path: path.into(), shown: format!("{shown}{ENDING}") }
-            }
+            Location::File { path, shown } => Location::File {
+                path: with_ending(path, JOURNAL_ENDING),
+                shown: format!("{shown}{JOURNAL_ENDING}"),
+            },
             server => server.clone(),
         };
         Self { location, idle: Mutex::default(), known: Mutex::default() }
@@ -40,14 +38,25 @@ impl Journal {
     }
 
     pub fn read(&self) -> Result<Arc<Edits>> {
+        self.look(|connection| self.catch_up(connection))
+    }
+
+    /// Every row, whether or not it can be read as a change.
+    pub fn stored(&self) -> Result<Vec<StoredChange>> {
+        self.look(|connection| if has_table(connection)? { rows_from(connection, 0) } else { Ok(Vec::new()) })
+    }
+
+    /// Does `work`, which only reads, unless there is no journal yet.
+    fn look<T: Default>(&self, work: impl Fn(&mut Connection) -> Result<T>) -> Result<T> {
         if matches!(&self.location, Location::File { path, .. } if matches!(path.try_exists(), Ok(false))) {
             // They would go on writing to a file that has been removed.
             lock(&self.idle).clear();
-            return Ok(Arc::default());
+            return Ok(T::default());
         }
-        let (connection, edits) = self.start(|connection| self.catch_up(connection))?;
+        let (mut connection, result) = self.start(work)?;
+        connection.empty_log(Duration::ZERO);
         lock(&self.idle).push(connection);
-        Ok(edits)
+        Ok(result)
     }
 
     /// Does `work` on an idle connection, or on a new one if there is none or the server has closed it.
@@ -66,18 +75,19 @@ impl Journal {
         if known.latest() == 0 && !has_table(connection)? {
             return Ok(known.clone());
         }
-        let mut changes = changes_from(connection, known.latest())?.into_iter();
+        let (shown, mut rows) = (self.shown(), rows_from(connection, known.latest())?.into_iter());
         if let Some(last) = known.changes().last()
-            && changes.next().as_ref() != Some(last)
+            && rows
+                .next()
+                .and_then(|row| row.open(last.number, &shown).ok())
+                .is_none_or(|(first, _)| first != **last)
         {
             // The journal has been restored from a backup.
-            changes = changes_from(connection, 0)?.into_iter();
+            rows = rows_from(connection, 0)?.into_iter();
             *known = Arc::default();
         }
-        for change in changes {
-            if change.number != known.latest() + 1 {
-                return Err(damaged(connection.shown()));
-            }
+        for row in rows {
+            let (change, _) = row.open(known.latest() + 1, &shown)?;
             Arc::make_mut(&mut known).apply(change);
         }
         Ok(known.clone())
@@ -94,21 +104,11 @@ fn has_table(connection: &mut Connection) -> Result<bool> {
     Ok(!connection.fetch::<1>(sql, &[])?.is_empty())
 }
 
-fn changes_from(connection: &mut Connection, number: u64) -> Result<Vec<Change>> {
-    let sql = "SELECT CAST(format AS TEXT), body FROM galley_changes
-               WHERE number >= CAST($1 AS BIGINT) ORDER BY number";
-    let rows = connection.fetch(sql, &[&number.to_string()])?;
-    let change = |[format, body]: [String; 2]| match format.parse::<u32>() {
-        Ok(format) if format > FORMAT => {
-            let message = format!(
-                "a newer Galley wrote these edits: their format is {format}, and this Galley knows up to {FORMAT}"
-            );
-            let problem = Diagnostic::error("store-too-new", message, "install the newer Galley");
-            Err(problem.at(Place::file(connection.shown())))
-        }
-        _ => serde_json::from_str(&body).map_err(|_| damaged(connection.shown())),
-    };
-    rows.into_iter().map(change).collect()
+const ROWS: &str = "SELECT CAST(number AS TEXT), CAST(format AS TEXT), body FROM galley_changes";
+
+fn rows_from(connection: &mut Connection, number: u64) -> Result<Vec<StoredChange>> {
+    let sql = format!("{ROWS} WHERE number >= CAST($1 AS BIGINT) ORDER BY galley_changes.number");
+    Ok(connection.fetch(&sql, &[&number.to_string()])?.into_iter().map(StoredChange::from_cells).collect())
 }
 
 /// The right to make the next change. Dropping it makes none.
@@ -142,16 +142,49 @@ impl Store {
     }
 }
 
+impl Store {
+    /// Gives the changes of format 1 their checksums, all in one transaction.
+    pub(crate) fn add_missing_checksums(&self) -> Result<()> {
+        let first = self.journal().look(|connection| match has_table(connection)? {
+            true => Ok(connection.fetch(&format!("{ROWS} WHERE number = 1"), &[])?.pop()),
+            false => Ok(None),
+        })?;
+        if first.and_then(|first| StoredChange::from_cells(first).sealed()).is_none() {
+            return Ok(());
+        }
+        let mut lock = self.lock_journal()?;
+        let rows = rows_from(lock.connection()?, 0)?;
+        lock.clear()?;
+        rows.into_iter().try_for_each(|row| lock.insert(&row.sealed().unwrap_or(row)))?;
+        lock.commit()
+    }
+}
+
 impl JournalLock<'_> {
     pub fn append(mut self, change: &Change) -> Result<()> {
-        let failed = || damaged(&self.journal.shown());
-        let mut connection = self.connection.take().ok_or_else(failed)?;
-        let body = serde_json::to_string(change).map_err(|_| failed())?;
-        let sql = format!("INSERT INTO galley_changes VALUES ({}, {FORMAT}, $1)", change.number);
-        connection.execute(&sql, &[&body])?;
+        self.insert(&StoredChange::of(change).map_err(|_| damaged(&self.journal.shown()))?)?;
+        self.commit()
+    }
+
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        self.connection()?.run("DELETE FROM galley_changes")
+    }
+
+    pub(crate) fn insert(&mut self, row: &StoredChange) -> Result<()> {
+        let sql = "INSERT INTO galley_changes VALUES (CAST($1 AS BIGINT), CAST($2 AS INTEGER), $3)";
+        self.connection()?.execute(sql, &[&row.number, &row.format, &row.body])
+    }
+
+    pub(crate) fn commit(mut self) -> Result<()> {
+        let mut connection = self.connection.take().ok_or_else(|| damaged(&self.journal.shown()))?;
         connection.run("COMMIT")?;
+        connection.empty_log(READERS_PATIENCE);
         lock(&self.journal.idle).push(connection);
         Ok(())
+    }
+
+    fn connection(&mut self) -> Result<&mut Connection> {
+        self.connection.as_mut().ok_or_else(|| damaged(&self.journal.shown()))
     }
 }
 

@@ -12,6 +12,7 @@ mod journal;
 mod loaded;
 mod overlay;
 mod row;
+mod stored;
 mod tree;
 
 pub use cells::{Editable, Layer};
@@ -22,6 +23,7 @@ pub(crate) use journal::Journal;
 pub use journal::JournalLock;
 pub(crate) use loaded::Memos;
 pub use row::{Cells, RowId};
+pub(crate) use stored::StoredChange;
 
 /// The `origin` of an outline row or a suppression that a person has edited.
 pub const EDITED: &str = "the workbench";

@@ -1,0 +1,28 @@
+//! Edits of required facts that the data has moved on from. A load only warns of them, so that the workbench can
+//! show both texts, but neither may print until a person has chosen.
+
+use std::collections::BTreeSet;
+
+use galley_model::{Diagnostic, Diagnostics, Settings, Severity};
+use galley_sources::edit::flag_warning;
+use galley_store::edits::{Cause, Flag, RowId};
+use galley_store::{Scope, Transaction};
+
+/// Gives the errors, and takes the load's warnings of the same edits out of `warnings`.
+pub fn on_required_facts(
+    settings: &Settings,
+    store: &Transaction,
+    warnings: &mut Diagnostics,
+) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let is_required = |row: &RowId| match row {
+        RowId::Fact { kind, .. } => settings.facts.get(kind).is_some_and(|fact| fact.required),
+        _ => false,
+    };
+    if !store.edits()?.iter().any(|(row, _)| is_required(row)) {
+        return Ok(Vec::new());
+    }
+    let is_in_doubt = |flag: &&Flag| is_required(&flag.row) && matches!(flag.cause, Cause::Changed(_));
+    let doubts = BTreeSet::from_iter(store.flags(Scope::All)?.iter().filter(is_in_doubt).map(flag_warning));
+    *warnings = std::mem::take(warnings).into_iter().filter(|warning| !doubts.contains(warning)).collect();
+    Ok(doubts.into_iter().map(|doubt| doubt.with_severity(Severity::Error)).collect())
+}

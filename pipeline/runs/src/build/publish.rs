@@ -1,0 +1,188 @@
+//! Puts what a build has staged in the place of the last output: all of it, or none.
+//!
+//! Each publication changes in one step, but a build may have several. So it first writes down what it is about to
+//! publish. If it is killed after that, the next command finds the note and finishes the work.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use galley_model::{Diagnostic, Diagnostics, file};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::cache::Cache;
+use super::staging::{self, NOTE, Staging};
+use crate::disk::{exchange, files_in, link_or_copy, unless_absent};
+use crate::history::{Checksum, History, RunId, Turn};
+use crate::names::OUT;
+use crate::written::{Policy, Version, Written};
+
+const REPORT: &str = "report.json";
+
+/// What one build changes in out/.
+#[derive(Serialize, Deserialize)]
+pub struct Release {
+    run: RunId,
+    /// By their paths from out/. A file that is removed has no checksum.
+    files: BTreeMap<String, Option<Checksum>>,
+    #[serde(skip)]
+    project: PathBuf,
+}
+
+/// Finishes the work of a build that was killed while it published, unless another build is at it already.
+pub fn finish_publishing(project: &Path, warnings: &mut Diagnostics) -> Result<(), Diagnostic> {
+    let is_due = staging::folder_of(project).join(NOTE).exists();
+    match is_due.then(|| Turn::try_take(&History::of(project))).flatten() {
+        Some(turn) => finish_interrupted(project, &turn, warnings),
+        None => Ok(()),
+    }
+}
+
+pub fn finish_interrupted(project: &Path, _: &Turn, warnings: &mut Diagnostics) -> Result<(), Diagnostic> {
+    let note = match fs::read(staging::folder_of(project).join(NOTE)) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(());
+        }
+        note => note.and_then(|note| Ok(serde_json::from_slice(&note)?)),
+    };
+    let note = note.map_err(|error| Diagnostic::io("read", staging::shown(NOTE), &error))?;
+    let release = Release { project: project.to_owned(), ..note };
+    let (done, left): (Vec<_>, Vec<_>) =
+        release.entries().into_iter().partition(|entry| release.is_new(&release.out(), entry));
+    // An entry that is new in neither place was published, and has been edited since.
+    let left = Vec::from_iter(left.into_iter().filter(|entry| release.is_new(&release.staged(), entry)));
+    // People have had time to work in the old folders.
+    release.make_way(&left, &mut staging::record_of(project), warnings)?;
+    let published = release.exchange_all(done, &left);
+    staging::clear(project);
+    published
+}
+
+impl Release {
+    /// Puts the staged files on the disk, and sees to it that publishing them loses nobody's work.
+    pub fn prepare(
+        run: RunId,
+        project: &Path,
+        (staging, cache): (&Staging, &Cache),
+        warnings: &mut Diagnostics,
+    ) -> Result<Self, Diagnostic> {
+        let files = staging.changed().into_par_iter().filter_map(|file| {
+            let name = file.in_out()?.to_owned();
+            let failed = |error| Diagnostic::io("write", &file, &error);
+            let Some(staged) = staging.path(&file).exists().then(|| staging.path(&file)) else {
+                return Some(Ok((name, None)));
+            };
+            // Otherwise a loss of power could leave the new name with nothing in it.
+            let synced = fs::File::options().write(true).open(staged).and_then(|staged| staged.sync_all());
+            let checksum = synced.and_then(|()| cache.checksum_of_output(staging, &file));
+            Some(checksum.map(|checksum| (name, Some(checksum))).map_err(failed))
+        });
+        let release = Self { run, files: files.collect::<Result<_, _>>()?, project: project.to_owned() };
+        let entries = Vec::from_iter(release.entries());
+        staging.with_record(|record| release.make_way(&entries, record, warnings))?;
+        Ok(release)
+    }
+
+    /// The run's record of success has to be drafted by now. It takes its name with the output.
+    pub fn publish(mut self, report: &impl Serialize) -> Result<(), Diagnostic> {
+        let write = |name: &str, json: serde_json::Result<Vec<u8>>, staged: &Path| {
+            let written = json.map_err(io::Error::from).and_then(|mut bytes| {
+                bytes.push(b'\n');
+                file::write(&staged.join(name), |out| out.write_all(&bytes))?;
+                Ok(Checksum::of_bytes(&bytes))
+            });
+            written.map_err(|error| Diagnostic::io("write", format_args!("{OUT}/{name}"), &error))
+        };
+        let staged = self.staged();
+        let report = write(REPORT, serde_json::to_vec_pretty(report), &staged)?;
+        self.files.insert(REPORT.to_owned(), Some(report));
+        let entries = self.entries();
+        let folders = entries.iter().flat_map(|name| WalkDir::new(staged.join(name))).flatten();
+        folders.filter(|it| it.file_type().is_dir()).for_each(|folder| file::sync_folder(folder.path()));
+        write(NOTE, serde_json::to_vec(&self), &staged)?;
+        self.exchange_all(Vec::new(), &entries)
+    }
+
+    /// The names in out/ that change: the publications, and then the report.
+    fn entries(&self) -> Vec<&str> {
+        let names = self.files.keys().filter_map(|file| file.split('/').next());
+        let mut names = Vec::from_iter(BTreeSet::from_iter(names));
+        names.sort_by_key(|name| *name == REPORT);
+        names
+    }
+
+    fn files_of<'a>(&'a self, entry: &'a str) -> impl Iterator<Item = (&'a String, &'a Option<Checksum>)> {
+        self.files.iter().filter(move |(file, _)| file.split('/').next() == Some(entry))
+    }
+
+    /// Whether the entry of that name in `folder` is the one that the build made.
+    fn is_new(&self, folder: &Path, entry: &str) -> bool {
+        self.files_of(entry).all(|(file, checksum)| Checksum::of_file(&folder.join(file)).ok() == *checksum)
+    }
+
+    fn make_way(
+        &self,
+        entries: &[&str],
+        record: &mut Written,
+        warnings: &mut Diagnostics,
+    ) -> Result<(), Diagnostic> {
+        for publication in entries.iter().filter(|entry| **entry != REPORT) {
+            let failed = |error| Diagnostic::io("write", format_args!("{OUT}/{publication}"), &error);
+            for (file, checksum) in self.files_of(publication) {
+                let new = checksum.clone().map(|it| Version::stamped(it, &self.staged().join(file)));
+                record.make_way(file, new.transpose().map_err(failed)?, Policy::KeepAll)?;
+            }
+            self.carry_over(publication).map_err(failed)?;
+        }
+        record.save(warnings)
+    }
+
+    /// Brings into the staged folder what people have added or saved in the old one since it was mirrored.
+    fn carry_over(&self, publication: &str) -> io::Result<()> {
+        let stamp = |path: &Path| path.symlink_metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        for name in files_in(&self.out().join(publication))? {
+            let file = format!("{publication}/{name}");
+            let (old, staged) = (self.out().join(&file), self.staged().join(&file));
+            if !self.files.contains_key(&file) && stamp(&old) != stamp(&staged) {
+                unless_absent(fs::remove_file(&staged))?;
+                link_or_copy(&old, &staged)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// If one of `left` cannot be published, those that are `done` go back.
+    fn exchange_all<'a>(&self, mut done: Vec<&'a str>, left: &[&'a str]) -> Result<(), Diagnostic> {
+        let (out, staged) = (self.out(), self.staged());
+        let published = left.iter().try_for_each(|entry| {
+            exchange(&staged.join(entry), &out.join(entry))
+                .map_err(|error| Diagnostic::io("replace", format_args!("{OUT}/{entry}"), &error))?;
+            done.push(entry);
+            Ok(())
+        });
+        file::sync_folder(&out);
+        let published = published.and_then(|()| History::of(&self.project).confirm(self.run));
+        for entry in done.iter().rev() {
+            if published.is_ok() {
+                // It is empty only if the settings no longer have it.
+                let _ = fs::remove_dir(out.join(entry));
+            } else if exchange(&staged.join(entry), &out.join(entry)).is_err() {
+                // The note stays, so that the next command tries again.
+                return published;
+            }
+        }
+        let forgotten = fs::remove_file(staged.join(NOTE));
+        published.and(forgotten.map_err(|error| Diagnostic::io("remove", staging::shown(NOTE), &error)))
+    }
+
+    fn out(&self) -> PathBuf {
+        self.project.join(OUT)
+    }
+
+    fn staged(&self) -> PathBuf {
+        staging::folder_of(&self.project)
+    }
+}

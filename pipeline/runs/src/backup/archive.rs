@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
@@ -66,11 +67,12 @@ pub struct KeptFile {
     pub mode: u32,
 }
 
-pub struct Packer<W: Write + Seek>(ZipWriter<W>);
+/// A `ZipWriter` that is dropped unfinished prints its own complaint. The draft is thrown away then in any case.
+pub struct Packer<W: Write + Seek>(ManuallyDrop<ZipWriter<W>>);
 
 impl<W: Write + Seek> Packer<W> {
     pub fn new(out: W) -> Self {
-        Self(ZipWriter::new(out))
+        Self(ManuallyDrop::new(ZipWriter::new(out)))
     }
 
     pub fn start_store(&mut self) -> io::Result<ChecksumWriter<&mut ZipWriter<W>>> {
@@ -85,7 +87,7 @@ impl<W: Write + Seek> Packer<W> {
 
     pub fn finish(mut self, manifest: &Manifest) -> io::Result<()> {
         self.start(MANIFEST, 0o600)?.write_all(&serde_json::to_vec_pretty(manifest)?)?;
-        self.0.finish().map(drop).map_err(into_io)
+        ManuallyDrop::into_inner(self.0).finish().map(drop).map_err(into_io)
     }
 
     fn start(&mut self, name: &str, mode: u32) -> io::Result<ChecksumWriter<&mut ZipWriter<W>>> {
@@ -96,7 +98,7 @@ impl<W: Write + Seek> Packer<W> {
             false => options.compression_method(CompressionMethod::Deflated).compression_level(Some(2)),
         };
         self.0.start_file(name, options).map_err(into_io)?;
-        Ok(ChecksumWriter::new(&mut self.0))
+        Ok(ChecksumWriter::new(&mut *self.0))
     }
 }
 

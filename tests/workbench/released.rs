@@ -34,14 +34,14 @@ fn unpack(release: &Path) -> Project {
     project
 }
 
-/// The changes as the release stored them, read without any of Galley's code.
-fn stored_changes(release: &Path) -> Vec<Value> {
+/// It reads the changes as the release stored them, without any of Galley's code.
+const BODIES: &str = "SELECT body FROM galley_changes ORDER BY number DESC";
+
+fn bodies_on_sqlite(release: &Path) -> Vec<String> {
     let project = unpack(release);
     let journal = rusqlite::Connection::open(project.path("galley.db.edits")).unwrap();
-    let mut rows = journal.prepare("SELECT body FROM galley_changes ORDER BY number DESC").unwrap();
-    let bodies = rows.query_map([], |row| row.get::<_, String>(0)).unwrap();
-    let bodies = bodies.map(|body| serde_json::from_str::<Value>(&body.unwrap()).unwrap());
-    bodies.map(|body| body.get("change").unwrap_or(&body).clone()).collect()
+    let mut rows = journal.prepare(BODIES).unwrap();
+    rows.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
 fn remove_store(project: &Project) {
@@ -92,7 +92,7 @@ fn assert_wrapper(project: &Project) {
     assert_eq!(rows, json!([["A Book of Tea", "GBP"]]));
 }
 
-fn assert_whole(project: Project, release: &Path) {
+fn assert_whole(project: Project, release: &Path, bodies: &[String]) {
     assert_runs(&project, release);
     assert_wrapper(&project);
     project.run("export data");
@@ -106,7 +106,7 @@ fn assert_whole(project: Project, release: &Path) {
     let server = Server::start(project);
     let sign_in =
         |password| server.send("POST", "/api/login", Some(json!({"name": "prepress", "password": password})));
-    assert!(sign_in("another password").refusal().starts_with("401"));
+    assert_eq!(sign_in("another password").refusal(), "422 wrong-password");
     let signed_in = sign_in("a test password");
     let cookie = [("cookie", signed_in.header("set-cookie").split(';').next().unwrap())];
     let listed = server.send_with(&cookie, "GET", "/api/changes", None).done();
@@ -115,14 +115,15 @@ fn assert_whole(project: Project, release: &Path) {
         json!([change["number"], change["who"], change["when"], change["undoes"], Vec::from_iter(steps)])
     };
     let listed = Vec::from_iter(listed["changes"].as_array().unwrap().iter().map(gist));
-    assert_eq!(listed, Vec::from_iter(stored_changes(release).iter().map(gist)));
+    let stored = bodies.iter().map(|body| serde_json::from_str::<Value>(body).unwrap());
+    assert_eq!(listed, Vec::from_iter(stored.map(|body| gist(body.get("change").unwrap_or(&body)))));
     server.send_with(&cookie, "POST", "/api/changes/1/undo", Some(json!({}))).done();
 }
 
 #[test]
 #[ignore = "needs ../shared and tar"]
 fn released_projects_open_whole_on_sqlite() {
-    releases().iter().for_each(|release| assert_whole(unpack(release), release));
+    releases().iter().for_each(|release| assert_whole(unpack(release), release, &bodies_on_sqlite(release)));
 }
 
 #[test]
@@ -133,11 +134,14 @@ fn released_projects_open_whole_on_postgres() {
         remove_store(&project);
         project
             .write("dump.sql", succeed(Command::new("gzip").arg("-dc").arg(release.join("postgres.sql.gz"))));
-        let mut psql = Command::new("psql");
-        psql.args(["-X", "-v", "ON_ERROR_STOP=1", "-d", database.url().unwrap(), "-f"]);
-        succeed(psql.arg(project.path("dump.sql")));
+        let psql = |arguments: [&str; 2]| {
+            let options = ["-XAt", "-v", "ON_ERROR_STOP=1", "-d", database.url().unwrap()];
+            succeed(Command::new("psql").current_dir(project.path("")).args(options).args(arguments))
+        };
+        psql(["-f", "dump.sql"]);
+        let bodies = psql(["-c", BODIES]);
         project.database = database.url().map(str::to_owned);
-        assert_whole(project, &release);
+        assert_whole(project, &release, &Vec::from_iter(bodies.lines().map(String::from)));
     }
 }
 
@@ -150,7 +154,7 @@ fn released_projects_move_whole_to_postgres_in_a_backup() {
         old.run("backup all.zip");
         new.database = database.url().map(str::to_owned);
         new.run(&format!("restore \"{}\"", old.path("all.zip").display()));
-        assert_whole(new, &release);
+        assert_whole(new, &release, &bodies_on_sqlite(&release));
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use galley_extract::Stage;
-use galley_model::Date;
+use galley_model::{Currency, Date};
 use galley_runs::history::{RunId, Starter};
 use galley_runs::{BuildOptions, Loading, Selection};
 
@@ -41,6 +41,9 @@ pub enum Command {
         /// Start from this product sheet instead: CSV, TSV, xlsx or ods
         #[arg(long, value_name = "FILE", conflicts_with = "example")]
         from: Option<PathBuf>,
+        /// The currency of the prices for which the sheet names none, or only a sign such as $; may be repeated
+        #[arg(long, value_name = "C", requires = "from", value_parser = currency)]
+        currency: Vec<Currency>,
     },
     /// Load data/ and the feeds into the store
     Load {
@@ -62,7 +65,7 @@ pub enum Command {
         /// Ignore what earlier builds made
         #[arg(long)]
         force: bool,
-        /// Go on even if the load removes over a fifth of a table
+        /// Go on even if over a fifth of a table, or of an edition's prices, is gone
         #[arg(long)]
         allow_shrink: bool,
         /// Leave the catalogs and proofs to `galley worker` processes, and wait for them
@@ -266,4 +269,8 @@ fn pages(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     range
         .filter(|range| *range.start() > 0 && !range.is_empty())
         .ok_or("write a page, or a first and a last: 17-24")
+}
+
+fn currency(text: &str) -> Result<Currency, &'static str> {
+    text.parse().ok().filter(Currency::is_assigned).ok_or("expected a code of ISO 4217, such as EUR")
 }

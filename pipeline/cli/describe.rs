@@ -124,6 +124,12 @@ impl Describe for Report {
                         .iter()
                         .filter(|(count, _)| *count > 0)
                         .map(|(count, what)| format!(", {count} {what}"));
+                    let lists = edition
+                        .prices
+                        .lists
+                        .iter()
+                        .map(|(list, count)| format!(", {count} of them from `{list}`"));
+                    let others = lists.chain(others);
                     let currency =
                         edition.currency.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
                     let pdf = edition

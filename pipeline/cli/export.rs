@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use galley_model::Date;
-use galley_runs::{ExportFormat, ExportOptions, Exported};
+use galley_runs::{ExportFormat, ExportOptions, Exported, Loading};
 
 use crate::arguments::{date, selection};
 use crate::describe::{Describe, counted};
@@ -44,6 +44,25 @@ pub struct Subject {
     /// The file to write [default: one in out/]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    loading: LoadFlags,
+}
+
+/// An export loads as a build does.
+#[derive(Args)]
+pub struct LoadFlags {
+    /// Go on even if over a fifth of a table, or of the edition's prices, is gone
+    #[arg(long)]
+    allow_shrink: bool,
+    /// Run no feeds, and keep the rows that they gave last
+    #[arg(long)]
+    offline: bool,
+}
+
+impl LoadFlags {
+    pub fn loading(&self) -> Loading {
+        Loading::new(self.allow_shrink, self.offline)
+    }
 }
 
 impl Export {
@@ -59,6 +78,7 @@ impl Export {
         ExportOptions {
             selection: selection(subject.publication, subject.edition),
             date,
+            loading: subject.loading.loading(),
             file: subject.output,
             format,
         }

@@ -7,7 +7,7 @@ use clap::Subcommand;
 use galley_runs::ExportedData;
 
 use crate::describe::{Describe, counted};
-use crate::export::Export;
+use crate::export::{Export, LoadFlags};
 
 #[derive(Subcommand)]
 pub enum AnyExport {
@@ -18,6 +18,8 @@ pub enum AnyExport {
         /// The folder to write, or to replace if an export wrote it
         #[arg(short, long, value_name = "DIR", default_value = "out/data")]
         output: PathBuf,
+        #[command(flatten)]
+        loading: LoadFlags,
     },
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, Place};
+use galley_model::{Currency, Diagnostic, Diagnostics, Place};
 use serde::Serialize;
 
 /// Each file's example, path and bytes.
@@ -35,8 +35,13 @@ pub fn init(folder: &Path, example: &str) -> Result<Started, Diagnostics> {
     start(folder, own, Origin::Example { example: example.to_owned() })
 }
 
-pub fn from_sheet(folder: &Path, file: &Path, warnings: &mut Diagnostics) -> Result<Started, Diagnostics> {
-    let galley_runs::Proposal { files, assumptions } = galley_runs::propose(file, warnings)?;
+pub fn from_sheet(
+    folder: &Path,
+    file: &Path,
+    currencies: &[Currency],
+    warnings: &mut Diagnostics,
+) -> Result<Started, Diagnostics> {
+    let galley_runs::Proposal { files, assumptions } = galley_runs::propose(file, currencies, warnings)?;
     let own = files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()));
     start(folder, own, Origin::Sheet { from: file.display().to_string(), assumptions })
 }

@@ -55,10 +55,10 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
     let database = || env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty());
     let project = || Project::open(folder, database());
     match command {
-        Command::Init { dir, from: Some(file), .. } => {
-            printer.run(|_, warnings| init::from_sheet(&dir, &file, warnings))
+        Command::Init { dir, from: Some(file), currency, .. } => {
+            printer.run(|_, warnings| init::from_sheet(&dir, &file, &currency, warnings))
         }
-        Command::Init { dir, example, from: None } => printer.run(|_, _| init::init(&dir, &example)),
+        Command::Init { dir, example, from: None, .. } => printer.run(|_, _| init::init(&dir, &example)),
         Command::Load { allow_shrink, offline } => printer.run(|progress, warnings| {
             let project = project()?.accepting_losses(allow_shrink);
             galley_runs::load(&project, Loading::new(allow_shrink, offline), progress, warnings)
@@ -106,8 +106,11 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Report(report) => {
             printer.run(|_, warnings| hub::report(&project()?, report, printer.json, warnings))
         }
-        Command::Export(export_data::AnyExport::Data { output }) => printer
-            .run(|progress, warnings| galley_runs::export_data(&project()?, &output, progress, warnings)),
+        Command::Export(export_data::AnyExport::Data { output, loading }) => {
+            printer.run(|progress, warnings| {
+                galley_runs::export_data(&project()?, &output, loading.loading(), progress, warnings)
+            })
+        }
         Command::Export(export_data::AnyExport::Edition(export)) => printer.run(|progress, warnings| {
             galley_runs::export(&project()?, &export.options(), progress, warnings)
         }),

@@ -80,10 +80,10 @@ pub fn print_diagnostics(diagnostics: &Diagnostics) -> io::Result<()> {
             }
         }
     }
-    if diagnostics.len() > 1 {
-        let counts = [(errors.len(), "error"), (warnings.len(), "warning")]
-            .into_iter()
-            .filter(|(count, _)| *count > 0);
+    let warnings = warnings.iter().filter(|it| it.is_warning()).count();
+    if errors.len() + warnings > 1 {
+        let counts =
+            [(errors.len(), "error"), (warnings, "warning")].into_iter().filter(|(count, _)| *count > 0);
         writeln!(out, "{}", counts.map(|(count, what)| counted(count, what)).collect::<Vec<_>>().join(", "))?;
     }
     out.flush()

@@ -9,6 +9,7 @@ use galley_model::{Diagnostics, Language};
 use galley_runs::{Project, TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken};
 
 use crate::describe::{Describe, counted};
+use crate::export::LoadFlags;
 use crate::print::Printer;
 
 #[derive(Subcommand)]
@@ -23,12 +24,26 @@ pub enum Translations {
         /// The file to write: .xlf, .xliff or .xlsx [default: one in out/ for each language]
         #[arg(short, long, value_name = "FILE", requires = "language")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        loading: LoadFlags,
     },
     /// Add the translations of returned files to data/
     Import {
         /// XLIFF or xlsx
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
+        /// Take this text, or `all`, though its numbers differ from its source's or it is a copy; may be repeated
+        #[arg(long, value_name = "KEY")]
+        confirm: Vec<String>,
+    },
+    /// Say that stale translations still hold
+    Confirm {
+        /// As an export names them, or `all`
+        #[arg(value_name = "KEY", required = true)]
+        keys: Vec<String>,
+        /// Their language
+        #[arg(long, value_name = "L")]
+        language: Language,
     },
 }
 
@@ -41,16 +56,20 @@ pub enum Format {
 impl Translations {
     pub fn run(self, project: impl Fn() -> Result<Project, Diagnostics>, printer: Printer) -> ExitCode {
         match self {
-            Self::Export { language, format, output } => printer.run(|progress, warnings| {
+            Self::Export { language, format, output, loading } => printer.run(|progress, warnings| {
                 let format = match format {
                     Format::Xliff => TranslationFormat::Xliff,
                     Format::Xlsx => TranslationFormat::Workbook,
                 };
-                let options = TranslationOptions { language, format, file: output };
+                let options =
+                    TranslationOptions { language, format, file: output, loading: loading.loading() };
                 galley_runs::export_translations(&project()?, &options, progress, warnings)
             }),
-            Self::Import { files } => printer.run(|progress, warnings| {
-                galley_runs::import_translations(&project()?, &files, progress, warnings)
+            Self::Import { files, confirm } => printer.run(|progress, warnings| {
+                galley_runs::import_translations(&project()?, &files, &confirm, progress, warnings)
+            }),
+            Self::Confirm { keys, language } => printer.run(|progress, warnings| {
+                galley_runs::confirm_translations(&project()?, &language, &keys, progress, warnings)
             }),
         }
     }
@@ -60,7 +79,9 @@ impl Describe for TranslationsSent {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         self.languages.iter().try_for_each(|sent| match &sent.file {
             Some(file) => {
-                writeln!(out, "{}: {} in {file}", sent.language, counted(sent.texts, "missing text"))
+                let stale =
+                    if sent.stale > 0 { format!(", {} of them stale,", sent.stale) } else { String::new() };
+                writeln!(out, "{}: {}{stale} in {file}", sent.language, counted(sent.texts, "missing text"))
             }
             None => writeln!(out, "{}: nothing is missing", sent.language),
         })
@@ -71,8 +92,11 @@ impl Describe for TranslationsTaken {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         let others = [
             (self.changed, "corrected"),
+            (self.confirmed, "confirmed"),
             (self.unchanged, "there already"),
             (self.untranslated, "left empty"),
+            (self.unfinished, "unfinished"),
+            (self.held, "held for confirmation"),
             (self.refused, "refused"),
         ];
         let others =

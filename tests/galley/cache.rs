@@ -106,8 +106,10 @@ fn a_cached_build_equals_a_forced_one() {
             let wanted: Vec<_> = EDITIONS.iter().filter(|_| rng.bool()).collect();
             let editions: String =
                 wanted.iter().map(|(edition, _)| format!(" --edition {edition}")).collect();
-            let arguments =
-                format!("build --date {date}{editions}{}", if rng.u8(..4) == 0 { " --no-pdf" } else { "" });
+            let arguments = format!(
+                "build --allow-shrink --date {date}{editions}{}",
+                if rng.u8(..4) == 0 { " --no-pdf" } else { "" }
+            );
             let context = format!("seed {seed}, step {step}: {arguments}, after {edit}");
 
             let (mut cached, fresh) = (project.json(&arguments), project.fresh_copy());
@@ -127,7 +129,7 @@ fn a_cached_build_equals_a_forced_one() {
                 assert!(outputs.get(&file) == Some(&bytes), "{context}: {file}");
             }
             // Whatever else is left in the folders that it touched has to be right as well.
-            fresh.run(&format!("build --date {date}"));
+            fresh.run(&format!("build --allow-shrink --date {date}"));
             let is_touched =
                 |file: &str| wanted.is_empty() || wanted.iter().any(|(_, base)| file.contains(base));
             let all = fresh.outputs();

@@ -7,6 +7,7 @@ mod backup;
 mod bmecat;
 mod cache;
 mod cases;
+mod conventions;
 mod crashes;
 #[cfg(unix)]
 mod databases;
@@ -26,6 +27,7 @@ mod press;
 #[cfg(unix)]
 mod publishing;
 mod queue;
+mod required;
 mod schedules;
 #[cfg(unix)]
 mod services;

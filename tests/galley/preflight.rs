@@ -68,7 +68,7 @@ fn an_import_that_does_not_load_leaves_the_data_as_it_was() {
             format!("<trans-unit id='{key}'><source>{source}</source><target>{target}</target></trans-unit>");
         project
             .write("de.xlf", format!("<xliff><file target-language='de'><body>{unit}</body></file></xliff>"));
-        project.command("translations import de.xlf").output().unwrap().status.code()
+        project.command("translations import de.xlf --confirm all").output().unwrap().status.code()
     };
     assert_eq!(import("item:a/cas#1", "67-64-1", "67-64-2"), Some(1));
     assert_eq!(project.names("data"), ["data/items.csv"]);

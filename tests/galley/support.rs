@@ -24,6 +24,11 @@ pub fn shared(path: &str) -> PathBuf {
 }
 
 /// The standard output of a command that has to succeed.
+/// The seeds of a property test. GALLEY_SEEDS asks for another number of them.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("GALLEY_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
 pub fn succeed(command: &mut Command) -> String {
     let Output { status, stdout, stderr } =
         command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
@@ -118,9 +123,13 @@ impl Project {
         outputs.iter().for_each(|(name, bytes)| assert!(*bytes == expected[name], "{name} differs"));
     }
 
+    /// The arguments may start with `-C` and a folder within the project.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_galley"));
-        command.arg("-C").arg(self.folder.path());
+        let inner = arguments.strip_prefix("-C ").and_then(|rest| rest.split_once(' '));
+        let (folder, arguments) =
+            inner.map_or((self.folder.path().into(), arguments), |(it, rest)| (self.path(it), rest));
+        command.arg("-C").arg(folder);
         for (piece, is_quoted) in arguments.split('"').zip([false, true].into_iter().cycle()) {
             command.args(if is_quoted { vec![piece] } else { piece.split_whitespace().collect() });
         }

@@ -71,7 +71,7 @@ fn each_product_says_what_a_reader_of_the_print_gathers() {
 #[test]
 fn a_new_export_leaves_nothing_of_what_is_withdrawn_and_keeps_other_files() {
     let project = Project::empty();
-    project.write("galley.toml", "format = 1\n");
+    project.write("galley.toml", "format = 1\n[facts.cost]\nprint = true\n");
     project.write("data/items.csv", "id,name,remark,cost,image\nA,Anvil,Embargoed,Margin,Preview.png\n");
     project.write("images/Preview.png", "Preview");
     project.write("site/robots.txt", "Mine");

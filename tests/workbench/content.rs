@@ -79,7 +79,8 @@ fn search_finds_by_id_sku_name_and_cas_and_follows_edits_and_loads() {
     assert_eq!(first("nail"), "acetone");
     assert!(!lacking.contains(&"acetone".to_owned()));
     assert_eq!(found(&server, "only=missing&language=fr").len(), lacking.len() + 1);
-    assert_eq!(found(&server, "only=missing&language=de&text=nail").len(), 0);
+    // The German name translates the old English one.
+    assert_eq!(found(&server, "only=missing&language=de&text=nail"), ["acetone"]);
     assert_eq!(
         (found(&server, "only=edited"), found(&server, "only=flagged").len()),
         (vec!["acetone".to_owned()], 0)

@@ -12,7 +12,7 @@ pub fn small() -> Project {
     project.write(
         "galley.toml",
         r#"format = 1
-facts.hazard.required = true
+facts.hazard = { required = true, fallback = true }
 tables.plain.columns = [{ title = "Grade", transform = "grade" }]
 [publications.book]
 root = "book"

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use galley_model::settings::Languages;
 use galley_model::{Diagnostic, FactInfo, FactType, Language, PartName};
 
-use crate::Transforms;
 use crate::source::{Report, Span};
 use crate::syntax::{ByLanguage, Operand, Piece, Placeholder, Reference, Template, Transform};
+use crate::{TransformId, Transforms};
 
 /// A fact type in a transform, with the part that is needed of it.
 struct Mention<'a> {
@@ -120,6 +120,50 @@ fn check_language<T>(
         }
         Some(_) => {}
     }
+}
+
+pub(crate) fn translated(
+    transforms: &Transforms,
+    id: TransformId,
+    (languages, printed): (&Languages, &[Language]),
+    report: &mut Report,
+) {
+    let (transform, name) = (&transforms.transforms[id.0], transforms.name(id));
+    for language in
+        printed.iter().filter(|it| it.primary() != languages.default.primary()).collect::<BTreeSet<_>>()
+    {
+        let own = Vec::from_iter(language.and_broader().map(Some));
+        let is_foreign = |text: &&ByLanguage<Template>| match text {
+            ByLanguage::Same(template) => is_in_a_language(template),
+            _ => {
+                text.choose(&own).is_none()
+                    && text.choose(&languages.preference(language)).is_some_and(is_in_a_language)
+            }
+        };
+        if let Some(text) = transform.rules().map(|rule| &rule.text).find(is_foreign) {
+            let span = if let ByLanguage::Table(_, span) = text { span } else { &transform.span };
+            let message =
+                format!("`{name}` has words that are not in `{language}`, and its facts may not fall back");
+            let remedy = format!(
+                "give its text in each language, as in `text.{} = \"…\"` and `text.{language} = \"…\"`",
+                languages.default
+            );
+            report.add(span.clone(), Diagnostic::error("transform-untranslated", message, remedy));
+        }
+    }
+}
+
+/// Units and initials, as in `UN {number}` and `{limit} ppm`, are the same in all languages.
+fn is_in_a_language(template: &Template) -> bool {
+    let mut found = false;
+    template.pieces(&mut |piece| {
+        if let Piece::Text(text) = piece {
+            let mut words =
+                text.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '.', ':', ';']));
+            found |= words.any(|word| galley_model::has_words(word) && !galley_model::measure::is_unit(word));
+        }
+    });
+    found
 }
 
 pub(crate) fn no_text(language: &Language) -> Diagnostic {

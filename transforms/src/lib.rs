@@ -10,10 +10,10 @@ mod source;
 mod syntax;
 
 use galley_model::settings::Languages;
-use galley_model::{Diagnostics, FactInfo, FactType, FieldName, Language};
+use galley_model::{Diagnostics, FactInfo, FactType, FieldName, Language, PartName};
 use indexmap::IndexSet;
 
-pub use evaluate::{Atom, Environment, Evaluation, Subject};
+pub use evaluate::{Atom, Environment, Evaluation, PrintedPart, Subject};
 pub use html::from_html;
 pub use number::read_number;
 
@@ -68,6 +68,11 @@ impl Transforms {
         &self.reaches[id.0].reads
     }
 
+    /// The parts that its templates name, and those of the same types that its conditions compare.
+    pub fn parts(&self, id: TransformId) -> &[(FactType, PartName)] {
+        &self.reaches[id.0].parts
+    }
+
     /// The fact types that decide what it prints, but that none of its templates name.
     pub fn tests(&self, id: TransformId) -> &[FactType] {
         &self.reaches[id.0].tests
@@ -90,6 +95,19 @@ impl Transforms {
         check::facts(self, facts, &mut report);
         check::languages(self, languages, printed, &mut report);
         self.warnings.iter().cloned().chain(report.finish()).collect()
+    }
+
+    /// An error for each text of these transforms that would print in another language than one of `printed`.
+    /// A text that names no language is in the default one.
+    pub fn check_translated(
+        &self,
+        ids: &[TransformId],
+        languages: &Languages,
+        printed: &[Language],
+    ) -> Diagnostics {
+        let mut report = self.source.report();
+        ids.iter().for_each(|id| check::translated(self, *id, (languages, printed), &mut report));
+        report.finish()
     }
 
     pub fn evaluate(&self, id: TransformId, subject: &Subject, environment: &dyn Environment) -> Evaluation {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_model::limits::EXPRESSION_DEPTH;
-use galley_model::{Diagnostic, FactType, FieldName};
+use galley_model::{Diagnostic, FactType, FieldName, PartName};
 use indexmap::IndexSet;
 
 use crate::TransformId;
@@ -17,6 +17,7 @@ const MOST_PIECES: usize = 10_000;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reach {
     pub reads: Vec<FactType>,
+    pub parts: Vec<(FactType, PartName)>,
     pub tests: Vec<FactType>,
     pub uses: Vec<TransformId>,
     pub has_links: bool,
@@ -121,22 +122,28 @@ impl Resolver<'_, '_> {
 
     fn reach(&self, transform: &Transform, size: Size) -> Reach {
         let (mut reads, mut tests) = (IndexSet::new(), IndexSet::new());
-        let (mut uses, mut has_links) = (BTreeSet::new(), false);
+        let (mut uses, mut parts, mut has_links) = (BTreeSet::new(), IndexSet::new(), false);
         tests.extend(transform.each.iter().map(|(kind, _)| kind.clone()));
         for condition in transform.conditions() {
-            condition.operands(&mut |operand, _| {
-                if let Operand::Count(kind, _) = operand {
-                    tests.insert(kind.clone());
+            condition.operands(&mut |operand, is_compared| match operand {
+                Operand::Count(kind, _) => tests.extend([kind.clone()]),
+                Operand::Value(Placeholder { reference: Reference::Fact(fact), .. }) if is_compared => {
+                    parts.extend([(fact.kind.clone(), fact.part().into())])
                 }
+                _ => {}
             });
         }
         placeholders(transform, &mut |placeholder, prints| {
             has_links |= placeholder.filters.contains(&Filter::Link);
             let named = if prints { &mut reads } else { &mut tests };
             match &placeholder.reference {
-                Reference::Fact(fact) => named.extend([fact.kind.clone()]),
+                Reference::Fact(fact) => {
+                    named.insert(fact.kind.clone());
+                    parts.extend(prints.then(|| (fact.kind.clone(), fact.part().into())));
+                }
                 Reference::Transform(id) => {
                     let other = &self.reaches[id.0];
+                    parts.extend(other.parts.iter().filter(|_| prints).cloned());
                     named.extend(other.reads.iter().cloned());
                     tests.extend(other.tests.iter().cloned());
                     uses.extend(other.uses.iter().chain([id]));
@@ -146,7 +153,15 @@ impl Resolver<'_, '_> {
             }
         });
         let tests = tests.difference(&reads).cloned().collect();
-        Reach { reads: reads.into_iter().collect(), tests, uses: uses.into_iter().collect(), has_links, size }
+        let parts = parts.into_iter().filter(|(kind, _)| reads.contains(kind)).collect();
+        Reach {
+            reads: reads.into_iter().collect(),
+            parts,
+            tests,
+            uses: uses.into_iter().collect(),
+            has_links,
+            size,
+        }
     }
 
     fn transform_size(&self, transform: &Transform) -> Size {

@@ -188,6 +188,11 @@ impl Filter {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Number(_))
     }
+
+    /// Whether it interprets the value, where the others only restyle it.
+    pub fn reads_its_value(&self) -> bool {
+        !matches!(self, Self::Upper | Self::Lower)
+    }
 }
 
 impl Condition {

@@ -1,7 +1,9 @@
 //! What one edition offers, as plain records for other systems. It says what the edition prints, and no more.
 
+use std::collections::BTreeSet;
+
 use galley_model::settings::Edition;
-use galley_model::{Date, Diagnostics, FieldName, ItemId, Kind, NodeId, Package, Price, Sort, Text};
+use galley_model::{Date, Diagnostics, Fact, FieldName, ItemId, Kind, NodeId, Package, Price, Sort, Text};
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 
@@ -9,16 +11,21 @@ use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
 use crate::notes::{Notes, Stage};
 use crate::outline::Node;
+use crate::prices::PriceCounts;
 use crate::prices::choose::Chooser;
 use crate::recipe::Source;
 use crate::sort::Rank;
-use crate::{present, transforms};
+use crate::{present, transforms, wording};
 
 /// In the order of the catalog.
 #[derive(Default)]
 pub struct Assortment {
     pub categories: Vec<Category>,
     pub products: Vec<Product>,
+    /// Those that say a required fact, and so belong wherever their product is offered.
+    pub required_fields: BTreeSet<FieldName>,
+    /// Of the offers that are not restricted.
+    pub counts: PriceCounts,
 }
 
 /// A section or a group.
@@ -56,7 +63,9 @@ pub struct Offer {
     /// The size and unit as they print.
     pub size: Text,
     pub is_restricted: bool,
-    /// By quantity. None are a price on request.
+    /// It has no price, or none for less than its first break.
+    pub is_on_request: bool,
+    /// By quantity.
     pub prices: Vec<Price>,
 }
 
@@ -90,7 +99,7 @@ impl Assortment {
         collector.nodes(&extraction.outline.top, extraction.outline.top_sort, &Heritage::default());
         let Collector { mut assortment, notes, .. } = collector;
         let mut problems: Diagnostics = notes.problems.into_iter().collect();
-        problems.extend(assortment.price(edition, date, store)?);
+        problems.extend(assortment.price(Chooser::new(extraction.plan, edition, date), edition, store)?);
         if problems.has_errors() {
             return Err(problems);
         }
@@ -100,21 +109,25 @@ impl Assortment {
 
     fn price(
         &mut self,
+        mut chooser: Chooser,
         edition: &Edition,
-        date: Date,
         store: &Transaction,
     ) -> Result<Diagnostics, Diagnostics> {
         let prices = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
-        let (mut chosen, mut chooser) = (Vec::new(), Chooser::new(edition, date));
+        let mut chosen = Vec::new();
         let offers = self.products.iter_mut().flat_map(|product| &mut product.offers);
         for offer in offers.filter(|offer| !offer.is_restricted) {
             let sku = &offer.package.sku;
             let own = &prices
                 [prices.partition_point(|it| it.sku < *sku)..prices.partition_point(|it| it.sku <= *sku)];
-            chooser.lines(own, &mut chosen);
+            offer.is_on_request = !chooser.lines(own, &mut chosen);
+            match chosen.first().filter(|_| !offer.is_on_request) {
+                Some(first) => self.counts.add_priced(first),
+                None => self.counts.missing += 1,
+            }
             offer.prices = chosen.iter().copied().cloned().collect();
         }
-        Ok(chooser.finish(store)?)
+        Ok(chooser.finish(store, Some(&self.counts))?)
     }
 }
 
@@ -141,25 +154,33 @@ impl<'a> Collector<'a> {
                 (outer, own) => own.or(outer),
             };
         }
-        if listing.kind() == Kind::Section {
-            return self.nodes(&listing.node.children, listing.node.sort, &heritage);
-        }
-        for statement in listing.fields.iter().filter_map(|field| self.statement(listing, field)) {
-            if !heritage.statements.contains(&statement) {
-                heritage.statements.push(statement);
-            }
+        let is_section = listing.kind() == Kind::Section;
+        let inherited =
+            listing.inherited.iter().flat_map(|it| it.fields.iter().map(|field| (field, &it.facts)));
+        for (field, facts) in inherited.chain(listing.fields.iter().map(|field| (field, &listing.facts))) {
+            let is_required = !field.required.is_empty();
+            let statement = self.statement(listing, field, facts).filter(|_| is_required || !is_section);
+            self.assortment
+                .required_fields
+                .extend(statement.iter().filter(|_| is_required).map(|it| it.name.clone()));
+            heritage.statements.extend(statement.filter(|it| !heritage.statements.contains(it)));
         }
         let images: Vec<_> = present::images(listing).filter_map(|image| image.file).collect();
-        if !images.is_empty() {
+        if self.extraction.plan.required("image").is_some() {
+            heritage
+                .images
+                .extend(Vec::from_iter(images.into_iter().filter(|it| !heritage.images.contains(it))));
+        } else if !images.is_empty() && !is_section {
             heritage.images = images;
         }
         match listing.kind() {
+            Kind::Section => self.nodes(&listing.node.children, listing.node.sort, &heritage),
             Kind::Product => self.product(listing, heritage),
             _ => listing.children.iter().for_each(|child| self.listing(child, &heritage)),
         }
     }
 
-    fn statement(&self, listing: &Listing, field: &Field) -> Option<Statement> {
+    fn statement(&self, listing: &Listing, field: &Field, facts: &[Fact]) -> Option<Statement> {
         let extraction = self.extraction;
         let recipe = extraction.plan.recipe.field(field.number);
         let is_column = transforms::columns(extraction, listing).contains(&field.number);
@@ -167,9 +188,18 @@ impl<'a> Collector<'a> {
         let (has_label, values) = match recipe.source {
             Source::Transform(_) => (is_column, vec![field.text.plain_lines()]),
             source => {
-                let facts = listing.facts.iter().filter(|fact| field.prints(fact));
-                let values = facts.map(|fact| transforms::as_it_is(extraction, fact).plain_lines());
-                (is_column || source == Source::LabelledFacts, values.collect())
+                let facts = facts.iter().filter(|fact| field.prints(fact));
+                let values = facts.map(|fact| {
+                    wording::with_names(
+                        extraction,
+                        fact,
+                        wording::readable_parts(fact)
+                            .filter(|at| field.prints_part(fact, &fact.parts[*at].0)),
+                    )
+                    .plain_lines()
+                });
+                let values = values.filter(|value| !value.is_empty());
+                (is_column || source.is_labelled(), values.collect())
             }
         };
         let label = (has_label && !label.is_empty()).then(|| label.to_owned());
@@ -178,25 +208,23 @@ impl<'a> Collector<'a> {
 
     fn product(&mut self, listing: &Listing, Heritage { category, name, statements, images }: Heritage) {
         let (id, products) = (listing.item.id.clone(), &mut self.assortment.products);
-        let content = self.extraction.plan.content;
+        let (plan, content) = (self.extraction.plan, self.extraction.plan.content);
+        let shown = |package: &Package| {
+            let mut shown = package.clone();
+            shown.extra.retain(|(column, _)| plan.may_show(column.as_str(), "value"));
+            shown
+        };
         let offer = |package: &Package| Offer {
-            package: package.clone(),
+            package: shown(package),
             size: present::size(self.extraction, package),
             is_restricted: (self.edition.country.as_ref())
                 .is_some_and(|country| content.is_sku_restricted(listing.node.item, &package.sku, country)),
+            is_on_request: false,
             prices: Vec::new(),
         };
         let mut offers: Vec<_> = listing.packages.iter().map(offer).collect();
-        if content.packages(listing.node.item).is_empty() {
-            let (seq, size, unit, extra) = Default::default();
-            offers.push(offer(&Package {
-                sku: id.as_str().into(),
-                item: id.clone(),
-                seq,
-                size,
-                unit,
-                extra,
-            }));
+        if !content.has_prices && content.packages(listing.node.item).is_empty() {
+            offers.push(offer(&Package::of_item(&id)));
         }
         let name = name.unwrap_or_else(|| id.to_string());
         let mut product = Product {

@@ -1,12 +1,13 @@
 //! Looks over a finished listing for facts that should print and do not.
 
-use galley_model::{Diagnostic, Fact, Kind};
+use galley_model::settings::FactSettings;
+use galley_model::{Diagnostic, Fact, Kind, Severity, closest, has_words, status};
 
 use crate::extraction::Extraction;
-use crate::listing::{FactKey, Listing, subject_of};
+use crate::listing::{FactKey, Field, Listing, subject_of};
 use crate::notes::Notes;
-use crate::recipe::is_built_in;
-use crate::{present, transforms};
+use crate::recipe::{Source, is_built_in};
+use crate::{present, transforms, wording};
 
 pub fn apply(extraction: &Extraction, listing: &Listing, notes: &mut Notes) {
     listing.children.iter().for_each(|child| apply(extraction, child, notes));
@@ -16,65 +17,165 @@ pub fn apply(extraction: &Extraction, listing: &Listing, notes: &mut Notes) {
     notes.counts.listings += 1;
     notes.counts.products += u64::from(listing.kind() == Kind::Product);
     notes.counts.packages += listing.packages.len() as u64;
+    check_facts(extraction, listing, notes);
+    let severity = if extraction.plan.settings.fact("image").is_required() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    for image in present::images(listing) {
+        let problem = image.check(extraction).map(|problem| problem.with_severity(severity));
+        notes.problems.extend(problem.map(|problem| problem.for_item(&listing.item.id)));
+    }
+}
+
+/// The problems of the listing's own facts and fields.
+pub fn check_facts(extraction: &Extraction, listing: &Listing, notes: &mut Notes) {
     notes.problems.extend(listing.fields.iter().flat_map(|field| field.problems.iter().cloned()));
     for fact in &listing.facts {
-        let problems =
-            [unprinted(extraction, listing, fact), untranslated(extraction, fact), stray(listing, fact)];
+        let required = extraction.plan.required(&fact.kind);
+        let lost = match required {
+            _ if is_built_in(listing.kind(), fact.kind.as_str()) => None,
+            Some(settings) => unprinted_part(extraction, listing, fact, settings),
+            None => unprinted(extraction, listing, fact),
+        };
+        let misspelt = required.and_then(|_| misspelt_key(extraction, fact));
+        let problems = [
+            lost,
+            misspelt,
+            untranslated(extraction, fact),
+            doubtful_number(extraction, listing, fact),
+            stray(listing, fact),
+        ];
         let place = |problem: Diagnostic| problem.for_item(&listing.item.id).in_field(&fact.kind);
         notes.problems.extend(problems.into_iter().flatten().map(place));
     }
-    for image in present::images(listing) {
-        notes.problems.extend(image.check(extraction).map(|problem| problem.for_item(&listing.item.id)));
+}
+
+/// A required part has to print, unless a suppression has switched off a field that printed it.
+fn unprinted_part(
+    extraction: &Extraction,
+    listing: &Listing,
+    fact: &Fact,
+    settings: &FactSettings,
+) -> Option<Diagnostic> {
+    let (kind, key) = (&fact.kind, FactKey::of(fact));
+    let fields = || listing.fields.iter().chain(&listing.suppressed_fields);
+    let parts = fact.parts.iter().filter(|(part, _)| settings.requires(part.as_str()));
+    let (printed, lost): (Vec<_>, Vec<_>) =
+        parts.partition(|(part, _)| fields().any(|it| it.prints_part(fact, part)));
+    let (part, _) = lost.into_iter().find(|(_, text)| !is_said_flag(extraction, listing, fact, text))?;
+    let (what, remedy) = match (reader(extraction, listing, fact), printed.first()) {
+        // A part that is merely left out prints in a field of its own, so this one looks private or shows nothing.
+        (_, Some((other, _))) => (
+            format!("`{part}` of {key}"),
+            format!("list the parts that must print under [facts.{kind}], as in `required = [\"{other}\"]`"),
+        ),
+        (Some(field), None) => (key.to_string(), fitting_remedy(field)),
+        (None, None) => (
+            key.to_string(),
+            format!("add `{kind}`, or a transform that prints it, to the publication's `fields`"),
+        ),
+    };
+    Some(Diagnostic::error("required-unprinted", format!("the required {what} does not print"), remedy))
+}
+
+/// A flag such as `flammable` says its piece by making a field print, or if it is not set, by leaving it out.
+fn is_said_flag(extraction: &Extraction, listing: &Listing, fact: &Fact, value: &str) -> bool {
+    let recipe = &extraction.plan.recipe;
+    let tests_it =
+        |field: &Field| recipe.field(field.number).tests.contains(&fact.kind) && !field.text.is_empty();
+    match status::truth(value) {
+        Some(true) => listing.fields.iter().chain(&listing.suppressed_fields).any(tests_it),
+        Some(false) => recipe.all().any(|field| field.tests.contains(&fact.kind)),
+        None => false,
     }
 }
 
 fn unprinted(extraction: &Extraction, listing: &Listing, fact: &Fact) -> Option<Diagnostic> {
-    let kind = &fact.kind;
-    if listing.fields.iter().any(|field| field.prints(fact))
-        || is_built_in(listing.kind(), kind.as_str())
-        || extraction.is_silenced(listing, kind)
-    {
+    if listing.fields.iter().any(|field| field.prints(fact)) || extraction.is_silenced(listing, &fact.kind) {
         return None;
     }
-    let (recipe, key) = (&extraction.plan.recipe, FactKey::of(fact));
-    let mut fields = recipe.fields(transforms::columns(extraction, listing));
-    let reader = fields.find(|(_, field)| field.reads.contains(kind)).map(|(_, field)| &field.name);
-    let remedy = || match reader {
-        Some(field) => {
-            format!("give `{field}` a template or an `each` that fits it, correct the fact, or suppress it")
-        }
-        None => format!("add `{kind}`, or a transform that prints it, to the publication's `fields`"),
+    // HTML may show nothing at all, as an empty paragraph does.
+    let field =
+        reader(extraction, listing, fact).filter(|_| !wording::as_it_is(extraction, fact).is_empty())?;
+    let message = format!("`{field}` reads {}, but does not print it", FactKey::of(fact));
+    Some(Diagnostic::warning("unprinted-fact", message, fitting_remedy(field)))
+}
+
+/// The first of the listing's fields that is there to print some part of the fact.
+fn reader<'a>(extraction: &Extraction<'a>, listing: &Listing, fact: &Fact) -> Option<&'a str> {
+    let mut fields =
+        extraction.plan.recipe.fields(transforms::columns(extraction, listing)).map(|(_, field)| field);
+    let reader = fields.find(|it| {
+        it.source != Source::MissingParts
+            && it.reads.contains(&fact.kind)
+            && it.parts_of(fact).next().is_some()
+    });
+    reader.map(|field| field.name.as_str())
+}
+
+fn fitting_remedy(field: &str) -> String {
+    format!("give `{field}` a template or an `each` that fits it, correct the fact, or suppress it")
+}
+
+/// A text such as `hazard.flamable`, among phrases such as `hazard.flammable`, would print as it is.
+fn misspelt_key(extraction: &Extraction, fact: &Fact) -> Option<Diagnostic> {
+    let keys = || extraction.plan.content.phrases.iter().map(|phrase| phrase.key.as_str());
+    let looks_like_key = |text: &&str| {
+        let Some((family, name)) = text.rsplit_once('.') else { return false };
+        !name.is_empty()
+            && !text.contains(char::is_whitespace)
+            && has_words(text)
+            && extraction.voice.phrases.get(text).is_none()
+            && keys().any(|key| key.rsplit_once('.').is_some_and(|(other, _)| other == family))
     };
-    // A flag such as `flammable` says its piece by making a field print.
-    let decides = || {
-        listing.fields.iter().any(|it| recipe.field(it.number).tests.contains(kind) && !it.text.is_empty())
+    let text = fact.content().map(|(_, text)| text.as_str()).find(looks_like_key)?;
+    let language = &extraction.voice.language;
+    let remedy = match closest(text, keys().filter(|key| *key != text)) {
+        Some(key) => format!("write `{key}`, or add the phrase"),
+        None => "add it to the phrases table, or correct the key".to_owned(),
     };
-    if extraction.plan.settings.fact(kind.as_str()).required && (reader.is_some() || !decides()) {
-        return Some(Diagnostic::error(
-            "required-unprinted",
-            format!("the required {key} does not print"),
-            remedy(),
-        ));
-    }
-    reader.map(|field| {
-        Diagnostic::warning(
-            "unprinted-fact",
-            format!("`{field}` reads {key}, but does not print it"),
-            remedy(),
-        )
-    })
+    Some(Diagnostic::error("unknown-phrase", format!("there is no phrase `{text}` for `{language}`"), remedy))
 }
 
 /// A hazard that is stored as a phrase key must not slip into another language by way of its phrase.
 fn untranslated(extraction: &Extraction, fact: &Fact) -> Option<Diagnostic> {
-    if extraction.plan.settings.fact(fact.kind.as_str()).fallback {
+    if extraction.plan.settings.fact(fact.kind.as_str()).may_fall_back() {
         return None;
     }
-    let (_, key) = fact.content().find(|(_, text)| extraction.voice.phrases.is_fallback(text))?;
-    let language = &extraction.voice.language;
-    let message =
-        format!("the phrase `{key}` has no text in `{language}`, and `{}` may not fall back", fact.kind);
+    let voice = extraction.voice;
+    let is_foreign = |key: &str| {
+        voice.phrases.is_fallback(key)
+            || (!voice.is_default
+                && voice.phrases.untagged(key).is_some_and(has_words)
+                && extraction.plan.settings.fact(fact.kind.as_str()).translate != Some(false))
+    };
+    let (_, key) = fact.content().find(|(_, text)| is_foreign(text))?;
+    let language = &voice.language;
+    let message = format!(
+        "the phrase `{key}` has no current text in `{language}`, and `{}` may not fall back",
+        fact.kind
+    );
     Some(Diagnostic::error("missing-translation", message, format!("add the phrase in `{language}`")))
+}
+
+/// A load keeps `4,500 kg` as typed where nothing decides it. Readers of the default language take it as its author
+/// did, but those of a language with the other decimal mark would be out by a factor of a thousand.
+fn doubtful_number(extraction: &Extraction, listing: &Listing, fact: &Fact) -> Option<Diagnostic> {
+    if extraction.voice.has_default_decimal_mark || fact.is_verbatim {
+        return None;
+    }
+    let part =
+        wording::readable_parts(fact).find(|part| wording::is_undecided_measure(extraction, fact, *part))?;
+    let (name, text) = &fact.parts[part];
+    listing.fields.iter().find(|field| field.prints_part(fact, name))?;
+    let message = format!(
+        "`{text}` can be read in two ways, and a reader of `{}` would take the other",
+        extraction.voice.language
+    );
+    let remedy = "type it without a thousands separator, or set `decimal = \".\"` or `decimal = \",\"` under [data] in galley.toml";
+    Some(Diagnostic::error("ambiguous-number", message, remedy))
 }
 
 fn stray(listing: &Listing, fact: &Fact) -> Option<Diagnostic> {

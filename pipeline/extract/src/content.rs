@@ -1,13 +1,15 @@
 //! What one snapshot of the store holds, indexed for the stages. Prices are read apart, a currency at a time.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use galley_model::{
-    Country, Diagnostic, FactInfo, FactValue, Item, ItemId, Kind, Package, Phrase, Restricted, Sku, limits,
+    Country, Diagnostic, FactInfo, FactValue, Item, ItemId, Kind, Package, PartName, Phrase, Restricted, Sku,
+    Text, limits,
 };
 use galley_store::{FactTable, Scope, Transaction};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// An item's position in one `Content`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +29,12 @@ struct Relations {
     restricted_in: Vec<Country>,
 }
 
+/// The items, or the items of the packages, that have one status.
+pub(crate) struct Holders {
+    pub first: ItemId,
+    pub count: usize,
+}
+
 pub struct Content {
     items: Vec<Item>,
     numbers: FxHashMap<ItemId, ItemNo>,
@@ -35,7 +43,12 @@ pub struct Content {
     /// The facts of items that have been edited since `facts` was read.
     newer_facts: FxHashMap<ItemId, Arc<FactTable>>,
     packages: Vec<Package>,
+    package_columns: BTreeSet<PartName>,
+    statuses: BTreeMap<Text, Holders>,
     restricted_skus: FxHashMap<Sku, Vec<Country>>,
+    /// Those in which something is restricted.
+    pub(crate) restricting_countries: BTreeSet<Country>,
+    pub(crate) has_prices: bool,
     pub(crate) fact_types: Vec<FactInfo>,
     pub(crate) phrases: Vec<Phrase>,
     /// False when only some items were read, so that a missing one proves nothing.
@@ -101,12 +114,20 @@ impl Content {
             facts,
             newer_facts: FxHashMap::default(),
             packages,
+            package_columns: BTreeSet::new(),
+            statuses: BTreeMap::new(),
             restricted_skus: FxHashMap::default(),
+            restricting_countries: BTreeSet::new(),
+            has_prices: !store.currencies()?.is_empty(),
             fact_types: store.fact_types()?,
             phrases: store.phrases()?,
             is_whole,
         };
         content.relate();
+        content.survey();
+        if content.has_prices {
+            content.add_own_packages();
+        }
         for restriction in store.restrictions()? {
             let countries = match restriction.subject {
                 Restricted::Sku(sku) => content.restricted_skus.entry(sku).or_default(),
@@ -115,7 +136,8 @@ impl Content {
                     None => continue,
                 },
             };
-            countries.push(restriction.country);
+            countries.push(restriction.country.clone());
+            content.restricting_countries.insert(restriction.country);
         }
         Ok(content)
     }
@@ -133,6 +155,36 @@ impl Content {
                 self.relations[item.index()].packages = start..start + packages.len();
             }
             start += packages.len();
+        }
+    }
+
+    fn survey(&mut self) {
+        for (column, _) in self.packages.iter().flat_map(|package| &package.extra) {
+            if !self.package_columns.contains(column) {
+                self.package_columns.insert(column.clone());
+            }
+        }
+        let of_items = self.items.iter().filter_map(|item| Some((item.status.as_deref()?, &item.id)));
+        let of_packages = self.packages.iter().filter_map(|package| Some((package.status()?, &package.item)));
+        for (status, item) in of_items.chain(of_packages) {
+            let holders = self.statuses.entry(status.into());
+            holders.or_insert_with(|| Holders { first: item.clone(), count: 0 }).count += 1;
+        }
+    }
+
+    /// Where there are prices, a product with no package is ordered by its id, and its price is missing. That does
+    /// not go for one whose id is the SKU of another product's package.
+    fn add_own_packages(&mut self) {
+        let is_bare =
+            |at: &usize| self.items[*at].kind == Kind::Product && self.relations[*at].packages.is_empty();
+        let mut bare = Vec::from_iter((0..self.items.len()).filter(is_bare));
+        if !bare.is_empty() {
+            let taken = FxHashSet::from_iter(self.packages.iter().map(|package| package.sku.as_str()));
+            bare.retain(|at| !taken.contains(self.items[*at].id.as_str()));
+        }
+        for at in bare {
+            self.relations[at].packages = self.packages.len()..self.packages.len() + 1;
+            self.packages.push(Package::of_item(&self.items[at].id));
         }
     }
 
@@ -171,13 +223,17 @@ impl Content {
         &self.packages[self.relations[item.index()].packages.clone()]
     }
 
-    pub(crate) fn has_package_column(&self, name: &str) -> bool {
-        let has_it = |package: &Package| package.extra.iter().any(|(column, _)| column == name);
-        matches!(name, "size" | "unit") || !self.is_whole || self.packages.iter().any(has_it)
+    /// Besides `size` and `unit`.
+    pub(crate) fn package_columns(&self) -> impl Iterator<Item = &PartName> {
+        self.package_columns.iter()
     }
 
-    pub(crate) fn is_discontinued(&self, item: ItemNo) -> bool {
-        self.lineage(item).any(|item| self.item(item).discontinued)
+    pub(crate) fn has_package_column(&self, name: &str) -> bool {
+        matches!(name, "size" | "unit") || !self.is_whole || self.package_columns().any(|it| it == name)
+    }
+
+    pub(crate) fn statuses(&self) -> impl Iterator<Item = (&str, &Holders)> {
+        self.statuses.iter().map(|(status, holders)| (status.as_str(), holders))
     }
 
     pub(crate) fn is_restricted(&self, item: ItemNo, country: &Country) -> bool {

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use compact_str::format_compact;
-use galley_model::{Diagnostics, Fact, FactType, Item, Kind, Package, PartName, RichText};
+use galley_model::{Diagnostics, Fact, FactType, Item, ItemId, Kind, Package, PartName, RichText, Text};
 use smallvec::SmallVec;
 
 use crate::outline::Node;
 use crate::recipe::FieldNo;
+use crate::wording;
 
 pub struct Listing<'a> {
     pub node: &'a Node,
@@ -22,7 +23,18 @@ pub struct Listing<'a> {
     pub silenced: Vec<FieldNo>,
     /// What suppressions took from `facts`.
     pub suppressed: Vec<Fact>,
+    /// What the `silenced` fields had printed.
+    pub suppressed_fields: Vec<Field>,
+    /// What those above it at home would have said, outermost first. It prints before `fields`.
+    pub inherited: Vec<Inherited>,
     pub children: Vec<Listing<'a>>,
+}
+
+/// Finished fields of another listing, with the facts that they print.
+pub struct Inherited {
+    pub item: ItemId,
+    pub facts: Vec<Fact>,
+    pub fields: Vec<Field>,
 }
 
 #[derive(Clone)]
@@ -30,6 +42,10 @@ pub struct Field {
     pub number: FieldNo,
     pub text: RichText,
     pub atoms: SmallVec<[Atom; 1]>,
+    /// The parts that it leaves out of the facts that it prints.
+    pub omitted: Vec<(FactKey, PartName)>,
+    /// The text that stands for each required part that it prints, after the part's type.
+    pub required: Vec<(FactType, Text)>,
     pub problems: Diagnostics,
 }
 
@@ -65,6 +81,17 @@ impl fmt::Display for FactKey {
 }
 
 impl Field {
+    pub fn new(number: FieldNo) -> Self {
+        let (text, atoms, omitted, required, problems) = Default::default();
+        Self { number, text, atoms, omitted, required, problems }
+    }
+
+    /// Notes which parts it leaves out of a fact that it prints. `is_printed` gets the position of each.
+    pub fn note_omitted(&mut self, fact: &Fact, is_printed: impl Fn(usize) -> bool) {
+        let omitted = wording::readable_parts(fact).filter(|part| !is_printed(*part));
+        self.omitted.extend(omitted.map(|part| (FactKey::of(fact), fact.parts[part].0.clone())));
+    }
+
     pub fn facts(&self) -> impl Iterator<Item = &FactKey> {
         self.atoms.iter().flat_map(|atom| &atom.facts)
     }
@@ -72,9 +99,49 @@ impl Field {
     pub fn prints(&self, fact: &Fact) -> bool {
         self.facts().any(|key| key.is(fact))
     }
+
+    pub fn prints_part(&self, fact: &Fact, part: &PartName) -> bool {
+        self.says(&FactKey::of(fact), part)
+    }
+
+    /// As `prints_part`, for a fact that is known to have the part.
+    pub fn says(&self, fact: &FactKey, part: &PartName) -> bool {
+        self.facts().any(|key| key == fact) && !self.omitted.iter().any(|(key, it)| key == fact && it == part)
+    }
+
+    /// The parts that it prints of one of its facts.
+    pub fn parts<'f>(&self, fact: &'f Fact) -> impl Iterator<Item = &'f PartName> {
+        let parts = fact.parts.iter().map(|(part, _)| part);
+        parts.filter(move |part| !PartName::is_for_galley(part.as_str()) && self.prints_part(fact, part))
+    }
 }
 
-impl Listing<'_> {
+impl<'a> Listing<'a> {
+    pub fn new(node: &'a Node, item: &'a Item, facts: Vec<Fact>, packages: Cow<'a, [Package]>) -> Self {
+        let (fields, silenced, suppressed, suppressed_fields, inherited, children) = Default::default();
+        Self {
+            node,
+            item,
+            facts,
+            packages,
+            fields,
+            silenced,
+            suppressed,
+            suppressed_fields,
+            inherited,
+            children,
+        }
+    }
+
+    pub fn inherited_fields(&self) -> impl Iterator<Item = &Field> {
+        self.inherited.iter().flat_map(|inherited| &inherited.fields)
+    }
+
+    /// Those that it inherits, and then its own.
+    pub fn all_fields(&self) -> impl Iterator<Item = &Field> {
+        self.inherited_fields().chain(&self.fields)
+    }
+
     pub fn kind(&self) -> Kind {
         self.node.kind
     }
@@ -132,7 +199,7 @@ pub fn adopt(into: &mut Vec<Fact>, from: &[Fact], positions: &[usize]) -> Vec<Fa
             None => {
                 let mut parts: SmallVec<_> = fact.content().cloned().collect();
                 parts.extend(subject.map(|key| (PartName::ABOUT, format_compact!("{key}"))));
-                let copy = Fact { kind: fact.kind.clone(), seq: next_seq(into, &fact.kind), parts };
+                let copy = Fact { kind: fact.kind.clone(), seq: next_seq(into, &fact.kind), parts, ..*fact };
                 let key = FactKey::of(&copy);
                 into.push(copy);
                 key

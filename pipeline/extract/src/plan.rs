@@ -2,23 +2,26 @@
 
 use std::sync::OnceLock;
 
-use galley_model::settings::{Edition, Publication};
+use galley_model::settings::{Edition, FactSettings, Publication};
 use galley_model::{
-    Diagnostic, Diagnostics, FactInfo, FactType, Language, OutlineRow, PartName, PublicationName, Settings,
-    closest,
+    Diagnostic, Diagnostics, Fact, FactInfo, FactType, Language, OutlineRow, Package, PartName,
+    PublicationName, Settings, Severity, closest,
 };
 use galley_store::Transaction;
 use galley_transforms::Transforms;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::content::Content;
+use crate::content::{Content, ItemNo};
+use crate::fragments::check_required_columns;
 use crate::notes::Notes;
 use crate::outline::Selections;
+use crate::private::{self, Private};
 use crate::recipe::Recipe;
 use crate::style::Style;
 use crate::suppress::Suppressions;
 use crate::tables::check_widgets;
+use crate::wording::Codes;
 
 /// The files of a project that say how content becomes print.
 pub struct Instructions {
@@ -50,6 +53,15 @@ pub struct Plan<'a> {
     pub(crate) recipe: Recipe,
     /// The parts of each type that has several, in the order of their columns.
     pub(crate) part_orders: FxHashMap<FactType, Vec<PartName>>,
+    pub(crate) codes: Codes,
+    /// What is private, and named by no field, index or cross reference.
+    private: Private,
+    /// The required types, of which most projects have none or a few.
+    required: Vec<(&'a str, &'a FactSettings)>,
+    /// The columns of `packages` that have the name of one.
+    pub(crate) required_columns: Vec<PartName>,
+    /// The statuses that keep an item or a package out of the catalog.
+    off_sale: Vec<&'a str>,
     /// Found when first asked for: the workbench makes a plan for each view, and has no use for it there.
     tagged: OnceLock<Vec<(FactType, PartName)>>,
 }
@@ -76,10 +88,13 @@ impl<'a> Plan<'a> {
     ) -> Result<Self, Diagnostics> {
         let settings = &instructions.settings;
         let editions = publication.editions(&settings.languages, &store.currencies()?);
-        let types = fact_types(content, &instructions.fragments);
+        let types = fact_types(content, instructions);
         let languages: Vec<Language> = editions.iter().map(|edition| edition.language.clone()).collect();
         let mut problems = instructions.transforms.check(&types, &settings.languages, &languages);
-        let recipe = Recipe::new(instructions, (name, publication), &types, &mut problems);
+        let private = Private::find(&types, content, settings);
+        let recipe = Recipe::new(instructions, (name, publication), (&types, &private), &mut problems);
+        let required = settings.facts.iter().filter(|(_, fact)| fact.is_required());
+        let statuses = content.statuses().map(|(status, _)| status);
         let suppressions = Suppressions::compile(store.suppressions(name)?, &mut problems);
         let outline_rows = store.outline_rows(name)?;
         let selections = select(&outline_rows, &mut problems);
@@ -97,8 +112,23 @@ impl<'a> Plan<'a> {
             suppressions,
             recipe,
             part_orders: with_parts.map(|info| (info.kind.clone(), info.parts.clone())).collect(),
+            codes: Codes::find(&types),
+            private,
+            required: required.map(|(kind, fact)| (kind.as_str(), fact)).collect(),
+            required_columns: required_columns(content, settings).cloned().collect(),
+            off_sale: statuses.filter(|status| settings.data.is_on_sale(status) != Some(true)).collect(),
             tagged: OnceLock::new(),
         };
+        plan.release_named_types();
+        if publication.fields.iter().any(|it| it == Publication::OTHER_FIELDS)
+            || instructions.style.own.is_some()
+        {
+            problems.extend(plan.private.note(&types));
+        }
+        problems.extend(private::check_statuses(content, settings));
+        problems.extend(check_required_columns(&plan));
+        problems.extend(plan.check_translated_transforms(&languages));
+        plan.check_countries(&mut problems);
         plan.check_fact_types(&types, &mut problems);
         plan.check_bases(&mut problems);
         plan.check_price_lists(store, &mut problems)?;
@@ -132,6 +162,89 @@ impl<'a> Plan<'a> {
             .get_or_init(|| tagged.into_iter().map(|(kind, part)| (kind.into(), part.into())).collect())
     }
 
+    /// The settings of a type, if it is required.
+    pub(crate) fn required(&self, kind: &(impl PartialEq<str> + ?Sized)) -> Option<&'a FactSettings> {
+        self.required.iter().find(|(name, _)| kind == *name).map(|(_, settings)| *settings)
+    }
+
+    /// Whether the part at this position of a fact has to print.
+    pub(crate) fn requires(&self, fact: &Fact, part: usize) -> bool {
+        self.required(&fact.kind).is_some_and(|settings| settings.requires(fact.parts[part].0.as_str()))
+    }
+
+    /// Whether a stylesheet or an export may see a part of a fact, or the `value` of a package's column.
+    pub(crate) fn may_show(&self, kind: &str, part: &str) -> bool {
+        self.settings.fact(kind).may_print() && !self.private.holds(kind, part)
+    }
+
+    /// Whether its own status, or that of an item above it at home, keeps it out of the catalog.
+    pub(crate) fn is_off_sale(&self, item: ItemNo) -> bool {
+        let mut statuses =
+            self.content.lineage(item).filter_map(|it| self.content.item(it).status.as_deref());
+        !self.off_sale.is_empty() && statuses.any(|status| self.off_sale.contains(&status))
+    }
+
+    pub(crate) fn is_package_off_sale(&self, package: &Package) -> bool {
+        !self.off_sale.is_empty() && package.status().is_some_and(|status| self.off_sale.contains(&status))
+    }
+
+    fn release_named_types(&mut self) {
+        let (transforms, publication) = (&self.instructions.transforms, self.publication);
+        let of_fields = self.recipe.all().flat_map(|field| &field.reads);
+        for kind in of_fields.chain(&publication.xrefs).chain(publication.indexes.values().map(|it| &it.kind))
+        {
+            self.private.release(kind, None);
+        }
+        for (kind, part) in self.recipe.transforms().flat_map(|id| transforms.parts(id)) {
+            self.private.release(kind, Some(part));
+        }
+    }
+
+    /// A transform's own words may be all that a reader gets of a fact that may not fall back.
+    fn check_translated_transforms(&self, languages: &[Language]) -> Diagnostics {
+        let transforms = &self.instructions.transforms;
+        let is_strict = |kind: &FactType| {
+            let settings = self.settings.fact(kind.as_str());
+            settings.is_required() && !settings.may_fall_back() && settings.translate != Some(false)
+        };
+        let mut ids = Vec::from_iter(self.recipe.transforms());
+        ids.extend(self.recipe.transforms().flat_map(|id| transforms.uses(id)));
+        ids.retain(|id| transforms.reads(*id).iter().chain(transforms.tests(*id)).any(is_strict));
+        ids.sort_unstable();
+        ids.dedup();
+        transforms.check_translated(&ids, &self.settings.languages, languages)
+    }
+
+    /// An edition without a real country would offer what its readers may not buy.
+    fn check_countries(&self, problems: &mut Diagnostics) {
+        let Some(example) = self.content.restricting_countries.first() else { return };
+        for edition in self.editions.iter().filter(|it| !self.publication.is_for_no_country(&it.name)) {
+            let name = &edition.name;
+            let message = match &edition.country {
+                Some(country) if country.is_assigned() => continue,
+                Some(code) => {
+                    format!("`{code}` is no country, so no restriction would hold in the edition `{name}`")
+                }
+                None => format!(
+                    "there are restrictions, and the edition `{name}` has no country for them to hold in"
+                ),
+            };
+            let region = edition
+                .language
+                .as_str()
+                .rsplit('-')
+                .next()
+                .filter(|it| it.len() == 2 && *it == it.to_uppercase());
+            let remedy = format!(
+                "under [publications.{}.editions.{name}] in galley.toml, set `country = \"{}\"`, or `country = \"none\"` if no restriction applies",
+                self.name,
+                region.unwrap_or(example.as_str())
+            );
+            let problem = Diagnostic::error("missing-country", message, remedy);
+            problems.push(self.locate(problem, &["editions", name.as_str(), "country"]));
+        }
+    }
+
     /// Places a problem on a setting of this publication.
     pub(crate) fn locate(&self, problem: Diagnostic, path: &[&str]) -> Diagnostic {
         self.settings.locate(problem, &[&["publications", self.name.as_str()], path].concat())
@@ -141,7 +254,7 @@ impl<'a> Plan<'a> {
     fn check_fact_types(&self, types: &[FactInfo], problems: &mut Diagnostics) {
         let publication = |path: &[&'a str]| [&["publications", self.name.as_str()], path].concat();
         let mut uses: Vec<(&FactType, Vec<&str>, bool)> = Vec::new();
-        for (key, kinds) in [("xrefs", &self.publication.xrefs), ("dedupe", &self.publication.dedupe)] {
+        for (key, kinds) in self.publication.type_lists() {
             uses.extend(kinds.iter().map(|kind| (kind, publication(&[key, kind.as_str()]), key == "xrefs")));
         }
         for (name, index) in self.publication.indexes.iter().filter(|(_, index)| index.kind != *"sku") {
@@ -152,12 +265,22 @@ impl<'a> Plan<'a> {
         uses.extend(of_facts.map(|kind| (kind, vec!["facts", kind.as_str()], false)));
 
         for (kind, path, prints) in uses {
-            let problem = if prints && !self.settings.fact(kind.as_str()).print {
+            let problem = if prints && !self.settings.fact(kind.as_str()).may_print() {
                 unprintable(kind)
             } else if types.iter().all(|info| info.kind != *kind) {
                 let known = types.iter().map(|info| info.kind.as_str());
-                let remedy = suggest(kind.as_str(), known, "remove it, or add such facts to the data");
+                let remedy =
+                    suggest(kind.as_str(), known.clone(), "remove it, or add such facts to the data");
+                let fact = self.settings.fact(kind.as_str());
+                let is_slip =
+                    closest(kind.as_str(), known).is_some_and(|it| !self.settings.facts.contains_key(it));
+                let severity = if is_slip && (fact.is_required() || !fact.may_print()) {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
                 Diagnostic::warning("unused-setting", format!("no item has a fact `{kind}`"), remedy)
+                    .with_severity(severity)
             } else {
                 continue;
             };
@@ -198,16 +321,31 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The store's types, then those that fragments add, whose parts are not known before they run.
-pub(crate) fn fact_types(content: &Content, fragments: &[Fragment]) -> Vec<FactInfo> {
+/// The store's types, then the required columns of `packages`, then the types that fragments add, whose parts are
+/// not known before they run.
+pub(crate) fn fact_types(content: &Content, instructions: &Instructions) -> Vec<FactInfo> {
     let mut types = content.fact_types.clone();
-    for Fragment { kind, .. } in fragments {
-        match types.iter_mut().find(|info| info.kind == *kind) {
-            Some(info) => info.parts.clear(),
-            None => types.push(FactInfo { kind: kind.clone(), label: kind.to_string(), parts: Vec::new() }),
+    let columns = required_columns(content, &instructions.settings)
+        .map(|it| (it.as_str().into(), Some(PartName::VALUE)));
+    for (kind, part) in
+        columns.chain(instructions.fragments.iter().map(|fragment| (fragment.kind.clone(), None)))
+    {
+        let position = types.iter().position(|info| info.kind == kind).unwrap_or_else(|| {
+            types.push(FactInfo::new(kind.clone(), kind.to_string()));
+            types.len() - 1
+        });
+        let parts = &mut types[position].parts;
+        match part {
+            Some(part) if !parts.contains(&part) => parts.push(part),
+            Some(_) => {}
+            None => parts.clear(),
         }
     }
     types
+}
+
+fn required_columns<'c>(content: &'c Content, settings: &Settings) -> impl Iterator<Item = &'c PartName> {
+    content.package_columns().filter(|column| settings.fact(column.as_str()).is_required())
 }
 
 pub(crate) fn unprintable(kind: &FactType) -> Diagnostic {

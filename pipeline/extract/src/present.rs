@@ -3,12 +3,13 @@
 use std::path::{Component, Path};
 
 use compact_str::{ToCompactString, format_compact};
-use galley_model::{Diagnostic, Fact, FactType, Kind, Package, RichText, Text, is_line_end};
+use galley_model::title::{Subject, Title};
+use galley_model::{Diagnostic, Fact, FactType, Kind, Package, PartName, RichText, Text, is_line_end};
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
 use crate::markup::{self, Markup};
-use crate::transforms::as_it_is;
+use crate::wording::{self, as_it_is};
 
 /// The element names for these. A table holds the catalog's own. Beside facts they have a hyphen, which no
 /// fact type has.
@@ -42,13 +43,23 @@ pub fn designation(extraction: &Extraction, listing: &Listing) -> RichText {
 /// The size and unit, which the phrase `unit.UNIT` translates.
 pub fn size(extraction: &Extraction, package: &Package) -> Text {
     let voice = extraction.voice;
-    let mut text = package.size.as_deref().map(|size| voice.size(size)).unwrap_or_default();
+    let mut text = package
+        .size
+        .as_deref()
+        .map(|size| voice.with_decimal_mark(size).unwrap_or_else(|| size.into()))
+        .unwrap_or_default();
     if let Some(unit) = &package.unit {
         text.push_str(if text.is_empty() { "" } else { " " });
         text.push_str(voice.phrases.get(&format_compact!("unit.{unit}")).unwrap_or(unit));
     }
     // A size shares one line with its SKU and its price.
     if text.contains(is_line_end) { RichText::from_plain(&text).plain().into() } else { text }
+}
+
+/// A value from a further column of `packages`.
+pub fn column(extraction: &Extraction, name: &str, value: &str) -> Text {
+    let is_code = || extraction.plan.settings.is_text(name) || Title::new(name).subject() == Subject::Code;
+    extraction.voice.with_decimal_mark(value).filter(|_| !is_code()).unwrap_or_else(|| value.into())
 }
 
 pub fn write_name(out: &mut impl Markup, names: &Names, extraction: &Extraction, listing: &Listing) {
@@ -114,11 +125,12 @@ pub fn terms<'a>(
     let indexes = &extraction.plan.publication.indexes;
     let is_indexed =
         |fact: &&Fact| fact.kind != *"name" && indexes.values().any(|index| index.kind == fact.kind);
-    listing.facts.iter().filter(is_indexed).map(|fact| match fact.value() {
-        Some(value) if !extraction.plan.settings.fact(fact.kind.as_str()).markup => {
-            (&fact.kind, RichText::from_plain(value).plain().into())
-        }
-        _ => (&fact.kind, as_it_is(extraction, fact).plain().into()),
+    listing.facts.iter().filter(is_indexed).map(|fact| {
+        let term = match fact.parts.iter().position(|(part, _)| *part == PartName::VALUE) {
+            Some(value) => wording::of_part(extraction, fact, value),
+            None => as_it_is(extraction, fact),
+        };
+        (&fact.kind, term.plain().into())
     })
 }
 

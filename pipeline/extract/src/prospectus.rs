@@ -18,6 +18,8 @@ use crate::{present, refer, tables, transforms};
 
 pub struct Prospectus {
     pub entries: Vec<Entry>,
+    /// Suppressed packages, once for each placement.
+    pub withheld: Vec<Sku>,
     /// Galley's words for a site, by phrase key.
     pub words: BTreeMap<&'static str, String>,
 }
@@ -43,12 +45,21 @@ pub struct Entry {
     pub children: Vec<Entry>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone)]
 pub struct Statement {
     pub name: FieldName,
     /// The title of its column, for a table's cell. Any other field says what it is.
     pub label: Option<Text>,
     pub text: RichText,
+    /// The item whose field it is, where that is a section above it, or an item above it at home.
+    pub from: Option<ItemId>,
+    pub is_required: bool,
+}
+
+impl PartialEq for Statement {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.label, &self.text) == (&other.name, &other.label, &other.text)
+    }
 }
 
 #[derive(PartialEq)]
@@ -64,7 +75,8 @@ impl Prospectus {
     /// Fails as a build would, on a lost hazard, say.
     pub fn of(extraction: &Extraction, warnings: &mut Diagnostics) -> Result<Self, Diagnostics> {
         let (outline, voice, mut notes) = (extraction.outline, extraction.voice, Notes::default());
-        let entries = arrange(extraction, &outline.top, outline.top_sort, &mut notes);
+        let mut entries = arrange(extraction, &outline.top, outline.top_sort, &mut notes);
+        hand_down(&mut entries, &[]);
         let problems: Diagnostics = notes.problems.into_iter().chain(voice.problems()).collect();
         warnings.extend(problems.clone().or(problems)?);
 
@@ -79,8 +91,23 @@ impl Prospectus {
             [Word::Contents, Word::See, Word::Continued].map(|it| (it.key(), voice.phrases.word(it).into()));
         Ok(Self {
             entries,
+            withheld: notes.withheld,
             words: voice.phrases.web_words().map(|it| (it.key, it.text)).chain(printed).collect(),
         })
+    }
+}
+
+/// A search or a link leads a reader past the sections, so the listings in them repeat their required fields.
+fn hand_down(entries: &mut [Entry], required: &[Statement]) {
+    for entry in entries.iter_mut().filter(|entry| entry.kind <= Kind::Product) {
+        let mut all = Vec::from_iter(required.iter().filter(|it| !entry.fields.contains(it)).cloned());
+        if entry.kind == Kind::Section {
+            let own = entry.fields.iter().filter(|it| it.is_required).cloned();
+            all.extend(own.map(|it| Statement { from: it.from.or(Some(entry.item.clone())), ..it }));
+            hand_down(&mut entry.children, &all);
+        } else {
+            entry.fields.splice(..0, all);
+        }
     }
 }
 
@@ -160,26 +187,29 @@ fn entry(extraction: &Extraction, listing: &Listing, notes: &mut Notes) -> Optio
     })
 }
 
-/// A table's row has its cells, and then the fields of its note row.
+/// After what it inherits, a table's row has its cells, and then the fields of its note row.
 fn statements(extraction: &Extraction, listing: &Listing) -> Vec<Statement> {
-    let statement = |field: &Field, label: Option<&str>| {
-        let name = extraction.plan.recipe.field(field.number).name.clone();
+    let statement = |field: &Field, label: Option<&str>, from: Option<&ItemId>| {
         (!field.text.is_empty()).then(|| Statement {
-            name,
+            name: extraction.plan.recipe.field(field.number).name.clone(),
             label: label.map(Text::from),
             text: field.text.clone(),
+            from: from.cloned(),
+            is_required: !field.required.is_empty(),
         })
     };
+    let inherited = listing.inherited.iter().flat_map(|it| it.fields.iter().map(|field| (field, &it.item)));
+    let mut all = Vec::from_iter(inherited.filter_map(|(field, from)| statement(field, None, Some(from))));
     let table =
         listing.node.table.as_ref().filter(|_| listing.node.is_row && listing.kind() == Kind::Product);
     let Some(table) = table.and_then(|table| extraction.plan.settings.tables.get(&table.name)) else {
-        return listing.fields.iter().filter_map(|field| statement(field, None)).collect();
+        all.extend(listing.fields.iter().filter_map(|field| statement(field, None, None)));
+        return all;
     };
     let numbers = transforms::columns(extraction, listing);
-    let cells = table.columns.iter().zip(numbers).filter_map(|(column, number)| {
-        statement(listing.field(*number)?, Some(tables::column_title(extraction, column, *number)))
-    });
-    cells
-        .chain(tables::note_fields(numbers, listing).into_iter().filter_map(|it| statement(it, None)))
-        .collect()
+    all.extend(table.columns.iter().zip(numbers).filter_map(|(column, number)| {
+        statement(listing.field(*number)?, Some(tables::column_title(extraction, column, *number)), None)
+    }));
+    all.extend(tables::note_fields(numbers, listing).into_iter().filter_map(|it| statement(it, None, None)));
+    all
 }

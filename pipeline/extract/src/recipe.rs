@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use galley_model::settings::Publication;
 use galley_model::{
-    Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Kind, PublicationName, TableName,
+    Diagnostic, Diagnostics, Fact, FactInfo, FactType, FieldName, Kind, PartName, PublicationName, TableName,
 };
 use galley_transforms::TransformId;
 
 use crate::plan::{Instructions, suggest, unprintable};
+use crate::private::{Held, Private};
+use crate::wording;
 
 /// A field's position in its `Recipe`, which is the order of printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +24,7 @@ pub struct Recipe {
     columns: BTreeMap<TableName, Vec<FieldNo>>,
 }
 
+#[derive(Clone)]
 pub struct FieldRecipe {
     pub name: FieldName,
     pub source: Source,
@@ -31,6 +34,8 @@ pub struct FieldRecipe {
     pub reads: Vec<FactType>,
     /// The types that only decide what it prints.
     pub tests: Vec<FactType>,
+    /// For facts as they are: the parts that are private, or that another field is there to print.
+    pub omits: Vec<PartName>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,8 +45,16 @@ pub enum Source {
     Facts,
     /// The same after their label, for `*`.
     LabelledFacts,
+    /// The same, for the required parts that other fields leave out of the facts that they print.
+    MissingParts,
     /// What a text item says.
     OwnText,
+}
+
+impl Source {
+    pub fn is_labelled(self) -> bool {
+        matches!(self, Self::LabelledFacts | Self::MissingParts)
+    }
 }
 
 impl FieldRecipe {
@@ -49,10 +62,41 @@ impl FieldRecipe {
         self.reads.contains(kind) || self.tests.contains(kind)
     }
 
-    fn of_facts(info: &FactInfo, source: Source) -> Self {
-        let (name, reads) = (info.kind.as_str().into(), vec![info.kind.clone()]);
-        Self { name, source, label: info.label.clone(), reads, tests: Vec::new() }
+    /// The positions of the parts of a fact that it does not omit.
+    pub fn parts_of(&self, fact: &Fact) -> impl Iterator<Item = usize> + Clone {
+        wording::readable_parts(fact).filter(|part| !self.omits.contains(&fact.parts[*part].0))
     }
+
+    fn of_facts(info: &FactInfo, source: Source, private: &Private) -> Self {
+        let (name, reads) = (info.kind.as_str().into(), vec![info.kind.clone()]);
+        let omits = if let Some(Held::Parts(parts)) = private.of(info.kind.as_str()) {
+            parts.clone()
+        } else {
+            Vec::new()
+        };
+        Self { name, source, label: info.label.clone(), reads, tests: Vec::new(), omits }
+    }
+}
+
+/// The field for what `fields` leave of a fact type. A type or a part that they only test is left.
+fn remainder(
+    instructions: &Instructions,
+    info: &FactInfo,
+    fields: &[FieldRecipe],
+    private: &Private,
+) -> Option<FieldRecipe> {
+    let kind = info.kind.as_str();
+    if !instructions.settings.fact(kind).may_print() || matches!(private.of(kind), Some(Held::Whole)) {
+        return None;
+    }
+    let mut rest = FieldRecipe::of_facts(info, Source::LabelledFacts, private);
+    for field in fields.iter().filter(|field| field.reads.contains(&info.kind)) {
+        let Source::Transform(id) = field.source else { return None };
+        let parts = instructions.transforms.parts(id).iter().filter(|(of, _)| *of == info.kind);
+        rest.omits.extend(parts.map(|(_, part)| part.clone()));
+    }
+    let is_left = |part: &PartName| !rest.omits.contains(part) && !PartName::is_for_galley(part.as_str());
+    (info.parts.is_empty() || info.parts.iter().any(is_left)).then_some(rest)
 }
 
 /// Whether Galley itself uses facts of this type on an item of this kind, with no field for them.
@@ -70,7 +114,7 @@ impl Recipe {
     pub fn new(
         instructions: &Instructions,
         (name, publication): (&PublicationName, &Publication),
-        types: &[FactInfo],
+        (types, private): (&[FactInfo], &Private),
         problems: &mut Diagnostics,
     ) -> Self {
         let settings = &instructions.settings;
@@ -80,22 +124,30 @@ impl Recipe {
                 others_at.get_or_insert(fields.len());
             } else if fields.iter().all(|earlier| earlier.name != *field) {
                 let path = ["publications", name.as_str(), "fields", field.as_str()];
-                let resolved = resolve(instructions, types, field);
+                let resolved = resolve(instructions, (types, private), field);
                 fields.extend(problems.keep(resolved.map_err(|problem| settings.locate(problem, &path))));
             }
         }
-        let unread = types.iter().filter(|info| settings.fact(info.kind.as_str()).print);
-        let unread: Vec<_> =
-            unread.filter(|info| !fields.iter().any(|it| it.depends_on(&info.kind))).collect();
+        let rest =
+            Vec::from_iter(types.iter().filter_map(|info| remainder(instructions, info, &fields, private)));
+        let own_text = rest
+            .iter()
+            .find(|it| it.name == *"text")
+            .map(|it| FieldRecipe { source: Source::OwnText, ..it.clone() });
         if let Some(position) = others_at {
-            let others = unread.iter().filter(|info| !is_built_in(Kind::Product, info.kind.as_str()));
             fields.splice(
                 position..position,
-                others.map(|it| FieldRecipe::of_facts(it, Source::LabelledFacts)),
+                rest.into_iter().filter(|it| !is_built_in(Kind::Product, it.name.as_str())),
             );
         }
-        if let Some(text) = unread.iter().find(|info| info.kind == *"text") {
-            fields.insert(0, FieldRecipe::of_facts(text, Source::OwnText));
+        fields.splice(..0, own_text);
+        for info in types
+            .iter()
+            .filter(|info| info.parts.len() != 1 && settings.fact(info.kind.as_str()).is_required())
+        {
+            let last_reader = fields.iter().rposition(|field| field.reads.contains(&info.kind));
+            let position = last_reader.map_or(fields.len(), |position| position + 1);
+            fields.insert(position, FieldRecipe::of_facts(info, Source::MissingParts, private));
         }
 
         let mut recipe = Self { listed: fields.len(), fields, columns: BTreeMap::new() };
@@ -103,7 +155,7 @@ impl Recipe {
             let mut columns = Vec::new();
             for (position, column) in table.columns.iter().enumerate() {
                 let path = ["tables", name.as_str(), "columns", &position.to_string(), "transform"];
-                let resolved = resolve(instructions, types, &column.transform);
+                let resolved = resolve(instructions, (types, private), &column.transform);
                 let field = problems.keep(resolved.map_err(|problem| settings.locate(problem, &path)));
                 columns.extend(field.map(|field| recipe.find_or_add(field)));
             }
@@ -157,7 +209,7 @@ impl Recipe {
 
 fn resolve(
     instructions: &Instructions,
-    types: &[FactInfo],
+    (types, private): (&[FactInfo], &Private),
     name: &FieldName,
 ) -> Result<FieldRecipe, Diagnostic> {
     let transforms = &instructions.transforms;
@@ -165,16 +217,23 @@ fn resolve(
         let (reads, tests) = (transforms.reads(id).to_vec(), transforms.tests(id).to_vec());
         let same_name = types.iter().find(|info| info.kind == *name.as_str());
         let label = same_name.map_or_else(|| name.to_string(), |info| info.label.clone());
-        FieldRecipe { name: name.clone(), source: Source::Transform(id), label, reads, tests }
+        FieldRecipe {
+            name: name.clone(),
+            source: Source::Transform(id),
+            label,
+            reads,
+            tests,
+            omits: Vec::new(),
+        }
     } else if let Some(info) = types.iter().find(|info| info.kind == *name.as_str()) {
-        FieldRecipe::of_facts(info, Source::Facts)
+        FieldRecipe::of_facts(info, Source::Facts, private)
     } else {
         let known = transforms.names().map(|it| it.as_str()).chain(types.iter().map(|it| it.kind.as_str()));
         let remedy = suggest(name.as_str(), known, "add a transform of that name to transforms.toml");
         let message = format!("`{name}` is neither a transform nor a fact type");
         return Err(Diagnostic::error("unknown-field", message, remedy));
     };
-    match field.reads.iter().find(|kind| !instructions.settings.fact(kind.as_str()).print) {
+    match field.reads.iter().find(|kind| !instructions.settings.fact(kind.as_str()).may_print()) {
         Some(kind) => Err(unprintable(kind)),
         None => Ok(field),
     }

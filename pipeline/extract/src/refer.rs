@@ -8,7 +8,7 @@ use crate::listing::Listing;
 use crate::notes::Notes;
 use crate::outline::LeftOut;
 use crate::present;
-use crate::transforms::as_it_is;
+use crate::wording::as_it_is;
 
 #[derive(Clone)]
 pub struct Reference {
@@ -41,10 +41,7 @@ pub fn generate_own(extraction: &Extraction, listing: &Listing, references: &mut
     }
     let (kinds, own) = (&extraction.plan.publication.xrefs, references.len());
     for fact in listing.facts.iter().filter(|fact| kinds.contains(&fact.kind)) {
-        let is_reading = |part: &str| part == "sort_key";
-        let mut term = fact.clone();
-        term.parts.retain(|(part, _)| !is_reading(part.as_str()));
-        let (name, see) = (as_it_is(extraction, &term), present::designation(extraction, listing));
+        let (name, see) = (as_it_is(extraction, fact), present::designation(extraction, listing));
         let plain = name.plain();
         let repeats = |other: &RichText| is_same_name(&plain, &other.plain());
         if !name.is_empty()

@@ -16,6 +16,7 @@ use crate::notes::Notes;
 use crate::outline::FRONT_PARTS;
 use crate::present::{self, IN_LISTING};
 use crate::refer::Reference;
+use crate::required::Required;
 use crate::tables;
 
 /// What a parent holds, in the order of print.
@@ -38,14 +39,15 @@ pub fn listing(extraction: &Extraction, listing: &Listing, members: &[Member], n
     let with_facts = extraction.plan.instructions.style.own.is_some();
     write_listing(&mut input, extraction, listing, members, with_facts);
     notes.counts.tables += members.iter().filter(|member| matches!(member, Member::Table(_))).count() as u64;
-    run(extraction, &input.finish(), members, &listing.item.id, notes)
+    let required = Required::of(extraction, listing, members);
+    run(extraction, &input.finish(), (members, &required), &listing.item.id, notes)
 }
 
 pub fn reference(extraction: &Extraction, reference: &Reference, notes: &mut Notes) -> Piece {
     let mut input = DocumentBuilder::new();
     write_reference(&mut input, extraction, reference);
     notes.counts.cross_references += 1;
-    run(extraction, &input.finish(), &[], &reference.item, notes)
+    run(extraction, &input.finish(), (&[], &Required::default()), &reference.item, notes)
 }
 
 /// What stands around the outermost listings.
@@ -105,15 +107,19 @@ pub fn write_listing(
     members: &[Member],
     with_facts: bool,
 ) {
-    let (settings, recipe) = (extraction.plan.settings, &extraction.plan.recipe);
+    let (plan, recipe) = (extraction.plan, &extraction.plan.recipe);
     markup::open_listing(out, listing);
     present::write_placement(out, listing);
-    for fact in listing.facts.iter().filter(|fact| with_facts && settings.fact(fact.kind.as_str()).print) {
-        markup::fact(out, fact);
+    for fact in listing.facts.iter().filter(|_| with_facts) {
+        let mut shown = fact.clone();
+        shown.parts.retain(|(part, _)| plan.may_show(fact.kind.as_str(), part.as_str()));
+        if !shown.parts.is_empty() {
+            markup::fact(out, &shown);
+        }
     }
     present::write_name(out, &IN_LISTING, extraction, listing);
     present::write_keys_and_images(out, &IN_LISTING, extraction, listing);
-    for field in listing.fields.iter().filter(|field| recipe.is_listed(field.number)) {
+    for field in listing.all_fields().filter(|field| recipe.is_listed(field.number)) {
         present::write_field(out, &IN_LISTING, extraction, field);
     }
     for package in listing.packages.iter() {
@@ -122,7 +128,7 @@ pub fn write_listing(
             &[("sku", package.sku.as_str()), ("print-size", &present::size(extraction, package))],
         );
         let parts =
-            markup::package_parts(package).filter(|(name, _)| with_facts && settings.fact(name).print);
+            markup::package_parts(package).filter(|(name, _)| with_facts && plan.may_show(name, "value"));
         parts.for_each(|(name, text)| out.leaf(name, text));
         out.end();
     }
@@ -168,12 +174,14 @@ fn children<'a>(members: &'a [Member]) -> impl Iterator<Item = (NodeId, &'a Arc<
 fn run(
     extraction: &Extraction,
     input: &Document,
-    members: &[Member],
+    (members, required): (&[Member], &Required),
     item: &ItemId,
     notes: &mut Notes,
 ) -> Piece {
-    let sheet = extraction.plan.instructions.style.publish();
-    let bytes = transform(extraction, sheet, input, Some(item), notes);
+    let style = &extraction.plan.instructions.style;
+    let bytes = transform(extraction, style.publish(), input, Some(item), notes);
+    let bytes =
+        bytes.map(|bytes| required.follow(bytes, style.own.as_ref().map(|_| input), &mut notes.problems));
     let piece = bytes.and_then(|bytes| Piece::join(bytes, children(members)));
     notes.problems.keep(piece.map_err(|problem| problem.for_item(item))).unwrap_or_default()
 }

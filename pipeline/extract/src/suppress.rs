@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Field, Listing, take_facts, with_related};
 use crate::notes::{Notes, Stage};
+use crate::recipe::Source;
 use crate::{fragments, markup, transforms};
 
 /// A publication's suppressions, compiled.
@@ -208,19 +209,23 @@ fn record(extraction: &Extraction, listing: &Listing, found: Match, rule: &Rule,
         };
         format!("{what} went: `{}` matches it ({})", rule.row.xpath, rule.row.origin)
     });
-    let lost = match found {
-        Match::Fact(fact, _) => vec![&listing.facts[fact].kind],
-        Match::Field(field) => listing.fields[field].facts().map(|key| &key.kind).collect(),
-        Match::Package(..) => Vec::new(),
+    let (plan, facts) = (extraction.plan, &listing.facts);
+    let is_required = |fact: &&Fact| (0..fact.parts.len()).any(|part| plan.requires(fact, part));
+    let required = match found {
+        Match::Fact(fact, Some(part)) if plan.requires(&facts[fact], part) => Some(&facts[fact].kind),
+        Match::Fact(fact, Some(_)) if facts[fact].content().count() > 1 => None,
+        Match::Fact(fact, _) => with_related(facts, vec![fact])
+            .into_iter()
+            .map(|at| &facts[at])
+            .find(is_required)
+            .map(|it| &it.kind),
+        Match::Field(field) => listing.fields[field].required.first().map(|(kind, _)| kind),
+        Match::Package(..) => None,
     };
-    let required = lost.into_iter().find(|kind| extraction.plan.settings.fact(kind.as_str()).required);
     if let Some(kind) = required.filter(|_| rule.row.expect.is_none()) {
         let remedy = "put the text that is to go in the row's `expect`, so that no other can go unnoticed";
-        let problem = Diagnostic::warning(
-            "required-suppressed",
-            format!("it switches off the required `{kind}`"),
-            remedy,
-        );
+        let message = format!("it switches off the required `{kind}`, whatever that comes to say");
+        let problem = Diagnostic::error("required-suppressed", message, remedy);
         notes.report(rule.place(problem).for_item(&listing.item.id));
     }
 }
@@ -269,6 +274,17 @@ fn delete(extraction: &Extraction, listing: &mut Listing, mut found: Vec<Match>,
                     .fields(transforms::columns(extraction, listing))
                     .filter(|(_, it)| it.name == *name);
                 listing.silenced.extend(same.map(|(number, _)| number));
+                let printed = listing.fields.iter().filter(|it| recipe.field(it.number).name == *name);
+                let printed = Vec::from_iter(printed);
+                let completes = |other: &&Field| {
+                    recipe.field(other.number).source == Source::MissingParts
+                        && other
+                            .facts()
+                            .all(|key| printed.iter().flat_map(|it| it.facts()).any(|it| it == key))
+                };
+                listing
+                    .suppressed_fields
+                    .extend(listing.fields.iter().filter(completes).chain(printed.clone()).cloned());
             }
         }
     }

@@ -2,14 +2,15 @@
 
 use std::hash::BuildHasher;
 
-use galley_model::{Decimal, Fact, Kind, Language, NodeId, RichText, Text};
-use galley_transforms::{Environment, Subject, from_html};
+use galley_model::{Decimal, Fact, Kind, Language, NodeId, Text, status};
+use galley_transforms::{Environment, Subject};
 use rustc_hash::FxBuildHasher;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use crate::extraction::Extraction;
 use crate::listing::{Atom, FactKey, Field, Listing};
 use crate::recipe::{FieldNo, FieldRecipe, Source, is_built_in};
+use crate::{required, wording};
 
 pub fn apply(extraction: &Extraction, listing: &mut Listing) {
     listing.fields = evaluate(extraction, listing, &listing.facts, |_| true);
@@ -43,7 +44,25 @@ pub fn evaluate(
     let subject = Subject { item: &listing.item.id, kind: listing.kind(), facts, silenced: &silenced };
     let fields = recipe.fields(columns(extraction, listing));
     let fields = fields.filter(|(number, field)| wanted(field) && !listing.silenced.contains(number));
-    fields.filter_map(|(number, field)| one_field(extraction, &subject, number, field)).collect()
+    let mut made =
+        Vec::from_iter(fields.filter_map(|(number, field)| one_field(extraction, &subject, number, field)));
+    // Only a field that leaves a part out gives the fields for missing parts anything to do.
+    if made.iter().any(|field| !field.omitted.is_empty()) {
+        for (number, field) in
+            recipe.fields(&[]).filter(|(_, it)| it.source == Source::MissingParts && wanted(it))
+        {
+            let others = || made.iter().chain(&listing.suppressed_fields);
+            let is_missing = |fact: &Fact, part: usize| {
+                extraction.plan.requires(fact, part)
+                    && made.iter().any(|field| field.prints(fact))
+                    && !others().any(|field| field.prints_part(fact, &fact.parts[part].0))
+            };
+            let missing = facts_as_they_are(extraction, &subject, (number, field), is_missing);
+            let position = made.partition_point(|it| it.number < number);
+            made.splice(position..position, missing);
+        }
+    }
+    made
 }
 
 fn one_field(
@@ -53,66 +72,86 @@ fn one_field(
     field: &FieldRecipe,
 ) -> Option<Field> {
     let Source::Transform(id) = field.source else {
-        return facts_as_they_are(extraction, subject, number, field);
+        let applies = match field.source {
+            Source::OwnText => subject.kind == Kind::Text,
+            Source::LabelledFacts => !is_built_in(subject.kind, field.name.as_str()),
+            source => source != Source::MissingParts,
+        };
+        return applies
+            .then(|| facts_as_they_are(extraction, subject, (number, field), |_, _| true))
+            .flatten();
     };
     let result = extraction.plan.instructions.transforms.evaluate(id, subject, extraction);
-    let atoms = result.atoms.into_iter().map(|atom| Atom {
+    if result.text.is_empty() && result.problems.is_empty() {
+        return None;
+    }
+    let atoms = result.atoms.iter().map(|atom| Atom {
         print: atom.print,
         facts: atom.facts.iter().map(|position| FactKey::of(&subject.facts[*position])).collect(),
     });
-    (!result.text.is_empty() || !result.problems.is_empty()).then(|| Field {
-        number,
-        text: result.text,
-        atoms: atoms.collect(),
-        problems: result.problems,
-    })
+    let mut made =
+        Field { text: result.text, atoms: atoms.collect(), problems: result.problems, ..Field::new(number) };
+    let mut printed = result.parts;
+    printed.sort_by_key(|it| (it.fact, it.part));
+    printed.dedup_by_key(|it| (it.fact, it.part));
+    for parts in printed.chunk_by(|a, b| a.fact == b.fact) {
+        let fact = &subject.facts[parts[0].fact];
+        made.note_omitted(fact, |part| parts.iter().any(|it| it.part == part));
+        for part in parts.iter().filter(|it| extraction.plan.requires(fact, it.part)) {
+            made.required.extend(part.wording.clone().map(|wording| (fact.kind.clone(), wording)));
+        }
+    }
+    let is_flag = |fact: &&Fact| {
+        extraction.plan.required(&fact.kind).is_some() && fact.value().and_then(status::truth) == Some(true)
+    };
+    if let Some(flag) = subject.facts.iter().filter(|fact| field.tests.contains(&fact.kind)).find(is_flag) {
+        // The flag has no words but the field's.
+        made.required.push((flag.kind.clone(), required::characters(&made.text)));
+    }
+    Some(made)
 }
 
+/// `is_wanted` chooses among the parts that the field does not omit, by their positions.
 fn facts_as_they_are(
     extraction: &Extraction,
     subject: &Subject,
-    number: FieldNo,
-    field: &FieldRecipe,
+    (number, field): (FieldNo, &FieldRecipe),
+    is_wanted: impl Fn(&Fact, usize) -> bool,
 ) -> Option<Field> {
-    let kind = field.name.as_str();
-    let applies = match field.source {
-        Source::OwnText => subject.kind == Kind::Text,
-        Source::LabelledFacts => !is_built_in(subject.kind, kind),
-        _ => true,
-    };
-    let (mut text, mut atoms) = (RichText::default(), SmallVec::new());
-    for fact in subject.facts.iter().filter(|fact| applies && fact.kind == *kind) {
-        let print = as_it_is(extraction, fact);
-        atoms.push(Atom { print: FxBuildHasher.hash_one(&print), facts: smallvec![FactKey::of(fact)] });
-        match (field.source, text.is_empty()) {
-            (_, true) => {}
-            (Source::OwnText, _) => {
-                text.push(galley_model::Inline::Tagged(galley_model::Tag::LineBreak, RichText::default()))
-            }
-            _ => text.push_str(", "),
+    let (kind, mut made) = (field.name.as_str(), Field::new(number));
+    for fact in subject.facts.iter().filter(|fact| fact.kind == *kind) {
+        let parts = field.parts_of(fact).filter(|part| is_wanted(fact, *part));
+        if parts.clone().next().is_none() {
+            continue;
         }
-        text.append(print);
+        let print = wording::with_names(extraction, fact, parts.clone());
+        made.atoms.push(Atom { print: FxBuildHasher.hash_one(&print), facts: smallvec![FactKey::of(fact)] });
+        made.note_omitted(fact, |part| parts.clone().any(|it| it == part));
+        for part in parts.filter(|part| extraction.plan.requires(fact, *part)) {
+            match required::characters(&wording::of_part(extraction, fact, part)) {
+                // Its HTML hides all of it.
+                said if said.is_empty() => made.omitted.push((FactKey::of(fact), fact.parts[part].0.clone())),
+                said => made.required.push((fact.kind.clone(), said)),
+            }
+        }
+        match field.source {
+            _ if made.text.is_empty() || print.is_empty() => {}
+            Source::OwnText => made.text.break_line(),
+            // Commas stand between the parts of one fact.
+            _ if fact.parts.iter().any(|(part, _)| wording::is_named(part.as_str())) => {
+                made.text.push_str("; ")
+            }
+            _ => made.text.push_str(", "),
+        }
+        made.text.append(print);
     }
-    if text.is_empty() {
+    if made.text.is_empty() {
         return None;
     }
-    if field.source == Source::LabelledFacts {
-        text = extraction.voice.labelled(extraction.voice.label(kind, &field.label).into(), text);
+    if field.source.is_labelled() {
+        made.text = extraction.voice.labelled(extraction.voice.label(kind, &field.label).into(), made.text);
     }
-    Some(Field { number, text, atoms, problems: Default::default() })
-}
-
-/// A fact's parts with spaces between, and with its markup if its type has any.
-pub fn as_it_is(extraction: &Extraction, fact: &Fact) -> RichText {
-    let is_markup = extraction.is_markup(fact.kind.as_str());
-    let mut text = RichText::default();
-    for (_, part) in fact.content() {
-        if !text.is_empty() {
-            text.push_str(" ");
-        }
-        text.append(if is_markup { from_html(part) } else { part.as_str().into() });
-    }
-    text
+    Some(made)
 }
 
 impl Environment for Extraction<'_> {
@@ -139,5 +178,13 @@ impl Environment for Extraction<'_> {
 
     fn is_markup(&self, fact_type: &str) -> bool {
         self.plan.settings.fact(fact_type).markup
+    }
+
+    fn is_required(&self, fact_type: &str) -> bool {
+        self.plan.required(fact_type).is_some()
+    }
+
+    fn wording(&self, fact: &Fact, part: usize) -> Option<Text> {
+        wording::localised(self, fact, part)
     }
 }

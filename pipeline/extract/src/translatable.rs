@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use galley_locale::{Phrases, Word};
-use galley_model::{FactValue, Kind, Language, PartName, Settings, Text, TextKey, Translatable};
+use galley_model::{
+    FactValue, Kind, Language, PartName, Phrase, Settings, Stale, Text, TextKey, Translatable, has_words,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -11,6 +13,7 @@ use crate::content::ItemNo;
 use crate::outline::Outline;
 use crate::plan::Plan;
 use crate::recipe::{Source, is_built_in};
+use crate::wording;
 
 /// Types that hold words in any project, even one that has no translation yet.
 const WORDS: [&str; 4] = ["name", "text", "caption", "description"];
@@ -21,11 +24,25 @@ const NOT_WORDS: [&str; 5] = ["about", "data", "file", "sort_key", "target"];
 pub fn holds_words(settings: &Settings, (kind, part): (&str, &str), is_tagged: impl Fn() -> bool) -> bool {
     let settings = settings.fact(kind);
     let is_value = part == PartName::VALUE.as_str();
-    let is_evident =
-        || is_tagged() || (is_value && (settings.markup || WORDS.contains(&kind))) || part == "caption";
+    let is_evident = || {
+        is_tagged()
+            || (is_value && (settings.markup || WORDS.contains(&kind)))
+            || part == "caption"
+            || !settings.may_fall_back()
+    };
     let is_for_galley =
         NOT_WORDS.contains(&part) || NOT_WORDS.contains(&kind) || (kind == "image" && is_value);
-    settings.print && !is_for_galley && settings.translate.unwrap_or_else(is_evident)
+    settings.may_print() && !is_for_galley && settings.translate.unwrap_or_else(is_evident)
+}
+
+/// Whether an untagged value is the same in all languages. Any letter is worth a translator's look, but a type that
+/// may not fall back has all its words translated, and so is spared its codes and measures.
+pub fn is_neutral(settings: &Settings, value: &FactValue) -> bool {
+    value.language.is_empty()
+        && match settings.fact(value.kind).may_fall_back() {
+            true => !value.value.contains(char::is_alphabetic),
+            false => !has_words(value.value),
+        }
 }
 
 struct Finder<'p, 'a> {
@@ -93,15 +110,29 @@ impl<'p, 'a> Finder<'p, 'a> {
         (source, self.preference.iter().filter(is_own).find_map(|tag| find(tag)))
     }
 
+    fn own_stale<'t>(&self, stale: impl Iterator<Item = Stale<'t>> + Clone) -> Option<Stale<'t>> {
+        let own = self.choose(stale.clone().map(|it| (it.language, it.language))).1?;
+        stale.into_iter().find(|it| it.language == own)
+    }
+
     fn facts(&self, item: ItemNo) -> Vec<Translatable<'a>> {
         let content = self.plan.content;
         let values: Vec<_> = content.facts(item).filter(|value| self.is_words(value)).collect();
         let parts = values.chunk_by(|a, b| (a.kind, a.seq, a.part) == (b.kind, b.seq, b.part));
         let texts = parts.filter_map(|values| {
-            let (source, translation) = self.choose(values.iter().map(|it| (it.language, it.value)));
-            let (FactValue { kind, seq, part, .. }, source) = (values[0], source.unwrap_or(values[0].value));
-            let is_neutral = values.iter().all(|value| value.language.is_empty())
-                && (!source.contains(char::is_alphabetic) || self.phrases.get(source).is_some());
+            let languages = &self.plan.settings.languages;
+            let (stale, current): (Vec<&FactValue>, Vec<_>) =
+                values.iter().partition(|it| it.is_stale(values, languages));
+            let (source, translation) = self.choose(current.iter().map(|it| (it.language, it.value)));
+            let (FactValue { kind, seq, part, .. }, source) =
+                (values[0], source.unwrap_or(current.first()?.value));
+            let stale = stale.iter().map(|it| Stale {
+                language: it.language,
+                source: it.source,
+                translation: it.value,
+            });
+            let is_key = |it: &FactValue| it.language.is_empty() && self.phrases.get(it.value).is_some();
+            let is_neutral = values.iter().all(|it| is_key(it) || is_neutral(self.plan.settings, it));
             (!is_neutral).then(|| Translatable {
                 key: TextKey::Fact {
                     item: content.item(item).id.clone(),
@@ -111,6 +142,7 @@ impl<'p, 'a> Finder<'p, 'a> {
                 },
                 source,
                 translation,
+                stale: self.own_stale(stale).filter(|_| translation.is_none()),
                 context: "",
                 is_html: self.plan.settings.fact(kind).markup,
             })
@@ -140,7 +172,9 @@ impl<'p, 'a> Finder<'p, 'a> {
 
     /// The project's phrases, Galley's words where it lacks them, and headers that print as labels.
     fn phrases<'t>(&self, plan: &'t Plan<'a>) -> Vec<Translatable<'t>> {
-        let mut rows: Vec<_> = plan.content.phrases.iter().filter(|it| !it.text.is_empty()).collect();
+        let is_stale = Phrase::stale(&plan.content.phrases, &plan.settings.languages);
+        let (stale, mut rows): (Vec<_>, Vec<_>) =
+            plan.content.phrases.iter().filter(|it| !it.text.is_empty()).partition(|it| is_stale(it));
         rows.sort_by_key(|phrase| &phrase.key);
         let texts_of = |key: &str| {
             let rows = &rows[rows.partition_point(|it| it.key.as_str() < key)..];
@@ -159,9 +193,18 @@ impl<'p, 'a> Finder<'p, 'a> {
                 && ![Kind::Text, Kind::Image, Kind::Xref].into_iter().any(is_of_leaf)
         });
         let labels = labelled.map(|it| (format!("label.{}", it.name).into(), Some(it.label.as_str())));
+        let of_parts =
+            plan.recipe.all().filter(|it| matches!(it.source, Source::Facts | Source::LabelledFacts));
+        let part_labels = of_parts.flat_map(|field| {
+            let info = plan.content.fact_types.iter().find(|info| field.reads.contains(&info.kind));
+            let parts =
+                info.into_iter().flat_map(|info| &info.parts).filter(|part| !field.omits.contains(part));
+            let named = parts.filter(|part| wording::is_named(part.as_str()));
+            named.map(|part| (format!("label.{}.{part}", field.name).into(), Some(part.as_str())))
+        });
 
         // Of two entries for one key, the later stands.
-        let keys: BTreeMap<_, _> = of_project.chain(words).chain(labels).collect();
+        let keys: BTreeMap<_, _> = of_project.chain(words).chain(labels).chain(part_labels).collect();
         let texts = keys.into_iter().filter_map(|(key, built_in)| {
             let (source, own) = self.choose(texts_of(&key));
             // A phrase without a language serves all languages, as its author meant it to.
@@ -169,7 +212,20 @@ impl<'p, 'a> Finder<'p, 'a> {
             let translation = own.or(for_all).or(built_in.filter(|_| self.is_default()));
             let is_galleys = key.starts_with("galley.") && !lacks_words;
             let source = source.or(built_in).filter(|_| !is_galleys)?;
-            Some(Translatable { key: TextKey::Phrase(key), source, translation, context: "", is_html: false })
+            let stale = stale.iter().filter(|it| it.key == key && translation.is_none()).map(|it| Stale {
+                language: it.tag(),
+                source: it.source.as_deref().unwrap_or_default(),
+                translation: &it.text,
+            });
+            let stale = self.own_stale(stale);
+            Some(Translatable {
+                key: TextKey::Phrase(key),
+                source,
+                translation,
+                stale,
+                context: "",
+                is_html: false,
+            })
         });
         texts.collect()
     }

@@ -2,7 +2,7 @@
 
 use galley_locale::{Filing, NumberFormat, Phrases, Word};
 use galley_model::{
-    Decimal, Diagnostic, Diagnostics, FactType, FilingOrder, Inline, Language, RichText, Text,
+    Diagnostic, Diagnostics, FactType, FilingOrder, Inline, Language, RichText, Text, measure,
 };
 use galley_store::{FragmentRow, Transaction};
 use rustc_hash::FxHashMap;
@@ -18,6 +18,7 @@ pub struct Voice {
     pub(crate) numbers: NumberFormat,
     pub(crate) phrases: Phrases,
     pub(crate) decimal_separator: char,
+    pub(crate) has_default_decimal_mark: bool,
     /// For names, in the publication's order.
     pub(crate) filing: Filing,
     /// For any other text.
@@ -49,7 +50,9 @@ impl Voice {
             language: language.clone(),
             preference: languages.preference(language),
             is_default: language.primary() == languages.default.primary(),
-            decimal_separator: numbers.format(Decimal::new(15, 1), None).chars().nth(1).unwrap_or('.'),
+            decimal_separator: numbers.decimal_mark(),
+            has_default_decimal_mark: numbers.decimal_mark()
+                == NumberFormat::new(&languages.default).decimal_mark(),
             numbers,
             collation: Filing::new(language, FilingOrder::Alphabetical),
             phrases: Phrases::new(&plan.content.phrases, languages, language),
@@ -77,14 +80,13 @@ impl Voice {
         self.phrases.get(&compact_str::format_compact!("label.{name}")).unwrap_or(typed)
     }
 
-    /// A size as typed, with the language's decimal separator. It gets no groups: `1000 g` is not `1.000 g`.
-    pub(crate) fn size(&self, size: &str) -> Text {
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        match size.split_once('.').filter(|(whole, fraction)| is_digits(whole) && is_digits(fraction)) {
-            Some((whole, fraction)) => {
-                compact_str::format_compact!("{whole}{}{fraction}", self.decimal_separator)
-            }
-            None => size.into(),
+    /// A number or a measure with the language's decimal mark, if that changes it. It gets no groups: `1000 g` is not
+    /// `1.000 g`.
+    pub(crate) fn with_decimal_mark(&self, text: &str) -> Option<Text> {
+        if self.decimal_separator == '.' {
+            None
+        } else {
+            measure::with_decimal_mark(text, self.decimal_separator)
         }
     }
 

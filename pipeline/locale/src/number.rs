@@ -57,6 +57,10 @@ impl NumberFormat {
         })
     }
 
+    pub fn decimal_mark(&self) -> char {
+        self.point
+    }
+
     /// `number` with `places` decimals, rounded half away from zero, or else with those that it has.
     pub fn format(&self, number: Decimal, places: Option<u32>) -> Text {
         let places = places.unwrap_or(number.scale());

@@ -14,6 +14,8 @@ use crate::ItemId;
 pub enum Severity {
     Error,
     Warning,
+    /// Says what Galley has decided by itself. Nothing is wrong, so `--strict` lets it pass.
+    Note,
 }
 
 /// Where a problem is: a file and row, an item and field, or both.
@@ -130,6 +132,10 @@ impl Diagnostic {
         Self::error(code, message, remedy).with_severity(Severity::Warning)
     }
 
+    pub fn note(code: &'static str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::error(code, message, remedy).with_severity(Severity::Note)
+    }
+
     /// A failure to `verb` (read, write, remove…) a file.
     pub fn io(verb: &str, file: impl fmt::Display, error: &std::io::Error) -> Self {
         let remedy = match error.kind() {
@@ -180,11 +186,19 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    pub fn is_warning(&self) -> bool {
+        self.severity == Severity::Warning
+    }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let severity = if self.is_error() { "error" } else { "warning" };
+        let severity = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        };
         write!(f, "{severity}[{}]: {}", self.code, self.message)?;
         if self.place != Place::default() {
             write!(f, "\n  --> {}", self.place)?;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::{FactType, PartName, Text};
+use crate::settings::Languages;
+use crate::{FactType, PartName, Text, is_stale};
 
 /// One part of a fact in one language, as the store holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,23 @@ pub struct FactValue<'a> {
     /// Empty for the untagged value.
     pub language: &'a str,
     pub value: &'a str,
+    /// The text that it was translated from. Empty where that is not known.
+    pub source: &'a str,
+}
+
+impl<'a> FactValue<'a> {
+    /// The text to translate from, among the values of this one's fact and part. `values` may hold others too.
+    pub fn current_source(&self, values: &[Self], languages: &Languages) -> Option<&'a str> {
+        let alike = values.iter().filter(|it| (it.kind, it.seq, it.part) == (self.kind, self.seq, self.part));
+        languages.source(alike.map(|it| (it.language, it.value)))
+    }
+
+    /// Whether it translates a text that has changed since.
+    pub fn is_stale(&self, values: &[Self], languages: &Languages) -> bool {
+        !self.source.is_empty()
+            && !languages.is_source(self.language)
+            && is_stale(self.source, self.current_source(values, languages))
+    }
 }
 
 /// A fact type as users first typed it.
@@ -23,6 +41,16 @@ pub struct FactInfo {
     pub label: String,
     /// In the order of their columns.
     pub parts: Vec<PartName>,
+    /// The parts in which a load has found codes that look like decimal numbers.
+    pub code_parts: Vec<PartName>,
+    /// The parts whose column is hidden in a workbook.
+    pub hidden_parts: Vec<PartName>,
+}
+
+impl FactInfo {
+    pub fn new(kind: FactType, label: String) -> Self {
+        Self { kind, label, parts: Vec::new(), code_parts: Vec::new(), hidden_parts: Vec::new() }
+    }
 }
 
 /// A fact in the language of one extraction. No part is empty.
@@ -31,12 +59,14 @@ pub struct Fact {
     pub kind: FactType,
     pub seq: u32,
     pub parts: SmallVec<[(PartName, Text); 2]>,
+    /// What looks like a decimal number in it was typed for one language, and so prints as it is.
+    pub is_verbatim: bool,
 }
 
 impl Fact {
     pub fn new<'a>(kind: &str, seq: u32, parts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let parts = parts.into_iter().map(|(part, text)| (part.into(), text.into())).collect();
-        Self { kind: kind.into(), seq, parts }
+        Self { kind: kind.into(), seq, parts, is_verbatim: false }
     }
 
     pub fn part(&self, name: &str) -> Option<&str> {

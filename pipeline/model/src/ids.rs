@@ -87,6 +87,11 @@ impl PartName {
     pub const VALUE: Self = Self(Text::const_new("value"));
     /// The part that ties a fact to another, as in `description#1`.
     pub const ABOUT: Self = Self(Text::const_new("about"));
+
+    /// Whether a part of this name tells Galley where its fact belongs, and says nothing to a reader.
+    pub fn is_for_galley(name: &str) -> bool {
+        matches!(name, "about" | "sort_key")
+    }
 }
 
 /// A place in an outline. It derives from the path of item ids alone, so it survives any other change.

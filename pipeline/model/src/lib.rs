@@ -1,6 +1,7 @@
 //! Galley's shared vocabulary: items, facts, money, settings and diagnostics. Its only I/O is in `file`.
 
 mod codes;
+pub mod currency;
 mod diagnostic;
 mod fact;
 pub mod file;
@@ -8,10 +9,14 @@ mod fingerprint;
 pub mod formula;
 mod ids;
 pub mod limits;
+pub mod measure;
 mod money;
 mod records;
 pub mod settings;
+pub mod status;
+mod symbol_font;
 mod text;
+pub mod title;
 mod translatable;
 pub mod xml;
 
@@ -27,8 +32,9 @@ pub use ids::*;
 pub use money::{Money, plain_decimal};
 pub use records::*;
 pub use settings::Settings;
+pub use symbol_font::SymbolFont;
 pub use text::{Inline, Numerals, RichText, TableCell, Tag, is_line_end};
-pub use translatable::{TextKey, Translatable};
+pub use translatable::{Stale, TextKey, Translatable, has_words, is_stale};
 
 /// Work that panics fails by itself, and does not shut out all later users of the mutex.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

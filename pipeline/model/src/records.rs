@@ -5,9 +5,10 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::settings::Languages;
 use crate::{
     BaseName, Country, Date, Decimal, InvalidValue, ItemId, Language, Money, NodeId, PartName, Place,
-    PriceList, PublicationName, Sku, TableName, Text,
+    PriceList, PublicationName, Sku, TableName, Text, is_stale,
 };
 
 /// A closed set of words. The first spelling of each is the one that Galley writes.
@@ -77,6 +78,15 @@ keywords! {
         Xref = "xref",
     }
 
+    /// What the points are in the values of a fact type's part, where a build could not tell by itself.
+    Decimals {
+        /// They are decimal points, and a load has made some of them of commas.
+        #[default]
+        Converted = "converted",
+        /// They are as typed, and belong to codes such as `8.8`.
+        Codes = "codes",
+    }
+
     /// What kind of amount a price is.
     PriceBasis {
         /// Without tax, or not stated.
@@ -108,7 +118,8 @@ pub struct Item {
     pub seq: Option<Decimal>,
     pub sort: Option<Sort>,
     pub table: Option<TableName>,
-    pub discontinued: bool,
+    /// In lower case. `DataSettings::is_on_sale` says what it means.
+    pub status: Option<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -121,6 +132,21 @@ pub struct Package {
     pub unit: Option<Text>,
     /// The further columns, by name.
     pub extra: Vec<(PartName, Text)>,
+}
+
+impl Package {
+    /// The further column that says whether it is on sale, as an item's does.
+    pub const STATUS: &str = "status";
+
+    /// The one package of a product that is ordered by its id.
+    pub fn of_item(item: &ItemId) -> Self {
+        let (seq, size, unit, extra) = Default::default();
+        Self { sku: item.as_str().into(), item: item.clone(), seq, size, unit, extra }
+    }
+
+    pub fn status(&self) -> Option<&str> {
+        self.extra.iter().find(|(column, _)| column == Self::STATUS).map(|(_, status)| status.as_str())
+    }
 }
 
 /// A price in a currency that the context gives.
@@ -213,6 +239,29 @@ pub struct Phrase {
     /// None serves every language that has no text of its own.
     pub language: Option<Language>,
     pub text: String,
+    /// The text that it was translated from, where that is known.
+    pub source: Option<String>,
+}
+
+impl Phrase {
+    pub fn tag(&self) -> &str {
+        self.language.as_ref().map_or("", Language::as_str)
+    }
+
+    /// A test of whether one of `phrases` translates a text that has changed since. One whose key has no text in the
+    /// default language translates a label or one of Galley's words, and stands.
+    pub fn stale<'p>(phrases: &'p [Self], languages: &'p Languages) -> impl Fn(&Self) -> bool + 'p {
+        let mut sources: Vec<_> = phrases.iter().filter(|it| languages.is_source(it.tag())).collect();
+        sources.sort_by_key(|it| it.tag().len());
+        let sources =
+            std::collections::HashMap::<_, _>::from_iter(sources.into_iter().map(|it| (&it.key, &it.text)));
+        move |phrase| match (&phrase.source, sources.get(&phrase.key)) {
+            (Some(made_from), Some(text)) => {
+                !languages.is_source(phrase.tag()) && is_stale(made_from, Some(text))
+            }
+            _ => false,
+        }
+    }
 }
 
 /// One change to a publication's outline.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{FactType, ItemId, PartName, Text};
+use crate::{FactType, ItemId, PartName, Text, measure};
 
 /// Names a text in all its languages. Translators get it as `item:ID/TYPE.PART#SEQ` or `phrase:KEY`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +17,36 @@ pub struct Translatable<'a> {
     pub key: TextKey,
     /// What it is translated from.
     pub source: &'a str,
+    /// None where it is missing or stale.
     pub translation: Option<&'a str>,
+    pub stale: Option<Stale<'a>>,
     /// The name of its listing, or else of the nearest above that has one.
     pub context: &'a str,
     pub is_html: bool,
+}
+
+/// A translation of an earlier wording.
+#[derive(Clone, Copy, Debug)]
+pub struct Stale<'a> {
+    pub language: &'a str,
+    pub source: &'a str,
+    pub translation: &'a str,
+}
+
+/// Whether a text is no longer the one that a translation was `made_from`. Tools wrap lines as they like.
+pub fn is_stale(made_from: &str, source: Option<&str>) -> bool {
+    source.is_none_or(|source| !source.split_whitespace().eq(made_from.split_whitespace()))
+}
+
+/// Whether a text is in some language, as `Danger` is and `H301+H311`, `UN 1230` and `100 ppm` are not.
+pub fn has_words(text: &str) -> bool {
+    let is_word = |word: &str| {
+        let letters = word.chars().filter(|c| c.is_alphabetic()).count();
+        let has_syllables = word.contains(|c: char| c.is_alphabetic() && c >= '\u{0E00}');
+        let is_initials = letters <= 3 && !word.contains(char::is_lowercase) && word.is_ascii();
+        has_syllables || (letters > 1 && !is_initials && !word.contains(|c: char| c.is_ascii_digit()))
+    };
+    text.split(|c: char| !c.is_alphanumeric()).any(is_word) && measure::numbers(text).is_none()
 }
 
 impl fmt::Display for TextKey {

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+/// The processing instruction in front of an element whose text says a required fact, and so has to print.
+pub const REQUIRED_MARK: &str = "required";
+
 /// Whether XML 1.0 can hold the character at all.
 pub fn is_char(c: char) -> bool {
     matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)

@@ -51,8 +51,8 @@ pub use service::Log;
 pub use show::{Shown, show};
 pub use sync::{SyncReport, sync};
 pub use translations::{
-    TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken, export_translations,
-    import_translations,
+    TranslationFormat, TranslationOptions, TranslationsSent, TranslationsTaken, confirm_translations,
+    export_translations, import_translations,
 };
 pub use written::{Destination, Purpose};
 

@@ -20,8 +20,8 @@ pub struct LoadReport {
 /// The default is for commands that only want the store to be up to date with the project's own files.
 #[derive(Clone, Copy, Debug)]
 pub struct Loading {
-    /// Lets the load remove over a fifth of a table.
-    allow_shrink: bool,
+    /// Lets the load remove over a fifth of a table, and an edition lose as many of its prices.
+    pub(crate) allow_shrink: bool,
     refresh: Refresh,
 }
 

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use galley_model::settings::DataSettings;
+use galley_model::title::Vocabulary;
 use galley_model::{Diagnostic, Place, closest, xml};
 
 use crate::cell::FactKey;
 use crate::limits;
 use crate::problems::{Problems, quoted};
-use crate::sheet::Record;
+use crate::sheet::{Record, Sheet};
 use crate::table::{Column, Table};
 
 /// A row that may be the header.
@@ -46,7 +48,8 @@ pub fn fixed_column(table: Table, title: &str) -> Option<Column> {
         return None;
     }
     let name = xml::name_from(title).replace('_', "");
-    table.columns().find(|column| column.name().replace('_', "") == name)
+    let term = || PRICE_TERMS.iter().find(|term| table == Table::Prices && term.titles.has(&name));
+    table.columns().find(|column| column.name().replace('_', "") == name).or_else(|| Some(term()?.column))
 }
 
 /// The error for a sheet without a header.
@@ -75,10 +78,15 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(table: Table, source: &str, record: &Record, problems: &mut Problems) -> Self {
+    pub fn new(table: Table, sheet: &Sheet, settings: &DataSettings, problems: &mut Problems) -> Self {
+        let (source, record) = (&sheet.source, &sheet.header);
         let mut header = Self { positions: [None; Column::ALL.len()], further: Vec::new() };
         let mut meanings = BTreeMap::new();
-        for (position, title) in record.filled() {
+        // The table's own columns are read even where another table's of that title are not.
+        let is_own = |title: &str| table.columns().any(|column| column.name() == xml::name_from(title));
+        for (position, title) in
+            record.filled().filter(|(_, title)| !settings.ignores(title) || is_own(title))
+        {
             let mut report = |problem: Diagnostic| problems.push(problem.at(Place::row(source, record.line)));
             let meaning = match meaning(table, title) {
                 Ok(meaning) => meaning,
@@ -140,34 +148,70 @@ fn meaning(table: Table, title: &str) -> crate::Result<Meaning> {
     })
 }
 
-/// What exports call the columns without which a price would be wrong.
-const PRICE_TERMS: [(Column, &str); 5] = [
-    (Column::List, "pricelist listname"),
-    (Column::Per, "priceunit priceper perquantity perqty pricequantity"),
-    (Column::MinQuantity, "quantity qty minqty minimumquantity minimumqty fromquantity fromqty break moq"),
-    (
-        Column::ValidFrom,
-        "from start startdate datefrom fromdate validsince effective effectivedate effectivefrom",
-    ),
-    (
-        Column::ValidTo,
-        "to until end enddate dateto todate validuntil validtill expires expiry expirydate effectiveto",
-    ),
+/// What exports call a column without which a price would be wrong.
+struct PriceTerm {
+    column: Column,
+    titles: Vocabulary,
+    /// Those that may as well mean something else.
+    likely_titles: Vocabulary,
+}
+
+const PRICE_TERMS: [PriceTerm; 5] = [
+    PriceTerm {
+        column: Column::List,
+        titles: Vocabulary("pricelist listname preisliste listedeprix listadeprecios"),
+        likely_titles: Vocabulary("tarif tarifa"),
+    },
+    PriceTerm {
+        column: Column::Per,
+        titles: Vocabulary(
+            "priceunit priceper perquantity perqty pricequantity preiseinheit preismenge unitédeprix unidaddeprecio",
+        ),
+        likely_titles: Vocabulary("pe unit einheit unité unidad"),
+    },
+    PriceTerm {
+        column: Column::MinQuantity,
+        titles: Vocabulary(
+            "minqty minimumquantity minimumqty fromquantity fromqty abmenge staffelmenge mindestmenge \
+             quantitéminimale quantitéminimum cantidadmínima",
+        ),
+        likely_titles: Vocabulary("quantity qty break moq menge staffel quantité cantidad"),
+    },
+    PriceTerm {
+        column: Column::ValidFrom,
+        titles: Vocabulary(
+            "startdate datefrom fromdate validsince effectivedate effectivefrom gültigab gültigvon gueltigab \
+             gueltigvon valabledu valideàpartirdu datededébut válidodesde fechadeinicio",
+        ),
+        likely_titles: Vocabulary("from start effective ab von du desde"),
+    },
+    PriceTerm {
+        column: Column::ValidTo,
+        titles: Vocabulary(
+            "enddate dateto todate validuntil validtill effectiveto gültigbis gueltigbis valablejusquau \
+             validejusquau datedefin válidohasta fechadefin",
+        ),
+        likely_titles: Vocabulary("to until end expires expiry expirydate bis au hasta"),
+    },
 ];
 
-/// An export's other columns do no harm, but a mistyped `valid_to` would keep old prices alive.
+/// Any column of `prices` may be a term without which its prices are wrong. Other tables' extra columns do no harm.
 fn unknown_column(table: Table, title: &str) -> Diagnostic {
     let names = || table.columns().map(Column::name);
     let message = format!("`{}` has no column {}", table.name(), quoted(title));
+    let ignore = format!("if it does not matter, set `ignore = [{title:?}]` under [data] in galley.toml");
     let typed = xml::name_from(title);
-    let is_other_name = |names: &str| names.split(' ').any(|name| name == typed.replace('_', ""));
-    let term = PRICE_TERMS.iter().find(|(_, names)| table == Table::Prices && is_other_name(names));
-    match term.map(|(column, _)| column.name()).or_else(|| closest(&typed, names())) {
-        Some(name) => Diagnostic::error("unknown-column", message, format!("write `{name}`, or remove it")),
+    let term =
+        PRICE_TERMS.iter().find(|it| table == Table::Prices && it.likely_titles.has(&typed.replace('_', "")));
+    match term.map(|term| term.column.name()).or_else(|| closest(&typed, names())) {
+        Some(name) => Diagnostic::error("unknown-column", message, format!("write `{name}`; or, {ignore}")),
         None => {
             let remedy =
-                format!("remove it, or name it one of `{}`", names().collect::<Vec<_>>().join("`, `"));
-            Diagnostic::warning("column-ignored", message + ", so it is not loaded", remedy)
+                format!("name it one of `{}`; or, {ignore}", names().collect::<Vec<_>>().join("`, `"));
+            match table {
+                Table::Prices => Diagnostic::error("unknown-column", message, remedy),
+                _ => Diagnostic::warning("column-ignored", message + ", so it is not loaded", remedy),
+            }
         }
     }
 }

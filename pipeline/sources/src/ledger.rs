@@ -12,6 +12,8 @@ use crate::input::Input;
 use crate::merge::Made;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Raise this when the same file comes to give other rows, so that every store reads its files again.
+const RULES: u32 = 2;
 const NOTE: &str = "load";
 
 /// Kept as the report of a file's writer.
@@ -43,11 +45,13 @@ impl FileEntry {
 
     /// Covers all that the file's rows depend on.
     pub fn digest(&self, settings: &Settings) -> Fingerprint {
-        let facts =
-            settings.facts.iter().filter(|(_, fact)| fact.markup || fact.check.is_some() || !fact.fallback);
+        let facts = settings
+            .facts
+            .iter()
+            .filter(|(_, fact)| fact.markup || fact.check.is_some() || !fact.may_fall_back());
         let facts: Vec<_> =
-            facts.map(|(kind, fact)| (kind, fact.markup, fact.check, fact.fallback)).collect();
-        Fingerprint::of(&(VERSION, self.content, &settings.data, facts))
+            facts.map(|(kind, fact)| (kind, fact.markup, fact.check, fact.may_fall_back())).collect();
+        Fingerprint::of(&(VERSION, RULES, self.content, &settings.data, &settings.languages.default, facts))
     }
 
     pub fn report(&self) -> String {
@@ -82,7 +86,11 @@ impl MergeEntry {
         let publications = settings.publications.iter();
         let bases: Vec<_> = publications.map(|(name, it)| (name, Vec::from_iter(it.bases.keys()))).collect();
         let made = (edits.latest() > 0).then(|| Made::of(edits));
-        Fingerprint::of(&(Self::writers_key(writers), bases, Vec::from_iter(settings.tables.keys()), made)).0
+        let required =
+            Vec::from_iter(settings.facts.iter().filter(|(_, it)| it.is_required()).map(|(kind, _)| kind));
+        let xrefs = Vec::from_iter(settings.publications.values().map(|it| &it.xrefs));
+        let names = (bases, Vec::from_iter(settings.tables.keys()), required, xrefs);
+        Fingerprint::of(&(Self::writers_key(writers), names, made)).0
     }
 
     pub fn writers_key<'w>(writers: impl IntoIterator<Item = &'w Writer>) -> u128 {

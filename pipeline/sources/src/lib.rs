@@ -32,6 +32,7 @@ pub mod wrap;
 pub use bmecat::codes as bmecat_codes;
 pub use feed::{FeedReport, Feeds, Refresh};
 pub use load::{LoadOptions, Loaded, is_current, load};
+pub use read::is_total;
 pub use text::read_text;
 
 type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

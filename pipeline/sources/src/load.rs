@@ -58,7 +58,8 @@ pub fn load(
     let bytes: u64 = changed.iter().map(|(file, _)| file.size()).sum();
     let progress = Progress::new(progress, 3 * bytes + 1);
 
-    let guard = ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated })?;
+    let guard =
+        ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated }, settings)?;
     let is_replaced = |name: &str| {
         changed.iter().any(|(input, _)| input.name() == name) || outdated.iter().any(|it| it.name == name)
     };
@@ -76,7 +77,7 @@ pub fn load(
     for (before, report) in tallies {
         before.count_changes(&Tally::of(&report.feed, transaction)?, report);
     }
-    problems.extend(guard.after(transaction, &problems)?);
+    problems.extend(guard.after(transaction, settings, &problems)?);
     problems.extend(merge::all(transaction, settings, &last_merge, &gaps, &|parts| {
         progress.advance(bytes / parts);
     })?);

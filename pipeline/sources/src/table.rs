@@ -60,6 +60,7 @@ named!(Column {
     Size = "size",
     Sku = "sku",
     Sort = "sort",
+    Source = "source",
     Status = "status",
     TableType = "table",
     Territory = "territory",
@@ -111,14 +112,14 @@ impl Table {
         use Column::*;
         match self {
             Self::Items => (&[Id], &[Kind, Parent, Seq, Sort, TableType, Status]),
-            Self::Facts => (&[Item, Type, Value], &[Seq, Part, Language]),
+            Self::Facts => (&[Item, Type, Value], &[Seq, Part, Language, Source]),
             Self::Packages => (&[Sku, Item], &[Seq, Size, Unit]),
             Self::Prices => (
                 &[Sku, Currency, Amount],
                 &[List, Per, MinQuantity, ValidFrom, ValidTo, Territory, Basis, Daily],
             ),
             Self::Restrictions => (&[Country], &[Item, Sku]),
-            Self::Phrases => (&[Key, Language, Text], &[]),
+            Self::Phrases => (&[Key, Language, Text], &[Source]),
             Self::Outline => {
                 (&[Publication, Item], &[Base, Parent, Seq, Sort, TableType, Widgets, Exclude, As, Select])
             }

@@ -6,8 +6,8 @@
 use std::fmt::Write as _;
 
 use galley_model::{
-    BaseName, Country, Date, Decimal, FactType, Fingerprint, ItemId, Kind, Language, Money, NodeId, PartName,
-    PlaceAs, PriceBasis, PriceList, PublicationName, Sku, Sort, TableName, Territory, Text,
+    BaseName, Country, Date, Decimal, Decimals, FactType, Fingerprint, ItemId, Kind, Language, Money, NodeId,
+    PartName, PlaceAs, PriceBasis, PriceList, PublicationName, Sku, Sort, TableName, Territory, Text,
 };
 
 const FIELD_END: u8 = 0x1F;
@@ -156,7 +156,7 @@ macro_rules! texts {
 
 texts!(|text: &str| Some(text.into()) =>
     String, Text, ItemId, Sku, FactType, PartName, TableName, PriceList, PublicationName, BaseName);
-texts!(|text: &str| text.parse().ok() => Kind, Sort, PlaceAs, Language, Country, PriceBasis, Territory);
+texts!(|text: &str| text.parse().ok() => Decimals, Kind, Sort, PlaceAs, Language, Country, PriceBasis, Territory);
 
 macro_rules! displayed {
     ($read:expr => $($name:ty),*) => {$(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use galley_model::{
-    Currency, FactInfo, Fingerprint, Item, ItemId, OutlineRow, Package, Phrase, Price, PriceList,
+    Currency, Decimals, FactInfo, Fingerprint, Item, ItemId, OutlineRow, Package, Phrase, Price, PriceList,
     PublicationName, Restriction, Suppression,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,19 +76,26 @@ impl Transaction {
     }
 
     pub fn facts(&self, scope: Scope) -> Result<FactTable> {
+        self.facts_in(Layer::Edited, scope)
+    }
+
+    pub fn facts_in(&self, layer: Layer, scope: Scope) -> Result<FactTable> {
         let keys = Keys::of(scope);
-        Ok(FactTable::new(self.pages_in(Layer::Edited, &Shelf::Facts, &keys)?, |item| keys.contains(item)))
+        Ok(FactTable::new(self.pages_in(layer, &Shelf::Facts, &keys)?, |item| keys.contains(item)))
     }
 
     /// Types and their parts in the order of first mention: by file name, then by column or row.
     pub fn fact_types(&self) -> Result<Vec<FactInfo>> {
         let (mut types, mut positions) = (Vec::new(), FxHashMap::default());
-        for FactTypeRow { kind, part, label } in self.all(&Shelf::FactTypes)? {
+        for FactTypeRow { kind, part, label, decimals, is_hidden } in self.all(&Shelf::FactTypes)? {
             let position = *positions.entry(kind.clone()).or_insert_with(|| {
-                types.push(FactInfo { kind, label, parts: Vec::new() });
+                types.push(FactInfo::new(kind, label));
                 types.len() - 1
             });
-            types[position].parts.push(part);
+            let info: &mut FactInfo = &mut types[position];
+            info.code_parts.extend((decimals == Some(Decimals::Codes)).then(|| part.clone()));
+            info.hidden_parts.extend(is_hidden.then(|| part.clone()));
+            info.parts.push(part);
         }
         Ok(types)
     }
@@ -152,6 +159,8 @@ impl Transaction {
                 pack::push_row(&mut content, &(shelf, fingerprint));
             }
         }
+        // Once there are prices, every product is shown with a SKU.
+        pack::push_row(&mut content, &prices.is_empty());
         if let Some(edits) = self.edits_fingerprint()? {
             pack::push_row(&mut content, &edits);
         }

@@ -1,8 +1,8 @@
 //! The order of each table's packed fields. The SQL views rely on it, so a change here needs a migration.
 
 use galley_model::{
-    Decimal, FactType, FactValue, Item, ItemId, Kind, OutlineRow, Package, PartName, Phrase, Place, Price,
-    PriceBasis, PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
+    Decimal, Decimals, FactType, FactValue, Item, ItemId, Kind, OutlineRow, Package, PartName, Phrase, Place,
+    Price, PriceBasis, PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
 };
 
 use crate::pack::{Fields, Row};
@@ -20,15 +20,9 @@ pub struct ItemRow {
     pub status: Option<Text>,
 }
 
-impl ItemRow {
-    /// The status that keeps an item out of every outline.
-    pub const DISCONTINUED: &str = "discontinued";
-}
-
 impl From<ItemRow> for Item {
     fn from(ItemRow { id, kind, parent, seq, sort, table, status }: ItemRow) -> Self {
-        let discontinued = status.is_some_and(|status| status == ItemRow::DISCONTINUED);
-        Self { id, kind: kind.unwrap_or_default(), parent, seq, sort, table, discontinued }
+        Self { id, kind: kind.unwrap_or_default(), parent, seq, sort, table, status }
     }
 }
 
@@ -51,6 +45,15 @@ pub struct FactTypeRow {
     pub kind: FactType,
     pub part: PartName,
     pub label: String,
+    pub decimals: Option<Decimals>,
+    /// Its column is hidden in a workbook.
+    pub is_hidden: bool,
+}
+
+impl FactTypeRow {
+    pub fn new(kind: FactType, part: PartName, label: String) -> Self {
+        Self { kind, part, label, decimals: None, is_hidden: false }
+    }
 }
 
 macro_rules! layouts {
@@ -71,13 +74,31 @@ layouts! {
     ItemRow { id, kind, parent, seq, sort, table, status }
     ChildRow { parent, child }
     FactRow<'a> { item, fact }
-    FactValue<'a> { kind, seq, part, language, value }
-    FactTypeRow { kind, part, label }
+    FactValue<'a> { kind, seq, part, language, value, source }
     Package { item, sku, seq, size, unit, extra }
-    Phrase { key, language, text }
+    Phrase { key, language, text, source }
     OutlineRow { publication, item, base, parent, seq, sort, table, widgets, exclude, place_as, select, origin }
     Suppression { publication, xpath, item, base, expect, origin }
     StoredNode { node, parent, item, xref }
+}
+
+impl Row<'_> for FactTypeRow {
+    fn pack(&self, out: &mut String) {
+        self.kind.pack(out);
+        self.part.pack(out);
+        self.label.pack(out);
+        self.decimals.pack(out);
+        self.is_hidden.then_some(true).pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        let row = Self::new(fields.take()?, fields.take()?, fields.take()?);
+        Some(Self {
+            decimals: fields.take()?,
+            is_hidden: fields.take::<Option<_>>()?.unwrap_or_default(),
+            ..row
+        })
+    }
 }
 
 impl Row<'_> for Place {

@@ -27,6 +27,9 @@ pub enum Shelf {
     Facts,
     /// `FactTypeRow` in the order of first mention.
     FactTypes,
+    /// A `FactRow` without a value for each translated list that a writer has numbered by position. Its `seq` is the
+    /// length of the list. Written only.
+    ListLengths,
     /// `Package` by item.
     Packages,
     /// `Price` by SKU.
@@ -52,6 +55,7 @@ impl Shelf {
             Self::Children => "children",
             Self::Facts => "facts",
             Self::FactTypes => "fact_types",
+            Self::ListLengths => "list_lengths",
             Self::Packages => "packages",
             Self::Prices(currency) => return format!("{}{currency}", Self::PRICES),
             Self::PricedSkus => "priced_skus",

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 
-use galley_model::{Currency, Fingerprint, Place, Price, Sku};
-use rustc_hash::FxBuildHasher;
+use galley_model::{Currency, FactType, Fingerprint, Place, Price, Sku};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::pack::{self, Row};
 use crate::{Result, Shelf, Transaction};
@@ -151,6 +151,27 @@ impl Transaction {
             }
         }
         Ok(keys)
+    }
+
+    /// The `subject` of each fact that a writer has, by the fact's type. `counts` gets a type and a language.
+    pub fn written_fact_subjects(
+        &self,
+        writer: &str,
+        counts: impl Fn(&str, &str) -> bool,
+    ) -> Result<FxHashMap<FactType, Vec<u32>>> {
+        let mut subjects = FxHashMap::<FactType, Vec<u32>>::default();
+        let sql = "SELECT body FROM galley_written WHERE shelf = $1 AND writer = $2";
+        for [body] in self.fetch(sql, &[&Shelf::Facts.name(), writer])? {
+            for (_, row) in pack::split_rows(&body) {
+                let mut fields = pack::padded_fields(row).skip(1);
+                let subject = FxBuildHasher.hash_one(fields.next()) as u32;
+                let (kind, language) = (fields.next().unwrap_or_default(), fields.nth(2).unwrap_or_default());
+                if counts(kind, language) {
+                    subjects.entry(kind.into()).or_default().push(subject);
+                }
+            }
+        }
+        Ok(subjects)
     }
 
     /// Of each row that a writer has on a shelf. The key is of no more than the first `key_width` fields.

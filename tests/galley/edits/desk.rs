@@ -129,7 +129,8 @@ impl Desk {
         let settings = self.project.read("galley.toml").replace("format = 1\n", "");
         let copy = Self::new(TestDatabase::sqlite().unwrap(), &settings, &[]);
         let (folder, mut warnings) = (copy.project.path("data"), Diagnostics::default());
-        galley_runs::export_data(&self.opened, &folder, &|_, _| {}, &mut warnings).unwrap();
+        galley_runs::export_data(&self.opened, &folder, Default::default(), &|_, _| {}, &mut warnings)
+            .unwrap();
         copy.load().unwrap();
         copy
     }

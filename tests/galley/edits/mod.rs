@@ -3,3 +3,4 @@
 pub mod desk;
 mod property;
 mod rules;
+mod translations;

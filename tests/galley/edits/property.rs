@@ -153,7 +153,13 @@ fn load_anew(desk: &Desk, random: &mut Rng) {
         edits.iter().map(|(row, _)| row).filter(|row| matches!(row, RowId::Fact { .. }) && has_item(row));
     let before: Vec<_> = facts.map(|row| (row, desk.value(row))).collect();
     write_files(desk, random);
-    desk.load().unwrap();
+    galley_runs::load(
+        &desk.opened,
+        galley_runs::Loading::new(true, false),
+        &|_, _| {},
+        &mut Default::default(),
+    )
+    .unwrap();
     before
         .iter()
         .filter(|(row, _)| has_item(row))

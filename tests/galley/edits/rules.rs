@@ -191,7 +191,7 @@ fn an_edit_is_refused_as_a_files_row_would_be() {
         (set(item("a"), "kind", "group"), "wrong-kind"),
         (set(item("s"), "kind", "text"), "wrong-kind"),
         (set(item("s"), "parent", "t"), "parent-cycle"),
-        (set(item("a"), "status", "discontinud"), "invalid-value"),
+        (set(item("a"), "status", "discontinud"), "unknown-status"),
         (set(item("a"), "table", "none"), "unknown-table-type"),
         (Operation::add(fact("a", "Hazard"), [("value", "Toxic")]), "conflicting-values"),
         (Operation::add(item("a"), []), "duplicate-id"),
@@ -242,7 +242,7 @@ fn a_move_that_a_load_turns_into_a_cycle_is_set_aside_but_the_item_stays_retired
     desk.save(&[set(item("t"), "parent", "s"), Operation::Remove { row: item("t") }]);
     assert_eq!(desk.reload("items.csv", &ITEMS.replace("s,section,,", "s,section,t,")), ["edit-set-aside"]);
     let moved = desk.read().items(Scope::Items(&["t".into()])).unwrap().remove(0);
-    assert_eq!((moved.parent, moved.discontinued), (None, true));
+    assert_eq!((moved.parent, moved.status.as_deref()), (None, Some("discontinued")));
     assert!(matches!(desk.read().flags(Scope::All).unwrap()[0].cause, Cause::SetAside(_)));
 }
 

@@ -1,11 +1,20 @@
 //! Decides which rule holds.
 
-use galley_model::{Decimal, FactType, Text};
+use galley_model::{Decimal, FactType, Severity, Text, status};
 
 use super::filter::not_a_number;
-use super::{Current, Run};
+use super::{Checkpoint, Current, Run};
 use crate::syntax::{Comparison, Condition, Operand, Placeholder, Reference, Rule};
 use crate::{TransformId, read_number};
+
+/// A rule that has just been written.
+pub(super) struct Credit {
+    pub transform: TransformId,
+    pub start: Checkpoint,
+    /// Its text has no placeholder.
+    pub is_fixed: bool,
+    pub current: Current,
+}
 
 enum Value {
     Number(Decimal),
@@ -37,16 +46,44 @@ impl Run<'_> {
         rules.iter().find(|rule| rule.when.as_ref().is_none_or(|condition| self.holds(condition, current)))
     }
 
-    /// A rule of fixed words, such as "Keep frozen", is how the facts that chose it print. That goes only for
-    /// types that the transform is there to print: a mere "Hazardous" must not pass for the hazard itself.
-    pub(super) fn credit_tested_facts(&mut self, id: TransformId, condition: &Condition, current: Current) {
-        condition.operands(&mut |operand, _| {
-            if let Operand::Value(Placeholder { reference: Reference::Fact(fact), .. }) = operand
-                && self.transforms.reads(id).contains(&fact.kind)
-            {
-                self.printed.extend(self.fact(fact, current));
+    /// A rule's words can be how the parts that chose it print, as "Keep frozen" says `storage.high <= -15`. For
+    /// that, the condition must say what the part is. That a hazard is there, or is not `none`, does not say which.
+    /// `outcome` is what `condition` came to.
+    pub(super) fn credit_tested_parts(&mut self, condition: &Condition, outcome: bool, credit: &Credit) {
+        match condition {
+            Condition::Any(inner) | Condition::All(inner) => {
+                for inner in inner {
+                    if self.holds(inner, credit.current) == outcome {
+                        self.credit_tested_parts(inner, outcome, credit);
+                    }
+                }
             }
-        });
+            Condition::Not(inner) => self.credit_tested_parts(inner, !outcome, credit),
+            Condition::Present(operand) => self.credit(operand, false, credit),
+            Condition::Compare(operands, comparison) => {
+                let says_value = comparison.needs_order() || (*comparison == Comparison::Equal) == outcome;
+                operands.iter().for_each(|operand| self.credit(operand, says_value, credit));
+            }
+        }
+    }
+
+    /// Any test says all there is to say of a flag. A part counts only where the rule prints another of its fact,
+    /// or has fixed words in a transform that is there to print its type.
+    fn credit(&mut self, operand: &Operand, says_value: bool, credit: &Credit) {
+        let Operand::Value(Placeholder { reference: Reference::Fact(reference), .. }) = operand else {
+            return;
+        };
+        let Some((fact, part)) = self.part(reference, credit.current) else { return };
+        let is_subject = match credit.is_fixed {
+            true => self.transforms.reads(credit.transform).contains(&reference.kind),
+            false => self.printed[credit.start.printed..].iter().any(|it| it.fact == fact),
+        };
+        let is_new =
+            || !self.printed[credit.start.printed..].iter().any(|it| (it.fact, it.part) == (fact, part));
+        let is_flag = || status::truth(&self.subject.facts[fact].parts[part].1).is_some();
+        if is_subject && is_new() && (says_value || is_flag()) {
+            self.note_printed(fact, part, credit.start.draft);
+        }
     }
 
     fn holds(&mut self, condition: &Condition, current: Current) -> bool {
@@ -87,7 +124,12 @@ impl Run<'_> {
             (Some(_), None) if !is_textual && comparison.needs_order() => right,
             _ => return comparison.holds(left.into_text().cmp(&right.into_text())),
         };
-        self.problems.push(not_a_number(&text.into_text(), "the comparison with it does not hold"));
+        // A word such as `n/a` has no size, but `-20 °C` has one, and so another rule than the right one might print.
+        let text = text.into_text();
+        self.problems.push(match text.contains(char::is_numeric) {
+            true => not_a_number(&text, "cannot be compared").with_severity(Severity::Error),
+            false => not_a_number(&text, "the comparison with it does not hold"),
+        });
         false
     }
 

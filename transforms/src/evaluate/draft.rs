@@ -35,6 +35,10 @@ impl Draft {
         &self.text
     }
 
+    pub fn text_from(&self, position: Position) -> &str {
+        &self.text[position.bytes..]
+    }
+
     pub fn push_str(&mut self, text: &str) {
         self.text.push_str(text);
     }

@@ -1,16 +1,17 @@
 //! Filters rewrite the value at the end of the draft.
 
 use galley_model::formula::{self, Role};
-use galley_model::{Diagnostic, Language, Tag};
+use galley_model::{Diagnostic, Language, Severity, Tag};
 
-use super::Run;
-use super::draft::{Draft, Mark, Position};
+use super::draft::{Draft, Mark};
+use super::{Checkpoint, Run};
 use crate::read_number;
 use crate::syntax::Filter;
 
 impl Run<'_> {
     /// Whether there is still a value. Text that a filter cannot use prints as it is, so nothing is lost.
-    pub(super) fn filter(&mut self, filter: Filter, start: Position) -> bool {
+    pub(super) fn filter(&mut self, filter: Filter, checkpoint: Checkpoint) -> bool {
+        let start = checkpoint.draft;
         let value = self.draft.split_off(start);
         let (text, environment) = (value.text().trim(), self.environment);
         match filter {
@@ -24,7 +25,12 @@ impl Run<'_> {
             },
             Filter::Phrase => match environment.phrase(text) {
                 Some(phrase) => self.draft.push_str(phrase),
-                None => self.keep(&value, unknown_phrase(text, environment.language())),
+                None => {
+                    let is_required =
+                        self.printed[checkpoint.printed..].iter().any(|it| it.wording.is_some());
+                    let severity = if is_required { Severity::Error } else { Severity::Warning };
+                    self.keep(&value, unknown_phrase(text, environment.language()).with_severity(severity))
+                }
             },
             Filter::Link => match environment.link(text) {
                 Some((node, name)) => self.draft.push_marked(Mark::OpenLink(node), &name),
@@ -85,7 +91,7 @@ pub(super) fn not_a_number(text: &str, consequence: &str) -> Diagnostic {
 fn unknown_phrase(key: &str, language: &Language) -> Diagnostic {
     Diagnostic::warning(
         "transform-unknown-phrase",
-        format!("there is no phrase `{}` for `{language}`, so its key prints", shortened(key)),
+        format!("there is no phrase `{}` for `{language}`", shortened(key)),
         "add it to the phrases table, or correct the key",
     )
 }

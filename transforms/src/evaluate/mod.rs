@@ -13,6 +13,7 @@ use crate::syntax::{
     ByLanguage, FactReference, Filter, Piece, Placeholder, Reference, Rule, Template, Transform,
 };
 use crate::{TransformId, Transforms, check, from_html};
+use condition::Credit;
 use draft::{Draft, Mark, Position};
 
 const DEFAULT_JOIN: &str = ", ";
@@ -47,12 +48,24 @@ pub trait Environment {
 
     /// Whether facts of this type hold HTML.
     fn is_markup(&self, fact_type: &str) -> bool;
+
+    /// Whether facts of this type must reach the reader.
+    fn is_required(&self, _fact_type: &str) -> bool {
+        false
+    }
+
+    /// What a part says in this language, where that is not its stored text: `1,5 kg` for `1.5 kg`, say.
+    fn wording(&self, _fact: &Fact, _part: usize) -> Option<Text> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Evaluation {
     pub text: RichText,
     pub atoms: Vec<Atom>,
+    /// Each part that the text says, as often as it does.
+    pub parts: SmallVec<[PrintedPart; 4]>,
     /// Placed on the item and the field.
     pub problems: Diagnostics,
 }
@@ -64,6 +77,15 @@ pub struct Atom {
     pub print: u64,
     /// The facts that it printed, as ascending indexes into `Subject::facts`.
     pub facts: SmallVec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PrintedPart {
+    /// An index into `Subject::facts`, and one into that fact's parts.
+    pub fact: usize,
+    pub part: usize,
+    /// The text that stands for it, without markup. It is kept only for a required fact.
+    pub wording: Option<Text>,
 }
 
 /// The index of the fact whose turn it is under `each`.
@@ -81,13 +103,15 @@ struct Run<'a> {
     subject: &'a Subject<'a>,
     environment: &'a dyn Environment,
     draft: Draft,
-    /// Facts in the draft that no atom has claimed yet.
-    printed: SmallVec<[usize; 8]>,
+    /// The parts that the draft says.
+    printed: SmallVec<[PrintedPart; 4]>,
     atoms: Vec<Atom>,
     problems: Vec<Diagnostic>,
     turns: usize,
     /// Whether the text being written will be read as a number. German `1.234` would be misread.
     is_reread: bool,
+    /// Whether a filter will look the text up or take it apart, and so needs it as it is stored.
+    is_key: bool,
 }
 
 pub(crate) fn field(
@@ -106,6 +130,7 @@ pub(crate) fn field(
         problems: Vec::new(),
         turns: 0,
         is_reread: false,
+        is_key: false,
     };
     if !run.transform(id, true) && run.problems.is_empty() && !run.is_over_limit() {
         return Evaluation::default();
@@ -113,6 +138,7 @@ pub(crate) fn field(
     if run.is_over_limit() {
         let message = format!("the field needs over {MOST_TURNS} templates or {} MB", VALUE_BYTES >> 20);
         (run.draft, run.atoms, run.problems) = (Draft::default(), Vec::new(), vec![over_limit(message)]);
+        run.printed.clear();
     }
     run.problems.sort_unstable();
     run.problems.dedup();
@@ -120,6 +146,7 @@ pub(crate) fn field(
     Evaluation {
         text: run.draft.finish(),
         atoms: run.atoms,
+        parts: run.printed,
         problems: run.problems.into_iter().map(place).collect(),
     }
 }
@@ -192,11 +219,13 @@ impl<'a> Run<'a> {
         if !self.template(template, current) || self.draft.is_blank_from(start.draft) {
             return false;
         }
-        if let Some(condition) = rule.when.as_ref().filter(|_| !template.has_placeholders()) {
-            self.credit_tested_facts(id, condition, current);
+        if let Some(condition) = &rule.when {
+            let credit = Credit { transform: id, start, is_fixed: !template.has_placeholders(), current };
+            self.credit_tested_parts(condition, true, &credit);
         }
         if is_atom {
-            let mut facts: SmallVec<[usize; 2]> = self.printed.drain(start.printed..).collect();
+            let mut facts =
+                SmallVec::<[usize; 2]>::from_iter(self.printed[start.printed..].iter().map(|it| it.fact));
             facts.sort_unstable();
             facts.dedup();
             self.atoms.push(Atom { print: self.draft.hash_from(start.draft), facts });
@@ -240,28 +269,34 @@ impl<'a> Run<'a> {
     }
 
     fn placeholder(&mut self, placeholder: &Placeholder, current: Current) -> bool {
-        let start = self.draft.end();
+        let (start, filters, was_key) = (self.checkpoint(), &placeholder.filters, self.is_key);
+        self.is_key |= filters.iter().any(Filter::reads_its_value);
         match &placeholder.reference {
             Reference::Fact(fact) => self.write_fact(fact, current),
             Reference::Transform(id) => {
-                let is_reread = placeholder.filters.iter().any(Filter::is_number);
-                self.rereading(is_reread, |run| run.transform(*id, false));
+                self.rereading(filters.iter().any(Filter::is_number), |run| run.transform(*id, false));
             }
             Reference::Id => self.draft.push_str(self.subject.item.as_str()),
             Reference::Kind => self.draft.push_str(self.subject.kind.as_str()),
             Reference::Language => self.draft.push_str(self.environment.language().as_str()),
             Reference::Invalid => {}
         }
+        self.is_key = was_key;
         if self.is_over_limit() {
             self.turns = MOST_TURNS + 1;
             return false;
         }
-        let filters = &placeholder.filters;
-        !self.draft.is_blank_from(start)
+        let has_value = !self.draft.is_blank_from(start.draft)
             && filters.iter().enumerate().all(|(position, filter)| {
                 let is_reread = filters[position + 1..].iter().any(Filter::is_number);
                 self.rereading(is_reread, |run| run.filter(*filter, start))
-            })
+            });
+        if !filters.is_empty() {
+            for wording in self.printed[start.printed..].iter_mut().filter_map(|it| it.wording.as_mut()) {
+                *wording = self.draft.text_from(start.draft).into();
+            }
+        }
+        has_value
     }
 
     fn rereading(&mut self, is_reread: bool, write: impl FnOnce(&mut Self) -> bool) -> bool {
@@ -273,13 +308,24 @@ impl<'a> Run<'a> {
     }
 
     fn write_fact(&mut self, reference: &FactReference, current: Current) {
-        let Some((index, text)) = self.part(reference, current) else { return };
-        self.printed.push(index);
-        if self.environment.is_markup(reference.kind.as_str()) {
-            self.draft.push_rich(&from_html(text));
-        } else {
-            self.draft.push_str(text);
+        let Some((index, part)) = self.part(reference, current) else { return };
+        let (fact, start) = (&self.subject.facts[index], self.draft.end());
+        let wording = if self.is_reread || self.is_key { None } else { self.environment.wording(fact, part) };
+        match wording {
+            Some(wording) => self.draft.push_str(&wording),
+            None if self.environment.is_markup(fact.kind.as_str()) => {
+                self.draft.push_rich(&from_html(&fact.parts[part].1))
+            }
+            None => self.draft.push_str(&fact.parts[part].1),
         }
+        self.note_printed(index, part, start);
+    }
+
+    /// Notes that the draft, from `start` on, says this part of this fact.
+    fn note_printed(&mut self, fact: usize, part: usize, start: Position) {
+        let is_required = self.environment.is_required(self.subject.facts[fact].kind.as_str());
+        let wording = is_required.then(|| self.draft.text_from(start).into());
+        self.printed.push(PrintedPart { fact, part, wording });
     }
 
     fn fact(&self, reference: &FactReference, current: Current) -> Option<usize> {
@@ -289,9 +335,10 @@ impl<'a> Run<'a> {
         self.subject.facts.iter().position(|fact| fact.kind == reference.kind)
     }
 
-    fn part(&self, reference: &FactReference, current: Current) -> Option<(usize, &'a str)> {
+    /// The index of the fact, and that of its part.
+    fn part(&self, reference: &FactReference, current: Current) -> Option<(usize, usize)> {
         let index = self.fact(reference, current)?;
-        Some((index, self.subject.facts[index].part(reference.part())?))
+        Some((index, self.subject.facts[index].parts.iter().position(|(name, _)| name == reference.part())?))
     }
 
     fn join(&mut self, transform: &'a Transform) -> &'a str {

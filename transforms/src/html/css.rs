@@ -1,9 +1,8 @@
 //! Reads, from `style` attributes and elements, the declarations that change what a text says.
 
-use galley_model::{Numerals, Tag};
+use galley_model::{Numerals, SymbolFont, Tag};
 
 use super::selector::Selector;
-use super::symbol_fonts::SymbolFont;
 use super::tree::{Node, Tree};
 
 /// The most selectors of one value's `style` elements that apply, since each is tried on each element.

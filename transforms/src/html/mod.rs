@@ -12,7 +12,6 @@ mod repair;
 mod scan;
 mod selector;
 mod style;
-mod symbol_fonts;
 mod tree;
 mod writer;
 

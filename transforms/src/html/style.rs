@@ -1,11 +1,10 @@
 //! How an element looks: by its name, then by its attributes, then by CSS.
 
-use galley_model::{Numerals, Tag};
+use galley_model::{Numerals, SymbolFont, Tag};
 use smallvec::SmallVec;
 
 use super::css::{self, Declaration, Display, FontSize, Marker, Rules, WhiteSpace};
 use super::names;
-use super::symbol_fonts::SymbolFont;
 use super::tree::Node;
 
 /// The most superscripts and subscripts within one another. Further ones would be too small to read.

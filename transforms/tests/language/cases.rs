@@ -20,9 +20,8 @@ fn step(source: &str, heading: &str) -> Vec<String> {
     if let Some(printed) = command.strip_prefix("check") {
         let printed: Vec<_> = printed.split_whitespace().map(|tag| tag.parse().unwrap()).collect();
         let known = facts.iter().map(|fact| FactInfo {
-            kind: fact.kind.clone(),
-            label: String::new(),
             parts: fact.parts.iter().map(|(part, _)| part.clone()).collect(),
+            ..FactInfo::new(fact.kind.clone(), String::new())
         });
         return transforms.check(&Vec::from_iter(known), &languages(), &printed).iter().map(placed).collect();
     }

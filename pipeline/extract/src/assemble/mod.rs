@@ -10,6 +10,7 @@ use galley_model::{Diagnostic, Diagnostics, Sort};
 
 use crate::extraction::Extraction;
 use crate::notes::Notes;
+use crate::required::Marked;
 use crate::retag;
 use crate::style::{REORDER, Style};
 
@@ -86,8 +87,17 @@ impl Assembled {
         drop(self.root);
         // Under this name its DTD is looked for beside the stylesheets.
         let input = reorder.parse_input(&bytes, "styles/(the assembled catalog)", files)?;
+        let marked = Marked::read(&bytes);
         drop(bytes);
-        Ok(retag::problems_of(reorder.transform(&input, &[], files, out)?, REORDER).collect())
+        let Some(marked) = marked else {
+            return Ok(retag::problems_of(reorder.transform(&input, &[], files, out)?, REORDER).collect());
+        };
+        let mut result = Vec::new();
+        let mut problems =
+            retag::problems_of(reorder.transform(&input, &[], files, &mut result)?, REORDER).collect();
+        drop(input);
+        out.write_all(&marked.follow(&result, &mut problems)).map_err(failed)?;
+        Ok(problems)
     }
 
     fn write_doctype(&self, style: &Style, out: &mut impl Write) -> io::Result<()> {

@@ -99,7 +99,7 @@ pub fn attempt(
             let is_kept = |atom: &Atom| match recipe.is_listed(number) {
                 true => has(after, atom) || has(above, atom),
                 // A cell's words cannot follow its facts to the parent, so some field has to say them there.
-                false => has(after, atom) || says_above(atom, child, leaver, &fields),
+                false => has(after, atom) || says_above((number, atom), child, leaver, &fields),
             };
             let is_same = before.iter().all(is_kept)
                 && after.iter().all(|atom| has(before, atom))
@@ -132,12 +132,16 @@ fn has(atoms: &[Atom], atom: &Atom) -> bool {
     atoms.iter().any(|other| other.print == atom.print)
 }
 
-/// Whether each fact of a cell's atom goes to the parent, and prints there.
-fn says_above(atom: &Atom, child: &Listing, leaver: &Leaver, above: &[Field]) -> bool {
+/// Whether each fact of a cell's atom goes to the parent, and prints there with the parts that it had in the cell.
+fn says_above((cell, atom): (FieldNo, &Atom), child: &Listing, leaver: &Leaver, above: &[Field]) -> bool {
     let prints_above = |key: &FactKey| {
         let mut moves = leaver.positions.iter().zip(&leaver.keys);
         let arrival = moves.find(|(position, _)| key.is(&child.facts[**position]));
-        arrival.is_some_and(|(_, arrival)| above.iter().flat_map(Field::facts).any(|it| it == arrival))
+        arrival.is_some_and(|(position, arrival)| {
+            let parts = child.field(cell).into_iter().flat_map(|cell| cell.parts(&child.facts[*position]));
+            above.iter().flat_map(Field::facts).any(|it| it == arrival)
+                && parts.into_iter().all(|part| above.iter().any(|field| field.says(arrival, part)))
+        })
     };
     !atom.facts.is_empty() && atom.facts.iter().all(prints_above)
 }

@@ -1,11 +1,14 @@
 //! Chooses the language of each fact.
 
-use galley_model::{Diagnostic, Fact, FactType, FactValue, ItemId, Language, PartName};
+use galley_model::{
+    Diagnostic, Fact, FactType, FactValue, ItemId, Language, PartName, Severity, TextKey, has_words, measure,
+};
 use smallvec::SmallVec;
 
 use crate::content::ItemNo;
 use crate::extraction::Extraction;
 use crate::notes::Notes;
+use crate::translatable::holds_words;
 
 /// The fact that files a listing, and the part that files a generated cross reference.
 const SORT_KEY: &str = "sort_key";
@@ -22,7 +25,27 @@ pub fn facts_of_types(
 ) -> Vec<Fact> {
     let content = extraction.plan.content;
     let values: SmallVec<[FactValue; 24]> = content.facts(item).filter(|it| is_wanted(it.kind)).collect();
-    let chooser = Chooser { extraction, item: &content.item(item).id };
+    in_one_language(extraction, &content.item(item).id, &values, notes)
+}
+
+/// `values` are in the store's order.
+pub fn in_one_language(
+    extraction: &Extraction,
+    item: &ItemId,
+    values: &[FactValue],
+    notes: &mut Notes,
+) -> Vec<Fact> {
+    let languages = &extraction.plan.settings.languages;
+    let (mut current, mut stale) = (Vec::new(), Vec::new());
+    if values.iter().any(|value| !value.source.is_empty()) {
+        for of_part in values.chunk_by(|a, b| (a.kind, a.seq, a.part) == (b.kind, b.seq, b.part)) {
+            for value in of_part {
+                if value.is_stale(of_part, languages) { &mut stale } else { &mut current }.push(*value);
+            }
+        }
+    }
+    let values = if stale.is_empty() { values } else { &current };
+    let chooser = Chooser { extraction, item, stale: &stale };
     let mut facts = Vec::with_capacity(values.len());
     // The store gives `name` before `sort_key`.
     let mut name = None;
@@ -50,15 +73,24 @@ fn language_of_sort_key<'v>(keys: &[FactValue], of_name: &'v str, names: &[FactV
 struct Chooser<'a> {
     extraction: &'a Extraction<'a>,
     item: &'a ItemId,
+    /// Translations of an earlier wording, which count as missing.
+    stale: &'a [FactValue<'a>],
 }
 
 impl<'a> Chooser<'a> {
     /// The one language of a fact's tagged parts; empty for the untagged values.
     fn choose(&self, values: &[FactValue], notes: &mut Notes) -> Option<&'a str> {
-        if values.iter().all(|value| value.language.is_empty()) {
+        let voice = self.extraction.voice;
+        if !voice.is_default && self.has_untranslated_words(values) {
+            notes.report(self.untranslated(values));
             return Some("");
         }
-        let voice = self.extraction.voice;
+        if values.iter().all(|value| value.language.is_empty()) {
+            if self.stale_value(values).is_some() {
+                notes.count_fallback(&values[0].kind.into(), "untagged", 1);
+            }
+            return Some("");
+        }
         let printed = || values.chunk_by(|a, b| a.part == b.part).filter(|part| part[0].part != SORT_KEY);
         let tagged = || printed().filter(|part| part.iter().any(is_tagged));
         let has = |part: &[FactValue], language: &str| part.iter().any(|value| value.language == language);
@@ -77,8 +109,10 @@ impl<'a> Chooser<'a> {
         let wanted = &voice.language;
         let remedy = || format!("add its text in `{wanted}`");
         let settings = self.extraction.plan.settings.fact(kind.as_str());
-        let strict = |problem: Diagnostic| match settings.print && (settings.required || !settings.fallback) {
-            true => problem.with_severity(galley_model::Severity::Error),
+        let strict = |problem: Diagnostic| match settings.may_print()
+            && (settings.is_required() || !settings.may_fall_back())
+        {
+            true => problem.with_severity(Severity::Error),
             false => problem,
         };
         let Some(language) = usable.min_by_key(|language| lacking(language)) else {
@@ -105,13 +139,55 @@ impl<'a> Chooser<'a> {
         if !is_own || uses_untagged {
             let from = if is_own || language.is_empty() { "untagged" } else { language };
             notes.count_fallback(&kind, from, 1);
-            if !settings.fallback && settings.print {
-                let message =
-                    format!("{kind}#{} has no text in `{wanted}`, and may not fall back", values[0].seq);
-                notes.report(place(Diagnostic::error("missing-translation", message, remedy())));
+            if !settings.may_fall_back() && settings.may_print() {
+                notes.report(self.untranslated(values));
             }
         }
         Some(language)
+    }
+
+    /// Whether a fact that may not fall back has a part in words, and in no named language. Such words are in the
+    /// default language. The key of a phrase is in none.
+    fn has_untranslated_words(&self, values: &[FactValue]) -> bool {
+        let (settings, phrases) = (self.extraction.plan.settings, &self.extraction.voice.phrases);
+        !settings.fact(values[0].kind).may_fall_back()
+            && values.chunk_by(|a, b| a.part == b.part).any(|part| {
+                matches!(part, [only] if !is_tagged(only)
+                    && holds_words(settings, (only.kind, only.part), || true)
+                    && has_words(only.value)
+                    && phrases.get(only.value).is_none())
+            })
+    }
+
+    /// A text that the fact had in this language, and that is stale now.
+    fn stale_value(&self, values: &[FactValue]) -> Option<&FactValue<'a>> {
+        let wanted = self.extraction.voice.language.primary();
+        let mut of_fact = self.stale.iter().filter(|it| (it.kind, it.seq) == (values[0].kind, values[0].seq));
+        of_fact.find(|it| it.language.split('-').next() == Some(wanted))
+    }
+
+    fn untranslated(&self, values: &[FactValue]) -> Diagnostic {
+        let (FactValue { kind, seq, .. }, wanted) = (values[0], &self.extraction.voice.language);
+        let problem = if let Some(&FactValue { part, language, source, .. }) = self.stale_value(values) {
+            let key = TextKey::Fact { item: self.item.clone(), kind: kind.into(), seq, part: part.into() };
+            let earlier: String = source.chars().take(60).collect();
+            let message =
+                format!("the `{language}` text of {kind}#{seq} translates an earlier wording, `{earlier}`");
+            let remedy = format!(
+                "have it translated again; if it still holds, run `galley translations confirm '{key}' --language {language}`"
+            );
+            Diagnostic::error("stale-translation", message, remedy)
+        } else {
+            let message = format!("{kind}#{seq} has no text in `{wanted}`, and may not fall back");
+            let remedy = match values.iter().any(is_tagged) {
+                true => format!("add its text in `{wanted}`"),
+                false => format!(
+                    "add its text in `{wanted}`; if it is the same in all languages, set `translate = false` under [facts.{kind}]"
+                ),
+            };
+            Diagnostic::error("missing-translation", message, remedy)
+        };
+        problem.for_item(self.item).in_field(FactType::from(kind))
     }
 
     fn fact(&self, values: &[FactValue], language: &str) -> Fact {
@@ -126,6 +202,13 @@ impl<'a> Chooser<'a> {
                 .map(|value| (value.part, value.value))
         });
         let mut fact = Fact::new(values[0].kind, values[0].seq, parts);
+        let is_own_number = |it: &FactValue| {
+            it.language == language
+                && it.value.contains(['.', ','])
+                && (measure::numbers(it.value).is_some()
+                    || measure::with_decimal_mark(it.value, ',').is_some())
+        };
+        fact.is_verbatim = !language.is_empty() && values.iter().any(is_own_number);
         if fact.parts.len() > 1 {
             let order = self.extraction.plan.part_orders.get(&fact.kind).map_or(&[][..], Vec::as_slice);
             // `value` leads and `about` closes, however the rows were ordered.

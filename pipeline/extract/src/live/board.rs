@@ -31,7 +31,7 @@ impl<'a> Board<'a> {
     pub fn switches(&self) -> Vec<Switch> {
         let settings = self.extraction.plan.settings;
         let facts = (0..self.before.facts.len())
-            .filter(|it| settings.fact(self.before.facts[*it].kind.as_str()).print);
+            .filter(|it| settings.fact(self.before.facts[*it].kind.as_str()).may_print());
         let mut switches: Vec<_> = facts.map(|position| self.of_fact(position)).collect();
         switches.extend((0..self.before.packages.len()).map(|position| self.of_package(position)));
         for switch in (0..self.before.fields.len()).map(|position| self.of_field(position)) {
@@ -140,7 +140,7 @@ impl<'a> Board<'a> {
             let dependent = plan.content.fact_types.iter().filter(|it| it.parts.contains(&PartName::ABOUT));
             kinds.extend(dependent.map(|info| &info.kind));
         }
-        kinds.retain(|kind| plan.settings.fact(kind.as_str()).required);
+        kinds.retain(|kind| plan.settings.fact(kind.as_str()).is_required());
         kinds.sort();
         kinds.dedup();
         kinds.into_iter().cloned().collect()
@@ -151,7 +151,7 @@ impl<'a> Board<'a> {
 pub fn wording(extraction: &Extraction, fact: &Fact) -> String {
     const LONGEST: usize = 400;
     let text = match fact.content().count() {
-        1 if fact.value().is_some() => transforms::as_it_is(extraction, fact).plain(),
+        1 if fact.value().is_some() => crate::wording::as_it_is(extraction, fact).plain(),
         _ => fact.content().map(|(part, text)| format!("{part}: {text}")).collect::<Vec<_>>().join(", "),
     };
     // An image's data runs to megabytes.

@@ -95,8 +95,10 @@ impl<'a> View<'a> {
         let others = self.plan.editions.iter().filter(|it| it.base == own.base && it.name != own.name);
         let (mut files, mut tabs, mut of_others) = (Vec::new(), Tabs::new(stock), Diagnostics::default());
         for edition in [own].into_iter().chain(others) {
-            let (pricing, mut file) =
-                (Pricing { plan: self.plan, stock, edition, date, withheld: &[] }, Vec::new());
+            let (pricing, mut file) = (
+                Pricing { is_published: false, plan: self.plan, stock, edition, date, withheld: &[] },
+                Vec::new(),
+            );
             let problems = if edition.name == own.name { &mut *problems } else { &mut of_others };
             tabs = tabs.merge(pricing.write(self.store, Some((&mut file, "prices")), problems)?.0);
             files.extend((edition.language == own.language).then_some(file));
@@ -173,8 +175,11 @@ impl<'a> Cutter<'a> {
 
     /// A section that says nothing itself. Page styles choose by what an element stands in.
     fn surround(&mut self, node: &'a Node, members: &[Member]) -> Member<'a> {
-        let listing =
-            Listing { facts: Vec::new(), ..gather_alone(&self.extraction, node, &mut Notes::default()) };
+        let listing = Listing {
+            facts: Vec::new(),
+            inherited: Vec::new(),
+            ..gather_alone(&self.extraction, node, &mut Notes::default())
+        };
         member(node.id, retag::listing(&self.extraction, &listing, members, &mut self.notes))
     }
 

@@ -169,7 +169,10 @@ impl View<'_> {
             (self.rows.change(number, parent), self.standing(number, parent, Sort::Manual));
         let name = |is_guest| {
             let facts = order::naming(&extraction, number, is_guest);
-            facts.iter().find(|it| it.kind == *"name").map(|it| transforms::as_it_is(&extraction, it).plain())
+            facts
+                .iter()
+                .find(|it| it.kind == *"name")
+                .map(|it| crate::wording::as_it_is(&extraction, it).plain())
         };
         let prints = match parent {
             Some(_) => above.and_then(|above| child(above, number)).is_some(),
@@ -226,7 +229,7 @@ impl View<'_> {
         }
         // The outline has one reason for an item, which may be that of another placement.
         let noted = self.grown.outline.left_out.get(&item).copied().filter(|why| *why != LeftOut::Excluded);
-        self.plan.content.is_discontinued(item).then_some(LeftOut::Discontinued).or(noted)
+        self.plan.is_off_sale(item).then_some(LeftOut::Discontinued).or(noted)
     }
 
     fn summary(&self, item: ItemNo) -> Option<String> {

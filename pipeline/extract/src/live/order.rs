@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::View;
 use crate::content::ItemNo;
 use crate::extraction::Extraction;
-use crate::fragments::facts_of_types;
+use crate::fragments::{facts_of_types, take_name};
 use crate::listing::Listing;
 use crate::notes::Notes;
 use crate::outline::Node;
@@ -120,14 +120,13 @@ impl View<'_> {
 
 fn rank(extraction: &Extraction, item: ItemNo, standing: Standing) -> Rank {
     let node = Node { seq: standing.seq, ..Node::alone(NodeId::TOP, item, standing.kind) };
-    let (fields, silenced, suppressed, children) = Default::default();
     let (facts, packages) = (naming(extraction, item, standing.is_guest), Cow::Borrowed(&[][..]));
     let item = extraction.plan.content.item(item);
-    let listing = Listing { node: &node, item, facts, packages, fields, silenced, suppressed, children };
+    let listing = Listing::new(&node, item, facts, packages);
     Rank::of(extraction, &listing, standing.sort, &mut Notes::default())
 }
 
-/// An item's `name` and `sort_key`. Away from home, one without a name has its parent's.
+/// An item's `name` and `sort_key`. Away from home, its parent's name comes along.
 ///
 /// Suppressions are not applied: whoever edits the outline has to see a name that is switched off.
 pub fn naming(extraction: &Extraction, item: ItemNo, is_guest: bool) -> Vec<Fact> {
@@ -135,8 +134,9 @@ pub fn naming(extraction: &Extraction, item: ItemNo, is_guest: bool) -> Vec<Fact
         facts_of_types(extraction, item, |kind| matches!(kind, "name" | "sort_key"), &mut Notes::default())
     };
     let mut facts = of(item);
-    if is_guest && facts.iter().all(|fact| fact.kind != *"name") {
-        facts.extend(extraction.plan.content.lineage(item).nth(1).into_iter().flat_map(of));
+    let content = extraction.plan.content;
+    if let Some(parent) = content.lineage(item).nth(1).filter(|_| is_guest) {
+        take_name(&mut facts, &of(parent), content.item(parent).kind);
     }
     facts
 }

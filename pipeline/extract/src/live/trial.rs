@@ -75,7 +75,7 @@ impl View<'_> {
     ) -> Result<Trial, Diagnostics> {
         let (plan, content) = (self.plan, self.plan.content);
         let languages: Vec<Language> = plan.editions.iter().map(|it| it.language.clone()).collect();
-        let types = fact_types(content, &plan.instructions.fragments);
+        let types = fact_types(content, plan.instructions);
         let problems = transforms.check(&types, &plan.settings.languages, &languages);
 
         let ids: Vec<_> = names.iter().filter_map(|name| transforms.get(name.as_str())).collect();

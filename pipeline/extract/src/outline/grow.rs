@@ -127,7 +127,7 @@ impl Grower<'_> {
         let (content, above) = (self.content, self.path.last().copied());
         let (item, change) = (content.item(number), self.rows.change(number, above));
         let kind = if change.place_as == Some(PlaceAs::Xref) { Kind::Xref } else { item.kind };
-        if change.exclude == Some(true) || content.is_discontinued(number) {
+        if change.exclude == Some(true) || self.plan.is_off_sale(number) {
             let why = if change.exclude == Some(true) { LeftOut::Excluded } else { LeftOut::Discontinued };
             let had_products = kind != Kind::Xref && self.has_products(number);
             return self.leave_out(number, why, had_products);
@@ -142,7 +142,7 @@ impl Grower<'_> {
         node.seq = change.seq.or(item.seq);
         node.sort = change.sort.or(item.sort).unwrap_or_default();
         node.is_placed = is_placed || is_guest;
-        if is_guest {
+        if is_guest || (above.is_none() && kind <= Kind::Product) {
             node.left_behind = content.lineage(number).skip(1).filter(|it| !self.path.contains(it)).collect();
         }
         let is_restricted = self.everywhere(|country| content.is_restricted(number, country));
@@ -150,7 +150,10 @@ impl Grower<'_> {
             node.dropped_skus = self.unsold_skus(number);
             let dropped = node.dropped_skus.len();
             if is_restricted || (dropped > 0 && dropped == content.packages(number).len()) {
-                return self.leave_out(number, LeftOut::Restricted, kind == Kind::Product);
+                let is_off_sale = dropped > 0
+                    && content.packages(number).iter().all(|it| self.plan.is_package_off_sale(it));
+                let why = if is_off_sale { LeftOut::Discontinued } else { LeftOut::Restricted };
+                return self.leave_out(number, why, kind == Kind::Product);
             }
             return (Some(node), if kind == Kind::Product { Products::Some } else { Products::NeverAny });
         }
@@ -195,11 +198,13 @@ impl Grower<'_> {
     }
 
     fn unsold_skus(&self, item: ItemNo) -> Vec<Sku> {
-        let packages = if self.content.has_restricted_skus() { self.content.packages(item) } else { &[] };
-        let skus = packages.iter().map(|package| &package.sku);
-        skus.filter(|sku| self.everywhere(|it| self.content.is_sku_restricted(item, sku, it)))
-            .cloned()
-            .collect()
+        let is_restricted = |sku| {
+            self.content.has_restricted_skus()
+                && self.everywhere(|it| self.content.is_sku_restricted(item, sku, it))
+        };
+        let packages = self.content.packages(item).iter();
+        let unsold = packages.filter(|it| self.plan.is_package_off_sale(it) || is_restricted(&it.sku));
+        unsold.map(|package| package.sku.clone()).collect()
     }
 
     fn check_room(&mut self, item: ItemNo, kind: Kind) -> Result<(), Diagnostic> {

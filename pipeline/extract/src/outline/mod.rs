@@ -48,7 +48,7 @@ pub struct Node {
     pub is_repeat: bool,
     /// Those above it at home, nearest first, that are not above it here.
     pub left_behind: Vec<ItemNo>,
-    /// Packages that no country of the base may buy.
+    /// Packages that are not on sale, or that no country of the base may buy.
     pub dropped_skus: Vec<Sku>,
     /// By item id. Each extraction sorts them for its language.
     pub children: Vec<Node>,
@@ -72,7 +72,7 @@ pub enum LeftOut {
 impl LeftOut {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Discontinued => "is discontinued",
+            Self::Discontinued => "is not on sale",
             Self::Restricted => "is restricted in every country of the base",
             Self::Excluded => "is excluded by an outline row",
             Self::Emptied => "has no product left",

@@ -6,10 +6,15 @@ use galley_model::settings::Edition;
 use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku, Territory};
 use galley_store::Transaction;
 
+use super::doubts::{Doubts, PriceCounts};
+use crate::plan::Plan;
+
 /// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
 pub struct Chooser<'a> {
+    plan: &'a Plan<'a>,
     edition: &'a Edition,
     date: Date,
+    doubts: Doubts,
     /// The SKUs that have two prices for one quantity.
     clashes: BTreeSet<Sku>,
     /// The first price that was passed over for its territory, and left its list without one.
@@ -18,12 +23,14 @@ pub struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(edition: &'a Edition, date: Date) -> Self {
-        Self { edition, date, clashes: BTreeSet::new(), foreign: None, has_chosen: false }
+    pub fn new(plan: &'a Plan<'a>, edition: &'a Edition, date: Date) -> Self {
+        let (doubts, clashes) = Default::default();
+        Self { plan, edition, date, doubts, clashes, foreign: None, has_chosen: false }
     }
 
-    /// Fills `chosen` with one SKU's valid prices of the first list that has any, by quantity.
-    pub fn lines<'p>(&mut self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) {
+    /// Fills `chosen` with one SKU's valid prices of the first list that has any, by quantity. Gives false where the
+    /// least quantities are on request: either it has no price, or theirs is not valid and only breaks are.
+    pub fn lines<'p>(&mut self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) -> bool {
         chosen.clear();
         for list in self.edition.price_lists.iter().map(Some).chain([None]) {
             chosen.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, self.date)));
@@ -42,6 +49,40 @@ impl<'a> Chooser<'a> {
         if chosen.windows(2).any(|pair| quantity(pair[0]) == quantity(pair[1])) {
             self.clashes.insert(chosen[0].sku.clone());
         }
+        self.note_doubts(prices, chosen);
+        let lacking = self.lacking(prices, chosen);
+        if let Some(ended) = lacking.filter(|price| has_ended(price, self.date)) {
+            self.doubts.note_ended(ended);
+        }
+        !chosen.is_empty() && lacking.is_none()
+    }
+
+    fn note_doubts(&mut self, prices: &[Price], chosen: &[&Price]) {
+        let is_free = |price: &Price| self.plan.settings.prices.free.has(price.sku.as_str());
+        if let Some(zero) = chosen.iter().find(|price| price.amount.decimal().is_zero() && !is_free(price)) {
+            self.doubts.note_zero(zero);
+        }
+        for list in &self.edition.price_lists {
+            let is_offered = |price: &Price| {
+                list_of(price) == Some(list) && is_valid(price, self.date) && self.holds_here(price)
+            };
+            if !self.doubts.valid_lists.contains(list) && prices.iter().any(is_offered) {
+                self.doubts.valid_lists.insert(list.clone());
+            }
+        }
+    }
+
+    /// A price that is not valid, and that would be the first line if it were. One that has ended comes first.
+    fn lacking<'p>(&self, prices: &'p [Price], chosen: &[&Price]) -> Option<&'p Price> {
+        let would_lead = |price: &Price| match chosen.first() {
+            Some(first) => list_of(price) == list_of(first) && quantity(price) < quantity(first),
+            None => list_of(price).is_none_or(|list| self.edition.price_lists.contains(list)),
+        };
+        let lacking =
+            prices.iter().filter(|it| !is_valid(it, self.date) && self.holds_here(it) && would_lead(it));
+        lacking.max_by_key(|price| {
+            (has_ended(price, self.date), price.terms.as_ref().and_then(|terms| terms.valid_to))
+        })
     }
 
     /// Drops the prices of other territories. Those that name the edition's replace those that name none, from
@@ -58,10 +99,18 @@ impl<'a> Chooser<'a> {
         territory(price).is_none_or(|territory| territory.includes(self.edition.price_country.as_ref()))
     }
 
-    /// The errors of all the SKUs so far.
-    pub fn finish(self, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
+    /// The problems of all the SKUs so far. `whole` has their counts, if they are all that the edition has.
+    pub fn finish(self, store: &Transaction, whole: Option<&PriceCounts>) -> Result<Diagnostics, Diagnostic> {
         let mut problems = self.describe_clashes(store)?;
-        problems.extend(self.check_territory(store)?);
+        problems.extend(self.doubts.of_prices(self.edition, store)?);
+        match self.check_territory(store)? {
+            Some(problem) => problems.push(problem),
+            None => problems.extend(
+                whole
+                    .into_iter()
+                    .flat_map(|it| self.doubts.of_edition(self.plan, (self.edition, self.date), it)),
+            ),
+        }
         Ok(problems)
     }
 
@@ -123,6 +172,10 @@ fn is_valid(price: &Price, date: Date) -> bool {
         terms.valid_from.is_none_or(|from| from <= date) && terms.valid_to.is_none_or(|to| date <= to)
     };
     price.terms.as_deref().is_none_or(holds)
+}
+
+fn has_ended(price: &Price, date: Date) -> bool {
+    price.terms.as_ref().and_then(|terms| terms.valid_to).is_some_and(|to| to < date)
 }
 
 fn list_of(price: &Price) -> Option<&PriceList> {

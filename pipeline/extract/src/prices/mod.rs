@@ -1,6 +1,7 @@
 //! Stage 9: a price file for each edition, and a tab file for each base.
 
 pub(crate) mod choose;
+mod doubts;
 mod tabs;
 
 use std::collections::BTreeSet;
@@ -13,13 +14,13 @@ use galley_model::{Currency, Date, Decimal, Diagnostic, Diagnostics, Price, Pric
 use galley_store::Transaction;
 use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
-use serde::{Deserialize, Serialize};
 
 use self::choose::Chooser;
 use crate::content::ItemNo;
 use crate::outline::{Node, Outline};
 use crate::plan::Plan;
 
+pub use doubts::PriceCounts;
 pub use tabs::Tabs;
 
 /// The packages that a base prints, by SKU.
@@ -31,13 +32,6 @@ struct Stocked<'a> {
     placements: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PriceCounts {
-    pub priced: u64,
-    pub restricted: u64,
-    pub missing: u64,
-}
-
 /// One edition's prices on one day.
 pub struct Pricing<'a> {
     pub plan: &'a Plan<'a>,
@@ -46,6 +40,8 @@ pub struct Pricing<'a> {
     pub date: Date,
     /// Suppressed packages, once for each placement. One that prints nowhere has no Price.
     pub withheld: &'a [Sku],
+    /// False for a preview of some listings, and for an edition that is only measured for another's pages.
+    pub is_published: bool,
 }
 
 /// Writes amounts and quantities in an edition's language.
@@ -105,11 +101,13 @@ impl Pricing<'_> {
         let prices = edition.currency.as_ref().map(|it| self.stock.prices(store, it)).transpose()?;
         let wording = self.wording(prices.as_deref().unwrap_or_default())?;
         let restricted = phrases.restricted(edition.country.as_ref());
+        let on_request = phrases.word(Word::PriceOnRequest);
         let mut withheld = self.withheld.to_vec();
         withheld.sort_unstable();
 
         let (mut tabs, mut counts, mut chooser) =
-            (Tabs::new(self.stock), PriceCounts::default(), Chooser::new(edition, self.date));
+            (Tabs::new(self.stock), PriceCounts::default(), Chooser::new(self.plan, edition, self.date));
+        let mut aside = (Chooser::new(self.plan, edition, self.date), PriceCounts::default());
         let mut remarks = BTreeSet::new();
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
         let mut unpriced = Vec::new();
@@ -119,43 +117,39 @@ impl Pricing<'_> {
             let is_withheld = withheld.partition_point(|it| it <= sku)
                 - withheld.partition_point(|it| it < sku)
                 >= *placements;
+            // A suppressed package keeps its room in the tab file, which is the same in every language.
+            let (chooser, counts) =
+                if is_withheld { (&mut aside.0, &mut aside.1) } else { (&mut chooser, &mut counts) };
+            let start = xml.len();
             let is_restricted =
                 edition.country.as_ref().is_some_and(|it| content.is_sku_restricted(*item, sku, it));
-            if !is_restricted {
-                chooser.lines(own, &mut chosen);
-            }
-            let start = xml.len();
+            chosen.clear();
+            let is_priced = !is_restricted && chooser.lines(own, &mut chosen);
             xml.extend(["<Price sku=\"", &escape(sku.as_str()), "\""]);
-            let count = match &wording {
-                None if !is_restricted => {
-                    xml.push('>');
-                    None
-                }
-                Some(wording) if !is_restricted && !chosen.is_empty() => {
-                    for (line, price) in chosen.iter().enumerate() {
-                        wording.write_line(&phrases, price, line > 0, &mut xml, &mut text);
-                        remarks.extend(wording.remarks(price));
-                        tabs.offer(position, &text, chosen.len());
-                        problems.extend(self.excess_decimals(wording, price, *item));
-                    }
-                    Some(&mut counts.priced)
-                }
-                _ => {
-                    let (status, text, count) = match is_restricted {
-                        true => ("restricted", restricted.as_str(), &mut counts.restricted),
-                        false => ("missing", phrases.word(Word::PriceOnRequest), &mut counts.missing),
-                    };
-                    xml.extend([" status=\"", status, "\">", &escape(text)]);
-                    tabs.offer(position, text, 1);
-                    unpriced.extend((!is_restricted && !is_withheld).then(|| (*sku).clone()));
-                    Some(count)
-                }
-            };
+            let lines = chosen.len() + usize::from(!is_priced);
+            if is_priced {
+                counts.add_priced(chosen[0]);
+            } else if is_restricted {
+                counts.restricted += 1;
+                xml.extend([" status=\"restricted\">", &escape(restricted.as_str())]);
+                tabs.offer(position, &restricted, lines);
+            } else if wording.is_some() {
+                counts.missing += 1;
+                unpriced.extend((!is_withheld).then(|| (*sku).clone()));
+                xml.extend([" status=\"missing\">", &escape(on_request)]);
+                tabs.offer(position, on_request, lines);
+            } else {
+                xml.push('>');
+            }
+            for (wording, (line, price)) in wording.iter().cycle().zip(chosen.iter().enumerate()) {
+                wording.write_line(&phrases, price, line > 0 || !is_priced, &mut xml, &mut text);
+                remarks.extend(wording.remarks(price));
+                tabs.offer(position, &text, lines);
+                problems.extend(self.excess_decimals(wording, price, *item));
+            }
             xml.push_str("</Price>\n");
             if is_withheld {
                 xml.truncate(start);
-            } else if let Some(count) = count {
-                *count += 1;
             }
             if xml.len() > 1 << 16 {
                 flush(&mut xml, &mut out)?;
@@ -163,7 +157,7 @@ impl Pricing<'_> {
         }
         xml.push_str("</Prices>\n");
         flush(&mut xml, &mut out)?;
-        problems.extend(chooser.finish(store)?);
+        problems.extend(chooser.finish(store, Some(&counts).filter(|_| self.is_published))?);
         problems.extend(remarks.into_iter().filter(|word| phrases.is_fallback(word.key())).map(|word| {
             let message = format!(
                 "`{}` would print in another language than `{}`",
@@ -189,7 +183,7 @@ impl Pricing<'_> {
             return false;
         }
         let (mut chooser, mut chosen, mut bases) =
-            (Chooser::new(self.edition, self.date), Vec::new(), BTreeSet::new());
+            (Chooser::new(self.plan, self.edition, self.date), Vec::new(), BTreeSet::new());
         let mut rest = prices;
         for stocked in &self.stock.0 {
             chooser.lines(take_prices(&mut rest, stocked.sku), &mut chosen);
@@ -243,8 +237,7 @@ impl Wording {
         let (count, unit) = per.split_once(' ').unwrap_or((per, ""));
         match Decimal::from_str_exact(count) {
             Ok(number) if unit.is_empty() => self.numbers.format(number, None).into(),
-            // The text is as typed, so the point in `1.000 m` may group digits.
-            Ok(number) if number.scale() != 3 || number < Decimal::ONE => {
+            Ok(number) => {
                 let unit = phrases.get(&format!("unit.{unit}")).unwrap_or(unit);
                 format!("{} {unit}", self.numbers.format(number, None))
             }

@@ -6,7 +6,7 @@ use galley_model::{Kind, Package, RichText, TableName};
 
 use super::{Band, Cell, Column, Head, Line, Role, Table};
 use crate::extraction::Extraction;
-use crate::listing::{FactKey, Field, Listing};
+use crate::listing::{Atom, FactKey, Field, Listing};
 use crate::present;
 use crate::recipe::FieldNo;
 
@@ -56,14 +56,17 @@ pub fn column_title<'a>(extraction: &'a Extraction, column: &'a settings::Column
 /// The fields of a product that say more than its name and the cells of these columns.
 pub fn note_fields<'a>(columns: &[FieldNo], product: &'a Listing) -> Vec<&'a Field> {
     let name = product.fact("name");
-    let is_printed = |key: &FactKey| {
-        let mut cells = columns.iter().filter_map(|field| product.field(*field));
-        name.is_some_and(|name| key.is(name)) || cells.any(|cell| cell.facts().any(|it| it == key))
+    let cells = || columns.iter().filter_map(|field| product.field(*field));
+    let is_printed = |field: &Field, key: &FactKey| {
+        let Some(fact) = product.facts.iter().find(|fact| key.is(fact)) else { return false };
+        name.is_some_and(|name| key.is(name))
+            || (cells().any(|cell| cell.prints(fact))
+                && field.parts(fact).all(|part| cells().any(|cell| cell.prints_part(fact, part))))
     };
     let needs_note = |field: &&Field| {
         let says_more =
-            || field.atoms.iter().any(|atom| atom.facts.is_empty() || !atom.facts.iter().all(is_printed));
-        !columns.contains(&field.number) && (field.atoms.is_empty() || says_more())
+            |atom: &Atom| atom.facts.is_empty() || !atom.facts.iter().all(|key| is_printed(field, key));
+        !columns.contains(&field.number) && (field.atoms.is_empty() || field.atoms.iter().any(says_more))
     };
     product.fields.iter().filter(needs_note).collect()
 }
@@ -98,7 +101,7 @@ impl<'a> Builder<'a> {
     fn line(&self, product: &'a Listing) -> Line<'a> {
         let in_cells = || self.fields.iter().map(|field| product.field(*field));
         let name = product.fact("name");
-        let notes = note_fields(self.fields, product);
+        let notes = Vec::from_iter(product.inherited_fields().chain(note_fields(self.fields, product)));
 
         let mut cells = Vec::with_capacity(self.fields.len() + 3);
         cells.push(Cell { text: product.item.id.as_str().into(), product: Some(product), ..Cell::default() });

@@ -25,10 +25,13 @@ pub(super) fn bubble(table: &mut Table, is_strict: bool) {
 
 fn agreed(table: &Table, column: usize, tag: Tag, is_strict: bool) -> Option<RichText> {
     let mut parts = Vec::new();
+    table.cells(column).find(|cell| has_header_part(&cell.text))?;
     for cell in table.cells(column).filter(|cell| !cell.text.is_empty()) {
         let known = parts.len();
         collect(&cell.text, tag, &mut parts);
-        if is_strict && parts.len() == known {
+        // A word such as `open` needs no unit, but a number would seem to have that of the others.
+        let is_number = || cell.text.plain().contains(char::is_numeric);
+        if parts.len() == known && (is_strict || (tag == Tag::HeaderParentheses && is_number())) {
             return None;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use galley_model::{Package, RichText, Text};
+use galley_model::{Package, RichText};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -67,7 +67,11 @@ pub(super) fn on_packages(extraction: &Extraction, table: &mut Table, name: &str
     let stored =
         |package| markup::package_parts(package).find(|(part, _)| *part == name).unwrap_or_default().1;
     let printed = |package| {
-        if name == "size" { present::size(extraction, package) } else { Text::from(stored(package)) }
+        if name == "size" {
+            present::size(extraction, package)
+        } else {
+            present::column(extraction, name, stored(package))
+        }
     };
     // Sizes in different units cannot be compared, so the units keep the order of their first packages.
     let mut units = IndexSet::new();

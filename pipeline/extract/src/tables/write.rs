@@ -181,8 +181,7 @@ impl<M: Markup> Writer<'_, M> {
         present::write_name(self.out, &IN_TABLE, self.extraction, listing);
         present::write_keys_and_images(self.out, &IN_TABLE, self.extraction, listing);
         listing
-            .fields
-            .iter()
+            .all_fields()
             .for_each(|field| present::write_field(self.out, &IN_TABLE, self.extraction, field));
         listing.packages.iter().for_each(|package| self.package(package, false));
     }

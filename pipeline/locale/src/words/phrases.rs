@@ -15,6 +15,7 @@ struct Chosen {
     /// Where its language stands in the order of preference; the lowest wins.
     rank: usize,
     is_fallback: bool,
+    is_untagged: bool,
 }
 
 /// The best text for each phrase key, and for each of Galley's own words, in one language.
@@ -40,14 +41,23 @@ impl Phrases {
             built_in,
             problems: Diagnostics::default(),
         };
-        for phrase in phrases.iter().filter(|phrase| !phrase.text.is_empty()) {
+        let stale = Phrase::stale(phrases, languages);
+        for phrase in phrases.iter().filter(|phrase| !phrase.text.is_empty() && !stale(phrase)) {
             let Some(key) = all.problems.keep(checked_key(phrase)) else { continue };
             let Some(rank) = preference.iter().position(|tag| *tag == phrase.language) else { continue };
             let is_fallback = phrase.language.is_some() && rank >= own_tags;
             // Rewording "see" in English must not put English into the German catalog.
             let loses_to_galley = key.starts_with(OWN_PREFIX) && is_fallback && rank > built_in_rank;
             if !loses_to_galley && all.chosen.get(&key).is_none_or(|other| rank < other.rank) {
-                all.chosen.insert(key, Chosen { text: phrase.text.clone(), rank, is_fallback });
+                all.chosen.insert(
+                    key,
+                    Chosen {
+                        text: phrase.text.clone(),
+                        rank,
+                        is_fallback,
+                        is_untagged: phrase.language.is_none(),
+                    },
+                );
             }
         }
         all
@@ -70,6 +80,11 @@ impl Phrases {
             Some(chosen) => chosen.is_fallback,
             None => BuiltIn::of(self.language.primary()).is_none() && Word::from_key(key).is_some(),
         }
+    }
+
+    /// The key's text, if that names no language.
+    pub fn untagged(&self, key: &str) -> Option<&str> {
+        self.chosen.get(key).filter(|chosen| chosen.is_untagged).map(|chosen| chosen.text.as_str())
     }
 
     /// The text of a setting that is either a phrase key or the text itself.

@@ -5,6 +5,7 @@ use galley_model::{Phrase, Settings};
 fn phrases(language: &str, rows: &[[&str; 3]]) -> Phrases {
     let settings = Settings::parse("format = 1\nlanguages.fallback.ca = ['es']").unwrap();
     let phrase = |&[key, language, text]: &[&str; 3]| Phrase {
+        source: None,
         key: key.into(),
         language: language.parse().ok(),
         text: text.into(),

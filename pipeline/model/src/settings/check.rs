@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use toml::de::DeTable;
 
-use super::{FILE_NAME, FORMAT, Publication, Settings};
-use crate::{Diagnostic, Diagnostics, Place, closest, xml};
+use super::{FILE_NAME, FORMAT, Market, Publication, Settings};
+use crate::{Diagnostic, Diagnostics, Place, closest, currency, xml};
 
 /// Comes before all else, because a newer format's keys would only show up as unknown.
 pub(super) fn format(source: &str, table: &DeTable) -> Result<(), Diagnostic> {
@@ -30,7 +30,7 @@ pub(super) fn references(settings: &Settings) -> Diagnostics {
     checker.file_names(&["publications"], settings.publications.keys().map(|name| name.as_str()));
     for (kind, fact) in &settings.facts {
         checker.fact_type(&["facts", kind.as_str()], kind.as_str());
-        if fact.required && !fact.print {
+        if fact.is_required() && !fact.may_print() {
             let message = format!("`{kind}` is both required and never printed");
             let problem = Diagnostic::error("invalid-setting", message, "remove `required` or `print`");
             checker.report(problem, &["facts", kind.as_str(), "required"]);
@@ -70,7 +70,7 @@ impl Checker<'_> {
         self.file_names(&path("bases"), publication.bases.keys().map(|name| name.as_str()));
         self.file_names(&path("editions"), publication.editions.keys().map(|name| name.as_str()));
         self.file_names(&path("indexes"), publication.indexes.keys().map(|name| name.as_str()));
-        for (key, kinds) in [("xrefs", &publication.xrefs), ("dedupe", &publication.dedupe)] {
+        for (key, kinds) in publication.type_lists() {
             for kind in kinds {
                 self.fact_type(&["publications", name, key, kind.as_str()], kind.as_str());
             }
@@ -89,6 +89,9 @@ impl Checker<'_> {
         let all_bases = bases().collect::<Vec<_>>().join("`, `");
         for (edition_name, edition) in &publication.editions {
             let path = |key| ["publications", name, "editions", edition_name.as_str(), key];
+            if let Some(currency) = edition.currency.as_ref().filter(|it| !it.is_assigned()) {
+                self.report(currency::unknown(currency), &path("currency"));
+            }
             let base = match &edition.base {
                 Some(base) => publication.bases.get_key_value(base),
                 None => publication.bases.first().filter(|_| publication.bases.len() == 1),
@@ -102,7 +105,7 @@ impl Checker<'_> {
                 self.report(Diagnostic::error("unknown-base", message, remedy), &path("base"));
                 continue;
             };
-            let message = match &edition.country {
+            let message = match edition.country.as_ref().and_then(Market::country) {
                 Some(country) if !base.countries.is_empty() && !base.countries.contains(country) => {
                     format!(
                         "edition `{edition_name}` is for {country}, which base `{base_name}` does not list"

@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use crate::FactType;
+use crate::{FactType, Sku, status, xml};
 
 /// `[data]`: what the files in data/ cannot say about themselves.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -14,6 +14,67 @@ pub struct DataSettings {
     pub dates: Option<DateOrder>,
     /// Fact types and package columns whose values are never read as numbers.
     pub text: Vec<FactType>,
+    /// The titles of columns that are not loaded.
+    pub ignore: Vec<String>,
+    /// Statuses that Galley does not know, or that mean the opposite here.
+    pub on_sale: Vec<String>,
+    pub not_on_sale: Vec<String>,
+}
+
+impl DataSettings {
+    pub fn is_text(&self, name: &str) -> bool {
+        self.text.iter().any(|kind| kind == name || xml::name_from(kind.as_str()) == name)
+    }
+
+    pub fn ignores(&self, title: &str) -> bool {
+        self.ignore.iter().any(|it| xml::name_from(it) == xml::name_from(title))
+    }
+
+    /// What these settings say of a status.
+    pub fn own_meaning(&self, word: &str) -> Option<bool> {
+        let is_in = |list: &[String]| list.iter().any(|it| status::squeezed(it) == status::squeezed(word));
+        if is_in(&self.not_on_sale) { Some(false) } else { is_in(&self.on_sale).then_some(true) }
+    }
+
+    /// None for a status that neither Galley nor these settings know.
+    pub fn is_on_sale(&self, word: &str) -> Option<bool> {
+        self.own_meaning(word).or_else(|| status::is_on_sale(word))
+    }
+}
+
+/// `[prices]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PriceSettings {
+    /// The SKUs whose price may be zero.
+    pub free: Choice<Sku>,
+}
+
+/// A setting that is `true`, `false`, or a list of those for which it holds.
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or a list of names in quotes")]
+pub enum Choice<T> {
+    All(bool),
+    Only(Vec<T>),
+}
+
+impl<T> Default for Choice<T> {
+    fn default() -> Self {
+        Self::All(false)
+    }
+}
+
+impl<T: PartialEq<str>> Choice<T> {
+    pub fn has(&self, name: &str) -> bool {
+        match self {
+            Self::All(is_set) => *is_set,
+            Self::Only(names) => names.iter().any(|it| it == name),
+        }
+    }
+
+    pub fn has_any(&self) -> bool {
+        !matches!(self, Self::All(false)) && !matches!(self, Self::Only(names) if names.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -29,4 +90,15 @@ pub enum DecimalMark {
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
+    YearFirst,
+}
+
+impl DateOrder {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DayFirst => "day-first",
+            Self::MonthFirst => "month-first",
+            Self::YearFirst => "year-first",
+        }
+    }
 }

@@ -30,7 +30,9 @@ pub use schedule::{Hook, ScheduleSettings};
 pub use source::{FileLayout, SourceSettings, Writable, spelled};
 pub use table::*;
 
-use crate::{Diagnostic, Diagnostics, FactType, Language, PublicationName, TableName, Text, closest};
+use crate::{
+    Diagnostic, Diagnostics, FactType, Language, PartName, PublicationName, TableName, Text, closest,
+};
 
 pub const FILE_NAME: &str = "galley.toml";
 /// The newest `format` that this program reads.
@@ -48,6 +50,7 @@ pub struct Settings {
     pub facts: BTreeMap<FactType, FactSettings>,
     pub preflight: PreflightSettings,
     pub data: DataSettings,
+    pub prices: PriceSettings,
     pub sources: IndexMap<String, SourceSettings>,
     pub node: NodeSettings,
     pub tables: BTreeMap<TableName, TableType>,
@@ -74,6 +77,17 @@ impl Default for Languages {
 }
 
 impl Languages {
+    /// Whether a text with this tag is one that the others are translated from. The untagged value's tag is empty.
+    pub fn is_source(&self, tag: &str) -> bool {
+        let rest = self.default.as_str().strip_prefix(tag);
+        tag.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    }
+
+    /// The one to translate from, among the texts of one key. Each comes after its tag.
+    pub fn source<'t>(&self, texts: impl Iterator<Item = (&'t str, &'t str)>) -> Option<&'t str> {
+        texts.filter(|(tag, _)| self.is_source(tag)).max_by_key(|(tag, _)| tag.len()).map(|(_, text)| text)
+    }
+
     /// Where to look for a text in `language`, best first. `None` is the untagged value.
     pub fn preference(&self, language: &Language) -> Vec<Option<Language>> {
         let fallbacks = language.and_broader().find_map(|tag| self.fallback.get(&tag)).into_iter().flatten();
@@ -89,26 +103,46 @@ impl Languages {
 pub struct FactSettings {
     /// Its values are HTML.
     pub markup: bool,
-    /// Another language's text may stand in for a missing translation.
-    pub fallback: bool,
+    /// Whether another language's text may stand in for a missing one. When absent, only if it is not required.
+    pub fallback: Option<bool>,
     /// Whether its values go to translators. When absent, the data decides.
     pub translate: Option<bool>,
-    /// It is an error when such a fact ends up unprinted.
-    pub required: bool,
+    /// The parts for which it is an error to end up unprinted.
+    pub required: Choice<PartName>,
     pub check: Option<Check>,
     /// The order of its values in sorted rows and pivots.
     pub order: Vec<Text>,
-    pub print: bool,
+    /// When absent, it prints unless its title or its workbook shows that it is private.
+    pub print: Option<bool>,
+}
+
+impl FactSettings {
+    pub fn may_print(&self) -> bool {
+        self.print != Some(false)
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.required.has_any()
+    }
+
+    /// `about` and `sort_key` are for Galley, and never print.
+    pub fn requires(&self, part: &str) -> bool {
+        self.required.has(part) && !PartName::is_for_galley(part)
+    }
+
+    pub fn may_fall_back(&self) -> bool {
+        self.fallback.unwrap_or(!self.is_required())
+    }
 }
 
 static PLAIN_FACT: FactSettings = FactSettings {
     markup: false,
-    fallback: true,
+    fallback: None,
     translate: None,
-    required: false,
+    required: Choice::All(false),
     check: None,
     order: Vec::new(),
-    print: true,
+    print: None,
 };
 
 impl Default for FactSettings {
@@ -141,6 +175,14 @@ impl Settings {
 
     pub fn fact(&self, kind: &str) -> &FactSettings {
         self.facts.get(kind).unwrap_or(&PLAIN_FACT)
+    }
+
+    /// Whether the values of a fact type or package column are never numbers.
+    pub fn is_text(&self, kind: &str) -> bool {
+        let fact = self.fact(kind);
+        let is_built_in =
+            matches!(kind, "name" | "sort_key" | "text" | "caption" | "file" | "image" | "target");
+        is_built_in || fact.markup || fact.check.is_some() || self.data.is_text(kind)
     }
 
     pub fn source(&self) -> &str {

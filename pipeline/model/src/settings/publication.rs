@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::Languages;
 use crate::{
-    BaseName, Country, Currency, EditionName, FactType, FieldName, FilingOrder, IndexName, ItemId, Language,
-    PriceList,
+    BaseName, Country, Currency, EditionName, FactType, FieldName, FilingOrder, IndexName, InvalidValue,
+    ItemId, Language, PriceList,
 };
 
 #[derive(Clone, Debug, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Publication {
     pub fields: Vec<FieldName>,
     pub xrefs: Vec<FactType>,
     pub dedupe: Vec<FactType>,
+    /// The types that an item takes along from its group and substance when it stands elsewhere. None is all.
+    pub inherit: Option<Vec<FactType>>,
     pub indexes: IndexMap<IndexName, Index>,
     /// Never empty once parsed.
     pub bases: IndexMap<BaseName, Base>,
@@ -32,6 +34,7 @@ impl Default for Publication {
             fields: vec![Self::OTHER_FIELDS.into()],
             xrefs: Vec::new(),
             dedupe: Vec::new(),
+            inherit: None,
             indexes: IndexMap::new(),
             bases: IndexMap::new(),
             editions: IndexMap::new(),
@@ -62,7 +65,7 @@ pub struct Index {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct EditionSettings {
     pub base: Option<BaseName>,
-    pub country: Option<Country>,
+    pub country: Option<Market>,
     pub language: Option<Language>,
     pub currency: Option<Currency>,
     #[serde(deserialize_with = "one_or_many")]
@@ -76,6 +79,28 @@ pub(super) struct EditionSettings {
     pub price_note: Option<String>,
     pub price_lists: Vec<PriceList>,
     pub price_country: Option<Country>,
+}
+
+/// An edition's `country`: a code, or `none`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) enum Market {
+    Country(Country),
+    NoCountry,
+}
+
+impl Market {
+    pub fn country(&self) -> Option<&Country> {
+        if let Self::Country(country) = self { Some(country) } else { None }
+    }
+}
+
+impl TryFrom<String> for Market {
+    type Error = InvalidValue;
+
+    fn try_from(text: String) -> Result<Self, InvalidValue> {
+        if text.eq_ignore_ascii_case("none") { Ok(Self::NoCountry) } else { text.parse().map(Self::Country) }
+    }
 }
 
 /// An edition with its defaults filled in.
@@ -113,6 +138,20 @@ impl Publication {
         }
     }
 
+    /// Its lists of fact types, each after its key.
+    pub fn type_lists(&self) -> [(&'static str, &[FactType]); 3] {
+        [
+            ("xrefs", &self.xrefs),
+            ("dedupe", &self.dedupe),
+            ("inherit", self.inherit.as_deref().unwrap_or_default()),
+        ]
+    }
+
+    /// Whether the edition says that no country's restrictions apply to it.
+    pub fn is_for_no_country(&self, edition: &EditionName) -> bool {
+        self.editions.get(edition).is_some_and(|it| matches!(it.country, Some(Market::NoCountry)))
+    }
+
     /// False where its editions are named after the store's currencies.
     pub fn names_editions(&self) -> bool {
         !self.editions.is_empty()
@@ -127,7 +166,7 @@ impl Publication {
             let base = edition.base.or_else(|| self.bases.keys().next().cloned())?;
             // A base of one country leaves no doubt, and its restricted packages need their disclaimers.
             let only_country = self.bases.get(&base).and_then(|base| only(&base.countries));
-            let country = edition.country.or(only_country);
+            let country = edition.country.as_ref().and_then(Market::country).cloned().or(only_country);
             Some(Edition {
                 name: name.clone(),
                 price_country: edition.price_country.or_else(|| country.clone()),

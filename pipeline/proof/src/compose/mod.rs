@@ -3,12 +3,14 @@
 mod listing;
 mod package;
 mod reference;
+mod required;
 mod table;
 
 use std::sync::Arc;
 
 use galley_locale::Word;
 use galley_model::{Diagnostic, ItemId, Numerals, Place};
+use rustc_hash::FxHashMap;
 
 use crate::block::{Block, Group, Picture};
 use crate::ink::{Sign, Target};
@@ -48,6 +50,8 @@ struct Composer<'c, 'a> {
     row: Option<&'c Element>,
     /// The element whose text is being added. Markup counts as the text around it.
     origin: ElementNo,
+    /// The elements with required text that have been set, each with its style.
+    required: FxHashMap<ElementNo, Arc<Style>>,
 }
 
 /// A block that is being filled.
@@ -62,12 +66,22 @@ struct Open {
 pub fn compose(root: &Element, context: Context, tools: &mut Tools) -> Vec<Block> {
     let top = tools.cascade.root();
     let (listing, origin) = (Target::listing(""), root.number);
-    let mut composer = Composer { tools, context, sections: 0, in_entry: false, listing, row: None, origin };
+    let mut composer = Composer {
+        tools,
+        context,
+        sections: 0,
+        in_entry: false,
+        listing,
+        row: None,
+        origin,
+        required: FxHashMap::default(),
+    };
     let mut open = Open::new(top.clone());
     match root.name.as_str() {
         "Index" => open.blocks.push(composer.index(root, &top)),
         _ => composer.element(root, root, &top, &mut open),
     }
+    composer.check_required(root, None);
     composer.close(open)
 }
 
@@ -147,6 +161,7 @@ impl<'c> Composer<'c, '_> {
         if style.is_hidden() {
             return;
         }
+        self.note_required(element, &style);
         let block = match element.name.as_str() {
             "br" => return open.break_line(outer),
             "Link" => return self.link(element, &style, open),
@@ -196,6 +211,7 @@ impl<'c> Composer<'c, '_> {
     /// The children, with the style's text before and after them.
     fn content(&mut self, element: &'c Element, style: &Arc<Style>, open: &mut Open) {
         let (is_empty, outer) = (element.children.is_empty(), self.origin);
+        self.note_required(element, style);
         if !is_markup(element) {
             self.origin = element.number;
         }

@@ -126,6 +126,7 @@ fn resume(element: &Element) -> Element {
         attributes: element.attributes.clone(),
         children: element.elements().filter(is_needed).cloned().map(Node::Element).collect(),
         has_text: false,
+        required: None,
         line: element.line,
         number: element.number,
         resumed: true,

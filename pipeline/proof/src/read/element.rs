@@ -23,6 +23,8 @@ pub struct Element {
     pub children: Vec<Node>,
     /// Whether it has text of its own, other than the white space between elements.
     pub has_text: bool,
+    /// The required type that its own text says, from a `<?required TYPE?>` in front of it.
+    pub required: Option<Box<str>>,
     pub line: u32,
     pub number: ElementNo,
     /// It started in an earlier chunk, and this copy holds only what its later children need.

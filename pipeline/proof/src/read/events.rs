@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use galley_model::{Diagnostic, Place, limits};
+use galley_model::{Diagnostic, Place, limits, xml};
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
@@ -82,6 +82,7 @@ impl<'a> Events<'a> {
 
     #[expect(clippy::should_implement_trait, reason = "a step borrows the reader, as no iterator's item can")]
     pub fn next(&mut self) -> Result<Step<'_>, Diagnostic> {
+        let mut required = None;
         loop {
             self.line += memchr::memchr_iter(b'\n', &self.buffer).count() as u32;
             self.buffer.clear();
@@ -101,7 +102,7 @@ impl<'a> Events<'a> {
                 Event::Start(tag) => {
                     let (line, number) = (self.line, self.number);
                     self.number = number.next();
-                    let mut element = Element { line, number, ..Element::new(tag.name().as_ref()) };
+                    let mut element = Element { line, number, required, ..Element::new(tag.name().as_ref()) };
                     for attribute in tag.attributes().with_checks(false) {
                         let attribute = attribute.map_err(|error| malformed(&error))?;
                         let value = attribute.normalized_value(XmlVersion::Implicit1_0);
@@ -114,6 +115,10 @@ impl<'a> Events<'a> {
                 Event::End(_) => {
                     self.depth = self.depth.saturating_sub(1);
                     return Ok(Step::End);
+                }
+                Event::PI(mark) if mark.target() == xml::REQUIRED_MARK => {
+                    required = Some(mark.content().trim().into());
+                    continue;
                 }
                 Event::Text(text) => self.text.push_str(&text),
                 Event::CData(text) => self.text.push_str(&text),

@@ -62,7 +62,9 @@ fn read_price(element: &Element, raw: &str) -> Price {
         text.push_str(line);
     }
     // A tab does not say which it is, but an amount has a digit.
-    let is_disclaimer = element.attribute("status").is_some() || !text.contains(char::is_numeric);
+    // "On request" above some breaks is set as their first line.
+    let is_disclaimer =
+        (element.attribute("status").is_some() && !text.contains('\n')) || !text.contains(char::is_numeric);
     let lines = element.attribute("lines").and_then(|lines| lines.trim().parse().ok()).unwrap_or(1);
     Price { sku: element.attribute("sku").unwrap_or_default().into(), text, is_disclaimer, lines }
 }

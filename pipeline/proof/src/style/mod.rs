@@ -27,6 +27,8 @@ pub struct Style {
     pub align: Align,
     pub hyphenate: bool,
     pub rule_color: Color,
+    /// The nearest background that it stands on, or else the paper.
+    pub backdrop: Color,
     pub own: Own,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Cascade<'a> {
             align: Align::Start,
             hyphenate: true,
             rule_color: color("rule"),
+            backdrop: Color::rgb([255; 3]),
             own: Own::default(),
         };
         Self { rules, sheet, root: Arc::new(root), known: FxHashMap::default() }
@@ -129,6 +132,7 @@ impl<'a> Cascade<'a> {
             _ => {}
         }
         properties.into_iter().for_each(|property| style.apply(property, &self.sheet));
+        style.backdrop = style.own.background.unwrap_or(style.backdrop);
         self.known.entry(key).or_insert(Arc::new(style)).clone()
     }
 }

@@ -173,6 +173,7 @@ impl<'a> Extracted<'a> {
         for priced in self.selected.wanted().filter_map(|it| self.priced(it)) {
             run.report(priced.warnings.iter().cloned());
         }
+        prices::check_losses(run, self);
     }
 
     /// Leaves nothing in a base's folder that disagrees with what this build put there.

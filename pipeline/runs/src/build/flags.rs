@@ -15,7 +15,7 @@ pub fn on_required_facts(
     warnings: &mut Diagnostics,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let is_required = |row: &RowId| match row {
-        RowId::Fact { kind, .. } => settings.facts.get(kind).is_some_and(|fact| fact.required),
+        RowId::Fact { kind, .. } => settings.facts.get(kind).is_some_and(|fact| fact.is_required()),
         _ => false,
     };
     if !store.edits()?.iter().any(|(row, _)| is_required(row)) {

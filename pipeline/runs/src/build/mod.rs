@@ -4,7 +4,7 @@ mod cache;
 mod documents;
 mod dtds;
 mod extract;
-mod flags;
+pub(crate) mod flags;
 mod preflight;
 mod prices;
 mod proof;
@@ -296,7 +296,7 @@ impl<'a> Run<'a> {
         warnings.extend(found);
         warnings.settle();
         // A replica that took over says nothing against the catalog, and is there so that the build goes on.
-        if self.options.strict && warnings.iter().any(|it| it.code != "replica-replaced") {
+        if self.options.strict && warnings.iter().any(|it| it.is_warning() && it.code != "replica-replaced") {
             let message = "--strict allows no warnings";
             return Err(
                 Diagnostic::error("strict", message, "mend what they name, or leave out --strict").into()

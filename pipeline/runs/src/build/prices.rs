@@ -14,6 +14,7 @@ use super::extract::{Extracted, Outlines};
 use super::{Pages, Run};
 use crate::names::{Folder, Output};
 use crate::preflight::Cases;
+use crate::preflight::lost_prices::{self, Skus};
 use crate::report::Step;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -73,6 +74,20 @@ pub fn write(
     }
 }
 
+/// Compares the wanted editions with their last runs, whether their price files were made or kept.
+pub fn check_losses(run: &Run, extracted: &Extracted) {
+    let (project, selected) = (&run.project.folder, extracted.selected);
+    if run.options.loading.allow_shrink {
+        return;
+    }
+    run.keep(lost_prices::check_currencies(project, selected));
+    for (edition, priced) in selected.wanted().filter_map(|it| Some((it, extracted.priced(it)?))) {
+        let file = run.staging.path(&extracted.folder(edition).prices(edition));
+        let missing = || Ok(Skus::read(&file, project)?.missing);
+        run.keep(lost_prices::check(project, (selected.name, edition), &priced.counts, missing));
+    }
+}
+
 fn write_base(
     run: &Run,
     (plan, stock, store): (&Plan, &Stock, &Transaction),
@@ -83,9 +98,10 @@ fn write_base(
     let (label, done) = (format!("prices {base}"), AtomicUsize::new(0));
     let price = |edition: &&Edition| {
         let withheld = extracted.catalog(edition).map_or(&[][..], |catalog| &catalog.notes.withheld);
-        let pricing = Pricing { plan, stock, edition, date: run.options.date, withheld };
-        let (tabs, priced) =
-            run.keep(write_edition(run, &pricing, store, destination(run, extracted, edition)))?;
+        let file = destination(run, extracted, edition);
+        let is_published = file == Some(Folder(plan.name, base).prices(edition));
+        let pricing = Pricing { plan, stock, edition, date: run.options.date, withheld, is_published };
+        let (tabs, priced) = run.keep(write_edition(run, &pricing, store, file))?;
         (run.progress)(&label, (done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / editions.len() as f32);
         Some((tabs, BTreeMap::from([(edition.name.clone(), priced)])))
     };

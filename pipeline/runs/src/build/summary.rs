@@ -28,7 +28,7 @@ pub fn publication(extracted: &Extracted, proofs: &Proofs) -> PublicationReport 
             base: base.clone(),
             language: language.clone(),
             currency: edition.currency.clone(),
-            prices: priced.map(|priced| priced.counts).unwrap_or_default(),
+            prices: priced.map(|priced| priced.counts.clone()).unwrap_or_default(),
             files: files.iter().map(ToString::to_string).collect(),
         });
     }

@@ -161,7 +161,9 @@ impl Index {
             kind: Some(item.kind),
             parent: item.parent,
             name: self.wording.name(facts).map(Text::from),
-            is_retired: item.discontinued,
+            is_retired: item
+                .status
+                .is_some_and(|it| self.wording.settings.data.is_on_sale(&it) != Some(true)),
             flags: 0,
             missing,
             folded: fold(&terms),

@@ -1,6 +1,6 @@
 //! One item as an editor sees it: each row with what is loaded, what people made of it, and where it is from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
 use galley_model::{Diagnostic, FactType, FactValue, ItemId, Language, PartName, Place, Settings, TableName};
@@ -42,6 +42,8 @@ pub struct RowDetails {
     pub loaded: Option<Cells>,
     pub origins: Vec<Place>,
     pub edit: Option<EditDetails>,
+    /// For a stale translation, the text that it was made of. Setting its value, even to the same, confirms it.
+    pub stale: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,7 +81,7 @@ impl ContentIndex {
         })?;
         let Some((details, snapshot)) = found.transpose()? else { return Ok(None) };
         // Finding the origins takes the longest, and no search has to wait for it.
-        Ok(Some(ItemDetails { rows: rows(&snapshot, id)?, ..details }))
+        Ok(Some(ItemDetails { rows: rows(&snapshot, settings, id)?, ..details }))
     }
 }
 
@@ -93,13 +95,6 @@ impl Index {
         let (id, wording) = (&entry.id, &self.wording);
         let facts = snapshot.facts(Scope::Items(slice::from_ref(id)))?;
         let facts: Vec<_> = facts.of(id.as_str()).collect();
-        let translation = |FactValue { kind, seq, part, .. }, language: &Language| RowId::Fact {
-            item: id.clone(),
-            kind: kind.into(),
-            seq,
-            part: part.into(),
-            language: Some(language.clone()),
-        };
         let fact_types = snapshot.fact_types()?.into_iter().map(|info| {
             let kind = info.kind.as_str();
             let is_text = |part: &&PartName| wording.is_words(kind, part.as_str());
@@ -116,7 +111,7 @@ impl Index {
             rows: Vec::new(),
             missing: wording
                 .missing(&facts)
-                .map(|(text, at)| translation(text, &wording.languages[at]))
+                .map(|(text, at)| translation(id, &text, Some(wording.languages[at].clone())))
                 .collect(),
             fact_types: fact_types.collect(),
             table_types: settings.tables.keys().cloned().collect(),
@@ -124,7 +119,11 @@ impl Index {
     }
 }
 
-fn rows(snapshot: &Transaction, id: &ItemId) -> Result<Vec<RowDetails>, Diagnostic> {
+fn translation(item: &ItemId, of: &FactValue, language: Option<Language>) -> RowId {
+    RowId::Fact { item: item.clone(), kind: of.kind.into(), seq: of.seq, part: of.part.into(), language }
+}
+
+fn rows(snapshot: &Transaction, settings: &Settings, id: &ItemId) -> Result<Vec<RowDetails>, Diagnostic> {
     let edits = snapshot.edits()?;
     let edited: BTreeSet<_> = edits.of_item(id.as_str()).map(|(row, _)| row).collect();
     let layer = |layer| -> Result<_, Diagnostic> {
@@ -144,11 +143,17 @@ fn rows(snapshot: &Transaction, id: &ItemId) -> Result<Vec<RowDetails>, Diagnost
         }
         _ => None,
     });
+    let facts = snapshot.facts(scope)?;
+    let facts = Vec::from_iter(facts.of(id.as_str()));
+    let stale = facts.iter().filter(|it| it.is_stale(&facts, &settings.languages));
+    let stale: BTreeMap<_, _> =
+        stale.map(|it| (translation(id, it, it.language.parse().ok()), it.source)).collect();
     let details = |row: &RowId| RowDetails {
         row: row.clone(),
         title: row.to_string(),
         cells: shown.get(row).cloned(),
         loaded: loaded.get(row).cloned(),
+        stale: stale.get(row).map(|source| (*source).to_owned()),
         origins: origins.remove(row).unwrap_or_default(),
         edit: edits.get(row).map(|entry| EditDetails {
             cells: entry.edit.cells.clone(),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use galley_extract::holds_words;
+use galley_extract::{holds_words, is_neutral};
 use galley_model::{Diagnostic, FactValue, Language, Settings, Text};
 use galley_store::Transaction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Wording {
-    settings: Settings,
+    pub settings: Settings,
     /// The default, then those of the editions. `de` stands for `de-CH` too, whose editions print its texts.
     pub languages: Vec<Language>,
     /// Of each type, the parts that some item has in a named language.
@@ -48,12 +48,14 @@ impl Wording {
         holds_words(&self.settings, (kind, part), || self.is_tagged(kind, part))
     }
 
-    /// For each text among an item's facts, the positions in `languages` of those that have none of their own.
+    /// For each text among an item's facts, the positions in `languages` of those that have none of their own,
+    /// or only a stale one.
     pub fn missing<'v>(&'v self, facts: &'v [FactValue<'v>]) -> impl Iterator<Item = (FactValue<'v>, usize)> {
         let texts = facts.chunk_by(|a, b| (a.kind, a.seq, a.part) == (b.kind, b.seq, b.part));
         texts.filter(|values| self.needs_translation(values)).flat_map(move |values| {
             let lacks = move |position: &usize| {
-                !values.iter().any(|it| self.serves(it.language, &self.languages[*position]))
+                let mut own = values.iter().filter(|it| self.serves(it.language, &self.languages[*position]));
+                own.all(|it| it.is_stale(values, &self.settings.languages))
             };
             (0..self.languages.len()).filter(lacks).map(move |position| (values[0], position))
         })
@@ -61,8 +63,7 @@ impl Wording {
 
     fn needs_translation(&self, values: &[FactValue]) -> bool {
         let is_neutral = |it: &FactValue| {
-            it.language.is_empty()
-                && (!it.value.contains(char::is_alphabetic) || self.phrase_keys.contains(it.value))
+            is_neutral(&self.settings, it) || (it.language.is_empty() && self.phrase_keys.contains(it.value))
         };
         self.is_words(values[0].kind, values[0].part) && !values.iter().all(is_neutral)
     }

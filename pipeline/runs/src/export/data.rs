@@ -10,6 +10,7 @@ use galley_sources::dump::{DumpedFile, dump, is_dumped};
 use serde::Serialize;
 
 use crate::disk::{exchange, files_in};
+use crate::load::Loading;
 use crate::project::Project;
 use crate::written::{Destination, Policy, Purpose, Version, Written};
 use crate::{Progress, load};
@@ -24,6 +25,7 @@ pub struct ExportedData {
 pub fn export_data(
     project: &Project,
     folder: &Path,
+    loading: Loading,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<ExportedData, Diagnostics> {
@@ -35,7 +37,7 @@ pub fn export_data(
         return Err(problem.at(Place::file(shown)).into());
     }
     Destination::new(&project.folder, folder, Purpose::Export).refuse_data_folder()?;
-    let (snapshot, _) = load::into(project, &project.store()?, Default::default(), progress, warnings)?;
+    let (snapshot, _) = load::into(project, &project.store()?, loading, progress, warnings)?;
 
     fs::create_dir_all(&path).map_err(failed)?;
     let path = fs::canonicalize(path).map_err(failed)?;

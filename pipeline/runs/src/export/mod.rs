@@ -5,14 +5,18 @@ pub mod data;
 mod prices;
 mod web;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use galley_extract::assortment::Assortment;
-use galley_extract::{Content, Extraction, Outline, Plan, Pricing, Stock, Voice};
+use galley_extract::{Content, Extraction, Outline, Plan, PriceCounts, Pricing, Stock, Voice};
 use galley_model::settings::Edition;
-use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
+use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName, Sku};
 use serde::Serialize;
 
+use crate::build::flags;
+use crate::load::Loading;
+use crate::preflight::lost_prices;
 use crate::project::Project;
 use crate::select::Selection;
 use crate::written::{Destination, Purpose};
@@ -23,6 +27,7 @@ pub struct ExportOptions {
     pub selection: Selection,
     /// The day on which prices have to be valid.
     pub date: Date,
+    pub loading: Loading,
     pub file: Option<PathBuf>,
     pub format: ExportFormat,
 }
@@ -46,6 +51,9 @@ pub struct Exported {
     pub skus: usize,
 }
 
+/// Refuses an edition that has lost too many prices. It gets the SKUs that have none.
+type CheckLosses<'a> = &'a dyn Fn(&PriceCounts, HashSet<Sku>) -> Result<(), Diagnostic>;
+
 /// What is exported.
 struct Subject<'a> {
     publication: &'a PublicationName,
@@ -61,11 +69,12 @@ pub fn export(
     warnings: &mut Diagnostics,
 ) -> Result<Exported, Diagnostics> {
     let ((instructions, _), store) = (project.instructions()?, project.store()?);
-    let (snapshot, _) = load::into(project, &store, Default::default(), progress, warnings)?;
+    let (snapshot, _) = load::into(project, &store, options.loading, progress, warnings)?;
     let selected = options.selection.resolve(&project.settings, &snapshot)?;
     let first = selected.iter().find_map(|selected| Some((selected, selected.wanted().next()?)));
     let (selected, edition) = first.ok_or_else(|| unexportable("the project has no edition", "add one"))?;
 
+    Diagnostics::from_iter(flags::on_required_facts(&project.settings, &snapshot, warnings)?).or(())?;
     let content = Content::read(&snapshot)?;
     let plan = Plan::new(&instructions, (selected.name, selected.publication), &content, &snapshot)?;
     warnings.extend(plan.warnings.clone());
@@ -82,8 +91,19 @@ pub fn export(
     let destination =
         Destination::new(&project.folder, &file, Purpose::Export).likely_own(options.file.is_none());
     destination.refuse_data_folder()?;
+    let check_losses = |counts: &PriceCounts, missing: HashSet<Sku>| match options.loading.allow_shrink {
+        true => Ok(()),
+        false => lost_prices::check_currencies(&project.folder, selected).and_then(|()| {
+            lost_prices::check(&project.folder, (publication, edition), counts, || Ok(missing))
+        }),
+    };
     let subject = |warnings: &mut Diagnostics| {
         let assortment = Assortment::of(&extraction, (edition, date), &snapshot, warnings)?;
+        let offers = assortment.products.iter().flat_map(|product| &product.offers);
+        check_losses(
+            &assortment.counts,
+            offers.filter(|it| it.is_on_request).map(|it| it.package.sku.clone()).collect(),
+        )?;
         Ok::<_, Diagnostics>(Subject { publication, edition, date, assortment })
     };
     let skus = match &options.format {
@@ -97,9 +117,14 @@ pub fn export(
             destination.write(warnings, |out, _| Ok(prices::write(&subject, out, &file)?))?
         }
         ExportFormat::Web => {
-            let pricing =
-                Pricing { plan: &plan, stock: &Stock::of(&plan, &outline), edition, date, withheld: &[] };
-            web::write((publication, &extraction), (&pricing, &snapshot), (&project.folder, &file), warnings)?
+            let stock = &Stock::of(&plan, &outline);
+            let pricing = Pricing { plan: &plan, stock, edition, date, withheld: &[], is_published: true };
+            web::write(
+                (publication, &extraction),
+                (&pricing, &snapshot, &check_losses),
+                (&project.folder, &file),
+                warnings,
+            )?
         }
     };
     let (publication, edition) = (selected.name.clone(), edition.name.clone());

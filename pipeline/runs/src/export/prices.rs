@@ -1,10 +1,12 @@
 //! A price list, as a workbook or as CSV: one row for each price, and one for each SKU that has none.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
 use galley_extract::assortment::{Offer, Product};
-use galley_model::{Date, Decimal, Diagnostic, Price, PriceBasis};
+use galley_model::{Date, Decimal, Diagnostic, FieldName, Price, PriceBasis};
+use galley_sources::hub::write::csv_cell;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::{Subject, unexportable};
@@ -24,30 +26,41 @@ const COLUMNS: [(&str, u16); 12] = [
     ("valid_to", 11),
     ("status", 11),
 ];
+const REQUIRED_WIDTH: u16 = 48;
 /// A spreadsheet would round a number with more digits than this one's fifteen.
 const LARGEST_EXACT: i128 = 999_999_999_999_999;
 
 enum Cell<'a> {
-    Text(&'a str),
+    Text(Cow<'a, str>),
     /// With the fewest decimals to show.
     Number(Decimal, u32),
     Date(Date),
 }
 
-type Row<'a> = [Option<Cell<'a>>; COLUMNS.len()];
+/// A cell for each of `COLUMNS`, and then one for each field that says a required fact.
+type Row<'a> = Vec<Option<Cell<'a>>>;
 
 /// Gives the number of SKUs.
 pub fn write(subject: &Subject, out: &mut dyn Write, file: &Path) -> Result<usize, Diagnostic> {
     let products = &subject.assortment.products;
+    let required = &subject.assortment.required_fields;
     let offers =
         || products.iter().flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
     let rows = offers().flat_map(|(product, offer)| {
-        let prices = offer.prices.iter().map(Some).chain(offer.prices.is_empty().then_some(None));
-        prices.map(move |price| row(subject, product, offer, price))
+        let unpriced = (offer.is_on_request || offer.prices.is_empty()).then_some(None);
+        unpriced.into_iter().chain(offer.prices.iter().map(Some)).map(move |price| {
+            let said = required.iter().map(|field| said_in(product, field));
+            row(subject, product, offer, price).into_iter().chain(said).collect()
+        })
     });
+    let columns = Vec::from_iter(
+        COLUMNS.into_iter().chain(required.iter().map(|field| (field.as_str(), REQUIRED_WIDTH))),
+    );
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("csv") => csv(rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?,
-        Some("xlsx") => workbook(rows, out).map_err(|error| match error {
+        Some("csv") => {
+            csv(&columns, rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?
+        }
+        Some("xlsx") => workbook(&columns, rows, out).map_err(|error| match error {
             XlsxError::IoError(error) => Diagnostic::io("write", file.display(), &error),
             error => unexportable(format!("the list does not fit a workbook: {error}"), "write it as .csv"),
         })?,
@@ -66,7 +79,8 @@ fn row<'a>(
     product: &'a Product,
     offer: &'a Offer,
     price: Option<&'a Price>,
-) -> Row<'a> {
+) -> [Option<Cell<'a>>; COLUMNS.len()] {
+    let text = |text: &'a str| Cell::Text(text.into());
     let terms = price.and_then(|price| price.terms.as_deref());
     let status = match (price, terms.map(|terms| (terms.basis, terms.is_daily)).unwrap_or_default()) {
         (None, _) if offer.is_restricted => Some("restricted"),
@@ -78,40 +92,54 @@ fn row<'a>(
         (_, (basis, false)) => Some(basis.as_str()),
     };
     [
-        Some(Cell::Text(offer.package.sku.as_str())),
-        Some(Cell::Text(product.id.as_str())),
-        product.categories.first().map(|at| Cell::Text(&subject.assortment.categories[*at].name)),
-        Some(Cell::Text(&product.name)),
-        Some(Cell::Text(&offer.size)),
-        price.and(subject.edition.currency.as_ref()).map(|currency| Cell::Text(currency.as_str())),
+        Some(text(offer.package.sku.as_str())),
+        Some(text(product.id.as_str())),
+        product.categories.first().map(|at| text(&subject.assortment.categories[*at].name)),
+        Some(text(&product.name)),
+        Some(text(&offer.size)),
+        price.and(subject.edition.currency.as_ref()).map(|currency| text(currency.as_str())),
         price.map(|price| Cell::Number(price.amount.decimal(), 2)),
-        terms.and_then(|terms| terms.per.as_deref()).map(Cell::Text),
+        terms.and_then(|terms| terms.per.as_deref()).map(text),
         terms.and_then(|terms| terms.min_quantity).map(|quantity| Cell::Number(quantity, 0)),
         terms.and_then(|terms| terms.valid_from).map(Cell::Date),
         terms.and_then(|terms| terms.valid_to).map(Cell::Date),
-        status.map(Cell::Text),
+        status.map(text),
     ]
 }
 
-fn csv<'a>(rows: impl Iterator<Item = Row<'a>>, out: &mut dyn Write) -> io::Result<()> {
+fn said_in<'a>(product: &Product, field: &FieldName) -> Option<Cell<'a>> {
+    let statements = product.statements.iter().filter(|it| it.name == *field);
+    let values = Vec::from_iter(statements.flat_map(|it| &it.values).map(String::as_str));
+    (!values.is_empty()).then(|| Cell::Text(values.join("; ").into()))
+}
+
+fn csv<'a>(
+    columns: &[(&str, u16)],
+    rows: impl Iterator<Item = Row<'a>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     // Without the byte-order mark, Excel takes the file for Windows-1252.
-    writeln!(out, "\u{FEFF}{}", COLUMNS.map(|(title, _)| title).join(","))?;
+    writeln!(out, "\u{FEFF}{}", Vec::from_iter(columns.iter().map(|(title, _)| csv_cell(title))).join(","))?;
     for row in rows {
-        let cells = row.map(|cell| match cell {
+        let cells = row.into_iter().map(|cell| match cell {
             None => String::new(),
-            Some(Cell::Text(text)) => galley_sources::hub::write::csv_cell(text),
+            Some(Cell::Text(text)) => csv_cell(&text),
             Some(Cell::Number(number, _)) => number.to_string(),
             Some(Cell::Date(date)) => date.to_string(),
         });
-        writeln!(out, "{}", cells.join(","))?;
+        writeln!(out, "{}", Vec::from_iter(cells).join(","))?;
     }
     Ok(())
 }
 
-fn workbook<'a>(rows: impl Iterator<Item = Row<'a>>, out: &mut dyn Write) -> Result<(), XlsxError> {
+fn workbook<'a>(
+    columns: &[(&str, u16)],
+    rows: impl Iterator<Item = Row<'a>>,
+    out: &mut dyn Write,
+) -> Result<(), XlsxError> {
     let (mut book, mut last) = (Workbook::new(), 0);
     let sheet = book.add_worksheet().set_name("prices")?.set_freeze_panes(1, 0)?;
-    for ((title, width), column) in COLUMNS.into_iter().zip(0..) {
+    for ((title, width), column) in columns.iter().copied().zip(0..) {
         sheet.set_column_width(column, width)?.write_string_with_format(
             0,
             column,
@@ -140,6 +168,6 @@ fn workbook<'a>(rows: impl Iterator<Item = Row<'a>>, out: &mut dyn Write) -> Res
             }?;
         }
     }
-    sheet.autofilter(0, 0, last, COLUMNS.len() as u16 - 1)?;
+    sheet.autofilter(0, 0, last, columns.len() as u16 - 1)?;
     Ok(out.write_all(&book.save_to_buffer()?)?)
 }

@@ -152,7 +152,7 @@ impl Recording {
             seconds: to_milliseconds(self.started.elapsed().as_secs_f64()),
             stages,
             errors,
-            warnings: found.len() - errors,
+            warnings: found.iter().filter(|it| it.is_warning()).count(),
             diagnostics: kinds.flat_map(|kind| kind.iter().take(MOST_OF_A_KIND)).copied().cloned().collect(),
             ..self.run.clone()
         }

@@ -1,5 +1,6 @@
 //! What to look at before a catalog goes to press. The stages find these things; here they are counted.
 
+pub(crate) mod lost_prices;
 pub(crate) mod prices;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,15 +1,22 @@
 //! A mapping written down as feeds, for people to read and edit.
 
-use super::mapping::{Column, Denomination, Fact, Mapping, label};
+use super::currency::Denomination;
+use super::mapping::{Column, Fact, Mapping, label};
 
 pub struct Feeds<'a> {
     pub mapping: &'a Mapping<'a>,
     /// With its source, as SQL names it.
     pub table: String,
+    /// What totals and a row of units have in the place of a product number.
+    pub other_ids: Vec<&'a str>,
 }
 
 pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 impl Feeds<'_> {
@@ -17,27 +24,31 @@ impl Feeds<'_> {
         let (mapping, table) = (self.mapping, &self.table);
         let mut columns = Vec::from_iter(self.path().map(|path| format!("'category:' || {path} AS parent")));
         columns.extend(mapping.facts.iter().map(|fact| self.fact(fact)));
+        columns.extend(
+            mapping.statuses.iter().map(|it| format!("{} AS {}", self.shared(it), quoted(&label(&it.name)))),
+        );
         let unused = mapping.left_out.iter().filter(|column| !column.name.contains('\n'));
         let unused = unused
             .map(|column| format!("  -- {} AS {},\n", quoted(&column.name), quoted(&label(&column.name))));
         let used = columns.iter().map(|column| format!("  {column},\n"));
         let (columns, id) = (String::from_iter(used.chain(unused)), quoted(&mapping.id.name));
+        let is_product = self.is_product();
         let distinct = if mapping.id.repeats() > 0 { " DISTINCT" } else { "" };
         format!(
             "-- The products. Each column but id and parent is a fact, and prints after the name that follows AS.\n\
              -- To print a column that is left out, remove the two dashes before it.\n\
-             SELECT{distinct}\n{columns}  {id} AS id\nFROM {table}\nWHERE {id} IS NOT NULL\n"
+             SELECT{distinct}\n{columns}  {id} AS id\nFROM {table}\nWHERE {is_product}\n"
         )
     }
 
     pub fn sections(&self) -> Option<String> {
-        let (path, table, id) = (self.path()?, &self.table, quoted(&self.mapping.id.name));
+        let (path, table, is_product) = (self.path()?, &self.table, self.is_product());
         Some(format!(
             "-- A section for each step of each category path. The path has to be the same as in items.sql.
 WITH RECURSIVE steps (id, parent, name, rest) AS (
   SELECT NULL, NULL, NULL, {path} || ' > '
   FROM {table}
-  WHERE {id} IS NOT NULL
+  WHERE {is_product}
   UNION
   SELECT coalesce(id || ' > ', 'category:') || substr(rest, 1, instr(rest, ' > ') - 1), id,
     substr(rest, 1, instr(rest, ' > ') - 1), substr(rest, instr(rest, ' > ') + 3)
@@ -49,25 +60,31 @@ SELECT DISTINCT id, 'section' AS kind, parent, name FROM steps WHERE id IS NOT N
         ))
     }
 
-    pub fn prices(&self) -> Option<String> {
+    /// A feed for each column, after its name. A column that is selected as it is keeps the signs of its amounts,
+    /// which a load then holds against their currency.
+    pub fn prices(&self) -> impl Iterator<Item = (String, String)> {
         let (mapping, table, id) = (self.mapping, &self.table, quoted(&self.mapping.id.name));
         let terms: String =
             mapping.terms.iter().map(|(it, name)| format!(", {} AS {name}", quoted(&it.name))).collect();
-        let selects = mapping.prices.iter().map(|(column, denomination)| {
-            let currency = match denomination {
-                Denomination::Column(column) => quoted(&column.name),
-                Denomination::Named(currency) => format!("'{currency}'"),
-                Denomination::Guessed(code) => format!("'{code}'"),
-            };
-            let amount = quoted(&column.name);
-            format!(
-                "SELECT {id} AS sku, {currency} AS currency, {amount} AS amount{terms}\nFROM {table}\n\
-                 WHERE {id} IS NOT NULL AND {amount} REGEXP '[1-9]'\n"
-            )
-        });
-        let selects = Vec::from_iter(selects).join("UNION ALL\n");
-        (!selects.is_empty())
-            .then(|| format!("-- A price that is empty, zero or a word prints as on request.\n{selects}"))
+        mapping.prices.iter().zip(1..).map(move |((column, denomination), number)| {
+            let (amount, is_product) = (quoted(&column.name), self.is_product());
+            let suffix = if number == 1 { String::new() } else { format!(".{number}") };
+            let sql = format!(
+                "-- A price that is empty, zero or a word prints as on request.\n\
+                 SELECT {id} AS sku, {} AS currency, {amount} AS amount{terms}\nFROM {table}\n\
+                 WHERE {is_product} AND {amount} REGEXP '[1-9]'\n",
+                currency(&amount, denomination)
+            );
+            (format!("feeds/prices{suffix}.sql"), sql)
+        })
+    }
+
+    fn is_product(&self) -> String {
+        let id = quoted(&self.mapping.id.name);
+        match Vec::from_iter(self.other_ids.iter().map(|it| literal(it))).join(", ") {
+            others if others.is_empty() => format!("{id} IS NOT NULL"),
+            others => format!("{id} NOT IN ({others})"),
+        }
     }
 
     fn fact(&self, Fact { column, label, language }: &Fact) -> String {
@@ -118,5 +135,30 @@ SELECT DISTINCT id, 'section' AS kind, parent, name FROM steps WHERE id IS NOT N
             path = format!("nullif(trim(regexp_replace({path}, '(\\s*{pattern}\\s*)+', ' > '), ' >'), '')");
         }
         Some(path)
+    }
+}
+
+/// The SQL for a row's currency. A sign that is new in a later sheet gives none, and so stops the load.
+fn currency(amount: &str, denomination: &Denomination) -> String {
+    match denomination {
+        Denomination::Named(currency) | Denomination::Given(currency) => format!("'{currency}'"),
+        Denomination::Column { column, signs, otherwise } => {
+            let own = quoted(&column.name);
+            let signs = signs.iter().filter(|(sign, currency)| !sign.eq_ignore_ascii_case(currency.as_str()));
+            let cases =
+                String::from_iter(signs.map(|(sign, code)| format!(" WHEN {} THEN '{code}'", literal(sign))));
+            let rest = otherwise.as_ref().map_or(own.clone(), |code| format!("coalesce({own}, '{code}')"));
+            if cases.is_empty() { rest } else { format!("CASE {own}{cases} ELSE {rest} END") }
+        }
+        Denomination::Signs { signs, otherwise } => {
+            // `US$` has to be tried before `$`.
+            let mut signs = Vec::from_iter(signs);
+            signs.sort_by_key(|(sign, _)| std::cmp::Reverse(sign.len()));
+            let cases = signs
+                .iter()
+                .map(|(sign, code)| format!(" WHEN instr({amount}, {}) THEN '{code}'", literal(sign)));
+            let rest = otherwise.as_ref().map(|code| format!(" ELSE '{code}'")).unwrap_or_default();
+            format!("CASE{}{rest} END", String::from_iter(cases))
+        }
     }
 }

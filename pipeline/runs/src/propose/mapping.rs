@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use galley_model::{Currency, Language, xml};
+use galley_model::status::SaleColumn;
+use galley_model::{Currency, Diagnostic, Language, xml};
 
-use super::titles::{Role, Title, currency_in};
+use super::currency::{Denomination, is_price};
+use super::titles::{Role, Title};
 
-/// With more columns than this left over, the sheet is a shop's export, and most of them are not for print.
-const MOST_FACTS: usize = 12;
+/// With so many columns of machinery, the sheet is a shop's export, and most of its columns are not for print.
+const MACHINERY_OF_A_SHOP: usize = 4;
 const SEPARATORS: [&str; 6] = [">", "»", "|", "\\", " / ", "/"];
 /// What `items` uses for other things than facts.
 const TAKEN: [&str; 10] =
@@ -18,6 +20,10 @@ pub struct Column {
     pub title: Title,
     /// One for each row, and empty for none.
     pub cells: Vec<String>,
+    /// From a row of units under the titles.
+    pub unit: Option<String>,
+    /// It is hidden in its workbook.
+    pub is_hidden: bool,
 }
 
 impl Column {
@@ -27,6 +33,17 @@ impl Column {
 
     pub fn repeats(&self) -> usize {
         self.values().count() - BTreeSet::from_iter(self.values()).len()
+    }
+
+    fn is_private(&self) -> bool {
+        self.is_hidden || self.title.is_private
+    }
+
+    /// Whether it tells which rows are on sale.
+    fn is_status(&self) -> bool {
+        SaleColumn::of_title(&self.name).is_some_and(|kind| {
+            kind == SaleColumn::Status || self.values().any(|it| kind.is_on_sale(it).is_some())
+        })
     }
 
     fn is(&self, role: Role) -> bool {
@@ -41,12 +58,6 @@ pub struct Fact<'a> {
     pub language: Option<Language>,
 }
 
-pub enum Denomination<'a> {
-    Column(&'a Column),
-    Named(Currency),
-    Guessed(&'static str),
-}
-
 pub struct Mapping<'a> {
     pub id: &'a Column,
     /// That of the texts which name none.
@@ -58,6 +69,8 @@ pub struct Mapping<'a> {
     pub prices: Vec<(&'a Column, Denomination<'a>)>,
     /// With the column of `prices` that each is.
     pub terms: Vec<(&'a Column, &'static str)>,
+    /// These decide which rows are on sale, and do not print.
+    pub statuses: Vec<&'a Column>,
     pub handle: Option<&'a Column>,
     pub options: Vec<&'a Column>,
     pub left_out: Vec<&'a Column>,
@@ -90,9 +103,8 @@ impl<'a> Free<'a> {
         let mut seen = BTreeSet::new();
         let is_kin =
             |it: &Column| it.is(role) && (it.title.stem == best.title.stem || it.title.language.is_some());
-        let is_new = |it: &mut &Column| {
-            is_kin(it) && seen.insert((it.title.language.clone(), it.title.currency.clone()))
-        };
+        let is_new =
+            |it: &mut &Column| is_kin(it) && seen.insert((it.title.language.clone(), it.title.sign.clone()));
         self.0.extract_if(.., is_new).collect()
     }
 
@@ -110,10 +122,16 @@ impl<'a> Free<'a> {
 }
 
 impl<'a> Mapping<'a> {
-    /// None if no column can tell the products apart.
-    pub fn of(columns: &'a [Column]) -> Option<Self> {
+    /// `currencies` are those of `--currency`.
+    pub fn of(columns: &'a [Column], currencies: &[Currency]) -> Result<Self, Diagnostic> {
         let mut free = Free(columns.iter().filter(|column| column.values().next().is_some()).collect());
-        let id = free.take_id()?;
+        let id = free.take_id().ok_or_else(|| {
+            super::unusable(
+                "no column tells the products apart",
+                "add a column `SKU`, with a number for each product",
+            )
+        })?;
+        let (statuses, private) = (free.take_all(Column::is_status), free.take_all(Column::is_private));
         let (mut names, mut descriptions) =
             (free.take_family(Role::Name), free.take_family(Role::Description));
         if names.is_empty() {
@@ -128,7 +146,7 @@ impl<'a> Mapping<'a> {
         if separator.is_some() {
             free.0.extend(categories.drain(1..));
         }
-        let prices = prices(&mut free, &language);
+        let prices = prices(&mut free, currencies)?;
         let terms = [
             (Role::Per, "per"),
             (Role::MinQuantity, "min_quantity"),
@@ -149,8 +167,20 @@ impl<'a> Mapping<'a> {
                 })
             });
         let mut facts = texts.collect();
-        let left_out = add_facts(&mut facts, free.0, columns);
-        Some(Self { id, language, facts, categories, separator, prices, terms, handle, options, left_out })
+        let left_out = [add_facts(&mut facts, free.0, columns), private].concat();
+        Ok(Self {
+            id,
+            language,
+            facts,
+            categories,
+            separator,
+            prices,
+            terms,
+            statuses,
+            handle,
+            options,
+            left_out,
+        })
     }
 
     pub fn languages(&self) -> Vec<&Language> {
@@ -159,12 +189,7 @@ impl<'a> Mapping<'a> {
     }
 
     pub fn currencies(&self) -> BTreeSet<Currency> {
-        let codes = self.prices.iter().flat_map(|(_, denomination)| match denomination {
-            Denomination::Column(column) => column.values().collect(),
-            Denomination::Named(currency) => vec![currency.as_str()],
-            Denomination::Guessed(code) => vec![*code],
-        });
-        codes.filter_map(|code| code.parse().ok()).collect()
+        self.prices.iter().flat_map(|(_, denomination)| denomination.currencies()).cloned().collect()
     }
 }
 
@@ -184,26 +209,21 @@ fn separator(column: &Column) -> Option<&'static str> {
     })
 }
 
-fn prices<'a>(free: &mut Free<'a>, language: &Language) -> Vec<(&'a Column, Denomination<'a>)> {
-    let (columns, codes) = (free.take_family(Role::Price), free.take(Role::Currency));
-    let denominate = |column: &'a Column| {
-        let named =
-            || column.values().chain(codes.into_iter().flat_map(Column::values)).find_map(currency_in);
-        let codes = codes.filter(|codes| codes.values().all(|code| code.parse::<Currency>().is_ok()));
-        let guess = Denomination::Guessed(if *language == Language::ENGLISH { "USD" } else { "EUR" });
-        let denomination = match (&column.title.currency, codes) {
-            (Some(currency), _) => Denomination::Named(currency.clone()),
-            (None, Some(codes)) => Denomination::Column(codes),
-            (None, None) => named().map_or(guess, Denomination::Named),
-        };
-        (column, denomination)
-    };
-    columns.into_iter().map(denominate).collect()
+fn prices<'a>(
+    free: &mut Free<'a>,
+    given: &[Currency],
+) -> Result<Vec<(&'a Column, Denomination<'a>)>, Diagnostic> {
+    let (mut columns, codes) = (free.take_family(Role::Price), free.take(Role::Currency));
+    columns.retain(|column| column.values().any(is_price));
+    // Beside `Price EUR` and `Price USD`, a column of currencies is about something else.
+    let codes = |column: &Column| codes.filter(|_| columns.len() == 1 || column.title.sign.is_none());
+    columns.iter().map(|&column| Ok((column, Denomination::of(column, codes(column), given)?))).collect()
 }
 
 /// Gives the columns that do not become facts.
 fn add_facts<'a>(facts: &mut Vec<Fact<'a>>, free: Vec<&'a Column>, all: &[Column]) -> Vec<&'a Column> {
-    let (is_export, mut left_out) = (free.len() > MOST_FACTS, Vec::new());
+    let is_export = all.iter().filter(|column| column.title.is_machinery).count() >= MACHINERY_OF_A_SHOP;
+    let mut left_out = Vec::new();
     for column in free {
         let title = &column.title;
         let first_alike = all.iter().find(|other| other.title.stem == title.stem).unwrap_or(column);
@@ -215,17 +235,18 @@ fn add_facts<'a>(facts: &mut Vec<Fact<'a>>, free: Vec<&'a Column>, all: &[Column
             true => label(&first_alike.name),
             false => label(&column.name),
         };
+        let label = column.unit.as_ref().map_or(label.clone(), |unit| format!("{label} ({unit})"));
         let name = xml::name_from(&label);
         let is_taken = |fact: &Fact| xml::name_from(&fact.label) == name && fact.language == language;
         let is_unfit = name.is_empty() || TAKEN.contains(&name.as_str()) || facts.iter().any(is_taken);
         let is_address = column
             .values()
-            .any(|cell| cell.starts_with("http") || cell.ends_with(".jpg") || cell.ends_with(".png"));
-        let is_private = title.is_private
-            || title.currency.is_some()
+            .all(|cell| cell.starts_with("http") || cell.ends_with(".jpg") || cell.ends_with(".png"));
+        let is_for_shop = title.is_commercial
             || column.is(Role::Price)
-            || column.is(Role::Category);
-        if is_unfit || is_address || is_private || (is_export && !column.is(Role::Attribute)) {
+            || column.is(Role::Category)
+            || (is_export && !column.is(Role::Attribute));
+        if is_unfit || is_address || (is_for_shop && !title.is_safety) {
             left_out.push(column);
         } else {
             facts.push(Fact { column, label, language });

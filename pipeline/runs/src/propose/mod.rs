@@ -1,7 +1,9 @@
 //! A first project for one product sheet: settings and feeds, guessed from its titles.
 
+mod currency;
 mod feeds;
 mod mapping;
+mod rows;
 mod titles;
 
 use std::collections::BTreeSet;
@@ -9,12 +11,13 @@ use std::fs;
 use std::path::Path;
 
 use galley_model::settings::FILE_NAME;
-use galley_model::{Diagnostic, Diagnostics, Place, Settings};
-use galley_sources::hub::{Hub, Query};
+use galley_model::{Currency, Diagnostic, Diagnostics, Place, Settings, xml};
+use galley_sources::hub::{Hub, Origin, Query};
 use toml_edit::{Key, Value};
 
+use currency::Denomination;
 use feeds::{Feeds, quoted};
-use mapping::{Column, Denomination, Mapping};
+use mapping::{Column, Mapping, label};
 use titles::Title;
 
 const SOURCE: &str = "sheet";
@@ -25,34 +28,48 @@ pub struct Proposal {
     pub assumptions: Vec<String>,
 }
 
-pub fn propose(file: &Path, warnings: &mut Diagnostics) -> Result<Proposal, Diagnostics> {
+/// `currencies` are for the prices whose currency the sheet does not tell.
+pub fn propose(
+    file: &Path,
+    currencies: &[Currency],
+    warnings: &mut Diagnostics,
+) -> Result<Proposal, Diagnostics> {
     let shown = file.display().to_string();
     let unreadable = |error| Diagnostic::io("read", &shown, &error);
     if !file.metadata().map_err(unreadable)?.is_file() {
-        return Err(unusable(&shown, "it is not a file", "name one CSV file or workbook").into());
+        return Err(unusable("it is not a file", "name one CSV file or workbook")
+            .at(Place::file(shown))
+            .into());
     }
-    let (table, columns, others) = read(&shown, warnings)?;
-    let mapping = Mapping::of(&columns).ok_or_else(|| {
-        unusable(
-            &shown,
-            "no column tells the products apart",
-            "add a column `SKU`, with a number for each product",
-        )
+    let (table, mut columns, others) = read(&shown, warnings)?;
+    let other_rows = rows::take_other_rows(&mut columns);
+    let mapping = Mapping::of(&columns, currencies).map_err(|mut problem| {
+        problem.place.file = Some(shown.clone());
+        problem
     })?;
+    let id = columns.iter().position(|column| column.name == mapping.id.name).unwrap_or_default();
+    let other_ids =
+        Vec::from_iter(other_rows.iter().map(|row| row.0[id].as_str()).filter(|id| !id.is_empty()));
     let copy = format!("sources/{}", file.file_name().unwrap_or_default().to_string_lossy());
-    let feeds = Feeds { mapping: &mapping, table: format!("{SOURCE}.{}", quoted(&table)) };
+    let feeds = Feeds { mapping: &mapping, table: format!("{SOURCE}.{}", quoted(&table)), other_ids };
     let texts = [
         (FILE_NAME, Some(settings(&copy, &table, &mapping))),
         ("feeds/items.sql", Some(feeds.items())),
         ("feeds/items.sections.sql", feeds.sections()),
-        ("feeds/prices.sql", feeds.prices()),
         (
             "transforms.toml",
             has_description(&mapping).then(|| "[description]\ntext = \"{description}\"\n".to_owned()),
         ),
     ];
-    let texts = texts.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into_bytes())));
+    let texts = texts.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?)));
+    let texts = texts.chain(feeds.prices()).map(|(name, text)| (name, text.into_bytes()));
     let mut assumptions = assumptions(&mapping);
+    if !other_rows.is_empty() {
+        let starts = other_rows.iter().filter_map(|row| row.0.iter().find(|cell| !cell.is_empty()));
+        let starts = Vec::from_iter(BTreeSet::from_iter(starts.map(|cell| format!("`{cell}`")))).join(", ");
+        assumptions
+            .insert(1, format!("The rows that start with {starts} are units or totals, and no products."));
+    }
     if others > 0 {
         assumptions.insert(0, format!("The products are in `{table}`, which is the largest sheet."));
     }
@@ -69,20 +86,23 @@ fn read(file: &str, warnings: &mut Diagnostics) -> Result<(String, Vec<Column>, 
         tables.iter().rev().filter(|it| it.rows > 0).max_by_key(|it| it.rows * it.columns.len() as u64)
     else {
         problems.or(())?;
-        return Err(unusable(
-            file,
-            "it has no rows below a header",
-            "name a sheet with a row for each product",
-        )
-        .into());
+        return Err(unusable("it has no rows below a header", "name a sheet with a row for each product")
+            .at(Place::file(file))
+            .into());
     };
     let sql = format!("SELECT * FROM {SOURCE}.{}", quoted(&table.name));
     let names = table.columns.iter().map(|column| column.name.as_str());
     let settings = Settings::parse(&format!("{}{}", settings.source(), as_typed(&table.name, names)))?;
     let mut hub = Hub::new(Path::new("."), &settings);
     let mut answer = hub.ask(&Query { file, sql: &sql }, warnings)?;
-    let empty = |name: &String| Column { name: name.clone(), title: Title::read(name), cells: Vec::new() };
-    let mut columns: Vec<_> = answer.columns().iter().map(empty).collect();
+    let empty = |(name, origin): (&String, &Option<Origin>)| Column {
+        name: name.clone(),
+        title: Title::read(name),
+        cells: Vec::new(),
+        unit: None,
+        is_hidden: origin.as_ref().is_some_and(|origin| origin.is_hidden),
+    };
+    let mut columns: Vec<_> = answer.columns().iter().zip(answer.origins()).map(empty).collect();
     answer.each_row(|row| {
         columns.iter_mut().zip(row).for_each(|(column, value)| column.cells.push(value.text().into_owned()));
         Ok(())
@@ -90,9 +110,8 @@ fn read(file: &str, warnings: &mut Diagnostics) -> Result<(String, Vec<Column>, 
     Ok((table.name.clone(), columns, tables.len() - 1))
 }
 
-fn unusable(file: &str, why: &str, remedy: &str) -> Diagnostic {
+fn unusable(why: &str, remedy: &str) -> Diagnostic {
     Diagnostic::error("no-products", format!("no project can be made of it: {why}"), remedy)
-        .at(Place::file(file))
 }
 
 fn source(path: &str) -> String {
@@ -121,6 +140,12 @@ fn settings(copy: &str, table: &str, mapping: &Mapping) -> String {
     {
         text.push_str("\n[facts.description]\nmarkup = true\n");
     }
+    let flags = mapping.statuses.iter().map(|column| xml::name_from(&label(&column.name)));
+    text.extend(
+        flags
+            .filter(|name| name != "status")
+            .map(|name| format!("\n[facts.{}]\nprint = false\n", Key::new(name))),
+    );
     if has_description(mapping) {
         text.push_str("\n[publications.catalog]\nfields = [\"description\", \"*\"]\n");
     }
@@ -170,18 +195,22 @@ fn assumptions(mapping: &Mapping) -> Vec<String> {
         }
     });
     all.extend(mapping.prices.iter().map(|(Column { name, .. }, denomination)| match denomination {
-        Denomination::Column(column) => {
+        Denomination::Column { column, .. } => {
             format!("`{name}` is the price, in the currency that `{}` names.", column.name)
         }
         Denomination::Named(currency) => format!("`{name}` is the price in {currency}."),
-        Denomination::Guessed(code) => {
-            format!("`{name}` is the price. Nothing names its currency: CHECK that it is {code}.")
+        Denomination::Given(currency) => format!("`{name}` is the price in {currency}, as --currency says."),
+        Denomination::Signs { .. } => {
+            format!("`{name}` is the price, in the currency of each amount's sign.")
         }
     }));
     all.extend(mapping.prices.is_empty().then(|| "No column is a price.".to_owned()));
     all.extend(
         mapping.terms.iter().map(|(column, name)| format!("`{}` is the price's `{name}`.", column.name)),
     );
+    all.extend((!mapping.statuses.is_empty()).then(|| {
+        format!("Only the rows that are on sale by {} print; a draft does not.", list(&mapping.statuses))
+    }));
     let printed: Vec<_> = facts.iter().map(|fact| fact.column).collect();
     all.extend((!printed.is_empty()).then(|| format!("These print as they are: {}.", list(&printed))));
     all.extend(

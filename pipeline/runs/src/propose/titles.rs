@@ -1,6 +1,7 @@
 //! What the title of a column suggests that it holds.
 
-use galley_model::{Currency, Language, xml};
+use galley_model::title::{self, Vocabulary};
+use galley_model::{Language, currency, xml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -18,7 +19,7 @@ pub enum Role {
     Handle,
     /// Tells such rows apart.
     Option,
-    /// Worth printing even from an export of a hundred columns.
+    /// Worth printing even from a shop's export of a hundred columns.
     Attribute,
 }
 
@@ -97,19 +98,29 @@ const TITLES: &[(Role, &str, &str)] = &[
     ),
 ];
 
-/// A title with a word that starts so is about the business, or is an amount that might pass for the price.
-const PRIVATE: &str = "cost purchas margin markup profit stock inventory supplier discount intern price preis prix \
-    precio einkauf bestand lager lieferant rabatt marge coût achat wholesale dealer";
+/// A title with such a word is about an amount that might pass for the price.
+const AMOUNTS: Vocabulary = Vocabulary("*price* *preis* prix precio* discount* rabatt* remise descuento");
+/// Whole titles, without their spaces, of what changes by the day.
+const STOCK: Vocabulary = Vocabulary(
+    "stock instock stocklevel stockqty stockquantity qtyinstock onhand *inventory* lager *bestand lagerplatz lagerort",
+);
+/// Whole titles of the columns that run a web shop.
+const MACHINERY: Vocabulary = Vocabulary(
+    "handle tax* *taxable seo* meta* url* *url *urls visibility* isfeatured backorder* allow* soldindividually \
+     upsell* crosssell* download* giftcard googleshopping* *fulfillment* *shipping* shippingclass position image* \
+     attributeset* storeview* createdat updatedat enabled family groups",
+);
+/// A title with such a word may hold a warning, and its column is never left out as machinery.
+const SAFETY: Vocabulary = Vocabulary(
+    "hazard* warning* danger* caution* safety precaution* allerg* ghs *gefahr* *warn* *sicherheit* *hinweis* \
+     avertissement* sécurité peligro* advertencia* seguridad",
+);
 
 /// Codes that are also common abbreviations, such as `id` and `no`, are left out.
 const LANGUAGES: &str = "en english englisch eng,de german deutsch deu,fr french français französisch fra,\
     es spanish español,it italian italiano,nl dutch nederlands,pt portuguese,pl polish,cs czech,sv swedish,da danish,\
     fi finnish,hu hungarian,ro romanian,ru russian,tr turkish,el greek,ja japanese,zh chinese,ko korean,ar arabic,\
     he hebrew,th thai";
-
-const CURRENCIES: &str =
-    "USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF RON TRY INR BRL MXN ZAR SGD HKD KRW";
-const SIGNS: [(char, &str); 5] = [('€', "EUR"), ('£', "GBP"), ('$', "USD"), ('¥', "JPY"), ('₹', "INR")];
 
 pub struct Title {
     /// With its rank among the titles of that role.
@@ -118,31 +129,38 @@ pub struct Title {
     pub spoken: Option<Language>,
     /// The language that it says its column is in, as in `Name (DE)`.
     pub language: Option<Language>,
-    pub currency: Option<Currency>,
+    /// The sign or code of a currency.
+    pub sign: Option<String>,
     /// Without the language and currency.
     pub stem: String,
     pub is_private: bool,
+    /// It is about stock, or about an amount of money.
+    pub is_commercial: bool,
+    pub is_machinery: bool,
+    pub is_safety: bool,
 }
 
 impl Title {
     pub fn read(title: &str) -> Self {
         let name = xml::name_from(title);
         let mut words: Vec<_> = name.split('_').filter(|word| !word.is_empty()).collect();
-        let is_private =
-            words.iter().any(|word| *word == "ek" || PRIVATE.split(' ').any(|it| word.starts_with(it)));
-        let currency = currency_in(title);
-        words.retain(|word| currency.as_ref().is_none_or(|it| !it.as_str().eq_ignore_ascii_case(word)));
+        let has = |vocabulary: Vocabulary| words.iter().any(|word| vocabulary.has(word));
+        let (is_amount, is_safety) = (has(AMOUNTS), has(SAFETY));
+        let sign = sign_in(title, is_amount);
+        words.retain(|word| sign.as_ref().is_none_or(|it| xml::name_from(it) != *word));
         let language = take_language(&mut words);
         let stem = words.concat();
         // `Category 2` is a category, and a title that is only `EUR` is a price.
         let level = stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches("level");
         let found = match stem.as_str() {
-            "" if currency.is_some() => Some((Role::Price, usize::MAX, "")),
+            "" if sign.is_some() => Some((Role::Price, usize::MAX, "")),
             _ => look_up(&stem).or_else(|| look_up(level).filter(|(role, ..)| *role == Role::Category)),
         };
         let (role, spoken) =
             (found.map(|(role, rank, _)| (role, rank)), found.and_then(|it| it.2.parse().ok()));
-        Self { role, spoken, language, currency, stem, is_private }
+        let is_commercial = is_amount || sign.is_some() || STOCK.has(&stem);
+        let (is_private, is_machinery) = (title::Title::new(title).is_private(), MACHINERY.has(&stem));
+        Self { role, spoken, language, sign, stem, is_private, is_commercial, is_machinery, is_safety }
     }
 }
 
@@ -172,9 +190,27 @@ fn take_language(words: &mut Vec<&str>) -> Option<Language> {
     found?.parse().ok()
 }
 
-/// The currency that a title or an amount names.
-pub fn currency_in(text: &str) -> Option<Currency> {
-    let mut words = text.split(|c: char| !c.is_alphabetic());
-    let code = words.find_map(|word| CURRENCIES.split(' ').find(|code| code.eq_ignore_ascii_case(word)));
-    code.or_else(|| Some(SIGNS.iter().find(|(sign, _)| text.contains(*sign))?.1))?.parse().ok()
+/// Many codes are also words or abbreviations, such as `TOP` and `CAD`, so one counts only in the title of an amount,
+/// or as a whole title.
+fn sign_in(title: &str, is_amount: bool) -> Option<String> {
+    let words = Vec::from_iter(
+        title.split([' ', '(', ')', '[', ']', '_', '/', ',', '-', ':']).filter(|it| !it.is_empty()),
+    );
+    let is_price = is_amount
+        || words.len() == 1
+        || look_up(&xml::name_from(words.first()?)).is_some_and(|it| it.0 == Role::Price);
+    let is_sign = |word: &&&str| match word.contains(char::is_alphabetic) {
+        true => is_price && (currency::is_sign(word) || (words.len() > 1 && is_usual_code(word))),
+        false => currency::is_sign(word),
+    };
+    let attached = || ["€", "£", "$", "¥"].into_iter().find(|sign| title.contains(sign));
+    words.iter().find(is_sign).copied().or_else(attached).map(str::to_owned)
+}
+
+/// These are known in lower case too, as in `price_eur`.
+fn is_usual_code(word: &str) -> bool {
+    Vocabulary(
+        "usd eur gbp chf jpy cny cad aud nzd sek nok dkk pln czk huf ron try inr brl mxn zar sgd hkd krw",
+    )
+    .has(&word.to_lowercase())
 }

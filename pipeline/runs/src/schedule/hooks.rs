@@ -60,7 +60,7 @@ impl Notice {
             run,
             changed,
             errors,
-            warnings: found.len() - errors,
+            warnings: found.iter().filter(|it| it.is_warning()).count(),
             first_diagnostics: found.iter().take(MOST_DIAGNOSTICS).cloned().collect(),
         }
     }

@@ -52,15 +52,15 @@ impl Vocabulary {
         let mut types = Vec::from_iter(self.types);
         types.sort_by_key(|(_, (order, _))| *order);
         for ((kind, part), (_, label)) in types {
-            out.push(
-                Shelf::FactTypes,
-                1,
-                &FactTypeRow { kind: FactType::new(kind), part: part.into(), label },
-            )?;
+            out.push(Shelf::FactTypes, 1, &FactTypeRow::new(FactType::new(kind), part.into(), label))?;
         }
         self.labels.into_iter().try_for_each(|((kind, language), text)| {
             let key = format!("label.{kind}").into();
-            out.push(Shelf::Phrases, 1, &Phrase { key, language: Some(language), text: text.into() })
+            out.push(
+                Shelf::Phrases,
+                1,
+                &Phrase { key, language: Some(language), text: text.into(), source: None },
+            )
         })
     }
 }
@@ -223,13 +223,14 @@ impl Facts<'_, '_> {
             Some(code) => Some(self.problems.keep(document.language(element, code))?),
             None if self.rules.is_split_by_language && !is_code => document.languages.first().cloned(),
             // An untagged text would pass for a translation into every language.
-            None if !self.settings.fact(kind).fallback => return Some(document.languages.first().cloned()),
+            None if !self.settings.fact(kind).may_fall_back() => {
+                return Some(document.languages.first().cloned());
+            }
             None => None,
         };
-        Some(
-            language
-                .filter(|it| Some(it) != self.rules.stand_in.as_ref() || !self.settings.fact(kind).fallback),
-        )
+        Some(language.filter(|it| {
+            Some(it) != self.rules.stand_in.as_ref() || !self.settings.fact(kind).may_fall_back()
+        }))
     }
 
     fn write(
@@ -244,7 +245,8 @@ impl Facts<'_, '_> {
         let first =
             self.vocabulary.types.entry((kind.into(), part)).or_insert_with(|| (order, label.to_owned()));
         first.0 = first.0.min(order);
-        let fact = FactValue { kind, seq, part, language: language.map_or("", Language::as_str), value };
+        let fact =
+            FactValue { kind, seq, part, language: language.map_or("", Language::as_str), value, source: "" };
         self.out.push(Shelf::Facts, line, &FactRow { item: self.item, fact })
     }
 }

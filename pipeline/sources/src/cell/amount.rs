@@ -1,58 +1,8 @@
 //! Amounts as price lists print them: `2,40 €`, `$1,200.00`, `CHF 12.–`.
 
-use galley_model::Currency;
+use galley_model::{Text, currency, measure};
 
-/// Each sign, and the currencies that are written with it.
-pub const SIGNS: &[(&str, &str)] = &[
-    ("€", "EUR"),
-    ("$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP"),
-    ("US$", "USD"),
-    ("C$", "CAD"),
-    ("CA$", "CAD"),
-    ("A$", "AUD"),
-    ("R$", "BRL"),
-    ("£", "GBP"),
-    ("¥", "JPY CNY"),
-    ("￥", "JPY CNY"),
-    ("円", "JPY"),
-    ("元", "CNY TWD"),
-    ("₹", "INR"),
-    ("₩", "KRW"),
-    ("kr", "SEK NOK DKK ISK"),
-    ("kr.", "SEK NOK DKK ISK"),
-    ("Fr.", "CHF"),
-    ("zł", "PLN"),
-    ("Kč", "CZK"),
-    ("AU$", "AUD"),
-    ("NZ$", "NZD"),
-    ("HK$", "HKD"),
-    ("NT$", "TWD"),
-    ("S$", "SGD"),
-    ("MX$", "MXN"),
-    ("원", "KRW"),
-    ("₽", "RUB"),
-    ("руб", "RUB BYN"),
-    ("р.", "RUB BYN"),
-    ("₴", "UAH"),
-    ("грн", "UAH"),
-    ("лв", "BGN"),
-    ("₺", "TRY"),
-    ("TL", "TRY"),
-    ("₪", "ILS"),
-    ("฿", "THB"),
-    ("บาท", "THB"),
-    ("₫", "VND"),
-    ("₱", "PHP"),
-    ("Ft", "HUF"),
-    ("lei", "RON MDL"),
-    ("Rp", "IDR"),
-    ("RM", "MYR"),
-    ("Rs", "INR PKR LKR NPR"),
-    ("Rs.", "INR PKR LKR NPR"),
-    ("Euro", "EUR"),
-    ("ر.س", "SAR"),
-    ("د.إ", "AED"),
-];
+use super::number::{self, Reading};
 
 /// The number in an amount, and what stands before and after it.
 pub fn split(text: &str) -> (&str, [&str; 2]) {
@@ -65,12 +15,27 @@ pub fn split(text: &str) -> (&str, [&str; 2]) {
     let start = bare.map_or(first, str::len);
     let dashed = text[end..].strip_prefix(['.', ',']).filter(|rest| rest.starts_with(['-', '–', '—']));
     let after = dashed.map_or(&text[end..], |rest| rest.trim_start_matches(['-', '–', '—']));
-    (&text[start..end], [text[..start].trim(), after.trim()])
+    (&text[start..text.len() - after.len()], [text[..start].trim(), after.trim()])
 }
 
-/// Whether `sign` may stand beside an amount in `currency`.
-pub fn fits(sign: &str, currency: &Currency) -> bool {
-    sign.is_empty()
-        || sign.eq_ignore_ascii_case(currency.as_str())
-        || SIGNS.iter().any(|(known, currencies)| *known == sign && currencies.contains(currency.as_str()))
+/// Whether `text` is a number with the sign or code of a currency beside it, and nothing else.
+pub fn has_sign(text: &str) -> bool {
+    let (_, signs) = split(text);
+    signs != ["", ""] && signs.iter().all(|sign| sign.is_empty() || currency::is_sign(sign))
+}
+
+/// The number and the unit of a text such as `-2.5 kg`.
+pub fn with_unit(text: &str) -> Option<(&str, &str)> {
+    let numbers =
+        text.starts_with(|c: char| c.is_ascii_digit() || c == '-').then(|| measure::numbers(text))??;
+    let [number] = numbers.as_slice() else { return None };
+    matches!(&text[..number.start], "" | "-").then(|| text.split_at(number.end))
+}
+
+/// The value of a number or an amount that can be read in only one way, whatever its column is like.
+pub fn evident(text: &str) -> Option<Text> {
+    match number::read(if has_sign(text) { split(text).0 } else { text }) {
+        Reading::Whole(number) | Reading::Only(_, number) => Some(number),
+        Reading::NoNumber | Reading::Ambiguous { .. } => None,
+    }
 }

@@ -4,7 +4,7 @@ use chrono::Datelike;
 use galley_model::settings::Check;
 use galley_model::{Diagnostic, Text};
 
-use super::date::{self, Reading};
+use super::date::Dates;
 use super::{is_digits, narrowed, number};
 use crate::Result;
 use crate::problems::quoted;
@@ -42,12 +42,8 @@ fn cas_fault(text: &str, typed: &str) -> Fault {
         Some(false) => return wrong_digit(),
         None => {}
     }
-    let dates = match date::read(typed) {
-        Reading::NoDate => Vec::new(),
-        Reading::Certain(date) | Reading::Only(_, date) => vec![date],
-        Reading::Ambiguous { day_first, month_first } => vec![day_first, month_first],
-    };
-    let originals = dates.iter().flat_map(|date| {
+    let dates = Dates::new(None).read(typed);
+    let originals = dates.iter().flat_map(|(_, date)| {
         [date.year() % 100, date.year()].map(|year| format!("{year}-{:02}-{}", date.month(), date.day()))
     });
     let originals: Vec<_> = originals.filter(|number| cas_passes(number) == Some(true)).map(quoted).collect();

@@ -21,19 +21,22 @@ const MONTHS: [&str; 12] = [
     "december dezember décembre diciembre",
 ];
 
+const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+enum Reading {
     NoDate,
     Certain(Date),
-    /// It is a date in this order only.
-    Only(DateOrder, Date),
-    Ambiguous {
-        day_first: Date,
-        month_first: Date,
+    /// The date that it is in each of `ORDERS`.
+    ByOrder([Option<Date>; 3]),
+    /// A short year after points or a month's name is the last word, unless the settings say that it is the first.
+    Customary {
+        day_first: Option<Date>,
+        year_first: Option<Date>,
     },
 }
 
-pub fn read(text: &str) -> Reading {
+fn read(text: &str) -> Reading {
     let text = narrowed(text).to_lowercase();
     let text = without_time(&text);
     let mut words: Vec<&str> = text
@@ -46,16 +49,18 @@ pub fn read(text: &str) -> Reading {
         [all] if all.len() == 8 && is_digits(all) => certain(date(&all[..4], &all[4..6], &all[6..])),
         [year, month, day] if year.len() == 4 && is_digits(year) => certain(date(year, month, day)),
         [month, day, year] if month.starts_with(char::is_alphabetic) => certain(date(year, month, day)),
-        // No country puts the month first with points.
-        [day, month, year] if !is_digits(month) || text.contains('.') => certain(date(year, month, day)),
-        [first, second, year] => match (date(year, second, first), date(year, first, second)) {
-            (Some(day_first), Some(month_first)) if day_first != month_first => {
-                Reading::Ambiguous { day_first, month_first }
+        // A short year before 年 may count from the start of an era.
+        _ if text.contains('年') => Reading::NoDate,
+        [first, second, last] => {
+            let year_first = date(first, second, last).filter(|_| last.len() <= 2);
+            let day_first = date(last, second, first);
+            // No country puts the month first with points.
+            if !is_digits(second) || text.contains('.') {
+                Reading::Customary { day_first, year_first }
+            } else {
+                Reading::ByOrder([day_first, date(last, first, second), year_first])
             }
-            (Some(date), None) => Reading::Only(DateOrder::DayFirst, date),
-            (None, Some(date)) => Reading::Only(DateOrder::MonthFirst, date),
-            (same, _) => certain(same),
-        },
+        }
         _ => Reading::NoDate,
     }
 }
@@ -84,27 +89,53 @@ fn named_month(word: &str) -> Option<u32> {
     (word.chars().count() >= 3 && fitting.next().is_none()).then_some(month)
 }
 
-/// What the dates of one sheet say about their order.
-#[derive(Clone, Copy, Default)]
-pub struct Evidence {
-    day_first: bool,
-    month_first: bool,
+/// How one sheet orders the day, the month and the year.
+#[derive(Clone, Copy)]
+pub struct Dates {
+    /// For each of `ORDERS`, whether every date so far can be read in it.
+    possible: [bool; 3],
+    setting: Option<DateOrder>,
 }
 
-impl Evidence {
-    pub fn add(&mut self, cell: &str) {
-        match read(cell) {
-            Reading::Only(DateOrder::DayFirst, _) => self.day_first = true,
-            Reading::Only(DateOrder::MonthFirst, _) => self.month_first = true,
-            _ => {}
+impl Dates {
+    pub fn new(setting: Option<DateOrder>) -> Self {
+        Self { possible: [true; 3], setting }
+    }
+
+    /// Learns from a cell. Call it for all of a sheet's dates before reading any.
+    pub fn survey(&mut self, cell: &str) {
+        if let Reading::ByOrder(dates) = read(cell)
+            && dates.iter().any(Option::is_some)
+        {
+            self.possible.iter_mut().zip(dates).for_each(|(possible, date)| *possible &= date.is_some());
         }
     }
 
-    pub fn order(self) -> Option<DateOrder> {
-        match (self.day_first, self.month_first) {
-            (true, false) => Some(DateOrder::DayFirst),
-            (false, true) => Some(DateOrder::MonthFirst),
-            _ => None,
-        }
+    /// The dates that the cell may be, each with its order: none if it is no date, and several if it is ambiguous.
+    pub fn read(&self, cell: &str) -> Vec<(DateOrder, Date)> {
+        let dates = match read(cell) {
+            Reading::NoDate => [None; 3],
+            Reading::Certain(date) => [None, None, Some(date)],
+            Reading::ByOrder(dates) => dates,
+            Reading::Customary { year_first: Some(date), .. }
+                if self.setting == Some(DateOrder::YearFirst) =>
+            {
+                [None, None, Some(date)]
+            }
+            Reading::Customary { day_first, .. } => [day_first, None, None],
+        };
+        let mut readings =
+            Vec::from_iter(ORDERS.into_iter().zip(dates).filter_map(|(it, date)| Some((it, date?))));
+        let mut prefer = |is_preferred: &dyn Fn(DateOrder) -> bool| {
+            if readings.iter().any(|(order, _)| is_preferred(*order)) {
+                readings.retain(|(order, _)| is_preferred(*order));
+            }
+        };
+        prefer(&|order| {
+            ORDERS.iter().zip(self.possible).any(|(it, is_possible)| *it == order && is_possible)
+        });
+        prefer(&|order| Some(order) == self.setting);
+        readings.dedup_by_key(|(_, date)| *date);
+        readings
     }
 }

@@ -2,9 +2,9 @@
 
 pub mod amount;
 pub mod check;
+pub mod column;
 pub mod date;
 mod fact_key;
-pub mod iso;
 pub mod number;
 
 use std::borrow::Cow;

@@ -1,4 +1,4 @@
-//! Numbers with a decimal point or comma, and what a column tells about which it has.
+//! One number, with a decimal point or comma.
 
 use galley_model::settings::DecimalMark;
 use galley_model::{Decimal, Text};
@@ -36,6 +36,16 @@ pub fn read(text: &str) -> Reading {
         _ => {}
     }
     let text = narrowed(text);
+    // A dash stands for no cents, so the mark before it is the decimal one.
+    if let Some(rest) = text.strip_suffix('-').map(|rest| rest.trim_end_matches('-')) {
+        let whole =
+            |mark, other| read_with(rest.strip_suffix(mark)?, mark, other).filter(|it| !it.contains('.'));
+        return match (whole('.', ','), whole(',', '.')) {
+            (Some(number), _) => Reading::Only(DecimalMark::Point, number),
+            (_, Some(number)) => Reading::Only(DecimalMark::Comma, number),
+            _ => Reading::NoNumber,
+        };
+    }
     match (read_with(&text, '.', ','), read_with(&text, ',', '.')) {
         (None, None) => Reading::NoNumber,
         (Some(number), None) => Reading::Only(DecimalMark::Point, number),
@@ -100,57 +110,5 @@ fn split_exponent(text: &str) -> Option<(&str, i32)> {
 pub fn is_rounded_code(text: &str) -> bool {
     text.as_bytes().first().is_some_and(u8::is_ascii_digit)
         && text.contains("E+")
-        && split_exponent(text).is_some_and(|(_, exponent)| exponent >= 11)
-}
-
-/// What the cells of one column say about its numbers.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Evidence {
-    pub has_point: bool,
-    pub has_comma: bool,
-    numbers: usize,
-    others: usize,
-    /// A cell such as `1,2,3` or `1.2.3` shows that the marks here are not those of numbers.
-    has_lists: bool,
-    has_fractions: bool,
-    /// A cell such as `100 234`, which is more often a code than a number.
-    has_spaced_digits: bool,
-}
-
-impl Evidence {
-    pub fn add(&mut self, cell: &str) {
-        match read(cell) {
-            Reading::NoNumber => {
-                self.others += 1;
-                let is_list = |mark| cell.split(mark).all(is_digits);
-                self.has_lists |= is_list(',') || is_list('.');
-                return;
-            }
-            Reading::Only(mark, number) => {
-                self.has_point |= mark == DecimalMark::Point;
-                self.has_comma |= mark == DecimalMark::Comma;
-                self.has_fractions |= number.contains('.');
-            }
-            Reading::Whole(_) => self.has_spaced_digits |= cell.contains(' '),
-            Reading::Ambiguous { .. } => {}
-        }
-        self.numbers += 1;
-    }
-
-    /// Counts a workbook's numeric cell, which says nothing about how text is typed.
-    pub fn add_number(&mut self) {
-        self.numbers += 1;
-    }
-
-    pub fn mark(&self) -> Option<DecimalMark> {
-        match (self.has_point, self.has_comma) {
-            (true, false) => Some(DecimalMark::Point),
-            (false, true) => Some(DecimalMark::Comma),
-            _ => None,
-        }
-    }
-
-    pub fn is_numeric(&self) -> bool {
-        self.numbers >= self.others && !self.has_lists && (self.has_fractions || !self.has_spaced_digits)
-    }
+        && split_exponent(text).is_some_and(|(_, exponent)| (11..20).contains(&exponent))
 }

@@ -73,5 +73,7 @@ pub fn write_row<'c>(out: &mut impl Write, cells: impl IntoIterator<Item = &'c s
 }
 
 fn write_quoted(out: &mut impl Write, text: &str) -> io::Result<()> {
-    write!(out, "\"{}\"", text.replace('"', "\"\""))
+    // The space, which a load trims, shows that the lines are meant as one cell.
+    let end = if text.contains('\n') { " " } else { "" };
+    write!(out, "\"{}{end}\"", text.replace('"', "\"\""))
 }

@@ -6,7 +6,7 @@ mod packages;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, PriceBasis, Restricted, Settings};
+use galley_model::{Diagnostic, Diagnostics, FactValue, PriceBasis, Restricted, Settings};
 use galley_store::edits::{Cells, Editable, Layer, RowId};
 use galley_store::{Scope, Transaction};
 use serde::Serialize;
@@ -16,6 +16,7 @@ pub(crate) use file::write_row;
 
 use crate::Result;
 use crate::merge::faults;
+use crate::read::{CODES, HIDDEN};
 use crate::sheet::EXACT_ENDING;
 use crate::table::Table;
 
@@ -47,7 +48,7 @@ pub fn dump(
     warnings: &mut Diagnostics,
 ) -> Result<Vec<DumpedFile>> {
     let mut dump = Dump { snapshot, folder, files: Vec::new(), left_out: Vec::new() };
-    dump.items_and_facts()?;
+    dump.items_and_facts(settings)?;
     dump.files.extend(packages::write(&snapshot.packages(Scope::All)?, folder)?);
     dump.prices()?;
     dump.restrictions()?;
@@ -85,7 +86,7 @@ impl Dump<'_> {
         Ok(())
     }
 
-    fn items_and_facts(&mut self) -> Result<()> {
+    fn items_and_facts(&mut self, settings: &Settings) -> Result<()> {
         let (snapshot, columns) = (self.snapshot, ["id", "kind", "parent", "seq", "sort", "table", "status"]);
         let items = snapshot.item_rows()?;
         self.table(Table::Items, &columns, |file| {
@@ -94,21 +95,41 @@ impl Dump<'_> {
                 file.row([item.id.as_str()].into_iter().chain(columns[1..].iter().map(|it| cell(&cells, it))))
             })
         })?;
-        self.table(Table::Facts, &["item", "type", "seq", "part", "language", "value"], |file| {
-            // Types print in the order of their first mention, so they are declared first, each with its label.
-            for info in snapshot.fact_types()? {
-                for part in &info.parts {
-                    file.row(["", info.kind.as_str(), "", part.as_str(), "", &info.label])?;
+        let facts = snapshot.facts(Scope::All)?;
+        let values =
+            || items.iter().flat_map(|item| facts.of(item.id.as_str()).map(|fact| (item.id.as_str(), fact)));
+        // A text that the settings take for a source has none of its own, whatever an edit has left beside it.
+        let source =
+            |fact: &FactValue<'_>| !fact.source.is_empty() && !settings.languages.is_source(fact.language);
+        let width = if values().any(|(_, fact)| source(&fact)) { 7 } else { 6 };
+        self.table(
+            Table::Facts,
+            &["item", "type", "seq", "part", "language", "value", "source"][..width],
+            |file| {
+                // Types print in the order of their first mention, so they are declared first, each with its label.
+                for info in snapshot.fact_types()? {
+                    for part in &info.parts {
+                        let traits = [(CODES, &info.code_parts), (HIDDEN, &info.hidden_parts)];
+                        let traits =
+                            Vec::from_iter(traits.iter().filter(|it| it.1.contains(part)).map(|it| it.0))
+                                .join(" ");
+                        file.row(
+                            ["", info.kind.as_str(), &traits, part.as_str(), "", &info.label, ""]
+                                .into_iter()
+                                .take(width),
+                        )?;
+                    }
                 }
-            }
-            let facts = snapshot.facts(Scope::All)?;
-            for id in items.iter().map(|item| item.id.as_str()) {
-                for fact in facts.of(id) {
-                    file.row([id, fact.kind, &fact.seq.to_string(), fact.part, fact.language, fact.value])?;
-                }
-            }
-            Ok(())
-        })
+                values().try_for_each(|(id, fact)| {
+                    let (seq, source) = (fact.seq.to_string(), if source(&fact) { fact.source } else { "" });
+                    file.row(
+                        [id, fact.kind, &seq, fact.part, fact.language, fact.value, source]
+                            .into_iter()
+                            .take(width),
+                    )
+                })
+            },
+        )
     }
 
     fn prices(&mut self) -> Result<()> {
@@ -161,9 +182,12 @@ impl Dump<'_> {
 
     fn phrases(&mut self) -> Result<()> {
         let rows = self.snapshot.phrases()?;
-        self.table(Table::Phrases, &["key", "language", "text"], |file| {
-            rows.iter()
-                .try_for_each(|row| file.row([row.key.as_str(), &text(row.language.as_ref()), &row.text]))
+        let width = if rows.iter().any(|row| row.source.is_some()) { 4 } else { 3 };
+        self.table(Table::Phrases, &["key", "language", "text", "source"][..width], |file| {
+            rows.iter().try_for_each(|row| {
+                let source = row.source.as_deref().unwrap_or_default();
+                file.row([row.key.as_str(), row.tag(), &row.text, source].into_iter().take(width))
+            })
         })
     }
 

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, status};
+use galley_store::Transaction;
 use galley_store::edits::{Cells, Edit, Edits, Layer, Misfit, Presence, RowId};
-use galley_store::{ItemRow, Transaction};
 
 use super::flags::misfit_error;
 use super::typed::{Typed, place};
@@ -34,7 +34,7 @@ impl Draft {
         self.edits.get(row).map(|entry| &entry.edit)
     }
 
-    fn edit(&self, row: &RowId) -> Option<&Edit> {
+    pub fn edit(&self, row: &RowId) -> Option<&Edit> {
         self.after.get(row).map_or_else(|| self.before(row), Option::as_ref)
     }
 
@@ -66,14 +66,11 @@ impl Draft {
             }
             // Its prices and its history stay, and so does its place should it come back.
             Operation::Remove { row: RowId::Item { .. } } if is_loaded => {
-                self.set(row, &owned([("status", ItemRow::DISCONTINUED)]), None);
+                self.set(row, &owned([("status", status::DISCONTINUED)]), None);
             }
             Operation::Remove { .. } if is_loaded => {
                 let beneath = self.loaded.get(row).cloned().unwrap_or_default();
-                self.put(
-                    row,
-                    Some(Edit { presence: Presence::Removed, cells: Cells::new(), beneath, label: None }),
-                );
+                self.put(row, Some(Edit { beneath, ..Edit::new(Presence::Removed) }));
             }
             Operation::Remove { .. } => self.forget_with_dependents(row),
             Operation::Revert { .. } if exists && !is_loaded => self.forget_with_dependents(row),
@@ -85,13 +82,8 @@ impl Draft {
 
     fn set(&mut self, row: &RowId, cells: &Cells, label: Option<String>) {
         let loaded = self.loaded.get(row);
-        let mut edit =
-            self.edit(row).filter(|edit| edit.presence != Presence::Removed).cloned().unwrap_or(Edit {
-                presence: Presence::Changed,
-                cells: Cells::new(),
-                beneath: Cells::new(),
-                label,
-            });
+        let earlier = self.edit(row).filter(|edit| edit.presence != Presence::Removed).cloned();
+        let mut edit = earlier.unwrap_or(Edit { label, ..Edit::new(Presence::Changed) });
         if loaded.is_none() || !is_entity(row) {
             edit.presence = Presence::Added;
         }
@@ -111,7 +103,7 @@ impl Draft {
     fn keep(&mut self, row: &RowId) {
         let Some(mut edit) = self.edit(row).cloned() else { return };
         edit.beneath = self.loaded.get(row).cloned().unwrap_or_default();
-        if edit.presence != Presence::Removed {
+        if edit.presence != Presence::Removed && !edit.cells.is_empty() {
             edit.beneath.retain(|column, _| edit.cells.contains_key(column));
         }
         self.put(row, Some(edit));

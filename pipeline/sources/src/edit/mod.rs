@@ -4,6 +4,7 @@ mod conflict;
 mod draft;
 mod flags;
 mod origins;
+mod translations;
 mod trial;
 mod typed;
 mod version;
@@ -124,6 +125,7 @@ pub fn save_checked(store: &Store, settings: &Settings, save: &Save, check: Chec
     let problems: Diagnostics = operations.iter().filter_map(|typed| draft.apply(typed).err()).collect();
     conflict::refuse_stale(&snapshot, &draft, save.from)?;
     problems.or(()).map_err(Refusal::Invalid)?;
+    translations::record_sources(&mut draft, &operations, &snapshot, &settings.languages)?;
 
     let trial = Trial::of(&snapshot, draft, &save.who, None)?;
     trial.check_outcome(&operations)?;

@@ -152,7 +152,7 @@ fn check_names(row: &RowId, cells: &Cells, settings: &Settings, problems: &mut P
 fn placed(mut problem: Diagnostic, row: &RowId) -> Diagnostic {
     if problem.code == "ambiguous-number" {
         problem.remedy =
-            "write it with a decimal point, or without a separator between the thousands".to_owned();
+            "write a whole number without separators, and a fraction with the other mark".to_owned();
     }
     let column = problem.place.field.take();
     problem.at(place(row, column.as_deref()))

@@ -9,9 +9,9 @@ use galley_model::limits::VALUE_BYTES;
 use galley_model::{Diagnostic, Fingerprint, Fingerprinter, Place};
 use tempfile::NamedTempFile;
 
-use crate::hub::{Answer, Value};
+use crate::hub::{Answer, Look, Origin, Value};
 use crate::progress::Progress;
-use crate::sheet::Record;
+use crate::sheet::{Displayed, Form, Quantity, Record, display};
 use crate::{Result, limits};
 
 /// UTF-8 has neither of these bytes.
@@ -21,6 +21,7 @@ const ROW_END: u8 = 0xFF;
 pub struct Spool {
     file: NamedTempFile,
     pub columns: Vec<String>,
+    origins: Vec<Option<Origin>>,
     pub rows: u64,
     pub bytes: u64,
     pub fingerprint: Fingerprint,
@@ -49,8 +50,14 @@ impl Spool {
             out.write_all(&line).map_err(unusable)
         })?;
         out.into_inner().map_err(|error| unusable(error.into_error()))?;
-        let fingerprint = Fingerprint::of(&(&columns, content.fingerprint()));
-        Ok(Self { file, columns, rows, bytes, fingerprint })
+        let origins = answer.origins().to_vec();
+        let fingerprint = Fingerprint::of(&(&columns, &origins, content.fingerprint()));
+        Ok(Self { file, columns, origins, rows, bytes, fingerprint })
+    }
+
+    /// What the column was in its source. None for an expression.
+    pub fn origin(&self, position: usize) -> Option<&Origin> {
+        self.origins.get(position)?.as_ref()
     }
 
     /// Visits the rows that are not empty. They count from 1.
@@ -60,8 +67,10 @@ impl Spool {
         while input.read_until(ROW_END, &mut line).map_err(unusable)? > 0 {
             record.clear();
             record.line = record.line.saturating_add(1);
-            for cell in line.split(|byte| *byte == CELL_END).take(self.columns.len()) {
-                record.push(&String::from_utf8_lossy(cell));
+            for (cell, origin) in line.split(|byte| *byte == CELL_END).zip(&self.origins) {
+                let (cell, look) =
+                    (String::from_utf8_lossy(cell), origin.as_ref().and_then(|it| it.look.as_ref()));
+                record.push_as(&cell, look.and_then(|look| as_shown(&cell, look)).unwrap_or_default());
             }
             if !record.is_empty() {
                 visit(&record)?;
@@ -71,6 +80,20 @@ impl Spool {
         progress.advance(self.bytes);
         Ok(())
     }
+}
+
+/// Gives a number back the currency's sign and the decimals that it had in its file.
+fn as_shown(cell: &str, Look { before, after, places, is_calculated }: &Look) -> Option<Form> {
+    let value = cell.parse().ok().filter(|value: &f64| value.is_finite())?;
+    let number = places.map_or(Some(cell.into()), |places| display::rounded(value, places))?;
+    let text = format!("{before}{number}{after}");
+    let as_it_is = || Quantity { before: before.into(), number, after: after.into() };
+    let quantity = places.and_then(|_| Displayed::new(value, &text, "").quantity).unwrap_or_else(as_it_is);
+    Some(Form::Formatted(Box::new(Displayed {
+        text,
+        quantity: Some(quantity),
+        is_calculated: *is_calculated,
+    })))
 }
 
 /// Bytes become base64, which is what `image.data` takes.

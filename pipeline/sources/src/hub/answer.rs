@@ -4,7 +4,7 @@ use galley_model::{Diagnostic, Place};
 use rusqlite::{Statement, params_from_iter};
 
 use super::scratch::{Scratch, Signature, explained};
-use super::{Query, Step, Value};
+use super::{Origin, Query, Step, Value};
 use crate::Result;
 
 const STEPS_BETWEEN_LOOKS: i32 = 100_000;
@@ -36,6 +36,11 @@ impl Answer {
 
     pub fn columns(&self) -> &[String] {
         &self.signature.columns
+    }
+
+    /// For each column that is a table's own and no expression, what that was in its source.
+    pub fn origins(&self) -> &[Option<Origin>] {
+        &self.signature.origins
     }
 
     /// How each table was fetched, in that order.

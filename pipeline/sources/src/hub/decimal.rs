@@ -5,7 +5,7 @@ use std::fmt;
 
 use galley_model::plain_decimal;
 
-use crate::cell::is_digits;
+use crate::cell::{amount, is_digits};
 
 /// A number as programs write it. `0017` and `+17` are codes.
 #[derive(PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub fn collate(a: &str, b: &str) -> Ordering {
     match (Digits::of(a), Digits::of(b)) {
         (Some(a), Some(b)) => a.compare(&b),
         _ => {
-            let (plain_a, plain_b) = (without_exponent(a), without_exponent(b));
+            let (plain_a, plain_b) = (plain(a), plain(b));
             match (Digits::of(plain_a.as_deref().unwrap_or(a)), Digits::of(plain_b.as_deref().unwrap_or(b))) {
                 (Some(a), Some(b)) => a.compare(&b),
                 (Some(_), None) => Ordering::Less,
@@ -66,6 +66,16 @@ pub fn collate(a: &str, b: &str) -> Ordering {
             }
         }
     }
+}
+
+/// A file's column may keep its unit, the signs of several currencies, or commas that may not be decimal ones.
+fn plain(text: &str) -> Option<galley_model::Text> {
+    let is_written_otherwise = text.contains(',') || amount::has_sign(text);
+    let measured =
+        || Some(amount::with_unit(text)?.0).filter(|number| Digits::of(number).is_some()).map(Into::into);
+    without_exponent(text)
+        .or_else(measured)
+        .or_else(|| is_written_otherwise.then(|| amount::evident(text)).flatten())
 }
 
 /// SQLite writes 0.00001 as `1.0e-05` when it compares it with text.

@@ -9,9 +9,13 @@ use rusqlite::{Connection, Error, Result};
 
 use super::Value;
 use super::decimal::{Exact, collate};
+use crate::cell::amount;
 use crate::problems::quoted;
 
 const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
+
+/// The function that every operand of arithmetic goes through.
+pub const AS_NUMBER: &str = "as_number";
 
 type Function = fn(&Context) -> Result<Value>;
 
@@ -32,6 +36,8 @@ const FUNCTIONS: &[(&str, i32, Function)] = &[
         divisor => result(number(call, 0)?.divided(divisor, places(call, 2)?)),
     }),
     ("decimal_round", 2, |call| result(number(call, 0)?.rounded(places(call, 1)?))),
+    ("round", 1, round),
+    ("round", 2, round),
 ];
 
 pub fn register(connection: &Connection) -> Result<()> {
@@ -44,8 +50,14 @@ pub fn register(connection: &Connection) -> Result<()> {
             }
         })?;
     }
+    register_units(connection, Vec::new())?;
     connection.create_aggregate_function("decimal_sum", 1, PURE, Sum)?;
     connection.create_collation("decimal", collate)
+}
+
+/// Lets arithmetic take numbers with these units, each of which is that of a whole column.
+pub fn register_units(connection: &Connection, units: Vec<String>) -> Result<()> {
+    connection.create_scalar_function(AS_NUMBER, 1, PURE, move |call| as_number(call, &units))
 }
 
 fn failure(message: impl Into<String>) -> Error {
@@ -90,7 +102,34 @@ fn extract(call: &Context) -> Result<Value> {
 fn number(call: &Context, at: usize) -> Result<Exact> {
     let text = text(call, at)?;
     Exact::parse(text.trim())
+        .or_else(|| Exact::parse(&amount::evident(text.trim())?))
         .ok_or_else(|| failure(format!("{} is not a decimal number of up to 38 digits", quoted(text))))
+}
+
+/// A number as it is, and a text that is a number or an amount as that number. An empty text is no value.
+fn as_number(call: &Context, units: &[String]) -> Result<Value> {
+    let value = Value::from_sqlite(call.get_raw(0))?;
+    let Value::Text(text) = &value else { return Ok(value) };
+    let parse = |text: &str| {
+        let real = || text.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
+        text.parse().ok().map(Value::Integer).or_else(real)
+    };
+    let measured = amount::with_unit(text).filter(|(_, unit)| units.iter().any(|it| it == unit.trim()));
+    match measured.map_or(text.trim(), |(number, _)| number) {
+        "" => Ok(Value::Null),
+        text => parse(text).or_else(|| parse(&amount::evident(text)?)).ok_or_else(|| {
+            failure(format!("{} is not a number, and the query calculates with it", quoted(text)))
+        }),
+    }
+}
+
+/// SQLite's own would round 1234.50 * 1.19 down, since the nearest floating-point number is just below 1469.055.
+fn round(call: &Context) -> Result<Value> {
+    let value = as_number(call, &[])?;
+    let places = if call.len() > 1 { places(call, 1)?.max(0) } else { 0 };
+    let rounded =
+        Exact::parse(&value.text()).and_then(|number| number.rounded(places)?.to_string().parse().ok());
+    Ok(rounded.map_or(value, Value::Real))
 }
 
 fn places(call: &Context, at: usize) -> Result<i32> {

@@ -27,6 +27,7 @@ mod sources;
 mod sql;
 mod survey;
 mod table;
+mod twins;
 mod value;
 mod wrapped;
 pub mod write;
@@ -45,7 +46,7 @@ pub use provided::{Provided, ProvidedTable};
 pub use site::{Health, Standby, State};
 pub use source::{Visit, expand};
 pub use survey::{SourceSurvey, TableSurvey};
-pub use table::Kind;
+pub use table::{Kind, Look, Origin, Writing};
 pub use value::Value;
 
 use crate::Result;
@@ -88,6 +89,7 @@ impl<'a> Hub<'a> {
         signature.check_parameters(query, arguments)?;
         let analysis = sql::analyse(query.sql, &tokens, &scratch.tables, arguments);
         let steps = fetch::fill(&scratch, &analysis.needs, &mut self.sources, warnings)?;
+        twins::check(&scratch, query, &tokens)?;
         scratch.index(&analysis.indexes)?;
         Ok(Answer::new(scratch, query, analysis.sql, signature, steps))
     }

@@ -10,15 +10,16 @@ use rusqlite::{Connection, Error, params_from_iter};
 
 use super::sources::Sources;
 use super::sql::{self, Index, Token};
-use super::table::{Column, Kind, Matching, Table, quote_name};
+use super::table::{Column, Kind, Matching, Origin, Table, Writing, quote_name};
 use super::{Arguments, Query, Value, functions};
 use crate::problems::quoted;
 use crate::{Result, limits};
 
 /// As many as SQLite attaches.
 const MOST_SOURCES: usize = 10;
-/// The declared type by which a result's column shows that it comes straight from a decimal one.
-const DECIMAL_TYPE: &str = "DECIMAL TEXT";
+/// Ends each column's declared type, with the positions of its table and of itself. SQLite gives that type for a
+/// result's column that comes straight from a table's, through any subqueries.
+const PLACE: &str = " AT_";
 
 pub struct Scratch {
     pub connection: Connection,
@@ -40,6 +41,8 @@ pub struct Staged {
 pub struct Signature {
     pub columns: Vec<String>,
     pub are_decimal: Vec<bool>,
+    /// For each column that is a table's own and no expression, what that was in its source.
+    pub origins: Vec<Option<Origin>>,
     /// In lower case, without the colon.
     pub parameters: Vec<String>,
 }
@@ -86,8 +89,18 @@ impl Scratch {
     pub fn declare(&mut self, query: &Query, tokens: &[Token], sources: &mut Sources) -> Result<Signature> {
         loop {
             let error = match self.compile(query.sql) {
-                Ok((Some(signature), reads)) => {
+                Ok((Some(mut signature), reads)) => {
+                    // SQLite reports the columns of only one of the statements that a UNION joins.
+                    if sql::is_compound(tokens) {
+                        signature.origins.fill(None);
+                    }
                     self.mark(reads, tokens);
+                    let units = self
+                        .tables
+                        .iter()
+                        .flat_map(Staged::read_columns)
+                        .filter_map(|it| it.origin.unit.clone());
+                    functions::register_units(&self.connection, units.collect()).map_err(failed)?;
                     return self.match_integers(tokens).map(|()| signature);
                 }
                 Ok((None, _)) => return Err(sql::not_a_query(query)),
@@ -123,9 +136,15 @@ impl Scratch {
         let statement = self.connection.prepare(sql)?;
         let parameters =
             (1..=statement.parameter_count()).map(|at| statement.parameter_name(at).unwrap_or("?"));
+        let source_of = |column: rusqlite::Column| {
+            let (table, column) = column.decl_type()?.split_once(PLACE)?.1.split_once('_')?;
+            self.tables.get(table.parse::<usize>().ok()?)?.table.columns.get(column.parse::<usize>().ok()?)
+        };
+        let sources = Vec::from_iter(statement.columns().map(source_of));
         let signature = statement.readonly().then(|| Signature {
             columns: statement.column_names().map(str::to_owned).collect(),
-            are_decimal: statement.columns().map(|column| column.decl_type() == Some(DECIMAL_TYPE)).collect(),
+            are_decimal: sources.iter().map(|it| it.is_some_and(|it| it.kind == Kind::Decimal)).collect(),
+            origins: sources.iter().map(|it| it.and_then(origin)).collect(),
             parameters: parameters.map(|name| name.trim_start_matches(':').to_lowercase()).collect(),
         });
         Ok((signature, reads.try_iter().collect()))
@@ -179,15 +198,20 @@ impl Scratch {
         Ok(())
     }
 
+    /// `staged` has to be the next of `tables`.
     fn create_table(&self, staged: &Staged) -> Result<()> {
-        let columns = staged.table.columns.iter().map(|column| {
+        let columns = staged.table.columns.iter().enumerate().map(|(position, column)| {
             let declared = match column.kind {
-                Kind::Decimal => &format!("{DECIMAL_TYPE} COLLATE decimal"),
-                Kind::Date => "TEXT",
+                Kind::Decimal | Kind::Date => "TEXT",
                 Kind::Binary | Kind::Any => "BLOB",
                 Kind::Integer | Kind::Real | Kind::Text | Kind::Numeric => column.kind.name(),
             };
-            format!("{} {declared}", quote_name(&column.name))
+            let collation = if column.kind == Kind::Decimal { " COLLATE decimal" } else { "" };
+            format!(
+                "{} {declared}{PLACE}{}_{position}{collation}",
+                quote_name(&column.name),
+                self.tables.len()
+            )
         });
         let create = format!("CREATE TABLE {} ({})", staged.sql_name(), Vec::from_iter(columns).join(", "));
         self.connection.execute(&create, []).map_err(|error| {
@@ -278,6 +302,17 @@ impl Signature {
         };
         let message = format!("the parameter `{name}` has no value");
         Err(Diagnostic::error("unknown-parameter", message, remedy).at(Place::file(query.file)))
+    }
+}
+
+/// A database's numbers have decimal points. In a SQLite column without a fixed type, each value may be either.
+fn origin(column: &Column) -> Option<Origin> {
+    match column.kind {
+        Kind::Any | Kind::Numeric => None,
+        Kind::Integer | Kind::Real | Kind::Decimal if column.origin == Origin::default() => {
+            Some(Origin { writing: Writing::Numbers, ..Origin::default() })
+        }
+        _ => Some(column.origin.clone()),
     }
 }
 

@@ -132,7 +132,7 @@ fn open(project: &Path, settings: &Settings, name: &str, trail: Trail) -> Result
     let Some(source) = settings.sources.get(name) else { return Ok(Box::new(Wrapped::open(project, name)?)) };
     let opened = match &source.url {
         Some(_) => site::open(&Access::new(name, source, project).after(trail)),
-        None => Files::open(name, source, &settings.data, project).map(|it| Box::new(it) as _),
+        None => Files::open(name, source, settings, project).map(|it| Box::new(it) as _),
     };
     opened.map_err(|problem| in_settings(problem, settings, name))
 }

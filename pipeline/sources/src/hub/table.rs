@@ -24,6 +24,52 @@ pub struct Column {
     pub sql: String,
     #[serde(skip)]
     pub matching: Matching,
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// What a column was in its file. A feed that selects the column itself goes by this, and so reads each cell as a
+/// data file's would be read.
+#[derive(Clone, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "ColumnOrigin")]
+pub struct Origin {
+    pub writing: Writing,
+    /// How its numbers were shown, where its values are the bare numbers.
+    pub look: Option<Look>,
+    /// The unit that follows each of its numbers, which arithmetic may therefore leave off.
+    pub unit: Option<String>,
+    /// It is a decimal column, but nothing shows that its values are not codes.
+    pub may_be_codes: bool,
+    /// It is hidden in its workbook.
+    pub is_hidden: bool,
+}
+
+/// How the numbers in a column's values are written.
+#[derive(Clone, Copy, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Writing {
+    /// As someone typed them.
+    #[default]
+    Typed,
+    /// With a point, of which only custom says that it is a decimal point.
+    Assumed,
+    /// With a decimal point.
+    Numbers,
+    /// What looks like a number has been found to be none.
+    Verbatim,
+}
+
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "NumberLook")]
+pub struct Look {
+    /// The currency's sign, on whichever side it stood.
+    pub before: String,
+    pub after: String,
+    /// The decimals that were shown.
+    pub places: Option<u32>,
+    /// Whether formulas gave the numbers.
+    pub is_calculated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -61,13 +107,22 @@ impl Table {
 
     /// As they are in the hub's own database.
     pub fn plain_columns(&self) -> Vec<Column> {
-        self.columns.iter().map(|column| Column::new(&column.name, column.kind)).collect()
+        self.columns
+            .iter()
+            .map(|it| Column { origin: it.origin.clone(), ..Column::new(&it.name, it.kind) })
+            .collect()
     }
 }
 
 impl Column {
     pub fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, sql: quote_name(name), matching: Matching::All }
+        Self {
+            name: name.to_owned(),
+            kind,
+            sql: quote_name(name),
+            matching: Matching::All,
+            origin: Origin::default(),
+        }
     }
 }
 

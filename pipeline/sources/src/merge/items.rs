@@ -130,10 +130,11 @@ impl Merge<'_> {
                 continue;
             }
             for Written { origin, row: ItemRow { id, .. } } in strays {
-                let message = format!("no other file has `{id}`, so it is a new product without a parent");
+                let message =
+                    format!("no other file has `{id}`, so it would be a new product without a parent");
                 let known = items.ids().filter(|other| is_in_tree(other));
                 let remedy = self.problems.suggest(id.as_str(), known, "remove the row, or give it a `kind`");
-                let problem = Diagnostic::warning("stray-row", message, remedy);
+                let problem = Diagnostic::error("stray-row", message, remedy);
                 self.problems.push(problem.at(origin.cell(Some(id), "id")));
             }
         }

@@ -44,6 +44,12 @@ impl Merge<'_> {
         let batches = self.transaction.written(&Shelf::Phrases)?;
         let mut phrases = written::rows::<Phrase>(&batches)?;
         phrases.sort_by(|a, b| (&a.row.key, &a.row.language).cmp(&(&b.row.key, &b.row.language)));
+        // A stale translation gives way to any other text for its key and language.
+        let all = Vec::from_iter(phrases.iter().map(|written| written.row.clone()));
+        let is_stale = Phrase::stale(&all, &self.settings.languages);
+        let fresh =
+            BTreeSet::from_iter(all.iter().filter(|it| !is_stale(it)).map(|it| (&it.key, &it.language)));
+        phrases.retain(|Written { row, .. }| !is_stale(row) || !fresh.contains(&(&row.key, &row.language)));
         let mut shelf = self.transaction.rewrite(&Shelf::Phrases)?;
         for rows in phrases.chunk_by(|a, b| (&a.row.key, &a.row.language) == (&b.row.key, &b.row.language)) {
             let Phrase { key, language, .. } = &rows[0].row;

@@ -7,6 +7,7 @@ mod lists;
 mod made;
 mod packages;
 mod prices;
+mod translations;
 mod written;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,98 +1,82 @@
 //! How one sheet writes its numbers and dates.
 
 use galley_model::Settings;
-use galley_model::settings::{DateOrder, DecimalMark};
 
-use crate::cell::{amount, date, number};
+use super::values::role_of;
+use crate::cell::column::{self, Hints, Role, Survey};
+use crate::cell::date::Dates;
 use crate::header::Header;
-use crate::sheet::{Form, Record, Sheet};
+use crate::sheet::{Record, Sheet};
 use crate::table::Column;
 
-const NUMBERS: [Column; 6] =
-    [Column::Seq, Column::Size, Column::Value, Column::Amount, Column::Per, Column::MinQuantity];
+/// What is learnt of a sheet while its rows are gone through for the first time.
+pub struct SheetSurvey {
+    /// The columns that may hold numbers, each after its position.
+    columns: Vec<(usize, Survey)>,
+    /// The positions of the columns that hold dates.
+    dated: Vec<usize>,
+    conventions: Conventions,
+}
 
 pub struct Conventions {
-    /// The positions of the columns that may hold numbers, and of those that hold dates.
-    numeric: Vec<usize>,
-    dated: Vec<usize>,
-    amount: Option<usize>,
     /// By position.
-    columns: Vec<number::Evidence>,
-    dates: date::Evidence,
-    delimiter: Option<u8>,
-    has_decimal_points: bool,
-    decimal_setting: Option<DecimalMark>,
-    date_setting: Option<DateOrder>,
+    columns: Vec<column::Column>,
+    pub hints: Hints,
+    pub dates: Dates,
     /// The fewest cells that a row has.
     pub least_width: usize,
 }
 
-impl Conventions {
+impl SheetSurvey {
     pub fn new(sheet: &Sheet, header: &Header, settings: &Settings) -> Self {
-        let fixed = NUMBERS.into_iter().filter_map(|column| header.position(column));
-        let untagged = header.further.iter().filter(|(_, key)| key.language.is_none());
+        let size = if settings.data.is_text(Column::Size.name()) { Role::Text } else { Role::Quantity };
+        let fixed = [Column::Amount, Column::Per, Column::MinQuantity].map(|column| (column, Role::Price));
+        let fixed = fixed.into_iter().chain([(Column::Seq, Role::Quantity), (Column::Size, size)]);
+        let fixed = fixed.filter_map(|(column, role)| Some((header.position(column)?, role)));
+        let further =
+            header.further.iter().map(|(at, key)| (*at, role_of(key, settings, sheet.is_verbatim(*at))));
+        let hints = Hints {
+            setting: settings.data.decimal,
+            delimiter: sheet.delimiter(),
+            language: column::mark_of(&settings.languages.default),
+        };
         Self {
-            numeric: fixed.chain(untagged.map(|(position, _)| *position)).collect(),
+            columns: fixed
+                .chain(further)
+                .map(|(at, role)| (at, Survey::new(role, sheet.author(at))))
+                .collect(),
             dated: [Column::ValidFrom, Column::ValidTo]
                 .iter()
                 .filter_map(|it| header.position(*it))
                 .collect(),
-            amount: header.position(Column::Amount),
-            columns: vec![number::Evidence::default(); sheet.header.width()],
-            dates: date::Evidence::default(),
-            delimiter: sheet.delimiter(),
-            has_decimal_points: sheet.has_decimal_points(),
-            decimal_setting: settings.data.decimal,
-            date_setting: settings.data.dates,
-            least_width: usize::MAX,
+            conventions: Conventions {
+                columns: vec![column::Column::default(); sheet.header.width()],
+                hints,
+                dates: Dates::new(settings.data.dates),
+                least_width: usize::MAX,
+            },
         }
     }
 
-    pub fn survey(&mut self, record: &Record) {
-        self.least_width = self.least_width.min(record.width());
-        for &position in &self.numeric {
-            if Some(position) == self.amount && *record.form(position) == Form::Text {
-                self.columns[position].add(amount::split(record.cell(position)).0);
-            } else {
-                add_cell(&mut self.columns[position], record, position);
-            }
-        }
+    pub fn add(&mut self, record: &Record) {
+        self.conventions.least_width = self.conventions.least_width.min(record.width());
+        self.columns.iter_mut().for_each(|(position, survey)| survey.add(record, *position));
         for cell in self.dated.iter().map(|position| record.cell(*position)).filter(|cell| !cell.is_empty()) {
-            self.dates.add(cell);
+            self.conventions.dates.survey(cell);
         }
     }
 
-    pub fn column(&self, position: usize) -> number::Evidence {
-        self.columns.get(position).copied().unwrap_or_default()
-    }
-
-    /// The mark of a cell such as `1,800` or `1.800`, in a column that has this evidence.
-    pub fn decimal_mark(&self, cell: &str, column: number::Evidence) -> Option<DecimalMark> {
-        // Galley writes every number with a point, whatever the setting says of files.
-        let own = (self.has_decimal_points && cell.contains('.')).then_some(DecimalMark::Point);
-        column.mark().or(own).or(self.decimal_setting).or_else(|| {
-            // `1.049` is how Galley itself writes a number, so it stands unless the sheet gives cause for doubt.
-            let has_points = self.columns.iter().any(|column| column.has_point);
-            let has_commas = self.columns.iter().any(|column| column.has_comma && column.is_numeric());
-            let is_plain = match self.delimiter {
-                Some(b',') => true,
-                Some(b';') => has_points,
-                // A fact prints as typed in either case, but a price's numbers do not.
-                _ => has_points || self.amount.is_none(),
-            };
-            (cell.contains('.') && is_plain && !has_commas && !column.has_comma).then_some(DecimalMark::Point)
-        })
-    }
-
-    pub fn date_order(&self) -> Option<DateOrder> {
-        self.dates.order().or(self.date_setting)
+    pub fn finish(mut self) -> Conventions {
+        let settled = column::settle(self.columns.iter().map(|(_, survey)| survey), self.conventions.hints);
+        for ((position, _), column) in self.columns.iter().zip(settled) {
+            self.conventions.columns[*position] = column;
+        }
+        self.conventions
     }
 }
 
-pub fn add_cell(evidence: &mut number::Evidence, record: &Record, position: usize) {
-    match (record.cell(position), record.form(position)) {
-        ("", _) => {}
-        (_, Form::Number | Form::Formatted(_)) => evidence.add_number(),
-        (cell, _) => evidence.add(cell),
+impl Conventions {
+    pub fn column(&self, position: usize) -> column::Column {
+        self.columns.get(position).copied().unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use galley_store::{BatchWriter, Shelf};
 
 use super::{Row, TableReader};
 use crate::Result;
-use crate::cell::{iso, narrowed};
+use crate::cell::narrowed;
 use crate::table::Column;
 
 pub struct Restrictions;
@@ -54,7 +54,7 @@ fn countries(row: &mut Row, column: Column) -> Option<Vec<Country>> {
         Ok(countries) if countries.iter().any(|country| country.as_str() == "EU") => {
             row.reject(position, "the member countries one by one, as in `DE FR IT`")
         }
-        Ok(countries) if !countries.iter().all(iso::is_country) => {
+        Ok(countries) if !countries.iter().all(Country::is_assigned) => {
             row.reject(position, "a country code of ISO 3166, such as `JP` for Japan or `GR` for Greece")
         }
         Ok(countries) => Some(countries),
@@ -68,7 +68,8 @@ impl TableReader for Phrases {
         let (key, language) = (row.required(Column::Key, Row::id), row.parsed(Column::Language));
         let is_sound = language.is_some() || row.filled(Column::Language).is_none();
         let (Some(key), Some(text), true) = (key, row.text(Column::Text), is_sound) else { return Ok(()) };
-        out.push(Shelf::Phrases, row.line(), &Phrase { key: key.into(), language, text: text.to_owned() })
+        let (text, source) = (text.to_owned(), row.text(Column::Source).map(str::to_owned));
+        out.push(Shelf::Phrases, row.line(), &Phrase { key: key.into(), language, text, source })
     }
 }
 

@@ -8,12 +8,15 @@ mod lists;
 mod prices;
 mod row;
 mod shape;
+mod status;
 mod values;
 
 use galley_model::Settings;
 use galley_store::BatchWriter;
 
-use conventions::Conventions;
+use conventions::{Conventions, SheetSurvey};
+pub use facts::{CODES, HIDDEN, unequal_lists};
+pub use items::is_total;
 use row::{Context, Row};
 
 use crate::Result;
@@ -25,15 +28,20 @@ use crate::table::Table;
 
 /// Turns the rows of one table into the store's. Bad cells are reported through `Row`; an error is the store's.
 trait TableReader {
-    /// Comes before each sheet.
-    fn start(&mut self, _header: &Header, _line: u32, _out: &mut BatchWriter) -> Result<()> {
+    /// Sees each record of a sheet before any is read.
+    fn survey(&mut self, _sheet: &Sheet, _header: &Header, _record: &Record) {}
+
+    /// Comes between the survey of a sheet and the reading of its rows.
+    fn start(&mut self, _context: &Context, _out: &mut BatchWriter) -> Result<()> {
         Ok(())
     }
 
-    /// Sees each record before any is read.
-    fn survey(&mut self, _header: &Header, _record: &Record) {}
-
     fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()>;
+
+    /// Comes after the last sheet, which diagnostics call `source`.
+    fn finish(&mut self, _source: &str, _out: &mut BatchWriter, _problems: &mut Problems) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Bad cells are reported. An error is a sheet that cannot be read to its end, or the store's.
@@ -56,7 +64,8 @@ pub fn sheets(
     };
     sheets
         .iter()
-        .try_for_each(|sheet| read_sheet(sheet, table, &mut *reader, settings, out, progress, problems))
+        .try_for_each(|sheet| read_sheet(sheet, table, &mut *reader, settings, out, progress, problems))?;
+    sheets.last().map_or(Ok(()), |last| reader.finish(&last.source, out, problems))
 }
 
 fn read_sheet(
@@ -68,18 +77,17 @@ fn read_sheet(
     progress: &Progress,
     problems: &mut Problems,
 ) -> Result<()> {
-    let header = Header::new(table, &sheet.source, &sheet.header, problems);
-    out.start_source(&sheet.source)?;
-    reader.start(&header, sheet.header.line, out)?;
-
-    let mut conventions = Conventions::new(sheet, &header, settings);
+    let header = Header::new(table, sheet, &settings.data, problems);
+    let mut survey = SheetSurvey::new(sheet, &header, settings);
     sheet.scan(progress, |record| {
-        conventions.survey(record);
-        reader.survey(&header, record);
+        survey.add(record);
+        reader.survey(sheet, &header, record);
         Ok(())
     })?;
 
-    let context = Context { table, sheet, header: &header, conventions: &conventions };
+    let context = Context { table, sheet, header: &header, conventions: &survey.finish() };
+    out.start_source(&sheet.source)?;
+    reader.start(&context, out)?;
     sheet.scan(progress, |record| {
         let mut row = Row::new(&context, record, problems);
         row.check_width();

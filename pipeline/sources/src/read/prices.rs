@@ -1,12 +1,13 @@
 //! `prices`.
 
-use galley_model::{Currency, Decimal, Diagnostic, Price, PriceList, PriceTerms, Sku, Territory};
+use galley_model::{
+    Country, Currency, Decimal, Diagnostic, Price, PriceList, PriceTerms, Sku, Territory, currency,
+};
 use galley_store::{BatchWriter, Shelf};
 use rustc_hash::FxHashSet;
 
 use super::{Row, TableReader};
 use crate::Result;
-use crate::cell::iso;
 use crate::table::Column;
 
 /// The SKUs, lists and currencies that the file has named so far.
@@ -29,13 +30,8 @@ impl TableReader for Prices {
         if row.is_shifted {
             return Ok(());
         }
-        if self.currencies.insert(currency.clone()) && !iso::is_currency(&currency) {
-            let message = format!("`{currency}` is not a currency code of ISO 4217");
-            let remedy = "correct it in each row that has it, as in `CNY` for `RMB`";
-            row.report(
-                row.filled(Column::Currency),
-                Diagnostic::warning("unknown-currency", message, remedy),
-            );
+        if self.currencies.insert(currency.clone()) && !currency.is_assigned() {
+            row.report(row.filled(Column::Currency), currency::unknown(&currency));
         }
         if !self.skus.contains(sku) {
             self.skus.insert(sku.into());
@@ -51,8 +47,9 @@ impl TableReader for Prices {
 
 /// None if one of them is bad: without it, the row would seem to clash with another.
 fn terms(row: &mut Row) -> Option<PriceTerms> {
-    let per =
-        row.filled(Column::Per).and_then(|at| row.number_or_text(at, row.context.conventions.column(at)));
+    let per = row
+        .filled(Column::Per)
+        .and_then(|at| row.value(at, Default::default(), row.context.conventions.column(at)));
     let (basis, is_daily) = (row.parsed(Column::Basis), row.yes_or_no(Column::Daily));
     let mut terms = PriceTerms {
         list: row.id(Column::List).map(Into::into),
@@ -84,7 +81,7 @@ fn terms(row: &mut Row) -> Option<PriceTerms> {
         if per <= Decimal::ZERO {
             return row.reject(row.filled(Column::Per)?, "a quantity above zero");
         }
-        terms.per = Some(per.normalize().to_string().into());
+        terms.per = (per != Decimal::ONE).then(|| per.normalize().to_string().into());
     }
     // Exports start the first break at 0 or at 1, and both mean the plain price.
     terms.min_quantity.take_if(|quantity| quantity.is_zero() || *quantity == Decimal::ONE);
@@ -103,7 +100,7 @@ fn terms(row: &mut Row) -> Option<PriceTerms> {
 fn territory(row: &mut Row) -> Option<Territory> {
     let territory: Territory = row.parsed(Column::Territory)?;
     let is_known =
-        |code: &str| code == Territory::NO_COUNTRY || code.parse().is_ok_and(|it| iso::is_country(&it));
+        |code: &str| code == Territory::NO_COUNTRY || code.parse().is_ok_and(|it: Country| it.is_assigned());
     if !territory.countries().all(is_known) {
         return row.reject(row.filled(Column::Territory)?, "country codes of ISO 3166, such as `DE AT`");
     }

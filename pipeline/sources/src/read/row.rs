@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use galley_model::{Diagnostic, InvalidValue, ItemId, Place};
+use galley_model::{Diagnostic, InvalidValue, ItemId, Place, status};
 
 use super::Conventions;
 use crate::cell::{narrowed, number};
@@ -64,7 +64,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn reject<T>(&mut self, position: usize, expected: &str) -> Option<T> {
-        let message = format!("expected {expected}, found {}", quoted(self.record.cell(position)));
+        let message = format!("expected {expected}, found {}", quoted(self.displayed(position)));
         self.report(Some(position), Diagnostic::error("invalid-value", message, "correct the cell"));
         None
     }
@@ -116,7 +116,7 @@ impl<'a> Row<'a> {
             return self.reject(position, "a name without a line break or tab");
         }
         let damage = match self.record.form(position) {
-            Form::Date => "turned it into a date",
+            Form::Date { .. } => "turned it into a date",
             Form::Number if id.bytes().filter(u8::is_ascii_digit).count() > EXACT_DIGITS => "rounded it",
             _ if number::is_rounded_code(id) => "rounded it",
             _ => return Some(id),
@@ -141,13 +141,8 @@ impl<'a> Row<'a> {
 
     pub fn yes_or_no(&mut self, column: Column) -> Option<bool> {
         let position = self.filled(column)?;
-        match narrowed(self.record.cell(position)).to_lowercase().as_str() {
-            "true" | "yes" | "y" | "x" | "1" | "wahr" | "ja" | "vrai" | "oui" | "verdadero" | "sí" => {
-                Some(true)
-            }
-            "false" | "no" | "n" | "0" | "falsch" | "nein" | "faux" | "non" | "falso" => Some(false),
-            _ => self.reject(position, "`true` or `false`"),
-        }
+        status::truth(&narrowed(self.record.cell(position)))
+            .or_else(|| self.reject(position, "`true` or `false`"))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Faults of a row that do not depend on what its columns mean.
 
-use galley_model::{Diagnostic, Severity};
+use galley_model::Diagnostic;
 
-use super::row::{Row, damaged};
+use super::row::Row;
 use crate::cell::is_digits;
 use crate::problems::quoted;
 use crate::sheet::Flaw;
@@ -30,10 +30,7 @@ impl Row<'_> {
         if sheet.delimiter().is_some() && width > expected.max(allowed) {
             let message = format!("the row has {width} cells, and the header has {expected}");
             let remedy = format!("{unquoted}; or else remove the delimiter at the end of the row");
-            // The cell too many is empty, so nothing need be wrong. With a price, that is too much to hope.
-            let severity =
-                if self.context.table == Table::Prices { Severity::Error } else { Severity::Warning };
-            self.report(None, Diagnostic::error("extra-cells", message, remedy).with_severity(severity));
+            self.report(None, Diagnostic::error("extra-cells", message, remedy));
         }
     }
 
@@ -52,34 +49,10 @@ impl Row<'_> {
     pub fn report_flaws(&mut self) {
         let (record, header) = (self.record, self.context.header);
         for (position, flaw) in record.flaws.iter().filter(|(position, _)| header.is_read(*position)) {
-            let cell = record.cell(*position);
-            let problem = match flaw {
-                Flaw::ControlCharacter(c) => Diagnostic::warning(
-                    "control-character",
-                    format!("the character U+{:04X} cannot be printed, and is left out", u32::from(*c)),
-                    "remove it from the cell",
-                ),
-                Flaw::Garbled => Diagnostic::warning(
-                    "garbled-text",
-                    format!("{} seems to have been read in the wrong encoding", quoted(cell)),
-                    "check `encoding` under [data] in galley.toml, or correct the cell",
-                ),
-                Flaw::ErrorValue(shown) => Diagnostic::error(
-                    "formula-error",
-                    format!("the cell holds the spreadsheet error {}", quoted(shown)),
-                    "mend the formula or widen the column, then save the file again",
-                ),
-                Flaw::UncalculatedFormula => Diagnostic::error(
-                    "formula-error",
-                    "the cell holds a formula that has never been calculated",
-                    "open the workbook in a spreadsheet program, and save it",
-                ),
-                Flaw::DateWithoutYear if self.context.table == Table::Prices => continue,
-                Flaw::DateWithoutYear => {
-                    damaged(cell, "turned it into a date").with_severity(Severity::Warning)
-                }
-            };
-            self.report(Some(*position), problem);
+            // The dates of prices are dates, however they are shown.
+            if !(matches!(flaw, Flaw::DateWithoutYear) && self.context.table == Table::Prices) {
+                self.report(Some(*position), flaw.explain(record.cell(*position), "under [data]"));
+            }
         }
     }
 }

@@ -98,13 +98,15 @@ pub struct Reader<'a, R> {
     value: Vec<u8>,
     /// A quoted field as it was typed; empty for any other.
     typed: Vec<u8>,
+    /// A cell of this record that has several lines and may not be meant to: its position and its last line.
+    suspect: Option<(usize, u32)>,
 }
 
 impl<'a, R: BufRead> Reader<'a, R> {
     pub fn new(input: R, file: &'a str, delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
         let lines = Lines { current: 1, after_return: false };
-        Self { input, file, delimiter, parser, lines, value: vec![0; 1024], typed: Vec::new() }
+        Self { input, file, delimiter, parser, lines, value: vec![0; 1024], typed: Vec::new(), suspect: None }
     }
 
     /// Reads the next record that is not empty. False at the end.
@@ -121,6 +123,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
                     let message = format!("the row has over {columns} columns or over {size} MiB");
                     return Err(self.at(limits::exceeded(message, "split it across files"), record.line));
                 }
+            }
+            if let Some((position, last_line)) = self.suspect.take()
+                && holds_rows(record, position, self.delimiter)
+            {
+                return Err(self.at(swallowed_rows(record.line, last_line), record.line));
             }
             if !record.is_empty() {
                 return Ok(true);
@@ -177,7 +184,12 @@ impl<'a, R: BufRead> Reader<'a, R> {
             }
         };
         let value = self.checked_value(length, is_last).ok_or_else(|| self.at(unclosed_quote(), line))?;
-        record.push(str::from_utf8(value).map_err(|_| self.at(not_utf8(), line))?);
+        let value = str::from_utf8(value).map_err(|_| self.at(not_utf8(), line))?;
+        let suspect = (first == Some(b'"') && ends_by_chance(value, self.delimiter)).then(|| {
+            (record.width(), line + value.replace("\r\n", "\n").matches(['\n', '\r']).count() as u32)
+        });
+        record.push(value);
+        self.suspect = self.suspect.or(suspect);
         Ok(is_last)
     }
 
@@ -205,6 +217,36 @@ impl<'a, R: BufRead> Reader<'a, R> {
     fn at(&self, problem: Diagnostic, line: u32) -> Diagnostic {
         problem.at(Place::row(self.file, line))
     }
+}
+
+/// Whether a quoted value has several lines, and its last quote may be an inch mark or a ditto mark.
+fn ends_by_chance(value: &str, delimiter: u8) -> bool {
+    let lines = value.split(['\n', '\r']).filter(|line| !line.is_empty()).count();
+    let is_mark = value.ends_with(|c: char| c.is_numeric() || c == char::from(delimiter));
+    value.contains(['\n', '\r']) && !value.ends_with(' ') && (is_mark || lines > 3)
+}
+
+/// Whether each line of the record would be a row of the same width, were the quotes of one cell plain text.
+fn holds_rows(record: &Record, position: usize, delimiter: u8) -> bool {
+    let lines: Vec<_> = record.cell(position).split('\n').filter(|line| !line.trim().is_empty()).collect();
+    let width = |(at, line): (usize, &&str)| {
+        let before = if at == 0 { position } else { 0 };
+        let after = if at + 1 == lines.len() { record.width() - position - 1 } else { 0 };
+        before + line.matches(char::from(delimiter)).count() + after
+    };
+    let mut widths = lines.iter().enumerate().map(width);
+    let last = widths.next_back().filter(|width| *width > 0);
+    last.is_some() && widths.all(|width| Some(width) == last)
+}
+
+fn swallowed_rows(first: u32, last: u32) -> Diagnostic {
+    Diagnostic::error(
+        "unclosed-quote",
+        format!(
+            "a quote in line {first} is closed only in line {last}, so one cell takes in what look like rows"
+        ),
+        "remove or double the stray quote; if the lines are one cell, put a space before its closing quote",
+    )
 }
 
 /// Counts lines that end in LF, CR or both.

@@ -1,10 +1,12 @@
 //! What a workbook's number formats make of a cell.
 
 use calamine::{ExcelDateTime, Style};
-use galley_model::plain_decimal;
+use galley_model::{Decimal, Text, plain_decimal};
+use ssfmt::ast::FormatPart;
 use ssfmt::{FormatOptions, NumberFormat};
 
-use super::record::Displayed;
+use super::record::{Displayed, Quantity};
+use super::rich::Font;
 use super::{Flaw, Form};
 
 /// As long as Excel allows.
@@ -12,14 +14,15 @@ const CODE_CHARS: usize = 255;
 /// The serial number of the year 10000.
 const END_OF_DATES: f64 = 2_958_466.0;
 
-pub enum CellFormat {
-    General,
-    Percentage,
-    Other {
-        format: NumberFormat,
-        /// The code in lower case, without its quoted text and brackets.
-        pattern: String,
-    },
+#[derive(Default)]
+pub struct CellFormat {
+    /// None where a number is shown as it is.
+    number: Option<NumberFormat>,
+    /// What is put around a text.
+    text: Option<NumberFormat>,
+    /// The code's first section in lower case, without its quoted text and brackets.
+    pattern: String,
+    pub font: Font,
 }
 
 impl CellFormat {
@@ -27,43 +30,139 @@ impl CellFormat {
         let code = style.number_format.as_ref().map_or("", |format| format.format_code.as_str());
         let first = code.split(';').next().unwrap_or_default();
         let pattern = first.split(['"', '[', ']']).step_by(2).collect::<String>().to_lowercase();
-        let is_general = matches!(pattern.as_str(), "" | "general" | "@") || pattern.contains("e+");
-        match (!is_general && code.chars().count() <= CODE_CHARS).then(|| NumberFormat::parse(code)) {
-            Some(Ok(format)) if format.is_percentage() => Self::Percentage,
-            Some(Ok(format)) => Self::Other { format, pattern },
-            _ => Self::General,
+        let parse =
+            |code: &str| NumberFormat::parse(code).ok().filter(|_| code.chars().count() <= CODE_CHARS);
+        let is_for_text = pattern.contains('@');
+        let is_plain = code.is_empty() || code.eq_ignore_ascii_case("general") || pattern.contains("e+");
+        let number = (!is_plain && !is_for_text).then(|| parse(code)).flatten();
+        // A text has the fourth section, which a code for text alone leaves out.
+        let text = if is_for_text { parse(&format!("0;0;0;{first}")) } else { number.clone() };
+        Self { number, text, pattern, font: Font::of_style(style) }
+    }
+
+    pub fn form(&self, number: f64, is_calculated: bool) -> Form {
+        let Some(format) = self.number.as_ref().filter(|_| number.abs() < 1e15) else { return Form::Number };
+        let text =
+            with_fraction_words(format, format.format(self.to_thousands(number), &FormatOptions::default()));
+        Form::Formatted(Box::new(Displayed { is_calculated, ..Displayed::new(number, &text, ",") }))
+    }
+
+    /// Each comma after the last digit of a code divides by a thousand. The library then cuts off what it should round.
+    fn to_thousands(&self, number: f64) -> f64 {
+        let Some((digits, rest)) = self.pattern.rsplit_once(['0', '#']) else { return number };
+        match rest.bytes().take_while(|byte| *byte == b',').count() {
+            commas @ 1..5 if !digits.contains('.') => {
+                let unit = 1000_f64.powi(commas as i32);
+                (number / unit).round() * unit
+            }
+            _ => number,
         }
     }
 
-    pub fn form(&self, number: f64) -> Form {
-        let (text, has_meaning) = match self {
-            // Not as displayed, which would round a purity of 99.5% up to 100%.
-            Self::Percentage => (format!("{}%", plain_decimal(number * 100.0)), true),
-            Self::Other { format, pattern } if number.abs() < 1e15 => {
-                let is_padded = pattern.contains("00") && !pattern.contains('.') && number.fract() == 0.0;
-                let text = format.format(number, &FormatOptions::default());
-                (text.split_whitespace().collect::<Vec<_>>().join(" "), is_padded || pattern.contains("?/"))
-            }
-            _ => return Form::Number,
-        };
-        Form::Formatted(Box::new(Displayed { text, has_meaning }))
+    pub fn text(&self, text: String) -> String {
+        match &self.text {
+            Some(format) if !text.is_empty() => format.format_text(&text, &FormatOptions::default()),
+            _ => text,
+        }
     }
 
     /// A date in ISO form, with its time unless that is midnight. A time or duration is as displayed.
     pub fn moment(&self, moment: &ExcelDateTime) -> (String, Form, Option<Flaw>) {
-        let serial = moment.as_f64();
+        let (serial, pattern) = (moment.as_f64(), &self.pattern);
         if !(0.0..END_OF_DATES).contains(&serial) {
             return (String::new(), Form::Text, Some(Flaw::ErrorValue("#####".to_owned())));
         }
-        let mut flaw = None;
-        if let Self::Other { format, pattern } = self {
+        let (mut flaw, mut form) = (None, Form::DATE);
+        if let Some(format) = &self.number {
             if moment.is_duration() || (pattern.contains(['h', 's']) && !pattern.contains(['d', 'y'])) {
                 return (format.format(serial, &FormatOptions::default()), Form::Text, None);
             }
             flaw = (!pattern.contains(['y', 'e'])).then_some(Flaw::DateWithoutYear);
+            if !pattern.contains('d') {
+                form =
+                    Form::Date { shown_bytes: if pattern.contains('m') { "2027-01" } else { "2027" }.len() };
+            }
         }
         let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
         let time = format!(" {hour:02}:{minute:02}:{second:02}");
-        (format!("{year:04}-{month:02}-{day:02}{}", time.trim_end_matches(" 00:00:00")), Form::Date, flaw)
+        (format!("{year:04}-{month:02}-{day:02}{}", time.trim_end_matches(" 00:00:00")), form, flaw)
     }
+}
+
+/// The library leaves out the words around a fraction, such as the inch mark of `1 1/2"`.
+fn with_fraction_words(format: &NumberFormat, text: String) -> String {
+    let parts = format.sections().first().map_or(&[][..], |section| &section.parts);
+    let Some(at) = parts.iter().position(|part| matches!(part, FormatPart::Fraction { .. })) else {
+        return text;
+    };
+    let words = |parts: &[FormatPart]| {
+        String::from_iter(parts.iter().filter_map(|part| match part {
+            FormatPart::Literal(words) | FormatPart::EscapedLiteral(words) => Some(words.as_str()),
+            _ => None,
+        }))
+    };
+    format!("{}{}{}", words(&parts[..at]), text.trim(), words(&parts[at..]))
+}
+
+impl Displayed {
+    /// A number that is shown as `text`, in which any of `separators` may group the digits.
+    pub fn new(number: f64, text: &str, separators: &str) -> Self {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self { quantity: Quantity::in_text(number, &text, separators), text, is_calculated: false }
+    }
+}
+
+impl Quantity {
+    /// None where the text is not the number rounded, as `0017`, `3/4` and `n/a` are not.
+    fn in_text(value: f64, text: &str, separators: &str) -> Option<Self> {
+        let start = text.find(|c: char| c.is_ascii_digit())?;
+        let length =
+            text[start..].find(|c: char| !c.is_ascii_digit() && !".,".contains(c) && !separators.contains(c));
+        let body = length.map_or(&text[start..], |length| &text[start..start + length]);
+        let body = body.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let (before, after) = (&text[..start], &text[start + body.len()..]);
+        // The format `#.00` leaves out the zero of 0.50, and `0.#` keeps the point of 5.
+        let bare = before
+            .strip_suffix(['.', ','])
+            .filter(|rest| value.abs() < 1.0 && !rest.ends_with(char::is_alphabetic));
+        let after = after.strip_prefix('.').filter(|rest| !rest.starts_with(['-', '–'])).unwrap_or(after);
+        let digits =
+            String::from_iter(bare.map(|_| '0').into_iter().chain(body.chars().filter(char::is_ascii_digit)));
+        let last_group =
+            body.rsplit(|c: char| !c.is_ascii_digit()).next().filter(|it| bare.is_some() || *it != body);
+        let may_be_whole = body.chars().all(|c| c.is_ascii_digit() || separators.contains(c));
+        let places = last_group.map(str::len).into_iter().chain(may_be_whole.then_some(0));
+        let scales = [1.0].into_iter().chain(text.contains('%').then_some(100.0));
+        let mut readings = scales.flat_map(|scale| places.clone().map(move |places| (value * scale, places)));
+        let (exact, rounded) = readings.find_map(|(value, places)| {
+            let rounded = rounded(value.abs(), u32::try_from(places).ok()?)?;
+            (rounded.replace('.', "") == digits).then(|| (plain_decimal(value.abs()), rounded))
+        })?;
+        // A purity of 99.5% is not 100%, and a trace is not nothing.
+        let whole = rounded
+            .split_once('.')
+            .map_or(Some(&*rounded), |(it, rest)| rest.trim_matches('0').is_empty().then_some(it));
+        let misleads =
+            whole.is_some_and(|it| it != exact && (it == "0" || (it == "100" && text.contains('%'))));
+        let (before, number) = (bare.unwrap_or(before), if misleads { exact } else { rounded });
+        // Red ink or brackets may be all that shows the sign.
+        let is_bracketed = value < 0.0 && before.contains('(') && after.contains(')');
+        let unsigned = |text: &str| {
+            Text::from(text.replace(|c| value < 0.0 && (c == '-' || (is_bracketed && "()".contains(c))), ""))
+        };
+        let number = if value < 0.0 { Text::from("-") + &number } else { number };
+        Some(Self { before: unsigned(before), number, after: unsigned(after) })
+    }
+
+    /// How many decimals it shows.
+    pub fn places(&self) -> u32 {
+        self.number.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32)
+    }
+}
+
+/// Half away from zero, as spreadsheets round, and with exactly that many decimals.
+pub fn rounded(number: f64, places: u32) -> Option<Text> {
+    let mut number = Decimal::from_str_exact(&plain_decimal(number)).ok()?;
+    number.rescale(places);
+    Some(number.to_string().into())
 }

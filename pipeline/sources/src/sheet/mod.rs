@@ -1,18 +1,24 @@
 //! A data file as sheets of records, whatever its format.
 
 pub mod delimited;
-mod display;
+pub mod display;
 mod record;
+pub mod rich;
 pub mod workbook;
+mod xlsx_parts;
+
+use std::collections::BTreeSet;
 
 use encoding_rs::Encoding;
 use galley_model::{Diagnostic, Place, Settings};
 
 use delimited::Delimited;
-pub use record::{Displayed, Flaw, Form, Record};
+pub use record::{Displayed, Flaw, Form, Quantity, Record};
 
+use crate::cell::column::Author;
 use crate::feed::Spool;
 use crate::folder::{DataFile, Format};
+use crate::hub::Writing;
 use crate::problems::Problems;
 use crate::progress::Progress;
 use crate::table::Table;
@@ -26,6 +32,8 @@ pub struct Sheet<'a> {
     /// What diagnostics call it.
     pub source: String,
     pub header: Record,
+    /// The positions of the columns that the author of a workbook has hidden.
+    pub hidden_columns: BTreeSet<usize>,
     body: Body<'a>,
 }
 
@@ -47,7 +55,12 @@ pub fn open<'a>(file: &'a DataFile, settings: &Settings, problems: &mut Problems
         Format::Workbook => workbook::open(file, problems),
         Format::Delimited => {
             let (text, header) = Delimited::open(file, encoding(settings)?)?;
-            Ok(vec![Sheet { source: file.name.clone(), header, body: Body::Text(text) }])
+            Ok(vec![Sheet {
+                source: file.name.clone(),
+                header,
+                hidden_columns: BTreeSet::new(),
+                body: Body::Text(text),
+            }])
         }
     }
 }
@@ -72,7 +85,15 @@ impl<'a> Sheet<'a> {
         rows.columns.iter().for_each(|name| header.push(name));
         match header::best_row(table, [header].into_iter()) {
             Some(found) if found.is_header() => {
-                Ok(Self { source: feed.to_owned(), header: found.record, body: Body::Query(rows) })
+                let hidden_columns = (0..rows.columns.len())
+                    .filter(|at| rows.origin(*at).is_some_and(|it| it.is_hidden))
+                    .collect();
+                Ok(Self {
+                    source: feed.to_owned(),
+                    header: found.record,
+                    hidden_columns,
+                    body: Body::Query(rows),
+                })
             }
             nearest => {
                 let mut problem = header::missing(table, feed, nearest).at(Place::file(feed));
@@ -89,7 +110,7 @@ impl<'a> Sheet<'a> {
             header.push(title);
             record.push(text);
         }
-        Self { source: String::new(), header, body: Body::Typed(record) }
+        Self { source: String::new(), header, hidden_columns: BTreeSet::new(), body: Body::Typed(record) }
     }
 
     /// Whether its values are as the store holds them, so that none is to be read as a number in another form.
@@ -97,9 +118,23 @@ impl<'a> Sheet<'a> {
         self.source.ends_with(EXACT_ENDING)
     }
 
-    /// Whether its numbers are written by Galley, or beside those that Galley shows.
-    pub fn has_decimal_points(&self) -> bool {
-        matches!(self.body, Body::Query(_) | Body::Typed(_)) || self.is_exact()
+    /// Who wrote the text of the column at `position`.
+    pub fn author(&self, position: usize) -> Author {
+        match &self.body {
+            Body::Query(rows) => match rows.origin(position) {
+                Some(origin) if origin.writing == Writing::Numbers => Author::Galley,
+                Some(_) => Author::Unknown,
+                None => Author::Query,
+            },
+            Body::Typed(_) => Author::Workbench,
+            _ if self.is_exact() => Author::Galley,
+            _ => Author::Unknown,
+        }
+    }
+
+    /// Whether a source has read the column already, and found that it holds no numbers.
+    pub fn is_verbatim(&self, position: usize) -> bool {
+        matches!(&self.body, Body::Query(rows) if rows.origin(position).is_some_and(|it| it.writing == Writing::Verbatim))
     }
 
     pub fn delimiter(&self) -> Option<u8> {

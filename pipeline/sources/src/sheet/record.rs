@@ -1,6 +1,11 @@
 //! One row of cells, cleaned of what no one meant to type.
 
-use galley_model::xml;
+use std::borrow::Cow;
+
+use galley_model::settings::DecimalMark;
+use galley_model::{Diagnostic, Text, measure, xml};
+
+use crate::problems::quoted;
 
 /// What spreadsheets show when a formula fails, in English, German, French and Spanish.
 const ERROR_VALUES: &[&str] = &[
@@ -32,6 +37,8 @@ const ERROR_VALUES: &[&str] = &[
 pub struct Record {
     /// Where it starts, from 1.
     pub line: u32,
+    /// Someone has hidden it in a workbook. A row that only a filter or a folded group hides is not.
+    pub is_hidden: bool,
     text: String,
     /// Where each cell ends in `text`.
     ends: Vec<usize>,
@@ -47,17 +54,33 @@ pub enum Form {
     Text,
     /// Its text is a plain decimal.
     Number,
-    /// A number that is displayed in another way.
+    /// The same, and it has a number format.
     Formatted(Box<Displayed>),
-    /// Its text is an ISO date.
-    Date,
+    /// Its text is an ISO date, of which its format may show only the year or the month.
+    Date { shown_bytes: usize },
 }
 
+impl Form {
+    pub const DATE: Self = Self::Date { shown_bytes: usize::MAX };
+}
+
+/// What a number format makes of a number.
 #[derive(Clone, PartialEq)]
 pub struct Displayed {
     pub text: String,
-    /// The format is part of what the cell says, as in `0017`, `3/4` or `99.5%`.
-    pub has_meaning: bool,
+    /// None where the text is more than the number rounded, as `0017`, `3/4` and `n/a` are.
+    pub quantity: Option<Quantity>,
+    /// It is a formula's result, so nobody has typed or seen the digits that the format leaves off.
+    pub is_calculated: bool,
+}
+
+/// A number as it is shown, between the words of its format.
+#[derive(Clone, PartialEq)]
+pub struct Quantity {
+    pub before: Text,
+    /// A plain decimal.
+    pub number: Text,
+    pub after: Text,
 }
 
 #[derive(Clone)]
@@ -71,6 +94,42 @@ pub enum Flaw {
     UncalculatedFormula,
     /// What a spreadsheet makes of `1/2` or `3-4`.
     DateWithoutYear,
+}
+
+impl Flaw {
+    /// `settings` is where the file's `encoding` is set.
+    pub fn explain(&self, cell: &str, settings: &str) -> Diagnostic {
+        match self {
+            Self::ControlCharacter(c) => Diagnostic::warning(
+                "control-character",
+                format!("the character U+{:04X} cannot be printed, and is left out", u32::from(*c)),
+                "remove it from the cell",
+            ),
+            Self::Garbled => Diagnostic::error(
+                "garbled-text",
+                format!("{} seems to have been read in the wrong encoding", quoted(cell)),
+                format!("check `encoding` {settings} in galley.toml, or correct the cell"),
+            ),
+            Self::ErrorValue(shown) => Diagnostic::error(
+                "formula-error",
+                format!("the cell holds the spreadsheet error {}", quoted(shown)),
+                "mend the formula or widen the column, then save the file again",
+            ),
+            Self::UncalculatedFormula => Diagnostic::error(
+                "formula-error",
+                "the cell holds a formula that has never been calculated",
+                "open the workbook in a spreadsheet program, and save it",
+            ),
+            Self::DateWithoutYear => Diagnostic::error(
+                "spreadsheet-damage",
+                format!(
+                    "{} is shown without its year, so a spreadsheet may have made it of `1/2` or `3-4`",
+                    quoted(cell)
+                ),
+                "format the cell as text and type it again, or show the year",
+            ),
+        }
+    }
 }
 
 impl Record {
@@ -141,6 +200,26 @@ impl Record {
 
     pub fn form(&self, position: usize) -> &Form {
         self.forms.get(position).unwrap_or(&Form::Text)
+    }
+
+    /// What a cell shows, with decimal points. A number among other words than units gets the author's `mark`
+    /// instead, since no build will take that text for a number.
+    pub fn shown(&self, position: usize, mark: DecimalMark) -> Cow<'_, str> {
+        let cell = self.cell(position);
+        match self.form(position) {
+            Form::Text | Form::Number => cell.into(),
+            Form::Date { shown_bytes } => cell.get(..*shown_bytes).unwrap_or(cell).into(),
+            Form::Formatted(shown) => match &shown.quantity {
+                None => shown.text.as_str().into(),
+                Some(Quantity { before, number, after }) => {
+                    let text = format!("{before}{number}{after}");
+                    if mark == DecimalMark::Point || measure::with_decimal_mark(&text, ',').is_some() {
+                        return text.into();
+                    }
+                    format!("{before}{}{after}", number.replace('.', ",")).into()
+                }
+            },
+        }
     }
 
     /// The cells that are not empty, with their positions.

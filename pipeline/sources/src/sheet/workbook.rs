@@ -3,49 +3,52 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use galley_model::limits::SOURCE_BYTES;
-use galley_model::{Diagnostic, Place, plain_decimal};
+use galley_model::{Diagnostic, Place, Severity, plain_decimal};
 
 use super::display::CellFormat;
+use super::rich::{self, Font, Run};
+use super::xlsx_parts::Parts;
 use super::{Body, Flaw, Form, Record, Sheet};
 use crate::folder::DataFile;
 use crate::problems::Problems;
+use crate::table::Table;
 use crate::{Result, header, limits};
 
 /// Each visible sheet that has the table's header.
 pub fn open<'a>(file: &DataFile, problems: &mut Problems) -> Result<Vec<Sheet<'a>>> {
     let mut book = Workbook::open(&file.path, &file.name)?;
     let tabs = book.tabs();
-    let (mut sheets, mut skipped, mut nearest) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut sheets, mut tables, mut nearest) = (Vec::new(), Vec::new(), Vec::new());
     for tab in &tabs {
         let source = if tabs.len() == 1 { file.name.clone() } else { format!("{}[{}]", file.name, tab.name) };
-        let records = book.records(&tab.name)?;
-        let skip = |reason, remedy| {
-            let message = format!("the sheet is not loaded, because {reason}");
-            Diagnostic::warning("sheet-skipped", message, remedy).at(Place::file(&source))
-        };
+        let Cells { mut records, hidden_columns } = book.cells(&tab.name)?;
         match header::best_row(file.table, records.iter().cloned()) {
             Some(best) if best.is_header() && tab.visible == SheetVisible::Visible => {
+                // A hidden item or package gets a status, so that its prices still have an owner.
+                if !matches!(file.table, Table::Items | Table::Packages | Table::Restrictions) {
+                    problems.extend(drop_hidden_rows(&mut records, best.record.line, &source));
+                }
                 let body = Body::Cells { records, bytes: file.size() / tabs.len() as u64 };
-                sheets.push(Sheet { source, header: best.record, body });
+                sheets.push(Sheet { source, header: best.record, hidden_columns, body });
             }
-            Some(best) if best.is_header() => skipped.push(skip("it is hidden", "unhide it, or remove it")),
+            Some(best) if best.is_header() => {
+                problems.push(skipped(&source, "it is hidden", "unhide it, or remove it"))
+            }
             Some(best) if tab.visible == SheetVisible::Visible => {
                 // Notes are passed over in silence, but this may be a table whose header is mistyped.
                 if records.iter().filter(|record| record.filled().count() > 1).count() > 1 {
-                    let remedy = "give it the table's columns, or hide it";
-                    skipped.push(skip("it does not have this table's header", remedy));
+                    tables.push((source.clone(), best.record.clone()));
                 }
                 nearest.push((source, best));
             }
             _ => {}
         }
     }
-    problems.extend(skipped);
+    problems.extend(tables.iter().map(|(source, header)| other_table(source, header, &sheets)));
     match nearest.into_iter().rev().max_by_key(|(_, candidate)| candidate.rank) {
         _ if !sheets.is_empty() => Ok(sheets),
         Some((source, candidate)) => Err(header::missing(file.table, &source, Some(candidate))),
@@ -53,17 +56,51 @@ pub fn open<'a>(file: &DataFile, problems: &mut Problems) -> Result<Vec<Sheet<'a
     }
 }
 
+/// Takes out those below the line of the header, and gives the note that says so.
+pub fn drop_hidden_rows(records: &mut Vec<Record>, header: u32, source: &str) -> Option<Diagnostic> {
+    let mut lines =
+        records.extract_if(.., |record| record.is_hidden && record.line > header).map(|record| record.line);
+    let first = lines.next()?;
+    let message = match lines.count() {
+        0 => "the row is hidden, and is not loaded".to_owned(),
+        others => format!("this row and {others} more are hidden, and are not loaded"),
+    };
+    Some(Diagnostic::note("held-back", message, "to load a row, unhide it").at(Place::row(source, first)))
+}
+
+fn skipped(source: &str, reason: &str, remedy: &str) -> Diagnostic {
+    Diagnostic::warning("sheet-skipped", format!("the sheet is not loaded, because {reason}"), remedy)
+        .at(Place::file(source))
+}
+
+/// A sheet that has most of the titles of one that is loaded was meant to be loaded too.
+fn other_table(source: &str, header: &Record, loaded: &[Sheet]) -> Diagnostic {
+    let is_like = |sheet: &Sheet| {
+        let is_shared = |title: &str| sheet.header.filled().any(|(_, it)| it.eq_ignore_ascii_case(title));
+        2 * header.filled().filter(|(_, title)| is_shared(title)).count() >= header.filled().count()
+    };
+    let problem =
+        skipped(source, "it does not have this table's header", "give it the table's columns, or hide it");
+    problem.with_severity(if loaded.iter().any(is_like) { Severity::Error } else { Severity::Warning })
+}
+
 pub struct Workbook<'a> {
     xlsx: Xlsx<BufReader<File>>,
+    parts: Parts,
     file: &'a str,
     /// Taken by the records so far. Shared strings and merged cells make them larger than the file.
     bytes: usize,
-    /// It asks to be calculated when it is opened, so no spreadsheet program has saved it.
-    awaits_calculation: bool,
+}
+
+/// One sheet of a workbook.
+pub struct Cells {
+    /// The rows that are not empty.
+    pub records: Vec<Record>,
+    pub hidden_columns: BTreeSet<usize>,
 }
 
 /// A row and a column, from 0.
-type Position = (u32, u32);
+pub type Position = (u32, u32);
 
 #[derive(Clone)]
 pub struct Cell {
@@ -75,40 +112,44 @@ pub struct Cell {
 impl<'a> Workbook<'a> {
     pub fn open(path: &Path, file: &'a str) -> Result<Self> {
         let open = || File::open(path).map_err(|error| Diagnostic::io("read", file, &error));
-        let mut archive =
-            zip::ZipArchive::new(BufReader::new(open()?)).map_err(|error| invalid(file, error))?;
+        let archive = zip::ZipArchive::new(BufReader::new(open()?)).map_err(|error| invalid(file, error))?;
         if archive.decompressed_size().is_some_and(|size| size > limits::WORKBOOK_BYTES as u128) {
             return Err(too_large(file));
         }
         let xlsx = Xlsx::new(BufReader::new(open()?)).map_err(|error| invalid(file, error))?;
-        let mut settings = String::new();
-        if let Ok(part) = archive.by_name("xl/workbook.xml") {
-            part.take(SOURCE_BYTES).read_to_string(&mut settings).map_err(|error| invalid(file, error))?;
-        }
-        Ok(Self { xlsx, file, bytes: 0, awaits_calculation: settings.contains(r#"fullCalcOnLoad="1""#) })
+        let parts = Parts::read(archive).map_err(|error| invalid(file, error))?;
+        Ok(Self { xlsx, parts, file, bytes: 0 })
     }
 
     pub fn tabs(&self) -> Vec<calamine::Sheet> {
         self.xlsx.sheets_metadata().iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect()
     }
 
-    /// The rows that are not empty.
-    pub fn records(&mut self, sheet: &str) -> Result<Vec<Record>> {
+    pub fn cells(&mut self, sheet: &str) -> Result<Cells> {
         let file = self.file;
         let merges = self.xlsx.merge_cells_by_sheet_name(sheet).map_err(|error| invalid(file, error))?;
-        let uncalculated = self.uncalculated(sheet).map_err(|error| invalid(file, error))?;
+        let details = self.parts.sheet(sheet).map_err(|error| invalid(file, error))?;
         let mut rows = Rows {
             last_rows: merges.iter().map(|merge| (merge.start, merge.end.0)).collect(),
+            hidden: details.hidden_rows,
             ..Rows::new(limits::WORKBOOK_BYTES - self.bytes)
         };
         let mut reader = self.xlsx.worksheet_cells_reader(sheet).map_err(|error| invalid(file, error))?;
         let formats: Vec<_> = reader.styles().iter().map(CellFormat::of).collect();
+        let plain = CellFormat::default();
         while let Some((cell, style)) =
             reader.next_cell_with_style_id().map_err(|error| invalid(file, error))?
         {
             let position = cell.get_position();
-            let mut cell = Cell::new(cell.get_value(), formats.get(style).unwrap_or(&CellFormat::General));
-            if uncalculated.contains(&position) {
+            let (format, value) = (formats.get(style).unwrap_or(&plain), cell.get_value());
+            let is_calculated = details.formulas.contains(&position);
+            let mut cell = match details.rich_texts.get(&position) {
+                Some(text) => Cell::of_text(rich::plain_text(self.parts.runs(text), format.font)),
+                None => Cell::new(value, format, is_calculated),
+            };
+            // Programs that write workbooks give their formulas no result or a zero, which would read as a price.
+            let is_stand_in = self.parts.awaits_calculation && *value == DataRef::Float(0.0);
+            if is_calculated && (*value == DataRef::Empty || is_stand_in) {
                 cell.flaw = Some(Flaw::UncalculatedFormula);
             }
             if position.0 < rows.row || position.1 as usize >= limits::COLUMNS {
@@ -118,34 +159,31 @@ impl<'a> Workbook<'a> {
         }
         rows.end_row().ok_or_else(|| too_large(file))?;
         self.bytes = limits::WORKBOOK_BYTES - rows.room;
-        Ok(rows.records)
-    }
-
-    /// Programs that write workbooks give their formulas no result or a zero, which would read as a price.
-    fn uncalculated(&mut self, sheet: &str) -> Result<BTreeSet<Position>, calamine::XlsxError> {
-        let (mut reader, mut positions) = (self.xlsx.worksheet_cells_reader(sheet)?, BTreeSet::new());
-        while let Some(cell) = reader.next_cell_with_formula_metadata()? {
-            let is_stand_in = self.awaits_calculation && cell.value == DataRef::Float(0.0);
-            if cell.formula.is_some() && (cell.value == DataRef::Empty || is_stand_in) {
-                positions.insert(cell.pos);
-            }
-        }
-        Ok(positions)
+        Ok(Cells { records: rows.records, hidden_columns: details.hidden_columns })
     }
 }
 
 impl Cell {
-    fn new(value: &DataRef, format: &CellFormat) -> Self {
-        let number = |number| (plain_decimal(number).into(), format.form(number), None);
+    pub fn of_text(text: String) -> Self {
+        Self { text, form: Form::Text, flaw: None }
+    }
+
+    fn new(value: &DataRef, format: &CellFormat, is_calculated: bool) -> Self {
+        let number = |number| (plain_decimal(number).into(), format.form(number, is_calculated), None);
+        let text = |text: &str| match format.font {
+            font if font == Font::default() => format.text(text.to_owned()),
+            font => rich::plain_text(&[Run { text: text.to_owned(), font: None }], font),
+        };
         let (text, form, flaw) = match value {
+            _ if format.font.is_struck => (String::new(), Form::Text, None),
             DataRef::Empty => (String::new(), Form::Text, None),
-            DataRef::String(text) | DataRef::DurationIso(text) => (text.clone(), Form::Text, None),
-            DataRef::SharedString(text) => ((*text).to_owned(), Form::Text, None),
+            DataRef::String(own) | DataRef::DurationIso(own) => (text(own), Form::Text, None),
+            DataRef::SharedString(shared) => (text(shared), Form::Text, None),
             DataRef::Bool(truth) => (truth.to_string().to_uppercase(), Form::Text, None),
             DataRef::Int(whole) => number(*whole as f64),
             DataRef::Float(float) => number(*float),
             DataRef::DateTime(moment) => format.moment(moment),
-            DataRef::DateTimeIso(text) => (text.trim_end_matches("T00:00:00").to_owned(), Form::Date, None),
+            DataRef::DateTimeIso(text) => (text.trim_end_matches("T00:00:00").to_owned(), Form::DATE, None),
             DataRef::Error(error) => (String::new(), Form::Text, Some(Flaw::ErrorValue(error.to_string()))),
         };
         Self { text, form, flaw }
@@ -160,6 +198,7 @@ pub struct Rows {
     cells: BTreeMap<u32, Cell>,
     /// The last row of each merged range, by its first cell.
     pub last_rows: BTreeMap<Position, u32>,
+    pub hidden: BTreeSet<u32>,
     /// The merged cells that reach further down, by column, each with its last row.
     carried: BTreeMap<u32, (u32, Cell)>,
     /// The bytes left. Methods give None when they run out.
@@ -195,7 +234,7 @@ impl Rows {
             self.cells.insert(*column, cell.clone());
         }
         let mut record = Record::default();
-        record.line = self.row.saturating_add(1);
+        (record.line, record.is_hidden) = (self.row.saturating_add(1), self.hidden.contains(&self.row));
         for (column, Cell { text, form, flaw }) in std::mem::take(&mut self.cells) {
             (record.width()..column as usize).for_each(|_| record.push(""));
             record.flaws.extend(flaw.map(|flaw| (column as usize, flaw)));

@@ -17,13 +17,22 @@ use crate::table::{Column, Table};
 const FACTS: (&str, Table, &[Column]) = (
     "data/facts.translations.csv",
     Table::Facts,
-    &[Column::Item, Column::Type, Column::Seq, Column::Part, Column::Language, Column::Value],
+    &[Column::Item, Column::Type, Column::Seq, Column::Part, Column::Language, Column::Value, Column::Source],
 );
-const PHRASES: (&str, Table, &[Column]) =
-    ("data/phrases.translations.csv", Table::Phrases, &[Column::Key, Column::Language, Column::Text]);
+const PHRASES: (&str, Table, &[Column]) = (
+    "data/phrases.translations.csv",
+    Table::Phrases,
+    &[Column::Key, Column::Language, Column::Text, Column::Source],
+);
 
 #[derive(Default)]
-pub struct Kept(BTreeMap<(TextKey, Language), String>);
+pub struct Kept(BTreeMap<(TextKey, Language), KeptText>);
+
+pub struct KeptText {
+    pub text: String,
+    /// The text that it translates. Empty where that is not known.
+    pub source: String,
+}
 
 impl Kept {
     /// Refuses a file that writing it again would take something from.
@@ -33,7 +42,7 @@ impl Kept {
             let file =
                 DataFile::new(DiskFile::at(name.to_owned(), project.join(name))?, table, Format::Delimited);
             for sheet in sheet::open(&file, settings, &mut problems)? {
-                let header = Header::new(table, name, &sheet.header, &mut problems);
+                let header = Header::new(table, &sheet, &settings.data, &mut problems);
                 sheet.scan(&Progress::new(&|_, _| (), 0), |record| {
                     let (key, text) = entry(record, &header, columns).ok_or_else(|| foreign(name, record))?;
                     kept.0.insert(key, text);
@@ -48,17 +57,17 @@ impl Kept {
         self.0.contains_key(&(key.clone(), language.clone()))
     }
 
-    pub fn set(&mut self, key: TextKey, language: Language, text: String) {
+    pub fn set(&mut self, key: TextKey, language: Language, text: KeptText) {
         self.0.insert((key, language), text);
     }
 
     /// Each file that has rows: its path in the project, and its text.
     pub fn files(&self) -> Vec<(&'static str, String)> {
         let (mut facts, mut phrases) = (String::new(), String::new());
-        for ((key, language), text) in &self.0 {
+        for ((key, language), KeptText { text, source }) in &self.0 {
             let language = language.as_str();
             match key {
-                TextKey::Phrase(key) => phrases += &line([key, language, text]),
+                TextKey::Phrase(key) => phrases += &line([key, language, text, source]),
                 TextKey::Fact { item, kind, seq, part } => {
                     facts += &line([
                         item.as_str(),
@@ -67,6 +76,7 @@ impl Kept {
                         part.as_str(),
                         language,
                         text,
+                        source,
                     ]);
                 }
             }
@@ -79,8 +89,13 @@ impl Kept {
     }
 }
 
-fn entry(record: &Record, header: &Header, columns: &[Column]) -> Option<((TextKey, Language), String)> {
-    let cells: Option<Vec<_>> = columns.iter().map(|it| Some(record.cell(header.position(*it)?))).collect();
+fn entry(record: &Record, header: &Header, columns: &[Column]) -> Option<((TextKey, Language), KeptText)> {
+    let source = header.position(Column::Source).map_or("", |at| record.cell(at)).to_owned();
+    let cells: Option<Vec<_>> = columns
+        .iter()
+        .filter(|it| **it != Column::Source)
+        .map(|it| Some(record.cell(header.position(*it)?)))
+        .collect();
     let (key, language, text) = match cells.filter(|_| record.filled().all(|(at, _)| header.is_read(at)))?[..]
     {
         [key, language, text] => (TextKey::Phrase(key.into()), language, text),
@@ -94,7 +109,7 @@ fn entry(record: &Record, header: &Header, columns: &[Column]) -> Option<((TextK
         }
         _ => return None,
     };
-    Some(((key, language.parse().ok()?), text.to_owned()))
+    Some(((key, language.parse().ok()?), KeptText { text: text.to_owned(), source }))
 }
 
 fn foreign(file: &str, record: &Record) -> Diagnostic {

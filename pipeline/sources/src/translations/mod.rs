@@ -1,6 +1,7 @@
 //! The files that go to translators and come back, and the data files that keep what they bring.
 
 mod kept;
+mod numbers;
 mod workbook;
 mod xliff;
 
@@ -9,7 +10,8 @@ use std::path::Path;
 
 use galley_model::{Diagnostic, Diagnostics, Language, Place, Translatable};
 
-pub use kept::Kept;
+pub use kept::{Kept, KeptText};
+pub use numbers::numbers_in;
 
 use crate::Result;
 
@@ -33,6 +35,8 @@ pub struct Delivered {
     pub source: String,
     /// Empty where the translator has given none.
     pub translation: String,
+    /// Why the translation is not to be used, by the file's own account.
+    pub unfinished: Option<String>,
     pub place: Place,
 }
 

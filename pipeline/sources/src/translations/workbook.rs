@@ -33,16 +33,21 @@ fn make(Order { from, into, texts }: &Order) -> Result<Vec<u8>, XlsxError> {
     // As text, so that what is typed there becomes neither a date nor a formula.
     let text = Format::new().set_num_format("@").set_text_wrap().set_align(FormatAlign::Top);
     let (source, translation) = (format!("source@{from}"), format!("translation@{into}"));
-    for ((title, width), column) in
-        [("key", 34), ("context", 28), (&source, 60), (&translation, 60)].into_iter().zip(0..)
-    {
+    let mut columns = vec![("key", 34), ("context", 28), (&source, 60), (&translation, 60)];
+    if texts.iter().any(|it| it.stale.is_some()) {
+        columns.extend([("earlier source", 60), ("earlier translation", 60)]);
+    }
+    for ((title, width), column) in columns.iter().copied().zip(0..) {
         sheet.set_column_width(column, width)?.set_column_format(column, &text)?;
         sheet.write_string_with_format(0, column, title, &Format::new().set_bold())?;
     }
     for (it, row) in texts.iter().zip(1..) {
         sheet.write_row_with_format(row, 0, [&it.key.to_string(), it.context, it.source, ""], &text)?;
+        if let Some(stale) = it.stale {
+            sheet.write_row_with_format(row, 4, [stale.source, stale.translation], &text)?;
+        }
     }
-    sheet.autofilter(0, 0, texts.len() as u32, 3)?;
+    sheet.autofilter(0, 0, texts.len() as u32, columns.len() as u16 - 1)?;
     book.save_to_buffer()
 }
 
@@ -52,7 +57,7 @@ pub fn read(path: &Path, shown: &str) -> Result<Vec<Delivered>, Diagnostics> {
     let tabs = book.tabs();
     for tab in &tabs {
         let source = if tabs.len() == 1 { shown.to_owned() } else { format!("{shown}[{}]", tab.name) };
-        let records = book.records(&tab.name)?;
+        let records = book.cells(&tab.name)?.records;
         let mut headers = records.iter().take(limits::HEADER_ROWS).enumerate();
         let Some((header, columns)) = headers.find_map(|(at, record)| Some((at, Columns::of(record)?)))
         else {
@@ -75,6 +80,7 @@ pub fn read(path: &Path, shown: &str) -> Result<Vec<Delivered>, Diagnostics> {
                         key,
                         source,
                         translation,
+                        unfinished: None,
                         place: place.clone(),
                     });
                 }

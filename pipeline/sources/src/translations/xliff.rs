@@ -13,8 +13,12 @@ use crate::hub::{Alone, elements};
 use crate::problems::{Problems, quoted};
 use crate::sheet::Record;
 
-/// States in which a target that equals its source is only a copy of it.
-const UNTRANSLATED: [&str; 3] = ["new", "needs-translation", "initial"];
+/// The states of a finished target, in both versions.
+const FINISHED: [&str; 4] = ["translated", "reviewed", "signed-off", "final"];
+/// In these, someone has checked the target, wherever it came from.
+const CHECKED: [&str; 3] = ["reviewed", "signed-off", "final"];
+/// Words in a `state-qualifier` or `subState` which say that a machine proposed the target.
+const PROPOSED: [&str; 5] = ["fuzzy", "suggestion", "leveraged-mt", "machine", "draft"];
 const AGAIN: &str = "have the tool save the file that `galley translations export` wrote, as XLIFF";
 
 pub fn write(Order { from, into, texts }: &Order, out: &mut dyn Write) -> io::Result<()> {
@@ -32,6 +36,13 @@ pub fn write(Order { from, into, texts }: &Order, out: &mut dyn Write) -> io::Re
         writeln!(out, "  <source>{}</source>", partial_escape(text.source))?;
         if !text.context.is_empty() && text.context != text.source {
             writeln!(out, "  <note>{}</note>", partial_escape(text.context))?;
+        }
+        if let Some(stale) = text.stale {
+            let [source, target] = [stale.source, stale.translation].map(partial_escape);
+            writeln!(
+                out,
+                r#"  <alt-trans alttranstype="previous-version"><source>{source}</source><target>{target}</target></alt-trans>"#
+            )?;
         }
         writeln!(out, "</trans-unit>")?;
     }
@@ -82,36 +93,68 @@ fn unit(unit: Node, language: &Language, shown: &str) -> Result<Delivered, Diagn
         "unit" => elements(unit).filter(|it| matches!(it.local_name(), "segment" | "ignorable")).collect(),
         _ => vec![unit],
     };
-    let (mut source, mut translation, mut is_whole) = (String::new(), String::new(), true);
-    for piece in pieces {
+    let (mut source, mut targets, mut unfinished) = (String::new(), Vec::new(), None);
+    for (piece, position) in pieces.into_iter().zip(1..) {
         let [from, into] = ["source", "target"].map(|name| named(piece, name).next());
-        let state = piece.attribute("state").or(into.and_then(|it| it.attribute("state")));
         if let Some(tag) = into.and_then(placeholder) {
             let message = format!("the translation has a tool's <{tag}/> in place of some of its text");
             return Err(unreadable(message, "have the tool save markup as text, as it was sent").at(place));
         }
-        let [from, into] = [from, into].map(|it| it.map(Node::string_value).unwrap_or_default());
-        let is_between = piece.local_name() == "ignorable" && into.is_empty();
-        let is_done =
-            !into.trim().is_empty() && !state.is_some_and(|it| UNTRANSLATED.contains(&it) && from == into);
-        // Half of a hazard statement is worse than all of it in another language.
-        is_whole &= is_done || from.trim().is_empty() || is_between;
-        source.push_str(&from);
-        translation.push_str(if is_between { &from } else { &into });
+        let order: usize = into.and_then(|it| it.attribute("order")?.parse().ok()).unwrap_or(position);
+        let [from_text, into_text] = [from, into].map(|it| it.map(Node::string_value).unwrap_or_default());
+        let is_between = piece.local_name() == "ignorable" || from_text.trim().is_empty();
+        if !is_between {
+            unfinished = unfinished.or_else(|| why_unfinished(piece, into));
+        }
+        source.push_str(&from_text);
+        targets.push((
+            order,
+            is_between,
+            if is_between && into_text.is_empty() { from_text } else { into_text },
+        ));
     }
-    is_whole &= !named(unit, "target").flat_map(|it| named(it, "mrk")).any(is_empty_segment);
+    targets.sort_by_key(|(order, ..)| *order);
+    let is_begun = targets.iter().any(|(_, is_between, text)| !is_between && !text.trim().is_empty());
     let mut record = Record::default();
     record.push(&source);
-    record.push(if is_whole { &translation } else { "" });
-    if let Some(problem) = flaws(&record, 1, &place) {
+    record.push(&String::from_iter(targets.into_iter().filter(|_| is_begun).map(|(.., text)| text)));
+    if let Some(problem) = flaws(&record, 1, &place).filter(|_| unfinished.is_none()) {
         return Err(problem);
     }
     let [source, translation] = [0, 1].map(|column| record.cell(column).to_owned());
-    Ok(Delivered { language: language.clone(), key, source, translation, place })
+    Ok(Delivered { language: language.clone(), key, source, translation, unfinished, place })
 }
 
-fn is_empty_segment(marker: Node) -> bool {
-    marker.attribute("mtype") == Some("seg") && marker.string_value().trim().is_empty()
+/// `piece` is a `trans-unit`, or a `segment` of version 2. A target with no state counts as finished, since that is
+/// how an editor leaves it. Half of a hazard statement is worse than none.
+fn why_unfinished(piece: Node, target: Option<Node>) -> Option<String> {
+    let Some(target) = target.filter(|it| !it.string_value().trim().is_empty()) else {
+        return Some("a segment of it is empty".to_owned());
+    };
+    let attribute = |name| piece.attribute(name).or(target.attribute(name));
+    let (state, is_approved) = (attribute("state"), attribute("approved").map(|it| it == "yes"));
+    let is_checked = is_approved == Some(true) || state.is_some_and(|it| CHECKED.contains(&it));
+    let qualifier = attribute("state-qualifier").or(attribute("subState")).filter(|it| {
+        it.contains("rejected") || (!is_checked && PROPOSED.iter().any(|word| it.contains(word)))
+    });
+    if let Some(mark) = qualifier.or(state.filter(|it| !FINISHED.contains(it))) {
+        return Some(format!("it is marked {}", quoted(mark)));
+    }
+    if is_approved == Some(false) && state.is_none() {
+        return Some("it is marked as not approved".to_owned());
+    }
+    let (wanted, given) =
+        (named(piece, "seg-source").next().map(segments).unwrap_or_default(), segments(target));
+    let is_given = |id: &Option<&str>| given.iter().any(|(other, is_empty)| other == id && !is_empty);
+    let lacks_one = wanted.iter().any(|(id, is_empty)| !is_empty && !is_given(id))
+        || (wanted.is_empty() && given.iter().any(|(_, is_empty)| *is_empty));
+    (lacks_one && !given.is_empty()).then(|| "a segment of it is missing".to_owned())
+}
+
+/// The id of each segment, and whether it is empty.
+fn segments(text: Node<'_>) -> Vec<(Option<&str>, bool)> {
+    let markers = named(text, "mrk").filter(|marker| marker.attribute("mtype") == Some("seg"));
+    markers.map(|marker| (marker.attribute("mid"), marker.string_value().trim().is_empty())).collect()
 }
 
 /// An element that stands for text which is kept elsewhere.

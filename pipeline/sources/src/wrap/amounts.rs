@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cell::amount::SIGNS;
+use galley_model::currency::SIGNS;
 
 /// The codes that shops print beside a number. Others, such as `ALL` and `TOP`, are more often words.
 const CODES: &str = "AED ARS AUD BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JOD \

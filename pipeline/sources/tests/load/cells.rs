@@ -107,7 +107,7 @@ fn a_price_keeps_its_terms() {
 
 #[test]
 fn a_code_that_iso_has_not_assigned_is_pointed_out() {
-    assert_eq!(with_amount("RMB", "5\nb;RMB;6").warnings(), ["unknown-currency prices.csv:2, `currency`"]);
+    assert_eq!(with_amount("RMB", "5\nb;RMB;6").errors(), ["unknown-currency prices.csv:2, `currency`"]);
     let restricted = |countries| {
         priced("sku,currency,amount").and("restrictions.csv", format!("item,country\na,{countries}"))
     };
@@ -160,5 +160,5 @@ fn a_failed_check_digit_names_what_a_spreadsheet_did() {
 #[test]
 fn a_slip_in_discontinued_does_not_keep_an_item_in_print() {
     let project = Project::with("items.csv", "id,status\na,Discontinued\nb,new\nc,discontinud");
-    assert_eq!(project.errors(), ["invalid-value items.csv:4, item c, `status`"]);
+    assert_eq!(project.errors(), ["unknown-status items.csv:4, item c, `status`"]);
 }

@@ -31,7 +31,10 @@ fn every_table_reads_back(database: TestDatabase) {
 
     let (store, catalog) = (project.read(), "catalog".into());
     let items = store.items(Scope::All).unwrap();
-    let summary: Vec<_> = items.iter().map(|it| (it.id.as_str(), it.kind, it.discontinued)).collect();
+    let summary: Vec<_> = items
+        .iter()
+        .map(|it| (it.id.as_str(), it.kind, it.status.as_deref() == Some("discontinued")))
+        .collect();
     assert_eq!(
         summary,
         [("B", Kind::Substance, false), ("b", Kind::Product, true), ("ä", Kind::Product, false)]
@@ -151,8 +154,8 @@ fn a_file_that_cannot_be_read_is_not_echoed_by_the_rows_that_refer_to_it() {
 fn a_mistyped_id_in_a_file_of_translations_is_pointed_out() {
     let project = Project::with("items.csv", "id,kind,parent\nall,section,\nbolt,,all\nscrew,,all")
         .and("items.de.csv", "id,name@de\nbolt,Bolzen\nscerw,Schraube");
-    assert_eq!(project.warnings(), ["stray-row items.de.csv:3, item scerw, `id`"]);
-    assert_mentions(&project.load().unwrap().warnings[0].remedy, &["`screw`"]);
+    assert_eq!(project.errors(), ["stray-row items.de.csv:3, item scerw, `id`"]);
+    assert_mentions(&project.error(), &["`screw`"]);
     project.write("items.csv", "id,name\nbolt,Bolt\nscrew,Screw");
     assert!(project.warnings().is_empty());
 }

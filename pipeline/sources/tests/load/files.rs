@@ -38,7 +38,7 @@ fn a_legacy_encoding_must_be_named_and_yields_to_a_byte_order_mark() {
     let project = project.set("data.encoding = 'windows-1252'").and("items.new.csv", "\u{feff}id,name\nc,Öl");
     assert_eq!(project.facts(), ["a name=Nut", "b name=Größe", "c name=Öl"]);
     project.write("items.new.csv", "id,name\nc,Größe");
-    assert_eq!(project.warnings(), ["garbled-text items.new.csv:2, item c, `name`"]);
+    assert_eq!(project.errors(), ["garbled-text items.new.csv:2, item c, `name`"]);
     assert_eq!(project.set("data.encoding = 'ansi'").errors(), ["invalid-setting galley.toml:2:17"]);
 }
 
@@ -65,17 +65,27 @@ fn a_faulty_header_is_explained() {
     ] {
         assert_mentions(&Project::with(file, text).error(), &pieces);
     }
-    let project = Project::with("prices.csv", "sku,currency,amount,Checked by");
-    assert_eq!(project.warnings(), ["column-ignored prices.csv:1"]);
+    let project = Project::with("phrases.csv", "key,language,text,Checked by");
+    assert_eq!(project.warnings(), ["column-ignored phrases.csv:1"]);
 }
 
 #[test]
 fn a_column_that_would_change_a_price_is_not_passed_over() {
-    for title in ["Valid until", "End date", "Start Date", "Min Qty", "Quantity", "Price list", "Price unit"]
-    {
+    for title in ["Quantity", "Unit", "Expires", "Remark"] {
         let project = Project::with("prices.csv", format!("sku,currency,amount,{title}"));
         assert_eq!(project.errors(), ["unknown-column prices.csv:1"], "{title}");
+        assert!(project.set(&format!("data.ignore = ['{title}']")).warnings().is_empty(), "{title}");
     }
+    let titles = "sku,currency,amount,Valid until,Start Date,Min Qty,Price list,Price unit";
+    let project = Project::with("items.csv", "id\na")
+        .and("prices.csv", format!("{titles}\na,EUR,5,2027-12-31,2027-01-01,10,trade,100"));
+    project.load().unwrap();
+    let terms = project.read().prices(&"EUR".parse().unwrap()).unwrap().remove(0).terms.unwrap();
+    assert_eq!((terms.valid_from, terms.valid_to), ("2027-01-01".parse().ok(), "2027-12-31".parse().ok()));
+    assert_eq!(
+        (terms.min_quantity, terms.list, terms.per),
+        (Some(10.into()), Some("trade".into()), Some("100".into()))
+    );
 }
 
 #[test]

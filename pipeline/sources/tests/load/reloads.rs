@@ -42,7 +42,9 @@ fn let_stamps_settle() {
 }
 
 fn an_unchanged_load_is_skipped_and_repeats_its_warnings(database: TestDatabase) {
-    let project = loaded(database).and("prices.old.csv", "sku,currency,amount,remark\ngone,EUR,1,");
+    let project = loaded(database)
+        .and("prices.old.csv", "sku,currency,amount\ngone,EUR,1")
+        .and("phrases.old.csv", "key,language,text,remark");
     assert!(!project.is_current());
     let (first, second) = (project.load().unwrap(), project.load().unwrap());
     assert_eq!((first.changed, second.changed), (true, false));
@@ -90,7 +92,7 @@ fn a_persons_edit_overrides_and_outlives_loads(database: TestDatabase) {
     let project = loaded(database);
     let transaction = project.store.write().unwrap();
     let mut edits = transaction.write_as("an editor").unwrap();
-    let fact = FactValue { kind: "name", seq: 1, part: "value", language: "", value: "Hex bolt" };
+    let fact = FactValue { kind: "name", seq: 1, part: "value", language: "", value: "Hex bolt", source: "" };
     edits.push(Shelf::Facts, 1, &FactRow { item: "a", fact }).unwrap();
     edits.finish(WriterKind::Person, Fingerprint(1), "").unwrap();
     transaction.commit().unwrap();
@@ -136,15 +138,17 @@ fn a_table_shrinks_much_only_when_allowed(database: TestDatabase) {
     assert!(project.load().unwrap().changed);
     project.options.allow_shrink = false;
     project.remove("items.renamed.csv");
+    assert_mentions(&project.error(), &["100 of the 100"]);
+    project.write("items.renamed.csv", items(1));
     assert!(project.load().unwrap().changed);
 }
 
 #[test]
-fn an_export_that_lost_its_fact_columns_counts_as_shrinking() {
+fn a_lost_column_counts_as_shrinking() {
     let project = Project::with("items.csv", rows("id,name,hazard", 200, |n| format!("p{n},Acid,H314")));
     project.load().unwrap();
     project.write("items.csv", rows("id,name,hazard", 200, |n| format!("p{n},Acid,")));
-    assert_mentions(&project.error(), &["table-shrinks", "200 of the 400 values in the fact columns"]);
+    assert_mentions(&project.error(), &["table-shrinks", "200 of the 200 values of `hazard`"]);
 
     project.write("facts.csv", rows("item,type,value", 200, |n| format!("p{n},hazard,H314")));
     assert_eq!(project.facts().len(), 400);

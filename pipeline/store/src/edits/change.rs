@@ -29,9 +29,21 @@ pub struct Edit {
     /// A fact's type as it was typed, where that is not its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// For a fact in another language, the text that it translates. With no `cells`, the edit confirms that the
+    /// value `beneath` does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub translates: Option<String>,
+    /// Whether the fact is tagged with the language that the others are translated from.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_source: bool,
 }
 
 impl Edit {
+    pub fn new(presence: Presence) -> Self {
+        let (cells, beneath, label, translates) = Default::default();
+        Self { presence, cells, beneath, label, translates, is_source: false }
+    }
+
     /// The row as it is with this edit.
     pub fn over(&self, loaded: Option<Cells>) -> Option<Cells> {
         let mut cells = match self.presence {
@@ -153,7 +165,10 @@ impl Edits {
     }
 
     pub fn apply(&mut self, change: Change) {
-        let digest = |row: &RowId, it: &Edit| Fingerprint::of(&(row, it.presence, &it.cells, &it.label)).0;
+        let digest = |row: &RowId, it: &Edit| {
+            let confirmed = it.cells.is_empty().then_some(&it.beneath);
+            Fingerprint::of(&(row, it.presence, &it.cells, &it.label, &it.translates, confirmed)).0
+        };
         for Step { row, after, .. } in &change.steps {
             let item = row.item().cloned();
             let rows = Arc::make_mut(self.by_item.entry(item.clone()).or_default());

@@ -145,17 +145,38 @@ impl<'a> Overlay<'a> {
         }
         let loaded = pack::unpack_all::<FactRow>(rows)?.into_iter().map(|row| row.fact);
         let mut facts: BTreeMap<_, _> =
-            loaded.map(|it| ((it.kind, it.seq, it.part, it.language), it.value)).collect();
+            loaded.map(|it| ((it.kind, it.seq, it.part, it.language), it)).collect();
+        // The loaded texts that people have changed, each with the number of that change.
+        let (mut replaced, mut edited) = (BTreeMap::new(), BTreeMap::new());
         for (row, edit) in self.holding_for(item) {
             let RowId::Fact { kind, seq, part, language, .. } = row else { continue };
             let key = (kind.as_str(), *seq, part.as_str(), language.as_ref().map_or("", Language::as_str));
-            match edit.cells.get("value") {
-                Some(value) => facts.insert(key, value),
-                None => facts.remove(&key),
+            let (old, change) = (facts.remove(&key), self.edits.get(row)?.change);
+            let (source, (kind, seq, part, language)) = (edit.translates.as_deref().unwrap_or_default(), key);
+            let new = match edit.cells.get("value") {
+                Some(value) => Some(FactValue { kind, seq, part, language, value, source }),
+                None if edit.presence == Presence::Removed || edit.translates.is_none() => None,
+                // A confirmation holds for the text that was confirmed, and for no later one.
+                None => old.map(|old| match edit.beneath.get("value") {
+                    Some(confirmed) if confirmed == old.value => FactValue { source, ..old },
+                    _ => old,
+                }),
             };
+            facts.extend(new.map(|new| (key, new)));
+            edited.insert(key, change);
+            if let Some(old) = old.filter(|_| language.is_empty() || edit.is_source) {
+                replaced.insert((kind, seq, part), (old.value, change));
+            }
         }
-        for ((kind, seq, part, language), value) in facts {
-            pack::push_row(out, &FactRow { item, fact: FactValue { kind, seq, part, language, value } });
+        for (key, mut fact) in facts {
+            // A translation that does not name its source was made of the text that a person has changed since.
+            if let Some(&(text, change)) = replaced.get(&(fact.kind, fact.seq, fact.part))
+                && fact.source.is_empty()
+                && edited.get(&key).is_none_or(|own| *own < change)
+            {
+                fact.source = text;
+            }
+            pack::push_row(out, &FactRow { item, fact });
         }
         Some(())
     }
@@ -173,7 +194,7 @@ impl<'a> Overlay<'a> {
         let mut page = String::new();
         for (kind, part) in parts.into_iter().filter(|it| !loaded.contains(it)) {
             let label = labels.get(kind).copied().unwrap_or(kind).to_owned();
-            pack::push_row(&mut page, &FactTypeRow { kind: kind.into(), part: part.into(), label });
+            pack::push_row(&mut page, &FactTypeRow::new(kind.into(), part.into(), label));
         }
         pages.0.push(page);
         Some(())

@@ -18,7 +18,7 @@ fn filled(database: &TestDatabase) -> Transaction {
     transaction.replace_shelf(&Shelf::Items, &[item("0017", None), item("17", Some("0017"))]).unwrap();
     let facts = [fact("0017", "name", "", "Bolt"), fact("0017", "name", "de", "Bolzen")];
     transaction.replace_shelf(&Shelf::Facts, &facts).unwrap();
-    let name = FactTypeRow { kind: "name".into(), part: PartName::VALUE, label: "Name".into() };
+    let name = FactTypeRow::new("name".into(), PartName::VALUE, "Name".into());
     transaction.replace_shelf(&Shelf::FactTypes, &[name]).unwrap();
     let price =
         |sku: &str, amount: &str| Price { sku: sku.into(), amount: amount.parse().unwrap(), terms: None };

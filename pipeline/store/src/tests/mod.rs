@@ -15,7 +15,7 @@ fn item(id: &str, parent: Option<&str>) -> ItemRow {
 }
 
 fn fact<'a>(item: &'a str, kind: &'a str, language: &'a str, value: &'a str) -> FactRow<'a> {
-    FactRow { item, fact: FactValue { kind, seq: 1, part: "value", language, value } }
+    FactRow { item, fact: FactValue { kind, seq: 1, part: "value", language, value, source: "" } }
 }
 
 /// The code of the error that `result` must be.

@@ -74,13 +74,14 @@ fn an_edit_replaces_only_the_page_that_it_is_on(database: TestDatabase) {
 
 fn prices_come_back_exactly_and_have_their_own_fingerprint(database: TestDatabase) {
     let transaction = database.open().unwrap().write().unwrap();
-    let before = transaction.fingerprints().unwrap();
     let terms = PriceTerms { valid_to: "2027-01-31".parse().ok(), ..PriceTerms::default() };
     let prices = [
         Price { sku: "0017".into(), amount: "12345678901234567890.00000001".parse().unwrap(), terms: None },
         Price { sku: "17".into(), amount: "0.1".parse().unwrap(), terms: Some(Box::new(terms)) },
     ];
     let euro: Currency = "EUR".parse().unwrap();
+    transaction.replace_shelf(&Shelf::Prices(euro.clone()), &prices[..1]).unwrap();
+    let before = transaction.fingerprints().unwrap();
     transaction.replace_shelf(&Shelf::Prices(euro.clone()), &prices).unwrap();
     assert_eq!(transaction.prices(&euro).unwrap(), prices);
     assert_eq!(transaction.currencies().unwrap(), [euro]);

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Diagnostic
- * @property {"error" | "warning"} severity
+ * @property {"error" | "warning" | "note"} severity
  * @property {string} code
  * @property {string} message
  * @property {string} remedy

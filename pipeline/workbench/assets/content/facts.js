@@ -1,7 +1,7 @@
 // An item's texts, with the languages side by side, and its other facts.
 
 import { can, h } from "../galley.js";
-import { action, field, provenance, section } from "./cell.js";
+import { action, field, provenance, section, value } from "./cell.js";
 import { addFact } from "./dialogs.js";
 import { factRow, find, languageName, rowsOf, titleOf } from "./rows.js";
 
@@ -74,7 +74,7 @@ function languageSwitches(editor) {
 function textTable(editor, texts) {
   const { details, drafts } = editor;
   const needsLook = (/** @type {string} */ tag) =>
-    details.rows.some((it) => it.row.language === tag && it.edit?.flag) || [...drafts.all.values()].some((it) => it.row.language === tag);
+    details.rows.some((it) => it.row.language === tag && (it.edit?.flag || it.stale)) || [...drafts.all.values()].some((it) => it.row.language === tag);
   const shown = languages(editor).filter((tag, at) => at === 0 || !hiddenLanguages().includes(tag) || needsLook(tag));
   /** @param {RowId} line @param {string} language @param {number} position */
   const cell = (line, language, position) => {
@@ -87,6 +87,7 @@ function textTable(editor, texts) {
       rows.length > 1 && !row.language && h("div", { class: "small muted" }, "without a language"),
       field(editor, row, "value", { label: `${titleOf(line)} in ${row.language || rows.length === 1 ? languageName(language) : "no language"}`, isMissing }),
       provenance(editor, find(details, row)),
+      staleness(editor, find(details, row)),
     ]));
   };
   const head = h("tr", {}, h("td"), shown.map((tag) => h("th", { scope: "col" }, languageName(tag))));
@@ -94,6 +95,15 @@ function textTable(editor, texts) {
   const table = h("table", { class: "texts" }, h("thead", {}, head), h("tbody", {}, body));
   table.style.setProperty("--languages", String(shown.length));
   return h("div", { class: "sideways", tabindex: can("editor") ? null : 0 }, table);
+}
+
+/** Says that a translation is of an earlier wording. @param {Editor} editor @param {import("./rows.js").Row | undefined} row */
+function staleness(editor, row) {
+  if (!row?.stale) return null;
+  const confirm = () => editor.act([{ do: "set", row: row.row, cells: { value: row.cells?.value ?? "" } }], `Confirmed ${row.title}`);
+  return h("div", { class: "remark flag" },
+    h("div", {}, "This does not print. It translates the earlier ", value(row.stale)),
+    action(`Confirm ${row.title}`, "Still right", confirm));
 }
 
 /** @param {Editor} editor @param {RowId} row */

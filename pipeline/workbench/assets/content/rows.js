@@ -11,7 +11,7 @@
  * @typedef {{ cells: Cells, change: number, who: string, when: string, flag: Diagnostic | null }} Edit
  * @typedef {{
  *   row: RowId, title: string, cells: Cells | null, loaded: Cells | null,
- *   origins: { file: string, line: number }[], edit: Edit | null,
+ *   origins: { file: string, line: number }[], edit: Edit | null, stale: string | null,
  * }} Row
  * @typedef {{
  *   id: string, kind: string | null, name: string | null, path: string[], matched: string | null,

@@ -122,7 +122,7 @@ impl<'a> Line<'a> {
             name: &field.name,
             label: field.label.as_deref(),
             wording: wording(&field.text),
-            from,
+            from: field.from.as_ref().unwrap_or(from),
         });
         let images = gathered(sources, |it| &it.images).into_iter().map(|(from, image)| Image {
             file: image.file.as_deref().filter(|_| image.data.is_none()),

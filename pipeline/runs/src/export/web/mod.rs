@@ -16,6 +16,7 @@ use galley_model::{Diagnostic, Diagnostics, ItemId, Kind, NodeId, PublicationNam
 use galley_store::Transaction;
 use serde_json::json;
 
+use super::CheckLosses;
 use crate::written::{Purpose, Written};
 use folder::{Folder, Pages};
 use prices::PriceList;
@@ -44,12 +45,13 @@ fn walk<'a>(entries: &'a [Entry], lineage: &mut Vec<&'a Entry>, visit: &mut impl
 /// Gives the number of SKUs.
 pub fn write(
     (publication, extraction): (&PublicationName, &Extraction),
-    (pricing, store): (&Pricing, &Transaction),
+    (pricing, store, check_losses): (&Pricing, &Transaction, CheckLosses),
     (project, folder): (&Path, &Path),
     warnings: &mut Diagnostics,
 ) -> Result<usize, Diagnostics> {
     folder::check(project, folder)?;
     let prospectus = Prospectus::of(extraction, warnings)?;
+    let pricing = &Pricing { withheld: &prospectus.withheld, ..*pricing };
     let (mut items, mut skus, mut images) = (HashMap::new(), BTreeSet::new(), BTreeSet::new());
     walk(&prospectus.entries, &mut Vec::new(), &mut |lineage| {
         let entry = lineage[lineage.len() - 1];
@@ -57,7 +59,11 @@ pub fn write(
         skus.extend(entry.packages.iter().map(|(sku, _)| sku));
         images.extend(entry.images.iter().filter(|it| it.data.is_none()).filter_map(|it| it.file.as_deref()));
     });
-    let book = Book { prospectus: &prospectus, prices: PriceList::of(pricing, store, warnings)?, items };
+    let book = Book {
+        prospectus: &prospectus,
+        prices: PriceList::of(pricing, store, check_losses, warnings)?,
+        items,
+    };
 
     let edition = pricing.edition;
     let title = book.title().unwrap_or_else(|| publication.to_string());

@@ -8,6 +8,8 @@ use galley_proof::changes::{Element, Events, Step};
 use galley_store::Transaction;
 use serde::Serialize;
 
+use crate::export::CheckLosses;
+
 #[derive(Default)]
 pub struct PriceList {
     pub note: Option<Text>,
@@ -18,7 +20,7 @@ pub struct PriceList {
 pub struct Offer {
     /// `priced`, `restricted` or `missing`. None in an edition without a currency.
     pub status: Option<Text>,
-    /// What prints in place of a price.
+    /// What prints in place of a price, or above the breaks where only those are valid.
     pub notice: Option<Text>,
     /// By quantity.
     pub prices: Vec<Price>,
@@ -38,11 +40,13 @@ impl PriceList {
     pub fn of(
         pricing: &Pricing,
         store: &Transaction,
+        check_losses: CheckLosses,
         warnings: &mut Diagnostics,
     ) -> Result<Self, Diagnostics> {
         let (mut xml, mut problems, name) = (Vec::new(), Diagnostics::default(), "the price file");
-        pricing.write(store, Some((&mut xml, name)), &mut problems)?;
+        let (_, counts, missing) = pricing.write(store, Some((&mut xml, name)), &mut problems)?;
         warnings.extend(problems.clone().or(problems)?);
+        check_losses(&counts, missing.into_iter().collect())?;
         Ok(Self::read(Events::of_bytes(&xml, name))?)
     }
 

@@ -236,7 +236,7 @@ impl<'a> Stored<'a> {
     }
 
     pub fn prints(&self, kind: &str) -> bool {
-        self.settings.fact(kind).print
+        self.settings.fact(kind).may_print()
     }
 }
 

@@ -80,7 +80,7 @@ impl Driver for Odbc {
         let mut cursor = self.select(&sql)?;
         let columns = (1..=cursor.num_result_cols()?.unsigned_abs()).map(|number| {
             let (name, (kind, matching)) = (cursor.col_name(number)?, kind(cursor.col_data_type(number)?));
-            Ok(Column { sql: self.quoted(&name), name, kind, matching })
+            Ok(Column { sql: self.quoted(&name), matching, ..Column::new(&name, kind) })
         });
         columns.collect()
     }

@@ -125,9 +125,8 @@ fn column(name: &str, type_name: &str, is_unicode: bool) -> Column {
         _ => (Kind::Text, format!("{quoted}::text")),
     };
     Column {
-        name: name.to_owned(),
-        kind,
         sql,
         matching: if is_unicode { Matching::All } else { Matching::Ascii },
+        ..Column::new(name, kind)
     }
 }

@@ -1,6 +1,6 @@
 //! A file's table as named columns over records, and how its header is told from what stands above it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::settings::FileLayout;
 use galley_model::{Diagnostic, Place};
@@ -10,6 +10,7 @@ use super::text::TextFile;
 use crate::cell::number::{self, Reading};
 use crate::problems::quoted;
 use crate::sheet::Record;
+use crate::sheet::workbook::{Cells, drop_hidden_rows};
 use crate::{Result, limits};
 
 pub struct Grid {
@@ -17,6 +18,10 @@ pub struct Grid {
     pub source: String,
     /// Each with its position in a record.
     pub columns: Vec<(usize, String)>,
+    /// The positions of the columns that the author of a workbook has hidden.
+    pub hidden_columns: BTreeSet<usize>,
+    /// Says which hidden rows it lacks.
+    pub note: Option<Diagnostic>,
     header: Option<Record>,
     /// How many cells a record of a text file may have.
     width: usize,
@@ -32,12 +37,23 @@ pub enum Body {
 impl Grid {
     pub fn of_records(source: String, names: Vec<String>, records: Vec<Record>) -> Self {
         let (width, columns) = (names.len(), names.into_iter().enumerate().collect());
-        Self { source, columns, header: None, width, body: Body::Cells(records) }
+        Self {
+            source,
+            columns,
+            hidden_columns: BTreeSet::new(),
+            note: None,
+            header: None,
+            width,
+            body: Body::Cells(records),
+        }
     }
 
-    pub fn of_sheet(entry: &Entry, records: Vec<Record>) -> Result<Self> {
+    pub fn of_sheet(entry: &Entry, Cells { mut records, hidden_columns }: Cells) -> Result<Self> {
         let head = records[..records.len().min(head_rows(&entry.layout))].to_vec();
-        Self::new(entry, &head, Body::Cells(records))
+        let mut grid = Self { hidden_columns, ..Self::new(entry, &head, Body::Cells(Vec::new()))? };
+        grid.note =
+            drop_hidden_rows(&mut records, grid.header.as_ref().map_or(0, |it| it.line), &grid.source);
+        Ok(Self { body: Body::Cells(records), ..grid })
     }
 
     /// `head` is the first records of `body`.
@@ -57,7 +73,15 @@ impl Grid {
             (None, None) => Vec::new(),
         };
         let width = layout.columns.as_ref().map(Vec::len).or(header.map(Record::width)).unwrap_or_default();
-        let grid = Self { source, columns, header: header.cloned(), width, body };
+        let grid = Self {
+            source,
+            columns,
+            hidden_columns: BTreeSet::new(),
+            note: None,
+            header: header.cloned(),
+            width,
+            body,
+        };
         grid.check_names().map(|()| grid)
     }
 

@@ -14,13 +14,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
-use galley_model::settings::{DataSettings, FileLayout, SourceSettings};
-use galley_model::{Diagnostic, Diagnostics, Place, closest};
+use galley_model::settings::{DecimalMark, FileLayout, SourceSettings};
+use galley_model::{Diagnostic, Diagnostics, Place, Settings, closest};
 
 use super::filter::Filter;
 use super::scratch::Staged;
 use super::source::{Source, Visit, expand};
-use super::table::{Column, Table};
+use super::table::Table;
+use crate::cell::column;
 use crate::problems::quoted;
 use crate::{Result, limits};
 use grid::Grid;
@@ -31,6 +32,8 @@ pub struct Files {
     /// Its path as the settings have it.
     shown: String,
     entries: Vec<Entry>,
+    /// The decimal mark of the project's language.
+    language: DecimalMark,
     /// By the name under which each is listed.
     opened: BTreeMap<String, Opened>,
 }
@@ -45,7 +48,7 @@ struct Opened {
 type Stamp = (u64, Option<SystemTime>);
 
 impl Files {
-    pub fn open(name: &str, settings: &SourceSettings, data: &DataSettings, project: &Path) -> Result<Self> {
+    pub fn open(name: &str, settings: &SourceSettings, general: &Settings, project: &Path) -> Result<Self> {
         let shown = settings.path.clone().unwrap_or_default();
         let mut entries = listing::list(&project.join(expand(&shown, |_, value, _| value)?), &shown)?;
         for (table, layout) in &settings.tables {
@@ -62,12 +65,13 @@ impl Files {
             })?;
             entries[at].layout = layout.clone();
         }
+        let (data, language) = (&general.data, column::mark_of(&general.languages.default));
         let general =
             FileLayout { encoding: data.encoding.clone(), decimal: data.decimal, ..FileLayout::default() };
         for entry in &mut entries {
             entry.layout = entry.layout.clone().or(settings.defaults.clone()).or(general.clone());
         }
-        Ok(Self { shown, entries, opened: BTreeMap::new() })
+        Ok(Self { shown, entries, language, opened: BTreeMap::new() })
     }
 }
 
@@ -92,7 +96,7 @@ impl Source for Files {
         if !self.opened.contains_key(&entry.name) {
             let stamp = stamp(entry)?;
             let grid = read(entry)?;
-            let typing = Typing::of(&grid, &entry.layout)?;
+            let typing = Typing::of(&grid, &entry.layout, self.language)?;
             self.opened.insert(entry.name.clone(), Opened { entry: at, stamp, grid, typing });
         }
         let Opened { grid, typing, .. } = &self.opened[&entry.name];
@@ -101,11 +105,9 @@ impl Source for Files {
             return Err(Diagnostic::error("invalid-table", "the table is empty, and has no columns", remedy)
                 .at(Place::file(&grid.source)));
         }
-        let columns =
-            grid.columns.iter().zip(typing.kinds()).map(|((_, name), kind)| Column::new(name, kind));
         Ok(Some(Table {
             address: entry.name.clone(),
-            columns: columns.collect(),
+            columns: typing.columns.clone(),
             whole: typing.whole.clone(),
             inputs: Vec::new(),
         }))
@@ -153,13 +155,14 @@ fn stamp(entry: &Entry) -> Result<Stamp> {
 
 fn read(entry: &Entry) -> Result<Grid> {
     let (path, file) = (&entry.path, entry.file.as_str());
-    let records = match (entry.format, &entry.sheet) {
+    let cells = match (entry.format, &entry.sheet) {
         (Format::Text, _) => return text::read(entry),
         (Format::Json, _) => return json::read(entry),
         (Format::Xml, _) => return xml::read(entry),
-        (Format::Ods, sheet) => ods::Book::open(path, file)?.records(sheet.as_deref().unwrap_or_default())?,
-        (Format::Xlsx, sheet) => crate::sheet::workbook::Workbook::open(path, file)?
-            .records(sheet.as_deref().unwrap_or_default())?,
+        (Format::Ods, sheet) => ods::Book::open(path, file)?.cells(sheet.as_deref().unwrap_or_default())?,
+        (Format::Xlsx, sheet) => {
+            crate::sheet::workbook::Workbook::open(path, file)?.cells(sheet.as_deref().unwrap_or_default())?
+        }
     };
-    Grid::of_sheet(entry, records)
+    Grid::of_sheet(entry, cells)
 }

@@ -1,90 +1,117 @@
-//! Which columns of a file hold numbers, and each cell as a value.
+//! The type of each column of a file, and each cell as a value. `cell::column` decides what the numbers are.
 
 use std::collections::BTreeSet;
 
 use galley_model::settings::{DecimalMark, FileLayout};
-use galley_model::{Diagnostic, Diagnostics, Place, Severity, Text};
-use rustc_hash::FxHashMap;
+use galley_model::title::{Subject, Title};
+use galley_model::{Diagnostic, Diagnostics, Place, Severity, Text, currency, measure};
 
 use super::grid::Grid;
 use crate::Result;
-use crate::cell::number::{self, Evidence, Reading};
+use crate::cell::column::{self, Ambiguity, Author, Hints, Role, Survey};
+use crate::cell::{amount, number};
 use crate::hub::Value;
-use crate::hub::decimal::Digits;
 use crate::hub::source::Visit;
-use crate::hub::table::Kind;
-use crate::problems::quoted;
-use crate::sheet::{Flaw, Form, Record};
-
-/// How many of a column's fractions are remembered, to find two spellings of one.
-const REMEMBERED: usize = 10_000;
+use crate::hub::table::{Column, Kind, Look, Origin, Writing};
+use crate::sheet::{Flaw, Form, Quantity, Record};
 
 pub struct Typing {
     pub rows: u64,
     /// The columns that hold only integers.
     pub whole: Vec<usize>,
-    columns: Vec<Numbers>,
-    /// For each numeric column without a comma, how grave it is to find `12.345.678` in it.
-    doubts: Vec<Option<Severity>>,
+    pub columns: Vec<Column>,
+    readers: Vec<Reader>,
+    /// The decimal mark of the project's language.
+    language: DecimalMark,
 }
 
-/// How one column writes its numbers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Numbers {
-    /// It is text.
-    None,
-    With(DecimalMark),
-    /// Nothing says that `1.800` is not meant as it stands.
-    Plain,
-    Unknown,
+struct Reader {
+    cells: column::Column,
+    /// Its values are the bare numbers, without the currency's sign that all of them share.
+    is_stripped: bool,
 }
 
-/// What the cells of one column show.
-#[derive(Clone, Default)]
-struct Survey {
-    evidence: Evidence,
-    has_numbers: bool,
+/// What decides a column's type in SQL, beyond how its numbers are written.
+#[derive(Default)]
+struct Shape {
     /// Such as `0017`.
     has_codes: bool,
     has_more_than_integers: bool,
-    has_commas: bool,
+    has_marks: bool,
+    has_bare_numbers: bool,
+    has_formulas: bool,
+    /// A workbook's format puts words beside a number.
+    has_formatted_words: bool,
+    /// What stands before and after the numbers that have anything there.
+    words: Shared<[Text; 2]>,
+    places: Shared<Option<u32>>,
+}
+
+#[derive(Default)]
+enum Shared<T> {
+    #[default]
+    Unseen,
+    ByAll(T),
+    No,
+}
+
+impl<T: PartialEq> Shared<T> {
+    fn add(&mut self, value: T) {
+        match self {
+            Self::Unseen => *self = Self::ByAll(value),
+            Self::ByAll(first) if *first != value => *self = Self::No,
+            _ => {}
+        }
+    }
 }
 
 impl Typing {
-    pub fn of(grid: &Grid, layout: &FileLayout) -> Result<Self> {
-        let (mut surveys, mut rows, mut first_width) = (vec![Survey::default(); grid.columns.len()], 0, None);
+    pub fn of(grid: &Grid, layout: &FileLayout, language: DecimalMark) -> Result<Self> {
+        let is_text = |name: &str| layout.text.iter().flatten().any(|it| it.eq_ignore_ascii_case(name));
+        let role = |name: &str| match Title::new(name).subject() {
+            _ if is_text(name) => Role::Text,
+            Subject::Price => Role::Price,
+            subject => Role::of_subject(subject),
+        };
+        let start =
+            |(_, name): &(usize, String)| (Survey::new(role(name), Author::Unknown), Shape::default());
+        let (mut surveys, mut rows, mut first_width) =
+            (Vec::from_iter(grid.columns.iter().map(start)), 0, None);
         grid.scan(|record| {
             grid.check_shape(record, *first_width.get_or_insert(record.width()))?;
             rows += 1;
-            surveys.iter_mut().zip(&grid.columns).for_each(|(survey, (at, _))| survey.add(record, *at));
+            for ((survey, shape), (position, _)) in surveys.iter_mut().zip(&grid.columns) {
+                survey.add(record, *position);
+                shape.add(record, *position);
+            }
             Ok(())
         })?;
-        let is_text = |name: &str| layout.text.iter().flatten().any(|it| it.eq_ignore_ascii_case(name));
-        let numeric = surveys
-            .iter()
-            .zip(&grid.columns)
-            .map(|(it, (_, name))| (it.is_numeric() && !is_text(name)).then_some(it.evidence));
-        let numeric = Vec::from_iter(numeric);
-        let suggests_comma = grid.delimiter() == Some(";") || numeric.iter().flatten().any(|it| it.has_comma);
-        let columns = numeric.iter().map(|evidence| match evidence.map(|it| it.mark().or(layout.decimal)) {
-            None => Numbers::None,
-            Some(Some(mark)) => Numbers::With(mark),
-            Some(None) if suggests_comma => Numbers::Unknown,
-            Some(None) => Numbers::Plain,
-        });
-        let whole =
-            (0..surveys.len()).filter(|at| numeric[*at].is_some() && !surveys[*at].has_more_than_integers);
-        let doubt =
-            if layout.decimal == Some(DecimalMark::Comma) { Severity::Warning } else { Severity::Error };
-        let doubts = surveys
-            .iter()
-            .zip(&numeric)
-            .map(|(it, numeric)| numeric.and(Some(doubt)).filter(|_| !it.has_commas));
-        Ok(Self { rows, whole: whole.collect(), columns: columns.collect(), doubts: doubts.collect() })
-    }
-
-    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.columns.iter().map(|numbers| if *numbers == Numbers::None { Kind::Text } else { Kind::Decimal })
+        let delimiter = grid.delimiter().and_then(|delimiter| delimiter.bytes().next());
+        let hints = Hints { setting: layout.decimal, delimiter, language };
+        let settled = column::settle(surveys.iter().map(|(survey, _)| survey), hints);
+        let mut typing = Self { rows, whole: Vec::new(), columns: Vec::new(), readers: Vec::new(), language };
+        for (((survey, shape), cells), (position, name)) in surveys.iter().zip(settled).zip(&grid.columns) {
+            let is_decimal = !is_text(name) && shape.is_decimal(survey, role(name));
+            let look = shape.look().filter(|_| is_decimal && cells.holds_numbers);
+            let origin = Origin {
+                writing: match cells.holds_numbers {
+                    true if cells.is_assumed => Writing::Assumed,
+                    true => Writing::Numbers,
+                    false => Writing::Verbatim,
+                },
+                may_be_codes: is_decimal && !survey.is_proven() && layout.decimal.is_none(),
+                is_hidden: grid.hidden_columns.contains(position),
+                unit: shape.unit().filter(|_| is_decimal && cells.holds_numbers).map(str::to_owned),
+                look,
+            };
+            typing
+                .whole
+                .extend((is_decimal && !shape.has_more_than_integers).then_some(typing.columns.len()));
+            typing.readers.push(Reader { cells, is_stripped: origin.look.is_some() });
+            let kind = if is_decimal { Kind::Decimal } else { Kind::Text };
+            typing.columns.push(Column { origin, ..Column::new(name, kind) });
+        }
+        Ok(typing)
     }
 
     /// A fault in a cell counts only if its column is among `wanted`.
@@ -95,171 +122,140 @@ impl Typing {
         warnings: &mut Diagnostics,
         visit: Visit,
     ) -> Result<()> {
-        let (mut warned, mut spellings) = (BTreeSet::new(), vec![Spellings::default(); self.columns.len()]);
+        let mut warned = BTreeSet::new();
+        warnings.extend(grid.note.clone());
         grid.scan(|record| {
             let mut row = Vec::with_capacity(wanted.len());
             for &column in wanted {
                 let (position, name) = &grid.columns[column];
                 let at =
                     |problem: Diagnostic| problem.at(Place::row(&grid.source, record.line)).in_field(name);
-                let value = self.columns[column].value(record, *position).map_err(at)?;
-                let flaws = record.flaws.iter().filter(|(at, _)| at == position);
-                let twin =
-                    (self.columns[column] != Numbers::None).then(|| spellings[column].twin(&value.text()));
-                let code =
-                    self.doubts[column].and_then(|it| dotted_code(shown(record, *position).0, &value, it));
-                for problem in flaws
-                    .map(|(_, flaw)| explain(flaw, record.cell(*position)))
-                    .chain(twin.flatten())
-                    .chain(code)
-                {
+                for (_, flaw) in record.flaws.iter().filter(|(at, _)| at == position) {
+                    let problem = match flaw.explain(record.cell(*position), "for the table") {
+                        // A query may mend it, and a feed that passes it on is refused.
+                        problem if matches!(flaw, Flaw::Garbled) => problem.with_severity(Severity::Warning),
+                        problem => problem,
+                    };
                     if problem.is_error() {
                         return Err(at(problem));
                     } else if warned.insert((column, problem.code.clone())) {
                         warnings.push(at(problem));
                     }
                 }
-                row.push(value);
+                let value = self.readers[column].value(record, *position, self.language);
+                row.push(value.map_err(|ambiguity| at(ambiguous(&ambiguity)))?);
             }
             visit(row)
         })
     }
 }
 
-impl Survey {
+impl Shape {
     fn add(&mut self, record: &Record, position: usize) {
-        let (cell, is_typed) = shown(record, position);
-        self.has_codes |= matches!(cell.as_bytes(), [b'0' | b'+', b'0'..=b'9', ..])
-            && number::read(cell) != Reading::NoNumber;
-        self.has_commas |= cell.contains(',');
+        let cell = record.cell(position);
         self.has_more_than_integers |= !cell.is_empty() && cell.parse::<i64>().is_err();
-        match cell {
-            "" => {}
-            _ if is_typed => {
-                self.evidence.add(cell);
-                self.has_numbers = self.has_numbers || number::read(cell) != Reading::NoNumber;
+        let (words, places) = match record.form(position) {
+            _ if cell.is_empty() => return,
+            Form::Formatted(displayed) => {
+                let Some(quantity @ Quantity { before, after, .. }) = &displayed.quantity else {
+                    self.has_codes |= displayed.text.contains(|c: char| c.is_ascii_digit());
+                    return;
+                };
+                self.has_formulas |= displayed.is_calculated;
+                self.has_formatted_words |= !before.is_empty() || !after.is_empty();
+                ([before.clone(), after.clone()], Some(quantity.places()))
             }
-            _ => {
-                self.evidence.add_number();
-                self.has_numbers = true;
+            Form::Number => (Default::default(), None),
+            Form::Text if number::read(cell) != number::Reading::NoNumber => {
+                self.has_codes |= matches!(cell.as_bytes(), [b'0' | b'+', b'0'..=b'9', ..]);
+                self.has_marks |= !cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+                (Default::default(), None)
             }
-        }
-    }
-
-    fn is_numeric(&self) -> bool {
-        self.has_numbers && self.evidence.is_numeric() && !self.has_codes
-    }
-}
-
-/// What the cell says, and whether that is as someone typed it rather than a number that the file marks as one.
-fn shown(record: &Record, position: usize) -> (&str, bool) {
-    match record.form(position) {
-        Form::Formatted(displayed) if displayed.has_meaning => (&displayed.text, true),
-        Form::Formatted(_) | Form::Number => (record.cell(position), false),
-        Form::Text | Form::Date => (record.cell(position), true),
-    }
-}
-
-impl Numbers {
-    fn value(self, record: &Record, position: usize) -> Result<Value> {
-        let (cell, is_typed) = shown(record, position);
-        let reading = match self {
-            _ if cell.is_empty() => return Ok(Value::Null),
-            Self::None => Reading::NoNumber,
-            // To spell it out would hide that a spreadsheet has cut a code short.
-            _ if !is_typed || number::is_rounded_code(cell) => Reading::NoNumber,
-            _ => number::read(cell),
+            Form::Text if amount::has_sign(cell) => {
+                let (before, after) = cell.split_once(amount::split(cell).0).unwrap_or_default();
+                ([before.into(), after.into()], None)
+            }
+            Form::Text if let Some((_, unit)) = amount::with_unit(cell) => {
+                ([Text::default(), unit.into()], None)
+            }
+            Form::Text | Form::Date { .. } => return,
         };
-        Ok(Value::Text(match (reading, self) {
-            (Reading::NoNumber, _) => cell.to_owned(),
-            (Reading::Whole(number) | Reading::Only(_, number), _) => number.into(),
-            (Reading::Ambiguous { with_comma, .. }, Self::With(DecimalMark::Comma)) => with_comma.into(),
-            (Reading::Ambiguous { with_point, .. }, Self::With(DecimalMark::Point)) => with_point.into(),
-            (Reading::Ambiguous { with_point, .. }, Self::Plain) if with_point == cell => with_point.into(),
-            (Reading::Ambiguous { with_point, with_comma }, _) => {
-                let message = format!(
-                    "{} is {with_point} with a decimal point, and {with_comma} with a decimal comma",
-                    quoted(cell)
-                );
-                let remedy = "set the table's `decimal` to \".\" or \",\" in galley.toml, or list the column in its `text`";
-                return Err(Diagnostic::error("ambiguous-number", message, remedy));
-            }
-        }))
-    }
-}
-
-/// The fractions of a column so far, by their digits without trailing zeros.
-#[derive(Clone, Default)]
-struct Spellings(FxHashMap<Text, usize>);
-
-impl Spellings {
-    /// `1.1` and `1.10` in one column may be two codes, which joins and groups would take for one number.
-    fn twin(&mut self, number: &str) -> Option<Diagnostic> {
-        let digits = number.trim_end_matches('0');
-        if !number.contains('.')
-            || digits.ends_with('.')
-            || self.0.len() >= REMEMBERED
-            || Digits::of(number).is_none()
-        {
-            return None;
+        self.places.add(places);
+        if words == [Text::default(), Text::default()] {
+            self.has_bare_numbers = true;
+        } else {
+            self.words.add(words);
         }
-        let first = *self.0.entry(digits.into()).or_insert(number.len());
-        (first != number.len()).then(|| {
-            let message = format!("`{digits:0<first$}` and `{number}` are in one column, and count as the same number");
-            let remedy = "if they are codes, list the column in the table's `text` in galley.toml; otherwise write them alike";
-            Diagnostic::warning("equal-numbers", message, remedy)
+    }
+
+    /// Whether it is to compare and sort by value.
+    fn is_decimal(&self, survey: &Survey, role: Role) -> bool {
+        let counts = survey.counts();
+        let numbers = counts.numbers + if self.unit().is_some() { counts.measures } else { 0 };
+        let all = counts.numbers + counts.measures + counts.others;
+        let is_named_so = matches!(role, Role::Price | Role::Quantity) && numbers + counts.others == all;
+        let has_words = self.has_formatted_words && self.look().is_none() && self.unit().is_none();
+        numbers > 0
+            && (2 * numbers >= all || is_named_so)
+            && (!has_words || role == Role::Price)
+            && !self.has_codes
+            && !survey.has_lists()
+            && !(role == Role::Text && self.has_marks)
+    }
+
+    /// The unit after all its numbers. A percentage is not the number before its sign.
+    fn unit(&self) -> Option<&str> {
+        let Shared::ByAll([before, after]) = &self.words else { return None };
+        let is_unit =
+            |unit: &&str| measure::is_unit(unit) && !currency::is_sign(unit) && !unit.contains(['%', '‰']);
+        Some(after.trim()).filter(is_unit).filter(|_| before.is_empty() && !self.has_bare_numbers)
+    }
+
+    /// How all its numbers or amounts are shown. None where they differ, or are shown as they are.
+    fn look(&self) -> Option<Look> {
+        let places = if let Shared::ByAll(places) = self.places { places } else { None };
+        let [before, after] = match &self.words {
+            Shared::Unseen => places.map(|_| Default::default())?,
+            Shared::ByAll(words) => words.clone(),
+            Shared::No => return None,
+        };
+        let is_currency =
+            [&before, &after].iter().all(|it| it.trim().is_empty() || currency::is_sign(it.trim()));
+        is_currency.then(|| Look {
+            before: before.into(),
+            after: after.into(),
+            places,
+            is_calculated: self.has_formulas,
         })
     }
 }
 
-/// Article numbers are written so more often than amounts, and would print without their points.
-fn dotted_code(cell: &str, value: &Value, severity: Severity) -> Option<Diagnostic> {
-    (cell.matches('.').count() > 1 && value.text() != cell).then(|| {
-        let message = format!("{} may be a code, or the number {}", quoted(cell), value.text());
-        let remedy = "in galley.toml, list the column in the table's `text` if it holds codes; numbers need `decimal = \",\"`";
-        Diagnostic::error("code-or-number", message, remedy).with_severity(severity)
-    })
+impl Reader {
+    fn value(&self, record: &Record, position: usize, language: DecimalMark) -> Result<Value, Ambiguity> {
+        let cell = record.cell(position);
+        Ok(Value::Text(match record.form(position) {
+            _ if cell.is_empty() => return Ok(Value::Null),
+            Form::Text if self.is_stripped && amount::has_sign(cell) => {
+                self.cells.number(amount::split(cell).0)?.map_or_else(|| cell.to_owned(), String::from)
+            }
+            Form::Text => self.cells.value(cell)?.into(),
+            // Arithmetic needs the digits that a format leaves off.
+            Form::Formatted(displayed) if let Some(Quantity { before, after, .. }) = &displayed.quantity => {
+                if self.is_stripped || (before.is_empty() && after.is_empty()) {
+                    cell.to_owned()
+                } else if amount::has_sign(&displayed.text) && !displayed.is_calculated {
+                    format!("{before}{cell}{after}")
+                } else {
+                    record.shown(position, language).into_owned()
+                }
+            }
+            _ => record.shown(position, language).into_owned(),
+        }))
+    }
 }
 
-fn explain(flaw: &Flaw, cell: &str) -> Diagnostic {
-    let (code, is_error, message, remedy) = match flaw {
-        Flaw::ControlCharacter(c) => {
-            let message = format!("the character U+{:04X} cannot be printed, and is left out", u32::from(*c));
-            ("control-character", false, message, "remove it from the cell")
-        }
-        Flaw::Garbled => {
-            let message = format!("{} seems to have been read in the wrong encoding", quoted(cell));
-            (
-                "garbled-text",
-                false,
-                message,
-                "check the table's `encoding` in galley.toml, or correct the cell",
-            )
-        }
-        Flaw::ErrorValue(shown) => {
-            let message = format!("the cell holds the spreadsheet error {}", quoted(shown));
-            ("formula-error", true, message, "mend the formula or widen the column, then save the file again")
-        }
-        Flaw::UncalculatedFormula => {
-            let message = "the cell holds a formula that has never been calculated".to_owned();
-            ("formula-error", true, message, "open the workbook in a spreadsheet program, and save it")
-        }
-        Flaw::DateWithoutYear => {
-            let message = format!(
-                "{} is shown without its year, so a spreadsheet may have made it of `1/2` or `3-4`",
-                quoted(cell)
-            );
-            (
-                "spreadsheet-damage",
-                false,
-                message,
-                "format the cell as text and type it again, or show the year",
-            )
-        }
-    };
-    if is_error {
-        Diagnostic::error(code, message, remedy)
-    } else {
-        Diagnostic::warning(code, message, remedy)
-    }
+fn ambiguous(ambiguity: &Ambiguity) -> Diagnostic {
+    let remedy = ambiguity.remedy("under [data] or for the table")
+        + "; if these are codes, list the column in the table's `text`";
+    Diagnostic::error("ambiguous-number", ambiguity.message(), remedy)
 }

@@ -8,7 +8,7 @@ use super::Holding;
 use super::condition::Condition;
 use crate::hub::Standby;
 use crate::hub::report::ReportInfo;
-use crate::hub::table::{Column, Kind, Table};
+use crate::hub::table::{Column, Kind, Origin, Table};
 
 /// With this header, a node sends an empty line for each half second in which it has nothing else to send.
 pub const HEARTBEAT: &str = "galley-heartbeat";
@@ -85,6 +85,9 @@ struct PublishedColumn {
     input: bool,
     /// Whether it is a decimal column that holds only integers.
     whole: bool,
+    /// What it was in its file.
+    #[serde(default)]
+    origin: Origin,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -100,6 +103,7 @@ impl Columns {
             kind: column.kind,
             input: table.inputs.contains(&at),
             whole: table.whole.contains(&at),
+            origin: column.origin.clone(),
         });
         Self { columns: columns.collect() }
     }
@@ -111,7 +115,10 @@ impl Columns {
             whole: (0..columns.len()).filter(|at| columns[*at].whole).collect(),
             // The hub counts on inputs coming first.
             inputs: (0..columns.len()).take_while(|at| columns[*at].input).collect(),
-            columns: columns.iter().map(|column| Column::new(&column.name, column.kind)).collect(),
+            columns: columns
+                .into_iter()
+                .map(|it| Column { origin: it.origin, ..Column::new(&it.name, it.kind) })
+                .collect(),
         }
     }
 }

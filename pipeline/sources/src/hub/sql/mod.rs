@@ -3,6 +3,7 @@
 //! SQLite has accepted the statement by then, so this need not know the whole grammar. It recognizes the plain
 //! forms of joins and conditions, and a table that is named in any other way is fetched whole.
 
+mod arithmetic;
 mod condition;
 mod numbers;
 mod scope;
@@ -60,6 +61,10 @@ pub fn analyse(sql: &str, tokens: &[Token], tables: &[Staged], arguments: &Argum
     reader.statement(tokens, None);
     let Reader { mut mentions, indexes, mut insertions, settled, .. } = reader;
     insertions.extend(numbers::insertions(tokens, tables, &settled));
+    // Where two fall on one byte, an operand's opening bracket comes last, and its closing one first.
+    let (opening, closing): (Vec<_>, Vec<_>) =
+        arithmetic::insertions(tokens).into_iter().partition(|it| it.1 != ")");
+    let insertions = [closing, insertions, opening].concat();
     let needs = tables.iter().enumerate().map(|(table, staged)| {
         let mut own = Vec::from_iter(mentions.extract_if(.., |mention| mention.table == table));
         if own.len() != possible_mentions(tokens, staged) {
@@ -104,6 +109,26 @@ fn is_in_condition(tokens: &[Token], name: &str) -> bool {
         });
         list.iter().any(|token| token.is("NATURAL")) || conditions.flat_map(lists).flatten().any(names)
     })
+}
+
+/// Whether a column of this name may be compared with another table's, perhaps under another name.
+pub fn may_join(tokens: &[Token], name: &str) -> bool {
+    let mut inner = lists(tokens).into_iter().skip(1).flat_map(|list| list.windows(2));
+    is_in_condition(tokens, name)
+        || inner.any(|pair| pair[0].name().is_some() && pair[0].spells(name) && pair[1].is("AS"))
+}
+
+/// Whether the statement makes one row of several whose values are equal.
+pub fn merges_rows(tokens: &[Token]) -> bool {
+    let merges = |pair: &[Token]| {
+        pair[0].is_any(&["GROUP", "DISTINCT", "PARTITION", "INTERSECT", "EXCEPT"])
+            || (pair[0].is("UNION") && !pair[1].is("ALL"))
+    };
+    lists(tokens).into_iter().flat_map(|list| list.windows(2)).any(merges)
+}
+
+pub fn is_compound(tokens: &[Token]) -> bool {
+    lists(tokens).into_iter().flatten().any(|token| token.is("UNION"))
 }
 
 /// How often the table's name stands where a table can.

@@ -222,7 +222,7 @@ function fields(listing) {
 /** @param {Listing} listing */
 function offers({ packages }) {
   const rows = packages?.map(([sku, size, prices, notice]) => {
-    const price = make("td.price", ...prices.map((line) => make("div", line)), notice && make("i", notice));
+    const price = make("td.price", notice && make("i", notice), ...prices.map((line) => make("div", line)));
     return make("tr", make("th", make("bdi", sku)), make("td", ...rich(size)), price);
   });
   return rows && make("table", ...rows);

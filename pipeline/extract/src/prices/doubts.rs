@@ -1,0 +1,118 @@
+//! What is doubtful about the prices that an edition has chosen: a zero, a price that has ended, a list that gave
+//! none.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::settings::Edition;
+use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList};
+use galley_store::Transaction;
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+
+/// So many zeros are named with their rows. Any others come up once those are mended.
+const MOST_ZEROS: usize = 20;
+
+/// An edition's SKUs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PriceCounts {
+    pub priced: u64,
+    pub restricted: u64,
+    pub missing: u64,
+    /// How many of the `priced` come from each of the edition's `price_lists`. The others are in no list.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lists: BTreeMap<PriceList, u64>,
+}
+
+#[derive(Default)]
+pub struct Doubts {
+    zeros: Vec<Price>,
+    /// How many SKUs are on request because a price has ended, and the first such price.
+    ended: Option<(u64, Price)>,
+    /// Those that have a valid price for some SKU, even if an earlier list has one too.
+    pub valid_lists: BTreeSet<PriceList>,
+}
+
+impl PriceCounts {
+    pub fn add_priced(&mut self, first_line: &Price) {
+        self.priced += 1;
+        if let Some(list) = first_line.terms.as_ref().and_then(|terms| terms.list.as_ref()) {
+            *self.lists.entry(list.clone()).or_default() += 1;
+        }
+    }
+}
+
+impl Doubts {
+    pub fn note_zero(&mut self, price: &Price) {
+        if self.zeros.len() < MOST_ZEROS {
+            self.zeros.push(price.clone());
+        }
+    }
+
+    pub fn note_ended(&mut self, price: &Price) {
+        self.ended.get_or_insert_with(|| (0, price.clone())).0 += 1;
+    }
+
+    /// The problems of single prices.
+    pub fn of_prices(&self, edition: &Edition, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
+        let named = self.zeros.iter().chain(self.ended.iter().map(|(_, price)| price));
+        let skus = BTreeSet::from_iter(named.map(|price| price.sku.clone()));
+        let Some(currency) = edition.currency.as_ref().filter(|_| !skus.is_empty()) else {
+            return Ok(Diagnostics::default());
+        };
+        let origins = store.price_origins(currency, &skus)?;
+        let place = |price: &Price| {
+            origins.iter().find(|(_, row)| row == price).map_or_else(Place::default, |it| it.0.clone())
+        };
+        let zeros = self.zeros.iter().map(|price| {
+            let sku = price.sku.as_str();
+            let remedy = format!(
+                "correct it, or remove the row for \"on request\"; if it is free, set `free = [{sku:?}]` under [prices] in galley.toml"
+            );
+            Diagnostic::error("price-zero", format!("{sku} would cost 0 {currency}"), remedy).at(place(price))
+        });
+        let ended = self.ended.iter().map(|(count, price)| {
+            let day = price.terms.as_ref().and_then(|terms| terms.valid_to).unwrap_or_default();
+            let others =
+                if *count > 1 { format!("; {count} prices have ended in all") } else { String::new() };
+            let message = format!(
+                "the {currency} price of {} ended on {day}, so it prints as on request{others}",
+                price.sku
+            );
+            let remedy = "load the price that follows it, or remove the row";
+            Diagnostic::warning("price-expired", message, remedy).at(place(price))
+        });
+        Ok(zeros.chain(ended).collect())
+    }
+
+    /// The problems of the edition as a whole, once all its SKUs have been priced.
+    pub fn of_edition(
+        &self,
+        plan: &Plan,
+        (edition, date): (&Edition, Date),
+        counts: &PriceCounts,
+    ) -> Vec<Diagnostic> {
+        let (name, Some(currency)) = (edition.name.as_str(), &edition.currency) else { return Vec::new() };
+        // In a store without any price, a product that has no package is not counted.
+        let has_products = || plan.content.all().any(|(_, item)| item.kind == Kind::Product);
+        if counts.priced == 0 && (counts.missing > 0 || (!plan.content.has_prices && has_products())) {
+            let message = format!("nothing in the edition `{name}` has a {currency} price on {date}");
+            let remedy =
+                "load its prices, or build for another --date; an edition without `currency` prints none";
+            return vec![
+                plan.locate(Diagnostic::error("no-prices", message, remedy), &["editions", name, "currency"]),
+            ];
+        }
+        let idle =
+            edition.price_lists.iter().filter(|list| counts.priced > 0 && !self.valid_lists.contains(*list));
+        let problems = idle.map(|list| {
+            let message = format!(
+                "the list `{list}` has no {currency} price for this catalog on {date}, so other prices would print in its place"
+            );
+            let remedy = format!("load its current prices, or take it out of the `price_lists` of `{name}`");
+            let path = ["editions", name, "price_lists", list.as_str()];
+            plan.locate(Diagnostic::error("empty-price-list", message, remedy), &path)
+        });
+        problems.collect()
+    }
+}

@@ -1,0 +1,150 @@
+//! Follows required text through the stylesheets.
+//!
+//! A field knows the words in which it says each required part. Those words are looked for in what the stylesheet
+//! made of the listing, without regard to markup, case and white space, so a stylesheet is free to restyle them. It
+//! is an error if they are gone. Where they are found, `<?required TYPE?>` goes in front of their element, and tells
+//! the typesetter that the element's text has to reach the page.
+
+mod reorder;
+mod text;
+
+use galley_model::{Diagnostic, Diagnostics, FactType, Inline, ItemId, Place, RichText, Text, has_words};
+use galley_xslt::Document;
+use indexmap::IndexMap;
+
+use crate::extraction::Extraction;
+use crate::listing::{Field, Listing};
+use crate::retag::Member;
+use crate::style::PUBLISH;
+use text::{XmlText, folded, occurrences};
+
+pub use reorder::Marked;
+
+/// The fields with required parts that one run of the stylesheet has to print, each after its item.
+#[derive(Default)]
+pub struct Required<'a>(Vec<(&'a ItemId, &'a Field)>);
+
+/// A text to look for.
+struct Sought<'a> {
+    kind: &'a FactType,
+    item: &'a ItemId,
+    wording: Text,
+    /// How many listings need it. The rows of a table go through the stylesheet together.
+    listings: usize,
+    last_item: &'a ItemId,
+}
+
+/// By folded text.
+#[derive(Default)]
+struct Search<'a>(IndexMap<String, Sought<'a>>);
+
+impl<'a> Required<'a> {
+    pub fn of(extraction: &Extraction, listing: &'a Listing, members: &'a [Member]) -> Self {
+        let mut required = Self::default();
+        let listed = listing.all_fields().filter(|field| extraction.plan.recipe.is_listed(field.number));
+        required.add(listing, listed);
+        for member in members {
+            if let Member::Table(rows) = member {
+                required.add_rows(rows);
+            }
+        }
+        required
+    }
+
+    fn add(&mut self, listing: &'a Listing, fields: impl Iterator<Item = &'a Field>) {
+        self.0
+            .extend(fields.filter(|field| !field.required.is_empty()).map(|field| (&listing.item.id, field)));
+    }
+
+    fn add_rows(&mut self, rows: &'a [Listing]) {
+        for row in rows {
+            self.add(row, row.all_fields());
+            self.add_rows(&row.children);
+        }
+    }
+
+    /// Marks the required text in a stylesheet's result. `input` is what a project's own stylesheet was given. The
+    /// built-in one loses nothing.
+    pub fn follow(&self, result: Vec<u8>, input: Option<&Document>, problems: &mut Diagnostics) -> Vec<u8> {
+        if self.0.is_empty() {
+            return result;
+        }
+        let (mut output, input) = (XmlText::read(&result), input.map(printed_text));
+        // Whole fields come first, since a part such as the class `3` may be found in many places.
+        let mut fields = Search::default();
+        self.0
+            .iter()
+            .for_each(|(item, field)| fields.add(item, &field.required[0].0, characters(&field.text)));
+        let changed = fields.mark(&mut output, input.as_deref(), true);
+        if !changed.0.is_empty() {
+            let mut parts = Search::default();
+            for (item, field) in
+                self.0.iter().filter(|(_, it)| changed.0.contains_key(&folded(&characters(&it.text))))
+            {
+                field.required.iter().for_each(|(kind, wording)| parts.add(item, kind, wording.clone()));
+            }
+            let lost = parts.mark(&mut output, input.as_deref(), false);
+            problems.extend(
+                lost.0
+                    .into_values()
+                    .map(|it| dropped(it.kind.as_str(), &it.wording, PUBLISH).for_item(it.item)),
+            );
+        }
+        output.with_marks(&result)
+    }
+}
+
+impl<'a> Search<'a> {
+    fn add(&mut self, item: &'a ItemId, kind: &'a FactType, wording: Text) {
+        let key = folded(&wording);
+        if !key.is_empty() {
+            let sought =
+                self.0.entry(key).or_insert(Sought { kind, item, wording, listings: 1, last_item: item });
+            sought.listings += usize::from(std::mem::replace(&mut sought.last_item, item) != item);
+        }
+    }
+
+    /// Marks each text that `output` has often enough, and gives back the others. With `must_occur`, those also
+    /// include the texts that a table's widgets took apart before the stylesheet saw them.
+    fn mark(self, output: &mut XmlText, input: Option<&str>, must_occur: bool) -> Self {
+        let texts = Vec::from_iter(self.0.keys().map(String::as_str));
+        let (found, given) =
+            (occurrences(&output.text, &texts), input.map(|input| occurrences(input, &texts)));
+        let mut rest = Self::default();
+        for (at, (text, sought)) in self.0.into_iter().enumerate() {
+            let given = given.as_ref().map_or(0, |given| given[at].len());
+            // A bare number may also stand in a size or a name, so all of its occurrences have to be there.
+            let needed = if has_words(&sought.wording) { given.min(sought.listings) } else { given };
+            if found[at].len() >= needed.max(usize::from(must_occur)) {
+                found[at]
+                    .iter()
+                    .for_each(|start| output.mark(*start..start + text.len(), sought.kind.as_str()));
+            } else {
+                rest.0.insert(text, sought);
+            }
+        }
+        rest
+    }
+}
+
+/// The folded text of all that a listing gives a stylesheet to print. Its facts and packages are only data.
+fn printed_text(input: &Document) -> String {
+    let printed = input.top().children().filter(|it| it.attribute("seq").is_none() && it.name() != "package");
+    printed.map(|node| folded(&node.string_value())).collect()
+}
+
+/// The text as XML holds it, without the numbers of lists and all else that only markup says.
+pub fn characters(text: &RichText) -> Text {
+    let pieces = text.inlines().iter().map(|inline| match inline {
+        Inline::Text(text) | Inline::Link(_, text) => text.clone(),
+        Inline::Tagged(_, content) => characters(content),
+    });
+    pieces.collect()
+}
+
+fn dropped(kind: &str, wording: &str, stylesheet: &str) -> Diagnostic {
+    let start: String = wording.trim().chars().take(60).collect();
+    let message = format!("the stylesheet leaves out `{start}`, which says the required `{kind}`");
+    let remedy = "have it keep that text with its product; to leave one out on purpose, suppress it";
+    Diagnostic::error("required-unprinted", message, remedy).at(Place::file(stylesheet)).in_field(kind)
+}

@@ -1,0 +1,113 @@
+//! How a fact reads when no template gives it words.
+
+use compact_str::format_compact;
+use galley_model::title::{Subject, Title};
+use galley_model::{Fact, FactInfo, FactType, PartName, RichText, Text, has_words, measure};
+use galley_transforms::from_html;
+use rustc_hash::FxHashMap;
+
+use crate::extraction::Extraction;
+
+/// These parts need no name in front of them.
+const PLAIN_PARTS: [&str; 4] = ["value", "unit", "text", "details"];
+
+/// The parts in which `8.8` is a code, and so the same in every language.
+pub struct Codes(FxHashMap<FactType, Vec<PartName>>);
+
+impl Codes {
+    pub fn find(types: &[FactInfo]) -> Self {
+        let of_type = |info: &FactInfo| {
+            let is_code = |part: &&PartName| {
+                info.code_parts.contains(part)
+                    || Title::subject_of_part(&info.label, part.as_str()) == Subject::Code
+            };
+            let parts = if info.parts.is_empty() { &[PartName::VALUE][..] } else { &info.parts };
+            (info.kind.clone(), parts.iter().filter(is_code).cloned().collect())
+        };
+        Self(types.iter().map(of_type).collect())
+    }
+
+    fn has(&self, kind: &FactType, part: &PartName) -> bool {
+        self.0.get(kind).is_some_and(|parts| parts.contains(part))
+    }
+}
+
+/// What a part says in the extraction's language, where that is not its stored text. A number gets the language's
+/// decimal mark. A required fact that holds the key of a phrase says the phrase, unless the key is a code such as
+/// `H300`, which a reader may want to see.
+pub fn localised(extraction: &Extraction, fact: &Fact, part: usize) -> Option<Text> {
+    let (plan, voice, (name, text)) = (extraction.plan, extraction.voice, &fact.parts[part]);
+    if let Some(marked) = voice.with_decimal_mark(text) {
+        let is_number = !(fact.is_verbatim
+            || plan.settings.is_text(fact.kind.as_str())
+            || plan.codes.has(&fact.kind, name));
+        return is_number.then_some(marked);
+    }
+    plan.required(&fact.kind)?;
+    voice.phrases.get(text).filter(|_| has_words(text)).map(Text::from)
+}
+
+/// Whether a part is a measure such as `4,500 kg`, whose separator a load has left as it was typed.
+pub fn is_undecided_measure(extraction: &Extraction, fact: &Fact, part: usize) -> bool {
+    let (plan, (name, text)) = (extraction.plan, &fact.parts[part]);
+    let is_undecided = |number: &str| {
+        let Some((whole, rest)) = number.split_once(['.', ',']) else { return false };
+        let is_as_typed = number.contains(',') || plan.codes.has(&fact.kind, name);
+        is_as_typed && rest.len() == 3 && whole.len() <= 3 && !whole.starts_with('0')
+    };
+    text.contains(['.', ','])
+        && measure::numbers(text).is_some_and(|numbers| numbers.into_iter().any(|at| is_undecided(&text[at])))
+        && !plan.settings.is_text(fact.kind.as_str())
+}
+
+/// One part, with its markup if its type has any.
+pub fn of_part(extraction: &Extraction, fact: &Fact, part: usize) -> RichText {
+    match localised(extraction, fact, part) {
+        Some(text) => RichText::from_plain(&text),
+        None if extraction.plan.settings.fact(fact.kind.as_str()).markup => from_html(&fact.parts[part].1),
+        None => RichText::from_plain(&fact.parts[part].1),
+    }
+}
+
+/// The positions of the parts that say something to a reader.
+pub fn readable_parts(fact: &Fact) -> impl Iterator<Item = usize> + Clone {
+    (0..fact.parts.len()).filter(|part| !PartName::is_for_galley(fact.parts[*part].0.as_str()))
+}
+
+/// A fact's parts with spaces between, as a name or an index term reads.
+pub fn as_it_is(extraction: &Extraction, fact: &Fact) -> RichText {
+    let mut text = RichText::default();
+    for part in readable_parts(fact) {
+        text.push_str(if text.is_empty() { "" } else { " " });
+        text.append(of_part(extraction, fact, part));
+    }
+    text
+}
+
+/// Some parts of a fact, each after its name: `min 5, max 80 kg`. The phrase `label.TYPE.PART` translates a name.
+pub fn with_names(extraction: &Extraction, fact: &Fact, parts: impl Iterator<Item = usize>) -> RichText {
+    let (mut text, mut follows_name) = (RichText::default(), false);
+    for part in parts {
+        let name = fact.parts[part].0.as_str();
+        if !text.is_empty() {
+            text.push_str(if name != "unit" && (follows_name || is_named(name)) { ", " } else { " " });
+        }
+        if is_named(name) {
+            text.push_str(extraction.voice.label(&format_compact!("{}.{name}", fact.kind), &spoken(name)));
+            text.push_str(" ");
+            follows_name = true;
+        }
+        text.append(of_part(extraction, fact, part));
+    }
+    text
+}
+
+/// Whether a part prints after its name.
+pub fn is_named(part: &str) -> bool {
+    !PLAIN_PARTS.contains(&part) && !PartName::is_for_galley(part)
+}
+
+/// A part's name as it prints where no phrase translates it.
+pub fn spoken(part: &str) -> String {
+    part.replace('_', " ")
+}

@@ -1,0 +1,141 @@
+//! Values that are numbers with units and nothing else, such as `1.5 kg`, `≤ 0.05 %` and `20 × 2.5 mm`.
+//!
+//! A load gives their numbers a decimal point, as it does a bare number, and a build gives them the edition's mark.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{Text, currency};
+
+/// Longer text is a description.
+const MOST_BYTES: usize = 60;
+const UNITS: &str = "nm µm μm mm cm dm m km in inch ft yd \" ″ µg μg mg g kg t lb lbs oz µl μl µL ml mL cl dl l L hl \
+    gal ms s min h Hz kHz MHz GHz mV V kV mA A mAh Ah mW W kW MW Wh kWh VA kVA J kJ kcal N daN kN Nm Pa hPa kPa MPa \
+    mbar bar psi ° °C °F K % ‰ ppm ppb dB dB(A) lm lx Ω kΩ MΩ pF nF µF μF mmol mol M rpm U PS hp kB MB GB TB";
+/// Right after a number, these are more often part of a code, as in the storage class `6.1A`.
+const SPACED_UNITS: &str = "A K M U";
+/// These make a measure of a number that has no unit.
+const SIGNS: &str = "<>≤≥±~≈Ø⌀";
+/// These join the numbers of a range or of dimensions.
+const JOINTS: &str = "-–−+×x*/…";
+const GROUPING_SPACES: [char; 4] = [' ', '\u{A0}', '\u{202F}', '\u{2009}'];
+
+/// Where the numbers of a text are, in bytes.
+pub type Numbers = SmallVec<[Range<usize>; 2]>;
+
+/// Units may be squared or cubed, and divided by one another. A currency's sign counts as one.
+pub fn is_unit(word: &str) -> bool {
+    let is_simple = |unit: &str| {
+        let unit = unit.trim_end_matches(['²', '³', '2', '3']);
+        UNITS.split(' ').any(|known| known == unit) || currency::is_sign(unit)
+    };
+    currency::is_sign(word) || word.split(['/', '·']).all(is_simple)
+}
+
+/// The numbers of a measure. None for any other text, a bare number included.
+pub fn numbers(text: &str) -> Option<Numbers> {
+    if text.len() > MOST_BYTES {
+        return None;
+    }
+    let (mut numbers, mut end, mut is_measure) = (Numbers::new(), 0, false);
+    loop {
+        let start = next_number(text, end);
+        let gap = &text[end..start];
+        if end > 0 && SPACED_UNITS.split(' ').any(|unit| unit == gap) {
+            return None;
+        }
+        for word in gap.split_whitespace() {
+            let unit = word.trim_matches(|c| SIGNS.contains(c) || JOINTS.contains(c));
+            if !unit.is_empty() && !is_unit(unit) && !is_unit(word) {
+                return None;
+            }
+            is_measure |= !unit.is_empty() || word.contains(|c| SIGNS.contains(c));
+        }
+        if start == text.len() {
+            return (is_measure && !numbers.is_empty()).then_some(numbers);
+        }
+        end = start + number_length(&text[start..]);
+        numbers.push(start..end);
+    }
+}
+
+/// The first digit from `from` on that is not the power of a unit, as that of `mm2` is.
+fn next_number(text: &str, from: usize) -> usize {
+    let is_power = |at: usize| text[..at].ends_with('m') && text[at..].starts_with(['2', '3']);
+    let mut digits = text[from..].match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| from + at);
+    digits.find(|at| !is_power(*at)).unwrap_or(text.len())
+}
+
+/// Digits with the marks and spaces that may group them, and the dash that stands for no cents, as in `12,–`.
+fn number_length(text: &str) -> usize {
+    let digits_at = |at: usize| text[at..].bytes().take_while(u8::is_ascii_digit).count();
+    let (mut end, mut has_mark) = (digits_at(0), false);
+    while let Some(next) = text[end..].chars().next() {
+        let after = end + next.len_utf8();
+        match digits_at(after) {
+            0 if ".,".contains(next) && text[after..].starts_with(['-', '–', '—']) => {
+                return text.len() - text[after..].trim_start_matches(['-', '–', '—']).len();
+            }
+            digits @ 1.. if ".,'’".contains(next) => (end, has_mark) = (after + digits, true),
+            3 if !has_mark && GROUPING_SPACES.contains(&next) => end = after + 3,
+            _ => break,
+        }
+    }
+    end
+}
+
+/// Whether it is a number as the store holds it, and has a decimal point. `01.02` is a code.
+fn has_decimal_point(number: &str) -> bool {
+    let is_digits = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
+    number.strip_prefix(['-', '+']).unwrap_or(number).split_once('.').is_some_and(|(whole, fraction)| {
+        let is_padded = whole.len() > 1 && whole.starts_with('0');
+        is_digits(whole) && is_digits(fraction) && !fraction.is_empty() && !is_padded
+    })
+}
+
+/// A bare number or a measure with `mark` for each decimal point. None where the text has no decimal point.
+pub fn with_decimal_mark(text: &str, mark: char) -> Option<Text> {
+    if text.len() > MOST_BYTES || !text.contains('.') {
+        return None;
+    }
+    let numbers = if has_decimal_point(text) { smallvec::smallvec![0..text.len()] } else { numbers(text)? };
+    let (mut marked, mut done) = (Text::default(), 0);
+    for number in numbers.into_iter().filter(|number| has_decimal_point(&text[number.clone()])) {
+        let point = number.start + text[number].find('.')?;
+        marked.push_str(&text[done..point]);
+        marked.push(mark);
+        done = point + 1;
+    }
+    (done > 0).then(|| marked + &text[done..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_measures_get_the_mark() {
+        for (stored, printed) in [
+            ("1.250", "1,250"),
+            ("-0.5", "-0,5"),
+            ("1.250 kg", "1,250 kg"),
+            ("±0.05", "±0,05"),
+            (">99.5%", ">99,5%"),
+            ("1.5 x 2.5 mm2", "1,5 x 2,5 mm2"),
+            ("0.8–1.2 g/cm³", "0,8–1,2 g/cm³"),
+            ("Fr. 12.50", "Fr. 12,50"),
+        ] {
+            assert_eq!(with_decimal_mark(stored, ',').as_deref(), Some(printed));
+        }
+    }
+
+    #[test]
+    fn codes_and_words_do_not() {
+        for text in
+            ["1.2.3", "01.02", "USB 3.0", "1.6 TDI", "6.1A", "1.1-2.3", "1.200,5 kg", "5 kg.", "12", "1."]
+        {
+            assert_eq!(with_decimal_mark(text, ','), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The currency of each row of a price column. It comes from the sheet or from `--currency`, and is never guessed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use galley_model::{Currency, Diagnostic, currency};
+
+use super::mapping::Column;
+
+/// Each sign in a column, with its currency.
+pub type Signs = BTreeMap<String, Currency>;
+
+pub enum Denomination<'a> {
+    /// The title names it, or the amounts' one sign does.
+    Named(Currency),
+    /// The sheet names none.
+    Given(Currency),
+    /// Another column has a code or a sign for each row. `otherwise` is for its empty cells.
+    Column { column: &'a Column, signs: Signs, otherwise: Option<Currency> },
+    /// The amounts have the signs of several currencies.
+    Signs { signs: Signs, otherwise: Option<Currency> },
+}
+
+impl<'a> Denomination<'a> {
+    /// `codes` is the sheet's column of currencies, and `given` are those of `--currency`.
+    pub fn of(prices: &Column, codes: Option<&'a Column>, given: &[Currency]) -> Result<Self, Diagnostic> {
+        let priced = || prices.cells.iter().enumerate().filter(|(_, cell)| is_price(cell));
+        let default = || given.first().cloned().ok_or_else(|| unnamed(prices));
+        let resolve = |signs: BTreeSet<&str>| {
+            let resolved =
+                signs.into_iter().map(|sign| Ok((sign.to_owned(), meant_by(sign, prices, given)?)));
+            resolved.collect::<Result<Signs, Diagnostic>>()
+        };
+        let of_title =
+            prices.title.sign.as_deref().or(prices.unit.as_deref().filter(|it| currency::is_sign(it)));
+        if let Some(column) = codes {
+            let signs = BTreeSet::from_iter(priced().map(|(row, _)| column.cells[row].as_str()));
+            let otherwise = match of_title {
+                _ if !signs.contains("") => None,
+                Some(sign) => Some(meant_by(sign, prices, given)?),
+                None => Some(default()?),
+            };
+            let signs = resolve(signs.into_iter().filter(|sign| !sign.is_empty()).collect())?;
+            return Ok(Self::Column { column, signs, otherwise });
+        }
+        let of_rows = BTreeSet::from_iter(priced().map(|(_, cell)| sign_in(cell)));
+        // Where the title says `CAD`, that is what `$` means.
+        let titled = of_title.map(|sign| meant_by(sign, prices, given)).transpose()?;
+        if let Some(currency) =
+            titled.as_ref().filter(|it| of_rows.iter().flatten().all(|sign| it.has_sign(sign)))
+        {
+            return Ok(Self::Named(currency.clone()));
+        }
+        let signs = resolve(of_rows.iter().flatten().copied().collect())?;
+        match Vec::from_iter(BTreeSet::from_iter(signs.values()))[..] {
+            [] => default().map(Self::Given),
+            [only] if titled.is_none() && (given.is_empty() || given.contains(only)) => {
+                Ok(Self::Named(only.clone()))
+            }
+            _ => {
+                let otherwise =
+                    of_rows.contains(&None).then(|| titled.map_or_else(default, Ok)).transpose()?;
+                Ok(Self::Signs { signs, otherwise })
+            }
+        }
+    }
+
+    pub fn currencies(&self) -> Vec<&Currency> {
+        match self {
+            Self::Named(currency) | Self::Given(currency) => vec![currency],
+            Self::Column { signs, otherwise, .. } | Self::Signs { signs, otherwise } => {
+                signs.values().chain(otherwise).collect()
+            }
+        }
+    }
+}
+
+/// As the feed decides it: a cell that is empty, zero or a word is on request.
+pub fn is_price(cell: &str) -> bool {
+    cell.contains(|c| matches!(c, '1'..='9'))
+}
+
+fn sign_in(amount: &str) -> Option<&str> {
+    let sides = amount
+        .split(|c: char| c.is_ascii_digit())
+        .map(|side| side.trim_start_matches([',', '.', '-', '–']).trim());
+    sides.into_iter().find(|side| currency::codes_of(side).next().is_some())
+}
+
+fn meant_by(sign: &str, prices: &Column, given: &[Currency]) -> Result<Currency, Diagnostic> {
+    let codes = Vec::from_iter(currency::codes_of(sign));
+    let only = codes.first().filter(|_| codes.len() == 1).and_then(|code| code.parse().ok());
+    only.or_else(|| given.iter().find(|it| it.has_sign(sign)).cloned()).ok_or_else(|| {
+        let (message, remedy) = match codes.first() {
+            Some(first) => (
+                format!("`{sign}` may be {}", codes.join(" or ")),
+                format!("say which, as in `--currency {first}`"),
+            ),
+            None => {
+                (format!("`{sign}` is no currency"), "write its code in the sheet, such as `EUR`".to_owned())
+            }
+        };
+        Diagnostic::error("no-currency", message, remedy).in_field(&prices.name)
+    })
+}
+
+fn unnamed(prices: &Column) -> Diagnostic {
+    let message = "the sheet does not say which currency these prices are in";
+    Diagnostic::error("no-currency", message, "name it, as in `--currency EUR`").in_field(&prices.name)
+}

@@ -1,0 +1,45 @@
+//! The rows of a product sheet that are no products: a row of units under the titles, and totals.
+
+use galley_model::{measure, title::Vocabulary};
+use galley_sources::is_total;
+
+use super::mapping::Column;
+
+/// What a units row has under a column that has no unit.
+const KINDS_OF_VALUE: Vocabulary =
+    Vocabulary("text string number numeric zahl date datum texte nombre texto - –");
+
+/// The cells of a row that has been taken out, one for each column.
+pub struct OtherRow(pub Vec<String>);
+
+/// Takes them out, and gives each column its unit.
+pub fn take_other_rows(columns: &mut [Column]) -> Vec<OtherRow> {
+    let filled =
+        |row: usize| columns.iter().map(move |it| it.cells[row].as_str()).filter(|cell| !cell.is_empty());
+    let count = columns.first().map_or(0, |column| column.cells.len());
+    let has_units = count > 1
+        && filled(0).any(|cell| measure::is_unit(bare(cell)))
+        && filled(0).all(|cell| {
+            measure::is_unit(bare(cell)) || bare(cell) != cell || KINDS_OF_VALUE.has(&cell.to_lowercase())
+        });
+    // A product may be called Total, but then it has a number before that name.
+    let is_sum = |row: usize| {
+        let mut cells = filled(row);
+        cells.next().is_some_and(is_total) && !cells.any(galley_model::has_words)
+    };
+    let is_other = Vec::from_iter((0..count).map(|row| (has_units && row == 0) || is_sum(row)));
+    let rows = (0..count).filter(|row| is_other[*row]);
+    let taken = rows.map(|row| OtherRow(columns.iter().map(|it| it.cells[row].clone()).collect())).collect();
+    for column in columns {
+        column.unit =
+            Some(bare(&column.cells[0])).filter(|it| has_units && measure::is_unit(it)).map(str::to_owned);
+        let mut is_other = is_other.iter();
+        column.cells.retain(|_| is_other.next() == Some(&false));
+    }
+    taken
+}
+
+/// Without the brackets around it.
+fn bare(cell: &str) -> &str {
+    cell.strip_prefix(['(', '[']).and_then(|it| it.strip_suffix([')', ']'])).unwrap_or(cell)
+}

@@ -1,0 +1,95 @@
+//! Records what an edited translation was made of, so that it becomes stale when that text changes.
+
+use std::collections::BTreeSet;
+
+use galley_model::settings::Languages;
+use galley_model::{FactValue, ItemId, Language, is_stale};
+use galley_store::edits::{Edit, Layer, Presence, RowId};
+use galley_store::{FactTable, Scope, Transaction};
+
+use super::Operation;
+use super::draft::Draft;
+use super::typed::Typed;
+use crate::Result;
+
+/// Call it once all operations are applied, since one save may change a text and its translation together.
+pub fn record_sources(
+    draft: &mut Draft,
+    operations: &[Typed],
+    snapshot: &Transaction,
+    languages: &Languages,
+) -> Result<()> {
+    let is_tagged = |it: &&Operation| matches!(it.row(), RowId::Fact { language: Some(_), .. });
+    let operations = Vec::from_iter(operations.iter().map(|typed| &typed.operation).filter(is_tagged));
+    let items =
+        Vec::from_iter(BTreeSet::from_iter(operations.iter().filter_map(|it| it.row().item().cloned())));
+    if items.is_empty() {
+        return Ok(());
+    }
+    let (loaded, shown) =
+        (snapshot.facts_in(Layer::Loaded, Scope::Items(&items))?, snapshot.facts(Scope::Items(&items))?);
+    for operation in operations {
+        let row @ RowId::Fact { item, language: Some(language), .. } = operation.row() else { continue };
+        let edit = match (draft.edit(row).cloned(), operation) {
+            (Some(edit), _) if languages.is_source(language.as_str()) => Edit { is_source: true, ..edit },
+            (edit, Operation::Add { .. } | Operation::Set { .. })
+                if !languages.is_source(language.as_str()) =>
+            {
+                let translates = source(draft, row, &shown, languages);
+                match edit {
+                    Some(edit) => Edit { translates, ..edit },
+                    // The value is the loaded one, so saving it can only be meant to confirm it.
+                    None if translates.is_some()
+                        && is_outdated(&loaded, item, row, translates.as_deref(), languages) =>
+                    {
+                        let beneath = draft.loaded.get(row).cloned().unwrap_or_default();
+                        Edit { translates, beneath, ..Edit::new(Presence::Changed) }
+                    }
+                    None => continue,
+                }
+            }
+            _ => continue,
+        };
+        draft.put(row, Some(edit));
+    }
+    Ok(())
+}
+
+fn is_row(value: &FactValue, row: &RowId) -> bool {
+    let RowId::Fact { kind, seq, part, language, .. } = row else { return false };
+    let language = language.as_ref().map_or("", Language::as_str);
+    (value.kind, value.seq, value.part, value.language) == (kind.as_str(), *seq, part.as_str(), language)
+}
+
+/// The text that the row translates, as it will be after the save.
+fn source(draft: &Draft, row: &RowId, shown: &FactTable, languages: &Languages) -> Option<String> {
+    let RowId::Fact { item, kind, seq, part, .. } = row else { return None };
+    languages.default.and_broader().map(Some).chain([None]).find_map(|language| {
+        let source =
+            RowId::Fact { item: item.clone(), kind: kind.clone(), seq: *seq, part: part.clone(), language };
+        match draft.after.contains_key(&source) {
+            true => draft.drafted(&source)?.remove("value"),
+            false => shown.of(item.as_str()).find(|it| is_row(it, &source)).map(|it| it.value.to_owned()),
+        }
+    })
+}
+
+/// Whether the loaded translation was made of another text than `source`.
+fn is_outdated(
+    loaded: &FactTable,
+    item: &ItemId,
+    row: &RowId,
+    source: Option<&str>,
+    languages: &Languages,
+) -> bool {
+    let values = Vec::from_iter(loaded.of(item.as_str()));
+    let made_from = |it: &FactValue<'_>| match it.source {
+        "" => it.current_source(&values, languages).map(str::to_owned),
+        own => Some(own.to_owned()),
+    };
+    values
+        .iter()
+        .find(|it| is_row(it, row))
+        .and_then(made_from)
+        .is_some_and(|made_from| is_stale(&made_from, source))
+}

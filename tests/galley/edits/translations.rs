@@ -1,0 +1,39 @@
+//! Edits of a text and of its translations.
+
+use galley_store::testing::TestDatabase;
+
+use super::desk::{Desk, fact, set};
+
+#[test]
+fn edit_stale_de_counts_as_missing_until_it_is_saved_again() {
+    let settings = "facts.hazard.required = true\npublications.p.editions.de.language = 'de'";
+    let items = [("items.csv", "id,name,name@de,hazard,hazard@de\na,Solvent,Löser,Irritant,Reizend")];
+    let desk = Desk::new(TestDatabase::sqlite().unwrap(), settings, &items);
+    let german = || {
+        let output = desk.project.command("build --no-pdf").output().unwrap();
+        match output.status.success() {
+            true => Ok(desk.project.read("out/p/master/catalog.de.xml")),
+            false => Err(String::from_utf8(output.stderr).unwrap()),
+        }
+    };
+    let change = desk.save(&[set(fact("a", "hazard"), "value", "Fatal if inhaled")]);
+    assert!(german().unwrap_err().contains("stale-translation"));
+    desk.undo(change).unwrap();
+    assert!(german().unwrap().contains("Reizend"));
+
+    desk.save(&[
+        set(fact("a", "hazard"), "value", "An irritant"),
+        set(fact("a", "name"), "value", "Thinner"),
+    ]);
+    desk.save(&[set(fact("a", "hazard@de"), "value", "Reizend")]);
+    let catalog = german().unwrap();
+    assert!(
+        catalog.contains("Reizend") && catalog.contains("Thinner") && !catalog.contains("Löser"),
+        "{catalog}"
+    );
+
+    desk.save(&[set(fact("a", "hazard"), "value", "Fatal"), set(fact("a", "hazard@de"), "value", "Tödlich")]);
+    assert!(german().unwrap().contains("Tödlich"));
+    desk.save(&[set(fact("a", "hazard"), "value", "Harmless")]);
+    assert!(german().unwrap_err().contains("stale-translation"));
+}

@@ -42,7 +42,7 @@ pub use inspect::{Inspected, inspect};
 pub use notes::{Counts, Event, Notes, Stage};
 pub use outline::Outline;
 pub use plan::{Fragment, Instructions, Plan, suggest};
-pub use prices::{PriceCounts, Pricing, Stock, Tabs};
+pub use prices::{PriceCounts, PriceEnd, Pricing, Stock, Tabs};
 pub use style::Style;
 pub use translatable::{holds_words, is_neutral};
 pub use voice::Voice;

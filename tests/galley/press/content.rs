@@ -61,3 +61,26 @@ fn a_press_file_that_somebody_has_changed_is_not_replaced() {
     assert!(said(&outcome(&project, "press"))[0].starts_with("error not-overwritten"));
     assert_eq!([project.read(&file), project.read(&ticket)], ["Trapped by the printer", &before]);
 }
+
+#[test]
+fn press_expired_prices_have_to_be_confirmed() {
+    let project = list();
+    let dated = "sku,currency,amount,list,min_quantity,valid_to
+T1,EUR,1.00,,10,2020-06-30
+T2,EUR,2.00,,10,2020-09-30
+T3,EUR,3.00,,10,2020-01-31
+T1,CHF,4.00,,10,9999-12-31
+T2,CHF,5.00,staff,,2020-06-30
+";
+    project.write("data/prices.dated.csv", dated);
+    project.run("build --date 2020-06-01");
+    project.run("approve 1");
+    let refusal = "error press-prices-expired: `north` has prices that have ended; \
+        the first was that of T1, valid until 2020-06-30";
+    assert_eq!(said(&outcome(&project, "press")), [refusal]);
+    assert!(project.names("runs/1/press").is_empty());
+    assert_eq!(said(&outcome(&project, "press --allow-expired")), [""; 0]);
+
+    project.write("runs/1/run.json", project.read("runs/1/run.json").replace("prices_end", "not_recorded"));
+    assert!(said(&outcome(&project, "press"))[0].starts_with("warning press-prices-unchecked"));
+}

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::settings::Edition;
-use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList};
+use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList, Sku};
 use galley_store::Transaction;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,16 @@ pub struct PriceCounts {
     /// How many of the `priced` come from each of the edition's `price_lists`. The others are in no list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub lists: BTreeMap<PriceList, u64>,
+    /// Of the prices that print, the one that ends first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_end: Option<PriceEnd>,
+}
+
+/// The last day on which a SKU's price is valid.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PriceEnd {
+    pub day: Date,
+    pub sku: Sku,
 }
 
 #[derive(Default)]
@@ -34,6 +44,14 @@ pub struct Doubts {
 }
 
 impl PriceCounts {
+    pub fn note_end(&mut self, printed: &Price) {
+        if let Some(day) = printed.terms.as_ref().and_then(|terms| terms.valid_to)
+            && self.first_end.as_ref().is_none_or(|first| day < first.day)
+        {
+            self.first_end = Some(PriceEnd { day, sku: printed.sku.clone() });
+        }
+    }
+
     pub fn add_priced(&mut self, first_line: &Price) {
         self.priced += 1;
         if let Some(list) = first_line.terms.as_ref().and_then(|terms| terms.list.as_ref()) {

@@ -20,7 +20,7 @@ use crate::content::ItemNo;
 use crate::outline::{Node, Outline};
 use crate::plan::Plan;
 
-pub use doubts::PriceCounts;
+pub use doubts::{PriceCounts, PriceEnd};
 pub use tabs::Tabs;
 
 /// The packages that a base prints, by SKU.
@@ -144,6 +144,7 @@ impl Pricing<'_> {
             for (wording, (line, price)) in wording.iter().cycle().zip(chosen.iter().enumerate()) {
                 wording.write_line(&phrases, price, line > 0 || !is_priced, &mut xml, &mut text);
                 remarks.extend(wording.remarks(price));
+                counts.note_end(price);
                 tabs.offer(position, &text, lines);
                 problems.extend(self.excess_decimals(wording, price, *item));
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use galley_extract::PriceEnd;
 use galley_model::Diagnostic;
 use galley_model::settings::Edition;
 use galley_store::Fingerprints;
@@ -58,7 +59,11 @@ impl Gathered {
                 indexes: side_files.map(&mut keep).collect(),
                 proof: proof.map(&mut keep),
                 shared_prices,
-                prices_end: PricesEnd::Unknown,
+                prices_end: match extracted.priced(edition).and_then(|priced| priced.counts.first_end.clone())
+                {
+                    Some(PriceEnd { day, sku }) => PricesEnd::After { day, sku },
+                    None => PricesEnd::Never,
+                },
             });
         }
     }

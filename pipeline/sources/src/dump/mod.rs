@@ -147,7 +147,16 @@ impl Dump<'_> {
             "basis",
             "daily",
         ];
-        self.table(Table::Prices, &columns, |file| {
+        // The last three are written only where a price has one of them.
+        let mut width = columns.len() - 3;
+        for currency in snapshot.currencies()? {
+            let mut terms = snapshot.prices(&currency)?.into_iter().filter_map(|price| price.terms);
+            if terms.any(|it| it.territory.is_some() || it.basis != PriceBasis::Net || it.is_daily) {
+                width = columns.len();
+                break;
+            }
+        }
+        self.table(Table::Prices, &columns[..width], |file| {
             for currency in snapshot.currencies()? {
                 for price in snapshot.prices(&currency)? {
                     let (amount, it) =
@@ -163,7 +172,7 @@ impl Dump<'_> {
                         text(it.is_daily.then_some(true)),
                     ];
                     let offer = [price.sku.as_str(), currency.as_str(), &amount];
-                    file.row(offer.into_iter().chain(terms.iter().map(String::as_str)))?;
+                    file.row(offer.into_iter().chain(terms.iter().map(String::as_str)).take(width))?;
                 }
             }
             Ok(())

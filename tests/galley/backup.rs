@@ -14,6 +14,7 @@ galley_store::on_each_database!(
     a_restore_destroys_no_newer_work,
     edit_bit_flip_stops_the_build_and_the_backup,
     edits_without_checksums_get_them,
+    damaged_rows_of_a_clone_are_not_merged,
 );
 
 const BUILD: &str = "build --no-pdf --strict";
@@ -172,6 +173,22 @@ fn edits_without_checksums_get_them(database: TestDatabase) {
     assert_prints(&desk.project, "100 ppm");
     on_journal(&desk, "UPDATE galley_changes SET body = replace(body, '100 ppm', '900 ppm')");
     assert_refused(&desk.project, BUILD, &["store-damaged"]);
+}
+
+fn damaged_rows_of_a_clone_are_not_merged(database: TestDatabase) {
+    let desk = edited(database);
+    desk.project.run("clone catalog spring");
+    let sql = "UPDATE galley_written SET body = replace(body, 'B1', 'A1') WHERE writer LIKE 'the clone%'";
+    match desk.database.url() {
+        Some(_) => desk.database.run(sql).unwrap(),
+        None => {
+            rusqlite::Connection::open(desk.project.path("galley.db")).unwrap().execute_batch(sql).unwrap()
+        }
+    }
+    desk.project.replace("data/items.csv", "Base", "Lye");
+    for command in [BUILD, "backup"] {
+        assert_refused(&desk.project, command, &["store-damaged"]);
+    }
 }
 
 /// The desk's connections are still open, so the files are as a kill would leave them.

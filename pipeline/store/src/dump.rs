@@ -24,7 +24,11 @@ struct Table {
 /// teach `Restoring::fill` to take the rows as they are listed here.
 const TABLES: [Table; 6] = [
     Table { name: "galley_writers", columns: &["name", "kind", "digest", "report"], key_width: 1 },
-    Table { name: "galley_written", columns: &["shelf", "writer", "batch", "source", "body"], key_width: 3 },
+    Table {
+        name: "galley_written",
+        columns: &["shelf", "writer", "batch", "source", "checksum", "body"],
+        key_width: 3,
+    },
     Table { name: "galley_shelves", columns: &["name", "fingerprint", "directory"], key_width: 1 },
     Table { name: "galley_pages", columns: &["shelf", "digest", "body"], key_width: 2 },
     Table { name: "galley_outlines", columns: &["publication", "fingerprint", "body"], key_width: 1 },
@@ -65,16 +69,14 @@ impl Store {
         for table in &TABLES {
             for key in table.keys(&snapshot)? {
                 let cells = table.row(&snapshot, &key)?;
-                match (table.name, &cells[..]) {
-                    ("galley_pages" | "galley_shelves", [_, digest, body])
-                        if Fingerprint::parse(digest) != Some(Fingerprint::of_bytes(body.as_bytes())) =>
-                    {
-                        damage = Some(snapshot.damaged());
-                    }
-                    ("galley_written", [_, writer, .., body]) => {
-                        rows.get_mut(writer).into_iter().for_each(|digest| digest.write(body.as_bytes()));
-                    }
-                    _ => {}
+                if let ("galley_pages" | "galley_shelves" | "galley_written", [.., digest, body]) =
+                    (table.name, &cells[..])
+                    && Fingerprint::parse(digest) != Some(Fingerprint::of_bytes(body.as_bytes()))
+                {
+                    damage = Some(snapshot.damaged());
+                }
+                if let ("galley_written", [_, writer, .., body]) = (table.name, &cells[..]) {
+                    rows.get_mut(writer).into_iter().for_each(|digest| digest.write(body.as_bytes()));
                 }
                 write(table.name, &cells)?;
             }

@@ -1,6 +1,6 @@
 //! The schema's versions. A released migration is never edited: a change is one more entry.
 
-use galley_model::{Diagnostic, Place};
+use galley_model::{Diagnostic, Fingerprint, Place};
 
 use crate::Result;
 use crate::connection::{Connection, damaged};
@@ -9,6 +9,8 @@ use crate::connection::{Connection, damaged};
 struct Migration {
     sqlite: &'static str,
     postgres: &'static str,
+    /// What is to be done after the script, and cannot be said in SQL.
+    then: Option<fn(&mut Connection) -> Result<()>>,
 }
 
 macro_rules! migration {
@@ -16,11 +18,16 @@ macro_rules! migration {
         Migration {
             sqlite: include_str!(concat!("../migrations/sqlite/", $file)),
             postgres: include_str!(concat!("../migrations/postgres/", $file)),
+            then: None,
         }
     };
 }
 
-const MIGRATIONS: &[Migration] = &[migration!("1-tables.sql"), migration!("2-changes.sql")];
+const MIGRATIONS: &[Migration] = &[
+    migration!("1-tables.sql"),
+    migration!("2-changes.sql"),
+    Migration { then: Some(add_checksums), ..migration!("3-checksums.sql") },
+];
 
 /// Whether the schema is this program's. A newer one is refused.
 pub(crate) fn is_current(connection: &mut Connection) -> Result<bool> {
@@ -35,7 +42,24 @@ pub(crate) fn upgrade(connection: &mut Connection) -> Result<()> {
 fn apply(connection: &mut Connection, migrations: &[Migration]) -> Result<()> {
     for (done, migration) in migrations.iter().enumerate().skip(version(connection, migrations.len())?) {
         connection.run(if connection.is_sqlite() { migration.sqlite } else { migration.postgres })?;
+        migration.then.map_or(Ok(()), |then| then(connection))?;
         connection.run(&format!("UPDATE galley_store SET version = {}", done + 1))?;
+    }
+    Ok(())
+}
+
+/// Batches are fetched one at a time, since all of them may not fit in memory.
+fn add_checksums(connection: &mut Connection) -> Result<()> {
+    const THIS_ONE: &str = "WHERE shelf = $1 AND writer = $2 AND batch = CAST($3 AS BIGINT)";
+    let keys = connection.fetch("SELECT shelf, writer, CAST(batch AS TEXT) FROM galley_written", &[])?;
+    for [shelf, writer, batch] in &keys {
+        for [body] in connection
+            .fetch(&format!("SELECT body FROM galley_written {THIS_ONE}"), &[shelf, writer, batch])?
+        {
+            let checksum = Fingerprint::of_bytes(body.as_bytes()).to_string();
+            let sql = format!("UPDATE galley_written SET checksum = $4 {THIS_ONE}");
+            connection.execute(&sql, &[shelf, writer, batch, &checksum])?;
+        }
     }
     Ok(())
 }
@@ -84,7 +108,7 @@ mod tests {
 
     /// Upgrades as a later Galley would, which has these further migrations.
     fn upgrade_with(database: &TestDatabase, further: &[&'static str]) -> Result<()> {
-        let further = further.iter().map(|sql| Migration { sqlite: sql, postgres: sql });
+        let further = further.iter().map(|sql| Migration { sqlite: sql, postgres: sql, then: None });
         let migrations: Vec<_> = MIGRATIONS.iter().copied().chain(further).collect();
         let mut connection = Connection::open(&Location::parse(database.folder(), database.url())?)?;
         connection.run("BEGIN")?;

@@ -235,13 +235,15 @@ impl Transaction {
 
     fn batches(&self, condition: &str, parameters: &[&str]) -> Result<Vec<Batch>> {
         let sql = format!(
-            "SELECT kind, writer, CAST(batch AS TEXT), source, body
+            "SELECT kind, writer, CAST(batch AS TEXT), source, body, checksum
              FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1 {condition}"
         );
-        let batches = self.fetch(&sql, parameters)?.into_iter().map(|[kind, writer, batch, source, body]| {
-            let kind = WriterKind::parse(&kind)?;
-            Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
-        });
+        let batches =
+            self.fetch(&sql, parameters)?.into_iter().map(|[kind, writer, batch, source, body, checksum]| {
+                let is_whole = Fingerprint::parse(&checksum) == Some(Fingerprint::of_bytes(body.as_bytes()));
+                let kind = WriterKind::parse(&kind).filter(|_| is_whole)?;
+                Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
+            });
         let batches: BTreeMap<_, _> = batches.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
         let numbered = batches.into_iter().enumerate();
         Ok(numbered
@@ -294,8 +296,12 @@ impl BatchWriter<'_> {
     fn write(&mut self, shelf: &Shelf, body: &str) -> Result<()> {
         let Some(transaction) = self.transaction else { return Ok(()) };
         self.batches += 1;
-        let sql = "INSERT INTO galley_written VALUES ($1, $2, CAST($3 AS BIGINT), $4, $5)";
-        transaction.execute(sql, &[&shelf.name(), &self.name, &self.batches.to_string(), &self.source, body])
+        let sql = "INSERT INTO galley_written VALUES ($1, $2, CAST($3 AS BIGINT), $4, $5, $6)";
+        let checksum = Fingerprint::of_bytes(body.as_bytes()).to_string();
+        transaction.execute(
+            sql,
+            &[&shelf.name(), &self.name, &self.batches.to_string(), &self.source, body, &checksum],
+        )
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -139,6 +139,7 @@ fn an_older_store_is_upgraded_and_newer_edits_are_refused(database: TestDatabase
         Some(_) => desk.database.run(sql).unwrap(),
         None => rusqlite::Connection::open(desk.project.path(file)).unwrap().execute_batch(sql).unwrap(),
     };
+    run("galley.db", "ALTER TABLE galley_written DROP COLUMN checksum");
     run("galley.db", "DROP TABLE IF EXISTS galley_changes; UPDATE galley_store SET version = 1");
     desk.project.run("check --no-pdf");
     desk.project.run("load");

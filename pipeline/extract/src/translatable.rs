@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use galley_locale::{Phrases, Word};
 use galley_model::{
-    FactValue, Kind, Language, PartName, Phrase, Settings, Stale, Text, TextKey, Translatable, has_words,
+    Fact, FactValue, Kind, Language, PartName, Phrase, Settings, Stale, Text, TextKey, Translatable,
+    has_words,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -144,7 +145,7 @@ impl<'p, 'a> Finder<'p, 'a> {
                 translation,
                 stale: self.own_stale(stale).filter(|_| translation.is_none()),
                 context: "",
-                is_html: self.plan.settings.fact(kind).markup,
+                is_html: self.plan.settings.fact(kind).markup || Fact::is_html(source),
             })
         });
         let mut texts: Vec<_> = texts.collect();

@@ -60,12 +60,15 @@ pub fn is_undecided_measure(extraction: &Extraction, fact: &Fact, part: usize) -
         && !plan.settings.is_text(fact.kind.as_str())
 }
 
-/// One part, with its markup if its type has any.
+/// One part, with its markup if it has any.
 pub fn of_part(extraction: &Extraction, fact: &Fact, part: usize) -> RichText {
+    let stored = &fact.parts[part].1;
     match localised(extraction, fact, part) {
         Some(text) => RichText::from_plain(&text),
-        None if extraction.plan.settings.fact(fact.kind.as_str()).markup => from_html(&fact.parts[part].1),
-        None => RichText::from_plain(&fact.parts[part].1),
+        None if extraction.plan.settings.fact(fact.kind.as_str()).markup || Fact::is_html(stored) => {
+            from_html(stored)
+        }
+        None => RichText::from_plain(stored),
     }
 }
 

@@ -64,6 +64,13 @@ pub struct Fact {
 }
 
 impl Fact {
+    /// A value that starts with this is HTML, even if its type has no `markup`.
+    pub const HTML_START: &str = "<html>";
+
+    pub fn is_html(value: &str) -> bool {
+        value.starts_with(Self::HTML_START)
+    }
+
     pub fn new<'a>(kind: &str, seq: u32, parts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let parts = parts.into_iter().map(|(part, text)| (part.into(), text.into())).collect();
         Self { kind: kind.into(), seq, parts, is_verbatim: false }

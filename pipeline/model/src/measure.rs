@@ -52,6 +52,8 @@ pub fn numbers(text: &str) -> Option<Numbers> {
             }
             is_measure |= !unit.is_empty() || word.contains(|c| SIGNS.contains(c));
         }
+        // A hyphen may join the parts of a code, but these join the ends of a range.
+        is_measure |= end > 0 && start < text.len() && gap.contains(['–', '…']);
         if start == text.len() {
             return (is_measure && !numbers.is_empty()).then_some(numbers);
         }
@@ -121,6 +123,7 @@ mod tests {
             ("-0.5", "-0,5"),
             ("1.250 kg", "1,250 kg"),
             ("±0.05", "±0,05"),
+            ("0.5–2.5", "0,5–2,5"),
             (">99.5%", ">99,5%"),
             ("1.5 x 2.5 mm2", "1,5 x 2,5 mm2"),
             ("0.8–1.2 g/cm³", "0,8–1,2 g/cm³"),

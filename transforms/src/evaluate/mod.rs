@@ -313,7 +313,7 @@ impl<'a> Run<'a> {
         let wording = if self.is_reread || self.is_key { None } else { self.environment.wording(fact, part) };
         match wording {
             Some(wording) => self.draft.push_str(&wording),
-            None if self.environment.is_markup(fact.kind.as_str()) => {
+            None if self.environment.is_markup(fact.kind.as_str()) || Fact::is_html(&fact.parts[part].1) => {
                 self.draft.push_rich(&from_html(&fact.parts[part].1))
             }
             None => self.draft.push_str(&fact.parts[part].1),

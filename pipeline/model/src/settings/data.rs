@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
-use crate::{FactType, Sku, status, xml};
+use crate::{FactType, Sku, Text, status, xml};
 
 /// `[data]`: what the files in data/ cannot say about themselves.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -19,6 +21,19 @@ pub struct DataSettings {
     /// Statuses that Galley does not know, or that mean the opposite here.
     pub on_sale: Vec<String>,
     pub not_on_sale: Vec<String>,
+    pub bmecat: BmecatSettings,
+}
+
+/// `[data.bmecat]`.
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BmecatSettings {
+    /// Words for the codes of features, values and units.
+    pub names: BTreeMap<Text, Text>,
+    /// By a supplier's name or id, what its product numbers start with in this project.
+    pub prefixes: BTreeMap<Text, Text>,
+    /// The updates before which no other is missing, whatever their numbers say.
+    pub gap_before: Vec<String>,
 }
 
 impl DataSettings {

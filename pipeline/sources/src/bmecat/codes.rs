@@ -1,6 +1,9 @@
-//! BMEcat's codes for languages and units.
+//! BMEcat's codes for languages, currencies, countries and units, as an export needs them too.
 
 use galley_model::{Currency, Language};
+
+pub use super::html::is_html;
+pub use super::units::{Dimension, Quantity, Unit};
 
 /// ISO 639-1, then ISO 639-2 with its bibliographic variant.
 const LANGUAGES: &str = "af afr,ar ara,be bel,bg bul,bn ben,bs bos,ca cat,cs ces cze,cy cym wel,da dan,\
@@ -9,59 +12,6 @@ const LANGUAGES: &str = "af afr,ar ara,be bel,bg bul,bn ben,bs bos,ca cat,cs ces
     lv lav,mk mkd mac,ms msa may,mt mlt,nb nob,nl nld dut,nn nno,no nor,pl pol,pt por,ro ron rum,ru rus,\
     sk slk slo,sl slv,sq sqi,sr srp scc,sv swe,sw swa,ta tam,th tha,tl tgl,tr tur,uk ukr,ur urd,vi vie,zh zho chi";
 
-/// The unit that only counts.
-pub const PIECE: &str = "C62";
-pub const PIECES: &str = "pcs";
-
-/// Codes of UN/ECE Recommendation 20, and how they print.
-const UNITS: [(&str, &str); 45] = [
-    (PIECE, PIECES),
-    ("PCE", PIECES),
-    ("H87", PIECES),
-    ("EA", PIECES),
-    ("MC", "µg"),
-    ("MGM", "mg"),
-    ("GRM", "g"),
-    ("KGM", "kg"),
-    ("TNE", "t"),
-    ("LBR", "lb"),
-    ("ONZ", "oz"),
-    ("4G", "µl"),
-    ("MLT", "ml"),
-    ("CLT", "cl"),
-    ("LTR", "l"),
-    ("MTQ", "m³"),
-    ("MMT", "mm"),
-    ("CMT", "cm"),
-    ("MTR", "m"),
-    ("INH", "in"),
-    ("FOT", "ft"),
-    ("MMK", "mm²"),
-    ("CMK", "cm²"),
-    ("MTK", "m²"),
-    ("VLT", "V"),
-    ("AMP", "A"),
-    ("WTT", "W"),
-    ("KWT", "kW"),
-    ("OHM", "Ω"),
-    ("HTZ", "Hz"),
-    ("CEL", "°C"),
-    ("BAR", "bar"),
-    ("NEW", "N"),
-    ("SEC", "s"),
-    ("MIN", "min"),
-    ("HUR", "h"),
-    ("P1", "%"),
-    ("PR", "pair"),
-    ("SET", "set"),
-    ("PK", "pack"),
-    ("BX", "box"),
-    ("CT", "carton"),
-    ("RO", "roll"),
-    ("BG", "bag"),
-    ("BO", "bottle"),
-];
-
 /// Today's currencies that the schema of 2005 has.
 const CURRENCIES: &str = "\
     AED ALL ANG AUD AWG BBD BDT BHD BIF BMD BND BOB BSD BTN BWP BZD CAD CHF CLF CLP CNY COP CRC CUP CVE DJF \
@@ -69,6 +19,13 @@ const CURRENCIES: &str = "\
     JPY KES KHR KMF KPW KRW KWD KYD LAK LBP LKR LRD LSL LYD MAD MNT MOP MUR MVR MWK MYR NGN NOK NPR NZD OMR \
     PAB PGK PHP PKR PYG QAR RWF SAR SBD SCR SEK SGD SHP SLL SOS SVC SYP SZL THB TND TOP TTD TWD TZS USD VND \
     VUV WST YER ZAR";
+
+/// The currencies that the euro has replaced, in which older files have a second price.
+const FORMER_CURRENCIES: &str = "ATS BEF CYP DEM ESP FIM FRF GRD IEP ITL LUF MTL NLG PTE SKK";
+
+pub fn is_currency(currency: &Currency) -> bool {
+    currency.is_assigned() || FORMER_CURRENCIES.contains(currency.as_str())
+}
 
 /// A language with no code of two letters keeps its three.
 pub fn language(code: &str) -> Option<Language> {
@@ -81,22 +38,11 @@ pub fn language_code(language: &Language) -> Option<&'static str> {
     codes.split(' ').nth(1)
 }
 
-/// Any other unit prints as it is written.
-pub fn unit(code: &str) -> &str {
-    UNITS.iter().find(|(known, _)| *known == code).map_or(code, |(_, symbol)| symbol)
+/// The schema of 2005 lacks the codes that were assigned since.
+pub fn is_country_in_schema(code: &str) -> bool {
+    !code.starts_with('X') && !"AX BL BQ CW GG IM JE ME MF MH RS SS SX TL UM ZZ".contains(code)
 }
 
-pub fn unit_code(symbol: &str) -> Option<&'static str> {
-    let symbol = match symbol {
-        "piece" | "pieces" | "pc" => PIECES,
-        "L" => "l",
-        "mL" => "ml",
-        "µL" => "µl",
-        other => other,
-    };
-    UNITS.iter().find(|(_, known)| *known == symbol).map(|(code, _)| *code)
-}
-
-pub fn is_in_schema(currency: &Currency) -> bool {
+pub fn is_currency_in_schema(currency: &Currency) -> bool {
     CURRENCIES.contains(currency.as_str())
 }

@@ -1,58 +1,75 @@
-//! The texts, features and images of products and groups as facts.
+//! Writes the facts of one product or group, each in the right language.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use galley_model::{Decimal, FactType, FactValue, Language, Phrase, Settings, Text, xml};
+use galley_model::title::{Subject, Title};
+use galley_model::{
+    Decimals, Diagnostic, FactType, FactValue, Language, Phrase, Place, Settings, Text, measure,
+};
 use galley_store::{BatchWriter, FactRow, FactTypeRow, Shelf};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Rules;
 use super::document::Document;
-use super::stream::Element;
 use super::survey::Survey;
-use super::{Rules, codes};
+use super::texts::{self, Localized, Word};
 use crate::Result;
 use crate::cell::check;
 use crate::problems::Problems;
 
-/// The elements of `PRODUCT_DETAILS` that are loaded: each with its type, and its label in English and German.
-const DETAILS: [(&str, &str, [&str; 2]); 10] = [
-    ("DESCRIPTION_SHORT", "name", ["", ""]),
-    ("DESCRIPTION_LONG", "description", ["", ""]),
-    ("MANUFACTURER_NAME", "manufacturer", ["Manufacturer", "Hersteller"]),
-    ("MANUFACTURER_PID", "manufacturer_number", ["Manufacturer's no.", "Hersteller-Nr."]),
-    ("MANUFACTURER_TYPE_DESCR", "model", ["Model", "Typ"]),
-    ("INTERNATIONAL_PID", "gtin", ["GTIN", "GTIN"]),
-    (TREATMENT, "special_treatment", ["Special treatment", "Besondere Behandlung"]),
-    ("KEYWORD", "keyword", ["Keywords", "Schlagworte"]),
-    ("REMARKS", "remarks", ["", ""]),
-    ("PRODUCT_STATUS", "product_status", ["", ""]),
+/// The types of the standard's own elements whose values are never numbers.
+const CODE_TYPES: [&str; 7] = [
+    "hazard_class",
+    "keyword",
+    "manufacturer_number",
+    "model",
+    "order_with",
+    "special_treatment",
+    "trade_restriction",
 ];
-const TREATMENT: &str = "SPECIAL_TREATMENT_CLASS";
-const MINIMUM_ORDER: [&str; 2] = ["Minimum order", "Mindestmenge"];
-/// The purposes of images that can stand for a product, best first.
-const PURPOSES: [&str; 4] = ["normal", "", "detail", "thumbnail"];
-const IMAGE_FORMATS: [&str; 8] = ["jpg", "jpeg", "png", "gif", "webp", "bmp", "tif", "tiff"];
 
 /// The position of a file, and how many facts had been written before. Files are read newest first.
 type Mention = (usize, usize);
 
 /// The fact types of a catalog, which are written last.
-#[derive(Default)]
 pub struct Vocabulary {
     /// By type and part, with the label.
     types: FxHashMap<(Text, &'static str), (Mention, String)>,
     mentions: usize,
-    labels: BTreeMap<(Text, Language), Text>,
-    /// By `FNAME`.
-    features: FxHashMap<Text, Text>,
+    /// The types in which `6.1` is a code, and keeps its point in every language.
+    pub codes: FxHashSet<Text>,
+    /// The types that have values with a unit. Those are numbers, whatever the type's other values look like.
+    pub measures: FxHashSet<Text>,
+    pub labels: BTreeMap<(Text, Language), Text>,
+    /// The codes that have kept a feature from loading, each with the first place.
+    pub unnamed: BTreeMap<Text, Place>,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        let (types, mentions, measures, labels, unnamed) = Default::default();
+        Self {
+            types,
+            mentions,
+            codes: CODE_TYPES.map(Text::from).into_iter().collect(),
+            measures,
+            labels,
+            unnamed,
+        }
+    }
 }
 
 impl Vocabulary {
-    pub fn write(self, out: &mut BatchWriter) -> Result<()> {
+    pub fn write(self, out: &mut BatchWriter, problems: &mut Problems) -> Result<()> {
+        problems.extend(self.describe_unnamed());
         let mut types = Vec::from_iter(self.types);
         types.sort_by_key(|(_, (order, _))| *order);
         for ((kind, part), (_, label)) in types {
-            out.push(Shelf::FactTypes, 1, &FactTypeRow::new(FactType::new(kind), part.into(), label))?;
+            let is_code = self.codes.contains(&kind) && !self.measures.contains(&kind);
+            let decimals = is_code.then_some(Decimals::Codes);
+            let row = FactTypeRow { decimals, ..FactTypeRow::new(FactType::new(kind), part.into(), label) };
+            out.push(Shelf::FactTypes, 1, &row)?;
         }
         self.labels.into_iter().try_for_each(|((kind, language), text)| {
             let key = format!("label.{kind}").into();
@@ -63,212 +80,218 @@ impl Vocabulary {
             )
         })
     }
+
+    /// Translates the name of a part, which is given as `TYPE.PART`.
+    pub fn name_part(&mut self, part: &str, name: Word) {
+        for language in Word::LANGUAGES.iter().filter_map(|code| code.parse::<Language>().ok()) {
+            let text = name.text(Some(&language));
+            self.labels.entry((part.into(), language)).or_insert(text.into());
+        }
+    }
+
+    fn describe_unnamed(&self) -> Option<Diagnostic> {
+        const LISTED: usize = 10;
+        let (first, place) = self.unnamed.first_key_value()?;
+        let mut codes = Vec::from_iter(self.unnamed.keys().take(LISTED).map(Text::as_str)).join(", ");
+        if self.unnamed.len() > LISTED {
+            codes.push_str(&format!(" and {} more", self.unnamed.len() - LISTED));
+        }
+        let message =
+            format!("the catalog has no names for these codes, so their features do not print: {codes}");
+        let remedy = format!(
+            "ask for a file with its `CLASSIFICATION_SYSTEM`, or name each under [data]: `bmecat.names.{first:?} = \"…\"`"
+        );
+        Some(Diagnostic::note("bmecat-unnamed-code", message, remedy).at(place.clone()))
+    }
 }
 
-/// Writes the facts of one item. Bad values are reported; an error is the store's.
+/// What one file has to say about an item, where other files of the catalog have it too.
+pub struct Share {
+    /// The file's languages, less those in which a newer file has the item.
+    pub languages: Vec<Language>,
+    /// No newer file has the item, so this one gives what is the same in all languages.
+    pub is_newest: bool,
+    /// No other file has the item in the language that prints by default.
+    pub fills_default: bool,
+    pub has_image: bool,
+}
+
+/// Bad values are reported. An error is the store's.
 pub struct Facts<'a, 't> {
     pub item: &'a str,
-    /// With its position among the catalog's.
-    pub document: (usize, &'a Document),
+    pub document: &'a Document,
+    pub share: Share,
     pub rules: &'a Rules,
     pub survey: &'a Survey,
     pub settings: &'a Settings,
     pub vocabulary: &'a mut Vocabulary,
     pub out: &'a mut BatchWriter<'t>,
     pub problems: &'a mut Problems,
-    /// The highest number so far of each type.
-    pub counts: FxHashMap<Text, u32>,
+    /// By type.
+    pub written: FxHashMap<Text, Written>,
 }
 
-/// A fact type and its label.
-type Labelled<'a> = (&'a str, &'a str);
+/// What has been written of one fact type.
+#[derive(Default)]
+pub struct Written {
+    count: u32,
+    last: Values,
+}
+
+/// The values of one element or feature. The first in each language make one fact, the second the next, and so on.
+#[derive(Default, PartialEq)]
+pub struct Values {
+    pub texts: Vec<Localized>,
+    pub unit: Option<Text>,
+}
+
+/// A fact type, and where in the file its values are.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub kind: &'a str,
+    pub label: &'a str,
+    pub line: u32,
+}
+
+/// One part of one fact.
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    pub field: Field<'a>,
+    pub seq: u32,
+    pub part: &'static str,
+}
 
 impl Facts<'_, '_> {
-    pub fn of_product(&mut self, product: &Element) -> Result<()> {
-        let is_german = self.document.1.languages.first().is_some_and(|language| language.primary() == "de");
-        if let Some(details) = product.child("PRODUCT_DETAILS") {
-            for (name, kind, labels) in DETAILS {
-                self.series((kind, labels[usize::from(is_german)]), details.all(name))?;
+    /// Writes the next facts of a type, and gives their numbers. Values that repeat the last ones are not written,
+    /// since a product often has one feature in two classification systems.
+    pub fn series(&mut self, field: Field, values: Values) -> Result<RangeInclusive<u32>> {
+        let known = self.written.get(field.kind);
+        let before = known.map_or(0, |written| written.count);
+        if values.texts.is_empty() || known.is_some_and(|written| written.last == values) {
+            return Ok(before + 1..=before);
+        }
+        let (mut counts, mut count) = (Vec::<(Option<Language>, u32)>::new(), before);
+        let is_untagged = values.texts.iter().all(|it| it.language.is_none());
+        for (language, text) in self.tagged(field.kind, &values.texts) {
+            let position = counts.iter().position(|(known, _)| *known == language).unwrap_or(counts.len());
+            if position == counts.len() {
+                counts.push((language.clone(), before));
+            }
+            counts[position].1 += 1;
+            let slot = Slot { field, seq: counts[position].1, part: "value" };
+            count = count.max(slot.seq);
+            let marked =
+                language.as_ref().filter(|_| is_untagged).and_then(|it| self.with_own_mark(field, text, it));
+            self.write(slot, language.as_ref(), marked.as_deref().unwrap_or(text))?;
+            // A file for each language may also have its own word for the unit.
+            if let Some(unit) = values.unit.as_ref().filter(|_| self.rules.is_split_by_language) {
+                self.write(Slot { part: "unit", ..slot }, language.as_ref(), unit)?;
             }
         }
-        for feature in product.all("PRODUCT_FEATURES").flat_map(|features| features.all("FEATURE")) {
-            self.feature(feature)?;
+        if let Some(unit) = values.unit.as_ref().filter(|_| !self.rules.is_split_by_language) {
+            (before + 1..=count)
+                .try_for_each(|seq| self.write(Slot { field, seq, part: "unit" }, None, unit))?;
         }
-        let order = product.child("PRODUCT_ORDER_DETAILS");
-        let minimum =
-            order.and_then(|order| self.problems.keep(self.document.1.number(order, "QUANTITY_MIN"))?);
-        if let Some(minimum) = minimum.filter(|minimum| *minimum > Decimal::ONE) {
-            let kind = ("minimum_order", MINIMUM_ORDER[usize::from(is_german)]);
-            let seq = self.counts.get(kind.0).map_or(1, |count| count + 1);
-            self.write(kind, (seq, "value", None), &minimum.to_string(), product.line)?;
-        }
-        self.image(product)
+        self.written.insert(field.kind.into(), Written { count, last: values });
+        Ok(before + 1..=count)
     }
 
-    /// Takes the names of the elements that hold its name and description.
-    pub fn of_group(&mut self, group: &Element, [name, description]: [&str; 2]) -> Result<()> {
-        self.series(("name", ""), group.all(name))?;
-        self.series(("description", ""), group.all(description))?;
-        self.image(group)
-    }
-
-    /// Each element is the next fact in its language. Gives the numbers that they took.
-    fn series<'e>(
-        &mut self,
-        kind: Labelled,
-        elements: impl Iterator<Item = &'e Element>,
-    ) -> Result<std::ops::RangeInclusive<u32>> {
-        let before = self.counts.get(kind.0).copied().unwrap_or(0);
-        let (mut counts, mut last) = (FxHashMap::<_, u32>::default(), before);
-        for element in elements {
-            let Some(language) = self.language(element, kind.0) else { continue };
-            let seq = *counts.entry(language.clone()).and_modify(|seq| *seq += 1).or_insert(before + 1);
-            last = last.max(seq);
-            if let Some(scheme) = element.attribute("type").filter(|_| element.name == TREATMENT) {
-                self.write(kind, (seq, "type", None), scheme, element.line)?;
-            }
-            let checked = match self.settings.fact(kind.0).check {
-                Some(rule) => {
-                    check::verify(rule, &element.text).map_err(|it| it.at(self.document.1.place(element)))
-                }
-                None => Ok(element.text.clone()),
-            };
-            if let Some(value) = self.problems.keep(checked) {
-                self.write(kind, (seq, "value", language.as_ref()), &value, element.line)?;
-            }
-        }
-        if last > before {
-            self.counts.insert(kind.0.into(), last);
-        }
-        Ok(before + 1..=last)
-    }
-
-    fn feature(&mut self, feature: &Element) -> Result<()> {
-        let survey = self.survey;
-        let template = feature.child("FTEMPLATE").or_else(|| survey.features.get(feature.value("FT_IDREF")?));
-        let names: Vec<_> =
-            feature.all("FNAME").chain(template.into_iter().flat_map(|it| it.all("FT_NAME"))).collect();
-        let main = self.document.1.languages.first();
-        let is_main =
-            |it: &&&Element| it.attribute("lang").is_none_or(|code| codes::language(code).as_ref() == main);
-        let name = names.iter().find(is_main).or(names.first()).copied().or(feature.child("FT_IDREF"));
-        let Some(label) = name.map(|name| &name.text) else {
-            self.problems.push(self.document.1.missing(feature, "FNAME"));
-            return Ok(());
-        };
-        let kind =
-            self.vocabulary.features.entry(label.clone()).or_insert_with(|| feature_type(label)).clone();
-        for name in names.iter().filter(|name| name.text != *label) {
-            if let Some(language) = name.attribute("lang").and_then(codes::language) {
-                self.vocabulary.labels.entry((kind.clone(), language)).or_insert_with(|| name.text.clone());
-            }
-        }
-        let referred = feature.all("VALUE_IDREF").flat_map(|id| match survey.values.get(&id.text) {
-            Some(value) => value.all("ALLOWED_VALUE_NAME").collect(),
-            None => vec![id],
-        });
-        let numbers = self.series((&kind, label), feature.all("FVALUE").chain(referred))?;
-        let unit = feature.value("FUNIT").or_else(|| template?.child("FEATURE_CONTENT")?.value("FT_UNIT"));
-        for seq in numbers.clone() {
-            if let Some(unit) = unit.map(codes::unit).filter(|unit| *unit != codes::PIECES) {
-                self.write((&kind, label), (seq, "unit", None), unit, feature.line)?;
-            }
-        }
-        if numbers.is_empty() {
-            return Ok(());
-        }
-        self.part((&kind, label), (*numbers.end(), "details"), feature.all("FVALUE_DETAILS"))
-    }
-
-    fn image(&mut self, owner: &Element) -> Result<()> {
-        let ranked = owner.all("MIME_INFO").flat_map(|info| info.all("MIME")).filter_map(|mime| {
-            let source = mime.value("MIME_SOURCE")?;
-            let path = image_path(source);
-            let is_image = IMAGE_FORMATS.contains(&path.rsplit('.').next()?.to_lowercase().as_str());
-            let purpose = mime.value("MIME_PURPOSE").unwrap_or_default();
-            let rank =
-                PURPOSES.iter().position(|it| it.eq_ignore_ascii_case(purpose)).filter(|_| is_image)?;
-            let order = mime.value("MIME_ORDER").and_then(|order| order.parse::<i64>().ok());
-            Some(((rank, order.unwrap_or(i64::MAX)), mime, path))
-        });
-        let Some((_, mime, path)) = ranked.min_by_key(|(rank, ..)| *rank) else { return Ok(()) };
-        self.write(("image", ""), (1, "file", None), path, mime.line)?;
-        self.part(("image", ""), (1, "caption"), mime.all("MIME_DESCR"))
-    }
-
-    /// A further part of one fact, in each of its languages.
-    fn part<'e>(
-        &mut self,
-        kind: Labelled,
-        (seq, part): (u32, &'static str),
-        elements: impl Iterator<Item = &'e Element>,
-    ) -> Result<()> {
-        let mut texts: BTreeMap<_, Vec<&Element>> = BTreeMap::new();
-        for element in elements {
-            if let Some(language) = self.language(element, kind.0) {
-                texts.entry(language).or_default().push(element);
-            }
-        }
-        texts.iter().try_for_each(|(language, elements)| {
-            let text = Vec::from_iter(elements.iter().map(|it| it.text.as_str())).join(", ");
-            self.write(kind, (seq, part, language.as_ref()), &text, elements[0].line)
+    /// A value prints as it is once it has a language, so a number needs that language's decimal mark now.
+    fn with_own_mark(&self, field: Field, text: &str, language: &Language) -> Option<Text> {
+        measure::with_decimal_mark(text, ',').filter(|_| {
+            let is_code = Title::new(field.label).subject() == Subject::Code
+                || self.vocabulary.codes.contains(field.kind)
+                || self.settings.is_text(field.kind);
+            !is_code && !texts::has_decimal_point(language)
         })
     }
 
-    /// The tag of an element's text. None if it names no language, which is reported.
-    fn language(&mut self, element: &Element, kind: &str) -> Option<Option<Language>> {
-        let document = self.document.1;
-        let is_code = matches!(kind, "gtin" | "manufacturer_number" | "special_treatment");
-        let language = match element.attribute("lang") {
-            Some(code) => Some(self.problems.keep(document.language(element, code))?),
-            None if self.rules.is_split_by_language && !is_code => document.languages.first().cloned(),
-            // An untagged text would pass for a translation into every language.
-            None if !self.settings.fact(kind).may_fall_back() => {
-                return Some(document.languages.first().cloned());
-            }
-            None => None,
-        };
-        Some(language.filter(|it| {
-            Some(it) != self.rules.stand_in.as_ref() || !self.settings.fact(kind).may_fall_back()
-        }))
+    /// Writes the next fact of a type that is the same in all languages, from its parts' names and values.
+    pub fn code(&mut self, field: Field, parts: &[(&'static str, &str)]) -> Result<()> {
+        if !self.share.is_newest {
+            return Ok(());
+        }
+        let written = self.written.entry(field.kind.into()).or_default();
+        let last =
+            Values { texts: parts.iter().map(|(_, text)| Localized::plain(*text)).collect(), unit: None };
+        if written.last == last {
+            return Ok(());
+        }
+        *written = Written { count: written.count + 1, last };
+        let seq = written.count;
+        // Where a type has no fallback, a value without a language would count for the default one alone.
+        let languages: Vec<_> =
+            match self.settings.fact(field.kind).may_fall_back() || self.rules.languages.is_empty() {
+                true => vec![None],
+                false => self.rules.languages.iter().map(Some).collect(),
+            };
+        for language in languages {
+            parts
+                .iter()
+                .try_for_each(|&(part, text)| self.write(Slot { field, seq, part }, language, text))?;
+        }
+        Ok(())
     }
 
-    fn write(
-        &mut self,
-        (kind, label): Labelled,
-        (seq, part, language): (u32, &'static str, Option<&Language>),
-        value: &str,
-        line: u32,
-    ) -> Result<()> {
+    /// Writes a further part of one fact, in each of its languages.
+    pub fn part(&mut self, slot: Slot, texts: &[Localized]) -> Result<()> {
+        let mut joined = BTreeMap::<_, Vec<&str>>::new();
+        for (language, text) in self.tagged(slot.field.kind, texts) {
+            joined.entry(language).or_default().push(text);
+        }
+        joined.iter().try_for_each(|(language, texts)| self.write(slot, language.as_ref(), &texts.join(", ")))
+    }
+
+    /// The texts that this file gives, each with the tag under which it is stored.
+    fn tagged<'v>(&self, kind: &str, texts: &'v [Localized]) -> Vec<(Option<Language>, &'v str)> {
+        let (rules, languages) = (self.rules, &self.document.languages);
+        let has_fallback = self.settings.fact(kind).may_fall_back();
+        let is_given = |language: &&Language| texts.iter().any(|it| it.language.as_ref() == Some(*language));
+        let mut tagged = Vec::with_capacity(texts.len());
+        for Localized { language, text } in texts {
+            let text = text.as_str();
+            match language {
+                Some(_) => tagged.push((language.clone(), text)),
+                None if languages.is_empty() || (has_fallback && !rules.is_split_by_language) => {
+                    tagged.push((None, text));
+                }
+                None => {
+                    // A number is the same in each of the file's languages, and words are in its first.
+                    let is_for_all = has_fallback || !text.contains(char::is_alphabetic);
+                    let others = languages[1..].iter().filter(|it| is_for_all && !is_given(it));
+                    tagged
+                        .extend([&languages[0]].into_iter().chain(others).map(|it| (Some(it.clone()), text)));
+                }
+            }
+        }
+        if rules.is_split_by_language && !languages.is_empty() {
+            tagged
+                .retain(|(language, _)| language.as_ref().is_none_or(|it| self.share.languages.contains(it)));
+        }
+        let has_default = tagged.iter().any(|(it, _)| it.is_none() || *it == rules.default_language);
+        let stand_in = match tagged.first() {
+            Some((first, _)) if !has_default && self.share.fills_default => first.clone(),
+            _ => rules.default_language.clone().filter(|_| rules.lacks_default),
+        };
+        if has_fallback && stand_in.is_some() {
+            tagged.iter_mut().filter(|(it, _)| *it == stand_in).for_each(|(language, _)| *language = None);
+        }
+        tagged
+    }
+
+    pub fn write(&mut self, slot: Slot, language: Option<&Language>, value: &str) -> Result<()> {
+        let Slot { field: Field { kind, label, line }, seq, part } = slot;
+        let rule = self.settings.fact(kind).check.filter(|_| part == "value");
+        let place = || Place { field: Some(kind.to_owned()), ..Place::row(&self.document.file.name, line) };
+        let checked = rule.map(|rule| check::verify(rule, value).map_err(|problem| problem.at(place())));
+        let Some(checked) = self.problems.keep(checked.transpose()) else { return Ok(()) };
         self.vocabulary.mentions += 1;
-        let order = (self.document.0, self.vocabulary.mentions);
+        let order = (self.document.position, self.vocabulary.mentions);
         let first =
             self.vocabulary.types.entry((kind.into(), part)).or_insert_with(|| (order, label.to_owned()));
         first.0 = first.0.min(order);
-        let fact =
-            FactValue { kind, seq, part, language: language.map_or("", Language::as_str), value, source: "" };
+        let (language, value) = (language.map_or("", Language::as_str), checked.as_deref().unwrap_or(value));
+        let fact = FactValue { kind, seq, part, language, value, source: "" };
         self.out.push(Shelf::Facts, line, &FactRow { item: self.item, fact })
     }
-}
-
-/// A feature called `Name` must not become the product's name.
-fn feature_type(label: &str) -> Text {
-    match xml::name_from(label).as_str() {
-        "" => {
-            format!("feature_{}", label.bytes().map(|byte| format!("{byte:02x}")).collect::<String>()).into()
-        }
-        name @ ("name" | "sort_key" | "image") => format!("feature_{name}").into(),
-        name => name.into(),
-    }
-}
-
-/// Where an image is under images/. Of an address, that is the path.
-fn image_path(source: &str) -> &str {
-    let path = match source.split_once("://") {
-        Some((_, address)) => {
-            address.split('?').next().and_then(|it| it.split_once('/')).map_or("", |it| it.1)
-        }
-        None => source,
-    };
-    path.trim_start_matches(['/', '\\'])
 }

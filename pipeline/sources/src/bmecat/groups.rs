@@ -21,7 +21,8 @@ pub struct Tree {
     groups: BTreeMap<Text, Link>,
     /// By product. A link that an update has deleted stays, to overrule those of older files.
     links: FxHashMap<Text, Vec<Link>>,
-    pub classes: BTreeMap<Class, Element>,
+    /// Each as the files have it, with their positions.
+    pub classes: BTreeMap<Class, Vec<(usize, Element)>>,
 }
 
 struct Link {
@@ -32,10 +33,11 @@ struct Link {
     origin: (usize, u32),
 }
 
-impl Rules {
-    pub fn group_id(&self, id: &str) -> ItemId {
-        ItemId::new(format!("{}:{id}", self.group_prefix))
-    }
+/// A class that stands in for a group, as one file has it.
+pub struct Adopted {
+    pub id: Text,
+    pub position: usize,
+    pub element: Element,
 }
 
 impl Tree {
@@ -45,23 +47,30 @@ impl Tree {
         let parent =
             group.value("PARENT_ID").filter(|it| *it != id && group.attribute("type") != Some("root"));
         let (to, order) = (parent.unwrap_or_default().into(), document.number(group, "GROUP_ORDER")?);
-        match self.groups.insert(id.into(), Link { to, order, is_deleted: false, origin: (0, group.line) }) {
-            None => Ok(id),
-            Some(first) => Err(duplicate(id, first.origin.1).at(document.place(group))),
+        let origin = (document.position, group.line);
+        match self.groups.get(id) {
+            Some(first) if first.origin.0 == origin.0 => {
+                return Err(duplicate(id, first.origin.1).at(document.place(group)));
+            }
+            // The file of another language has placed it.
+            Some(_) => {}
+            None => self.groups.extend([(id.into(), Link { to, order, is_deleted: false, origin })]),
         }
+        Ok(id)
     }
 
     /// Files have to come newest first.
-    pub fn add_link(&mut self, map: &Element, (position, document): (usize, &Document)) -> Result<()> {
+    pub fn add_link(&mut self, map: &Element, document: &Document, rules: &Rules) -> Result<()> {
+        let position = document.position;
         let link = Link {
             to: document.id(map, "CATALOG_GROUP_ID")?.into(),
             order: document.number(map, "PRODUCT_TO_CATALOGGROUP_MAP_ORDER")?,
             is_deleted: map.attribute("mode").is_some_and(|mode| mode.eq_ignore_ascii_case("delete")),
             origin: (position, map.line),
         };
-        let links =
-            self.links.entry(document.id(map, "PROD_ID")?.into()).or_insert_with(|| Vec::with_capacity(1));
-        links.retain(|other| other.to != link.to || other.origin.0 > position);
+        let product = rules.product_id(document.id(map, "PROD_ID")?, map.value("SUPPLIER_IDREF"));
+        let links = self.links.entry(product).or_insert_with(|| Vec::with_capacity(1));
+        links.retain(|other| other.to != link.to || other.origin.0 != position);
         if links.iter().all(|other| other.to != link.to) {
             links.push(link);
         }
@@ -72,7 +81,7 @@ impl Tree {
     pub fn adopt_classes<'p>(
         &mut self,
         products: impl Iterator<Item = (&'p Text, &'p [Class])>,
-    ) -> Vec<(Text, Element)> {
+    ) -> Vec<Adopted> {
         let (mut classes, mut adopted) = (std::mem::take(&mut self.classes), Vec::new());
         if !self.groups.is_empty() {
             return adopted;
@@ -85,13 +94,18 @@ impl Tree {
             let Some((system, id)) = named.iter().find(|class| known.contains(class)) else { continue };
             self.links.insert(product.clone(), vec![link(id, 1)]);
             let mut next = id.clone();
-            while let Some(((_, id), class)) = classes.remove_entry(&(system.clone(), next)) {
+            while let Some(((_, id), files)) = classes.remove_entry(&(system.clone(), next)) {
+                let Some((_, class)) = files.first() else { break };
                 next = class.value("CLASSIFICATION_GROUP_PARENT_ID").unwrap_or_default().into();
                 self.groups.insert(id.clone(), link(&next, class.line));
-                adopted.push((id, class));
+                adopted.extend(files.into_iter().map(|(position, element)| Adopted {
+                    id: id.clone(),
+                    position,
+                    element,
+                }));
             }
         }
-        adopted.sort_by_key(|(_, class)| class.line);
+        adopted.sort_by_key(|class| (class.position, class.element.line));
         adopted
     }
 }

@@ -1,96 +1,208 @@
 //! `PRODUCT_PRICE_DETAILS` as prices.
 
-use galley_model::{Currency, Decimal, Diagnostic, InvalidValue, Money, PriceList, PriceTerms, Text};
+use std::borrow::Cow;
 
-use super::codes;
-use super::document::Document;
+use galley_model::{
+    Currency, Decimal, Diagnostic, Money, PriceBasis, PriceList, PriceTerms, Territory, Text,
+};
+
+use super::document::{Document, Edge};
+use super::packages::PriceBase;
 use super::stream::Element;
 use super::survey::Survey;
+use super::territory::{self, Codes};
+use super::{Rules, codes, texts};
 use crate::Result;
 use crate::problems::Problems;
 
-/// A price without its SKU and quantity, which an update leaves to the product's order details.
+/// The types of price that are public. The first that a product has in a currency prints by default.
+const PUBLIC_TYPES: [(&str, PriceBasis); 3] =
+    [("net_list", PriceBasis::Net), ("gros_list", PriceBasis::Gross), ("nrp", PriceBasis::Recommended)];
+
+/// A price without its SKU and its `per`, which an update leaves to the product's order details.
 pub struct Quote {
     pub line: u32,
     pub currency: Currency,
     pub amount: Money,
-    /// `per` holds the price's own unit, if it has one.
-    terms: PriceTerms,
+    pub base: Option<PriceBase>,
+    /// One for each list that it is in.
+    pub terms: Vec<PriceTerms>,
 }
 
-impl Quote {
-    pub fn terms(&self, price_quantity: Option<Decimal>) -> PriceTerms {
-        let per = match (price_quantity, &self.terms.per) {
-            (Some(quantity), Some(unit)) => Some(format!("{quantity} {unit}").into()),
-            (Some(quantity), None) => Some(quantity.to_string().into()),
-            (None, unit) => unit.clone(),
-        };
-        PriceTerms { per, ..self.terms.clone() }
+/// A `PRODUCT_PRICE`, with what it takes from the elements around it.
+pub struct Stated<'e> {
+    element: &'e Element,
+    details: &'e Element,
+    kind: Text,
+    currency: Option<&'e Element>,
+    pub codes: Cow<'e, Codes>,
+}
+
+impl Stated<'_> {
+    fn rank(&self) -> Option<usize> {
+        PUBLIC_TYPES.iter().position(|(kind, _)| self.kind == kind)
+    }
+
+    fn currency(&self) -> Text {
+        self.currency.map(|currency| currency.text.to_ascii_uppercase()).unwrap_or_default()
+    }
+
+    /// Prices with the same market may print side by side: they have one currency, and are public or of one type.
+    pub fn market(&self) -> (Text, Text) {
+        (self.currency(), if self.rank().is_some() { Text::default() } else { self.kind.clone() })
     }
 }
 
-/// None for a price on request.
-pub fn kind(price: &Element) -> Option<Text> {
-    let kind = Text::from(price.attribute("price_type").unwrap_or("net_list")).to_ascii_lowercase();
-    (kind != "on_request").then_some(kind)
-}
-
-pub fn territories(price: &Element) -> impl Iterator<Item = &str> {
-    let areas = price.all("AREA_REFS").flat_map(|areas| areas.all("AREA_IDREF"));
-    price.all("TERRITORY").chain(areas).map(|territory| territory.text.as_str())
-}
-
-pub fn quotes(
-    product: &Element,
-    document: &Document,
-    survey: &Survey,
-    problems: &mut Problems,
-) -> Vec<Quote> {
-    let mut quotes = Vec::new();
+/// All prices of a product but those on request.
+pub fn stated<'e>(product: &'e Element, document: &'e Document) -> Vec<Stated<'e>> {
+    let mut all = Vec::<Stated>::new();
     for details in product.all("PRODUCT_PRICE_DETAILS") {
-        for price in details.all("PRODUCT_PRICE") {
-            let Some(kind) = kind(price) else { continue };
-            for list in lists(price, &kind, survey) {
-                match quote(price, details, list, document) {
-                    Ok(quote) => quotes.push(quote),
-                    Err(problem) => problems.push(problem),
-                }
+        let prices = details.all("PRODUCT_PRICE").map(|element| {
+            let own = document.areas.codes(element);
+            Stated {
+                element,
+                details,
+                kind: Text::from(element.attribute("price_type").unwrap_or("net_list")).to_ascii_lowercase(),
+                currency: element.child("PRICE_CURRENCY").or(document.defaults.child("CURRENCY")),
+                codes: if own.is_empty() { Cow::Borrowed(&document.territory) } else { Cow::Owned(own) },
             }
+        });
+        let (own, inheriting): (Vec<_>, Vec<_>) = prices.partition(|it| matches!(it.codes, Cow::Owned(_)));
+        let inheriting: Vec<_> =
+            inheriting.into_iter().filter_map(|price| narrowed(price, &own, document)).collect();
+        all.extend(inheriting.into_iter().chain(own).filter(|price| price.kind != "on_request"));
+    }
+    all
+}
+
+/// The header's territories are a default, so a price gives up those for which another one is named.
+fn narrowed<'e>(mut price: Stated<'e>, named: &[Stated], document: &Document) -> Option<Stated<'e>> {
+    let bound =
+        |it: &Stated| document.number(it.element, "LOWER_BOUND").ok().flatten().max(Some(Decimal::ONE));
+    if price.codes.is_empty() {
+        return Some(price);
+    }
+    for rival in named {
+        let is_same_type = rival.kind == price.kind || rival.kind == "on_request";
+        if is_same_type && rival.currency() == price.currency() && bound(rival) <= bound(&price) {
+            price.codes.to_mut().retain(|code| !rival.codes.contains(code));
         }
     }
-    quotes
+    (!price.codes.is_empty()).then_some(price)
 }
 
-fn lists(price: &Element, kind: &str, survey: &Survey) -> Vec<Option<PriceList>> {
-    if survey.is_regional && territories(price).next().is_some() {
-        return territories(price).map(|region| Some(PriceList::new(format!("{kind}-{region}")))).collect();
-    }
-    vec![(Some(kind) != survey.default_price_type()).then(|| kind.into())]
+/// Reads the prices of one file's products.
+pub struct Pricer<'a> {
+    pub document: &'a Document,
+    pub rules: &'a Rules,
+    pub survey: &'a Survey,
 }
 
-fn quote(price: &Element, details: &Element, list: Option<PriceList>, document: &Document) -> Result<Quote> {
-    let currency = price.child("PRICE_CURRENCY").or(document.defaults.child("CURRENCY"));
-    let currency = currency.ok_or_else(|| document.missing(price, "PRICE_CURRENCY"))?;
-    let currency = (currency.text.parse())
-        .map_err(|invalid: InvalidValue| document.invalid(currency, &invalid.expected, &currency.text))?;
-    let date = |name| {
-        Ok::<_, Diagnostic>(document.date(details, name)?.or(document.date(&document.defaults, name)?))
-    };
-    let unit = price.child("PRICE_BASE").and_then(|base| base.value("PRICE_UNIT"));
-    let terms = PriceTerms {
-        list,
-        per: unit.map(|unit| codes::unit(unit).into()),
-        min_quantity: document
-            .number(price, "LOWER_BOUND")?
-            .filter(|it| !it.is_zero() && *it != Decimal::ONE),
-        valid_from: date("VALID_START_DATE")?,
-        valid_to: date("VALID_END_DATE")?,
-        ..PriceTerms::default()
-    };
-    if let Some((from, to)) = terms.valid_from.zip(terms.valid_to).filter(|(from, to)| from > to) {
-        return Err(document.invalid(details, &format!("an end on or after {from}"), &to.to_string()));
+/// The prices of one product.
+pub struct Quotes {
+    pub all: Vec<Quote>,
+    /// The type of its prices, if none of them is public or chosen by an edition.
+    pub withheld: Option<Text>,
+}
+
+impl Pricer<'_> {
+    pub fn quotes(&self, product: &Element, problems: &mut Problems) -> Quotes {
+        let prices = stated(product, self.document);
+        let mut best = Vec::<(Text, usize)>::new();
+        for (currency, rank) in prices.iter().filter_map(|price| Some((price.currency(), price.rank()?))) {
+            match best.iter_mut().find(|(known, _)| *known == currency) {
+                Some((_, best)) => *best = rank.min(*best),
+                None => best.push((currency, rank)),
+            }
+        }
+        let is_default =
+            |price: &Stated| price.rank().is_some_and(|rank| best.contains(&(price.currency(), rank)));
+        let quotes = prices.iter().filter_map(|price| problems.keep(self.quote(price, is_default(price))));
+        let all: Vec<_> = quotes.collect();
+        let prints = |terms: &PriceTerms| {
+            terms.list.as_ref().is_none_or(|list| self.rules.chosen_lists.contains(list))
+        };
+        let is_withheld = best.is_empty() && !all.iter().flat_map(|quote| &quote.terms).any(prints);
+        Quotes { withheld: prices.first().filter(|_| is_withheld).map(|price| price.kind.clone()), all }
     }
-    Ok(Quote { line: price.line, currency, amount: amount(price, document)?, terms })
+
+    fn quote(&self, price: &Stated, is_default: bool) -> Result<Quote> {
+        let (document, element) = (self.document, price.element);
+        let currency = price.currency.ok_or_else(|| document.missing(element, "PRICE_CURRENCY"))?;
+        let code = currency.text.parse().ok().filter(codes::is_currency);
+        let currency =
+            code.ok_or_else(|| document.invalid(currency, "a currency code of ISO 4217", &currency.text))?;
+        let (terms, mut placed) = (self.terms(price)?, Vec::new());
+        let territory = self.territory(price);
+        if price.codes.is_empty() || territory.is_some() {
+            let own = PriceList::new(price.kind.clone());
+            let is_listed = !is_default || self.rules.chosen_lists.contains(&own);
+            let lists = is_default.then_some(None).into_iter().chain(is_listed.then_some(Some(own)));
+            placed.extend(lists.map(|list| PriceTerms {
+                list,
+                territory: territory.clone(),
+                ..terms.clone()
+            }));
+        }
+        // An edition may also choose a territory's prices as a list, such as `net_list-DE-NW`.
+        let is_regional = |list: &&PriceList| {
+            let code = list.as_str().strip_prefix(price.kind.as_str()).and_then(|it| it.strip_prefix('-'));
+            code.is_some_and(|code| price.codes.contains(code))
+        };
+        let lists = self.rules.chosen_lists.iter().filter(is_regional);
+        placed.extend(lists.map(|list| PriceTerms { list: Some(list.clone()), ..terms.clone() }));
+        let (amount, base) = (amount(element, document)?, self.base(element)?);
+        Ok(Quote { line: element.line, currency, amount, base, terms: placed })
+    }
+
+    /// An edition without a country takes the prices of the catalog's own territory, or of the only one there is.
+    fn territory(&self, price: &Stated) -> Option<Territory> {
+        if price.codes.is_empty() {
+            return None;
+        }
+        let home = &self.document.territory;
+        let is_inherited = price.element.child("TERRITORY").or(price.element.child("AREA_REFS")).is_none();
+        let is_home = is_inherited || (!home.is_empty() && home.is_subset(&price.codes));
+        territory::countries(&price.codes, is_home || self.survey.has_one_territory(price))
+    }
+
+    fn terms(&self, price: &Stated) -> Result<PriceTerms> {
+        let (document, details) = (self.document, price.details);
+        // A customer's own price lasts no longer than the agreement that grants it.
+        let agreement = document.agreement.as_ref().filter(|_| price.kind == "net_customer");
+        let date = |name, edge| match document.date(details, name, edge)? {
+            None => document.date(&document.defaults, name, edge),
+            own => Ok(own),
+        };
+        let (valid_from, mut valid_to) =
+            (date("VALID_START_DATE", Edge::Start)?, date("VALID_END_DATE", Edge::End)?);
+        if let Some((from, to)) = valid_from.zip(valid_to).filter(|(from, to)| from > to) {
+            return Err(document.invalid(details, &format!("an end on or after {from}"), &to.to_string()));
+        }
+        if let Some(agreement) = agreement.filter(|_| valid_from.is_none() && valid_to.is_none()) {
+            valid_to = document.date(agreement, "AGREEMENT_END_DATE", Edge::End)?;
+        }
+        let is_daily = details.child("DAILY_PRICE").map(|daily| match daily.text.as_str() {
+            "1" | "0" => Ok(daily.text == "1"),
+            text => texts::truth(text).ok_or_else(|| document.invalid(daily, "`true` or `false`", text)),
+        });
+        let min_quantity = document.number(price.element, "LOWER_BOUND")?;
+        Ok(PriceTerms {
+            min_quantity: min_quantity.filter(|it| !it.is_zero() && *it != Decimal::ONE),
+            valid_from,
+            valid_to,
+            basis: price.rank().map(|rank| PUBLIC_TYPES[rank].1).unwrap_or_default(),
+            is_daily: is_daily.transpose()?.unwrap_or_default(),
+            ..PriceTerms::default()
+        })
+    }
+
+    fn base(&self, price: &Element) -> Result<Option<PriceBase>> {
+        let Some(base) = price.child("PRICE_BASE") else { return Ok(None) };
+        let unit = base.value("PRICE_UNIT").ok_or_else(|| self.document.missing(base, "PRICE_UNIT"))?;
+        let unit = self.survey.unit(unit, self.document);
+        Ok(Some(PriceBase { unit, factor: self.document.positive(base, "PRICE_UNIT_FACTOR")? }))
+    }
 }
 
 fn amount(price: &Element, document: &Document) -> Result<Money> {

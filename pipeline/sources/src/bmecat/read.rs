@@ -1,17 +1,20 @@
 //! A catalog and its updates into rows. The files are read newest first, so the first word on a product is the
 //! last, and nothing that is written has to be taken back.
 
-use galley_model::{Decimal, Diagnostic, Place, Price, PriceList, PriceTerms, Settings, Sku, Text};
+use galley_model::{
+    Decimal, Diagnostic, Package, PartName, Place, Price, PriceList, PriceTerms, Settings, Sku, Text,
+};
 use galley_store::{BatchWriter, Shelf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Catalog;
 use super::document::{Document, Purpose};
-use super::facts::{Facts, Vocabulary};
+use super::facts::{Facts, Share, Vocabulary};
 use super::groups::{self, Class, Member, Planter, Tree};
-use super::prices::{self, Quote};
+use super::packages::{Contradiction, Packer, Sale};
+use super::prices::{Pricer, Quotes};
 use super::stream::Element;
 use super::survey::Survey;
-use super::{Catalog, packages};
 use crate::Result;
 use crate::problems::Problems;
 use crate::progress::Progress;
@@ -22,31 +25,49 @@ const LINK: &str = "PRODUCT_TO_CATALOGGROUP_MAP";
 const SYSTEM: &str = "CLASSIFICATION_SYSTEM_NAME";
 const CLASS: &str = "CLASSIFICATION_GROUP";
 
-/// A file with its position among the catalog's.
-type Numbered<'a> = (usize, &'a Document);
-
 struct Reader<'a, 't> {
     catalog: &'a Catalog,
     settings: &'a Settings,
     survey: &'a Survey,
     out: &'a mut BatchWriter<'t>,
     problems: &'a mut Problems,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
     vocabulary: Vocabulary,
     tree: Tree,
     /// The classification system that is being read.
     system: Text,
     products: FxHashMap<Text, Product>,
     repricings: FxHashMap<Text, Repricing>,
+    /// For the products that name their own supplier, its id.
+    suppliers: FxHashMap<Text, Text>,
+    groups_with_image: FxHashSet<Text>,
     lists: FxHashSet<PriceList>,
+    withheld: Option<Withheld>,
+}
+
+/// The products whose prices print in no edition, with the type and place of the first one's.
+struct Withheld {
+    products: FxHashSet<Sku>,
+    kind: Text,
+    place: Place,
 }
 
 /// The newest word on a product.
 #[derive(Default)]
 struct Product {
     origin: (usize, u32),
+    /// Where it was last met.
+    last: (usize, u32),
     is_deleted: bool,
+    has_image: bool,
     /// The position of the newest file that deleted it.
     since: usize,
+    /// The positions of the files, besides that of `origin`, which have given its texts in their languages.
+    translations: Vec<usize>,
     order: Option<Decimal>,
     classes: Vec<Class>,
 }
@@ -54,15 +75,15 @@ struct Product {
 /// The newest price update of a product.
 struct Repricing {
     origin: (usize, u32),
-    quotes: Vec<Quote>,
+    quotes: Quotes,
     /// Known once the product itself is met.
-    sale: Option<Sale>,
+    goods: Option<Goods>,
 }
 
 /// What a product's prices are for.
-struct Sale {
+struct Goods {
     skus: Vec<Sku>,
-    price_quantity: Option<Decimal>,
+    sale: Sale,
 }
 
 impl Catalog {
@@ -75,104 +96,197 @@ impl Catalog {
         problems: &mut Problems,
     ) -> Result<()> {
         let advance = |bytes| progress.advance(bytes);
-        let survey = &Survey::of(self, &advance)?;
-        let (vocabulary, tree, system, products, repricings, lists) = Default::default();
-        let mut reader = Reader {
-            catalog: self,
-            settings,
-            survey,
-            out,
-            problems,
-            vocabulary,
-            tree,
-            system,
-            products,
-            repricings,
-            lists,
-        };
-        for (position, document) in self.documents.iter().enumerate().rev() {
+        let survey = &Survey::of(self, settings, &advance)?;
+        let mut reader = Reader { catalog: self, settings, survey, out, problems, state: State::default() };
+        let mut documents = Vec::from_iter(&self.documents);
+        documents.sort_by_key(|document| std::cmp::Reverse(document.generation));
+        for document in documents {
             reader.out.start_source(&document.file.name)?;
             let names = [PRODUCT, GROUP, LINK, SYSTEM, CLASS];
-            document.scan(&names, &advance, |element| reader.element(element, (position, document)))?;
+            document.scan(&names, &advance, |element| reader.element(element, document))?;
         }
         reader.write_repricings()?;
         reader.write_tree()?;
-        reader.vocabulary.write(reader.out)
+        reader.report_withheld();
+        reader.state.vocabulary.write(reader.out, reader.problems)
     }
 }
 
-impl<'t> Reader<'_, 't> {
-    fn element(&mut self, element: Element, document: Numbered) -> Result<()> {
+impl<'a, 't> Reader<'a, 't> {
+    fn element(&mut self, element: Element, document: &Document) -> Result<()> {
+        let state = &mut self.state;
         match element.name.as_str() {
             PRODUCT => self.product(&element, document)?,
             GROUP => {
-                if let Some(id) = self.problems.keep(self.tree.add_group(&element, document.1)) {
-                    let id = self.catalog.rules.group_id(id);
-                    self.facts(id.as_str(), document)
-                        .of_group(&element, ["GROUP_NAME", "GROUP_DESCRIPTION"])?;
+                if let Some(id) = self.problems.keep(state.tree.add_group(&element, document)) {
+                    self.write_group(id, (&element, ["GROUP_NAME", "GROUP_DESCRIPTION"]), document)?;
                 }
             }
-            LINK => self.problems.extend(self.tree.add_link(&element, document).err()),
-            SYSTEM => self.system = element.text,
+            LINK => self.problems.extend(state.tree.add_link(&element, document, &self.catalog.rules).err()),
+            SYSTEM => state.system = element.text,
             _ => {
-                let id = element.value("CLASSIFICATION_GROUP_ID").map(Text::from);
-                self.tree.classes.extend(id.map(|id| ((self.system.clone(), id), element)));
+                if let Some(id) = element.value("CLASSIFICATION_GROUP_ID") {
+                    let class = state.tree.classes.entry((state.system.clone(), id.into())).or_default();
+                    class.retain(|(position, _)| *position != document.position);
+                    class.push((document.position, element));
+                }
             }
         }
         Ok(())
     }
 
-    fn facts<'s>(&'s mut self, item: &'s str, document: Numbered<'s>) -> Facts<'s, 't> {
+    fn facts<'s>(&'s mut self, item: &'s str, document: &'s Document, share: Share) -> Facts<'s, 't> {
         Facts {
             item,
             document,
+            share,
             rules: &self.catalog.rules,
             survey: self.survey,
             settings: self.settings,
-            vocabulary: &mut self.vocabulary,
+            vocabulary: &mut self.state.vocabulary,
             out: self.out,
             problems: self.problems,
-            counts: FxHashMap::default(),
+            written: FxHashMap::default(),
         }
     }
 
-    fn product(&mut self, element: &Element, (position, document): Numbered) -> Result<()> {
-        let Some(id) = self.problems.keep(document.id(element, "SUPPLIER_PID")) else { return Ok(()) };
-        let origin = (position, element.line);
-        let is_deleted = match element.attribute("mode").unwrap_or("new").to_ascii_lowercase().as_str() {
-            "new" | "update" => false,
-            "delete" => true,
-            mode => {
-                self.problems.push(document.invalid(element, "the `mode` new, update or delete", mode));
-                return Ok(());
-            }
+    fn has_default_language(&self, document: &Document) -> bool {
+        let rules = &self.catalog.rules;
+        !rules.is_split_by_language
+            || rules.default_language.as_ref().is_some_and(|it| document.languages.contains(it))
+    }
+
+    fn write_group(
+        &mut self,
+        id: &str,
+        (group, names): (&Element, [&str; 2]),
+        document: &Document,
+    ) -> Result<()> {
+        let share = Share {
+            languages: document.languages.clone(),
+            is_newest: true,
+            fills_default: self.has_default_language(document),
+            has_image: self.state.groups_with_image.contains(id),
         };
-        let is_repricing = document.purpose == Purpose::UpdatePrices && !is_deleted;
-        let newer = self.products.get_mut(id).map(|newer| {
-            newer.since = newer.since.max(if is_deleted { position } else { 0 });
-            newer.origin
-        });
-        match newer.or_else(|| Some(self.repricings.get(id).filter(|_| is_repricing)?.origin)) {
-            Some((file, line)) if file == position => {
-                self.problems.push(groups::duplicate(id, line).at(document.place(element)));
-            }
-            Some(_) => {}
-            None if is_repricing => {
-                let quotes = prices::quotes(element, document, self.survey, self.problems);
-                self.repricings.insert(id.into(), Repricing { origin, quotes, sale: None });
-            }
-            None if is_deleted => {
-                self.products.insert(id.into(), Product { origin, is_deleted, ..Product::default() });
-            }
-            None => self.write_product(id, element, (position, document))?,
+        let item = self.catalog.rules.group_id(id);
+        let mut facts = self.facts(item.as_str(), document, share);
+        facts.of_group(group, names)?;
+        if facts.share.has_image {
+            self.state.groups_with_image.insert(id.into());
         }
         Ok(())
     }
 
-    fn write_product(&mut self, id: &str, element: &Element, (position, document): Numbered) -> Result<()> {
-        let details = element.child("PRODUCT_DETAILS");
+    fn product(&mut self, element: &Element, document: &Document) -> Result<()> {
+        let identified = self.identify(element, document);
+        let Some((id, is_deleted)) = self.problems.keep(identified) else { return Ok(()) };
+        let (state, origin) = (&mut self.state, (document.position, element.line));
+        let is_repricing = document.purpose == Purpose::UpdatePrices && !is_deleted;
+        let met = match state.products.get_mut(&id) {
+            Some(newer) => {
+                newer.since = newer.since.max(if is_deleted { document.position } else { 0 });
+                Some(std::mem::replace(&mut newer.last, origin))
+            }
+            None => state.repricings.get(&id).filter(|_| is_repricing).map(|newer| newer.origin),
+        };
+        match met {
+            Some((file, line)) if file == document.position => {
+                self.problems.push(groups::duplicate(&id, line).at(document.place(element)));
+            }
+            Some(_) if is_repricing || is_deleted => {}
+            None if is_repricing => {
+                let quotes = self.pricer(document).quotes(element, self.problems);
+                self.state.repricings.insert(id, Repricing { origin, quotes, goods: None });
+            }
+            None if is_deleted => {
+                state.products.insert(id, Product { origin, last: origin, is_deleted, ..Product::default() });
+            }
+            _ => self.write_product(&id, element, document)?,
+        }
+        Ok(())
+    }
+
+    /// Gives the product's id, and whether the element deletes it.
+    fn identify(&mut self, element: &Element, document: &Document) -> Result<(Text, bool)> {
+        let supplier = element.value("SUPPLIER_IDREF");
+        let id = self.catalog.rules.product_id(document.id(element, "SUPPLIER_PID")?, supplier);
+        if let Some(supplier) = supplier {
+            let known = self.state.suppliers.entry(id.clone()).or_insert_with(|| supplier.into());
+            if known != supplier {
+                let message = format!("both `{known}` and `{supplier}` have a product `{id}`");
+                let remedy = format!(
+                    "give one's numbers a prefix under [data]: `bmecat.prefixes.{supplier:?} = \"B-\"`"
+                );
+                return Err(Diagnostic::error("duplicate-id", message, remedy).at(document.place(element)));
+            }
+        }
+        match element.attribute("mode").unwrap_or("new").to_ascii_lowercase().as_str() {
+            "new" | "update" => Ok((id, false)),
+            "delete" => Ok((id, true)),
+            mode => Err(document.invalid(element, "the `mode` new, update or delete", mode)),
+        }
+    }
+
+    /// What is left for this file to say of a product. A delete holds in all languages. An update replaces the
+    /// texts of its own languages, and all that has no language.
+    fn share(&self, id: &str, document: &Document) -> Option<Share> {
+        let mut languages = document.languages.clone();
+        let Some(newer) = self.state.products.get(id) else {
+            let fills_default =
+                self.has_default_language(document) || !self.survey.in_default_language.contains(id);
+            return Some(Share { languages, is_newest: true, fills_default, has_image: false });
+        };
+        let documents = &self.catalog.documents;
+        let readers = [&newer.origin.0].into_iter().chain(&newer.translations).map(|at| &documents[*at]);
+        for reader in readers.filter(|reader| reader.generation > document.generation) {
+            languages.retain(|language| !reader.languages.is_empty() && !reader.languages.contains(language));
+        }
+        let is_newest = documents[newer.origin.0].generation == document.generation;
+        let fills_default =
+            self.catalog.rules.default_language.as_ref().is_some_and(|it| languages.contains(it));
+        let has_say = !newer.is_deleted && newer.since == 0 && (is_newest || !languages.is_empty());
+        has_say.then_some(Share { languages, is_newest, fills_default, has_image: newer.has_image })
+    }
+
+    fn write_product(&mut self, id: &Text, element: &Element, document: &Document) -> Result<()> {
+        let Some(share) = self.share(id, document) else { return Ok(()) };
         // An update replaces the whole product, so one that only has what changed would wipe out the rest.
-        self.problems.extend(details.is_none().then(|| document.missing(element, "PRODUCT_DETAILS")));
+        if element.child("PRODUCT_DETAILS").is_none() {
+            self.problems.push(document.missing(element, "PRODUCT_DETAILS"));
+        }
+        let sale =
+            share.is_newest.then(|| self.problems.keep(Sale::of(element, document, self.survey))).flatten();
+        let mut facts = self.facts(id, document, share);
+        facts.of_product(element, sale.as_ref())?;
+        let has_image = facts.share.has_image;
+        let is_first = match self.state.products.get_mut(id) {
+            Some(known) => {
+                known.translations.push(document.position);
+                known.has_image = has_image;
+                false
+            }
+            None => {
+                let product = Product { has_image, ..self.describe(element, document) };
+                self.state.products.insert(id.clone(), product);
+                true
+            }
+        };
+        let Some(sale) = sale else { return Ok(()) };
+        let glossary = self.survey.glossary(&self.catalog.rules, document, self.settings);
+        let packages = Packer { document, survey: self.survey, glossary }.packages(id, element, &sale);
+        let packages = self.problems.keep(packages).unwrap_or_default();
+        let goods = Goods { skus: packages.iter().map(|package| package.sku.clone()).collect(), sale };
+        packages.into_iter().try_for_each(|package| self.write_package(package, element.line, is_first))?;
+        if let Some(repricing) = self.state.repricings.get_mut(id) {
+            repricing.goods.get_or_insert(goods);
+            return Ok(());
+        }
+        let quotes = self.pricer(document).quotes(element, self.problems);
+        self.write_prices(&goods, &quotes, document)
+    }
+
+    fn describe(&mut self, element: &Element, document: &Document) -> Product {
+        let details = element.child("PRODUCT_DETAILS");
         let order =
             details.and_then(|details| self.problems.keep(document.number(details, "PRODUCT_ORDER"))?);
         let classes = element.all("PRODUCT_FEATURES").filter_map(|features| {
@@ -181,65 +295,111 @@ impl<'t> Reader<'_, 't> {
         });
         let mut classes: Vec<_> = classes.collect();
         classes.shrink_to_fit();
-        let product = Product { origin: (position, element.line), order, classes, ..Product::default() };
-        self.products.insert(id.into(), product);
-        self.facts(id, (position, document)).of_product(element)?;
-
-        let packages = self.problems.keep(packages::of(id, element, document)).unwrap_or_default();
-        packages.iter().try_for_each(|package| self.out.push(Shelf::Packages, element.line, package))?;
-        let price_quantity = self.problems.keep(packages::price_quantity(element, document)).flatten();
-        let sale = Sale { skus: packages.into_iter().map(|package| package.sku).collect(), price_quantity };
-        if let Some(repricing) = self.repricings.get_mut(id) {
-            repricing.sale = Some(sale);
-            return Ok(());
-        }
-        let quotes = prices::quotes(element, document, self.survey, self.problems);
-        self.write_prices(&sale, &quotes)
+        let origin = (document.position, element.line);
+        Product { origin, last: origin, order, classes, ..Product::default() }
     }
 
-    fn write_prices(&mut self, sale: &Sale, quotes: &[Quote]) -> Result<()> {
-        for quote in quotes {
-            let terms = quote.terms(sale.price_quantity);
-            if let Some(list) = terms.list.as_ref().filter(|list| self.lists.insert((*list).clone())) {
-                self.out.push(Shelf::PriceLists, quote.line, list)?;
-            }
-            let terms = (terms != PriceTerms::default()).then(|| Box::new(terms));
-            for sku in &sale.skus {
-                let price = Price { sku: sku.clone(), amount: quote.amount, terms: terms.clone() };
-                self.out.push(Shelf::Prices(quote.currency.clone()), quote.line, &price)?;
+    fn write_package(&mut self, mut package: Package, line: u32, is_first: bool) -> Result<()> {
+        // A package has no languages, so the first file words its variant and its unit.
+        if !is_first {
+            package.size = package.size.filter(|_| package.seq.is_none());
+            (package.seq, package.unit, package.extra) = Default::default();
+        }
+        // Two suppliers' products with one number then conflict, and cannot merge into one.
+        package.extra.extend(
+            self.catalog.rules.supplier.clone().map(|name| (PartName::new(super::SUPPLIER_COLUMN), name)),
+        );
+        self.out.push(Shelf::Packages, line, &package)
+    }
+
+    fn pricer<'d>(&self, document: &'d Document) -> Pricer<'d>
+    where
+        'a: 'd,
+    {
+        Pricer { document, rules: &self.catalog.rules, survey: self.survey }
+    }
+
+    fn write_prices(&mut self, goods: &Goods, quotes: &Quotes, document: &Document) -> Result<()> {
+        let place = |line| Place::row(&document.file.name, line);
+        if let Some((kind, quote)) = quotes.withheld.as_ref().zip(quotes.all.first()) {
+            let first =
+                || Withheld { products: FxHashSet::default(), kind: kind.clone(), place: place(quote.line) };
+            self.state.withheld.get_or_insert_with(first).products.extend(goods.skus.first().cloned());
+        }
+        for quote in &quotes.all {
+            let per = match goods.sale.per(quote.base.as_ref()) {
+                Ok(per) => per,
+                Err(Contradiction(reason)) => {
+                    let message = format!("the price is not loaded, since {reason}");
+                    let remedy = "ask the file's supplier to correct it, or give the product a price in a `prices` file";
+                    self.problems.push(
+                        Diagnostic::warning("bmecat-price-unit", message, remedy).at(place(quote.line)),
+                    );
+                    continue;
+                }
+            };
+            for terms in &quote.terms {
+                if let Some(list) =
+                    terms.list.as_ref().filter(|list| self.state.lists.insert((*list).clone()))
+                {
+                    self.out.push(Shelf::PriceLists, quote.line, list)?;
+                }
+                let terms = PriceTerms { per: per.clone(), ..terms.clone() };
+                let terms = (terms != PriceTerms::default()).then(|| Box::new(terms));
+                for sku in &goods.skus {
+                    let price = Price { sku: sku.clone(), amount: quote.amount, terms: terms.clone() };
+                    self.out.push(Shelf::Prices(quote.currency.clone()), quote.line, &price)?;
+                }
             }
         }
         Ok(())
     }
 
     fn write_repricings(&mut self) -> Result<()> {
-        let mut repricings = Vec::from_iter(std::mem::take(&mut self.repricings));
+        let mut repricings = Vec::from_iter(std::mem::take(&mut self.state.repricings));
         repricings.sort_by(|a, b| (a.1.origin, &a.0).cmp(&(b.1.origin, &b.0)));
         for of_one_file in repricings.chunk_by(|a, b| a.1.origin.0 == b.1.origin.0) {
-            let file = &self.catalog.documents[of_one_file[0].1.origin.0].file.name;
-            self.out.start_source(file)?;
-            for (id, Repricing { origin, quotes, sale }) in of_one_file {
-                if let Some(sale) = sale {
-                    self.write_prices(sale, quotes)?;
+            let document = &self.catalog.documents[of_one_file[0].1.origin.0];
+            self.out.start_source(&document.file.name)?;
+            for (id, Repricing { origin, quotes, goods }) in of_one_file {
+                if let Some(goods) = goods {
+                    self.write_prices(goods, quotes, document)?;
                     continue;
                 }
                 let message = format!("the catalog has no product `{id}`, so its prices are not printed");
                 let problem =
                     Diagnostic::warning("unused-price", message, "add the update that brings the product");
-                self.problems.push(problem.at(Place::row(file, origin.1)));
+                self.problems.push(problem.at(Place::row(&document.file.name, origin.1)));
             }
         }
         Ok(())
     }
 
+    fn report_withheld(&mut self) {
+        let Some(Withheld { products, kind, place }) = self.state.withheld.take() else { return };
+        let subject = if products.len() == 1 {
+            "1 product has".to_owned()
+        } else {
+            format!("{} products have", products.len())
+        };
+        let message = format!(
+            "{subject} no list price, and a price of the type `{kind}` prints only when it is chosen"
+        );
+        let remedy = format!(
+            "if readers may see it, set `price_lists = [{kind:?}]` under [publications.NAME.editions.NAME]"
+        );
+        self.problems.push(Diagnostic::note("bmecat-price-withheld", message, remedy).at(place));
+    }
+
     fn write_tree(&mut self) -> Result<()> {
-        let (catalog, products) = (self.catalog, std::mem::take(&mut self.products));
+        let (catalog, products) = (self.catalog, std::mem::take(&mut self.state.products));
         let standing = || products.iter().filter(|(_, product)| !product.is_deleted);
-        self.out.start_source(catalog.name())?;
-        for (id, class) in self.tree.adopt_classes(standing().map(|(id, it)| (id, it.classes.as_slice()))) {
-            let (id, names) =
-                (catalog.rules.group_id(&id), ["CLASSIFICATION_GROUP_NAME", "CLASSIFICATION_GROUP_DESCR"]);
-            self.facts(id.as_str(), (0, &catalog.documents[0])).of_group(&class, names)?;
+        let classes = self.state.tree.adopt_classes(standing().map(|(id, it)| (id, it.classes.as_slice())));
+        for of_one_file in classes.chunk_by(|a, b| a.position == b.position) {
+            let document = &catalog.documents[of_one_file[0].position];
+            self.out.start_source(&document.file.name)?;
+            let names = ["CLASSIFICATION_GROUP_NAME", "CLASSIFICATION_GROUP_DESCR"];
+            of_one_file.iter().try_for_each(|it| self.write_group(&it.id, (&it.element, names), document))?;
         }
         let members =
             standing().map(|(id, it)| Member { id, order: it.order, origin: it.origin, since: it.since });
@@ -247,7 +407,7 @@ impl<'t> Reader<'_, 't> {
         members.sort_by_key(|member| (member.origin, member.id));
         let files: Vec<_> = catalog.files().map(|file| file.name.as_str()).collect();
         Planter {
-            tree: &self.tree,
+            tree: &self.state.tree,
             rules: &catalog.rules,
             files: &files,
             out: self.out,

@@ -11,18 +11,25 @@ use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
+use super::html;
 use crate::folder::DiskFile;
 use crate::{Result, limits};
 
 /// The names of version 1.2 that 2005 has changed, other than `ARTICLE…` into `PRODUCT…`.
-const RENAMED: [(&str, &str); 4] = [
+const RENAMED: [(&str, &str); 6] = [
+    ("ART_ID_TO", "PROD_ID_TO"),
+    ("INTERNATIONAL_AID", "INTERNATIONAL_PID"),
     ("SUPPLIER_AID", "SUPPLIER_PID"),
     ("MANUFACTURER_AID", "MANUFACTURER_PID"),
     ("ART_ID", "PROD_ID"),
     ("EAN", "INTERNATIONAL_PID"),
 ];
 
-#[derive(Default)]
+/// The elements whose text may be HTML.
+const LONG_TEXTS: [&str; 4] =
+    ["DESCRIPTION_LONG", "REMARKS", "GROUP_DESCRIPTION", "CLASSIFICATION_GROUP_DESCR"];
+
+#[derive(Clone, Default)]
 pub struct Element {
     /// Without a prefix, since real files disagree about the namespace, and as version 2005 spells it.
     pub name: Text,
@@ -44,6 +51,10 @@ impl Element {
             .filter(move |it| it.name == name && !(it.text.is_empty() && it.children.is_empty()))
     }
 
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter()
+    }
+
     pub fn child<'e>(&'e self, name: &'e str) -> Option<&'e Self> {
         self.all(name).next()
     }
@@ -52,14 +63,19 @@ impl Element {
         self.child(name).map(|child| child.text.as_str())
     }
 
-    /// BMEcat's own names are in capitals. Any other is HTML that was pasted into a text.
-    fn adopt(&mut self, mut child: Self) {
-        if child.name.starts_with(char::is_lowercase) {
-            let gap = if matches!(&*child.name, "br" | "p" | "li" | "div" | "tr" | "td") { "\n" } else { "" };
-            self.text.extend([gap, &child.text, if child.text.is_empty() { "" } else { gap }]);
-        } else {
-            child.tidy();
-            self.children.push(child);
+    /// Takes an element of HTML into the text, with its tags if the text may have them.
+    fn paste(&mut self, child: &Self, keeps_tags: bool) {
+        if !keeps_tags {
+            return html::push_plain(&mut self.text, &child.name, &child.text);
+        }
+        self.text.extend(["<", &child.name]);
+        for (name, value) in &child.attributes {
+            self.text.extend([" ", name, "=\"", &quick_xml::escape::escape(value.as_str()), "\""]);
+        }
+        self.text.extend([">", &child.text]);
+        // A browser takes `</br>` for a second line break.
+        if !child.name.eq_ignore_ascii_case("br") {
+            self.text.extend(["</", &child.name, ">"]);
         }
     }
 
@@ -130,8 +146,15 @@ impl<'f> Stream<'f> {
                 Step::Other => {}
                 Step::End | Step::Finished => {
                     let Some(parent) = above.pop() else { break };
-                    let child = std::mem::replace(&mut element, parent);
-                    element.adopt(child);
+                    let mut child = std::mem::replace(&mut element, parent);
+                    if html::is_tag(&child.name) {
+                        let is_long =
+                            above.iter().chain([&element]).any(|it| LONG_TEXTS.contains(&it.name.as_str()));
+                        element.paste(&child, is_long);
+                    } else {
+                        child.tidy();
+                        element.children.push(child);
+                    }
                 }
             }
         }

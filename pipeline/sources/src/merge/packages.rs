@@ -8,6 +8,7 @@ use super::items::Items;
 use super::written::{self, Origin, Rivals, Written};
 use super::{Merge, faults};
 use crate::Result;
+use crate::bmecat::SUPPLIER_COLUMN;
 use crate::problems::Gap;
 use crate::table::Table;
 
@@ -66,6 +67,10 @@ impl Merge<'_> {
             let message = format!("the SKU `{sku}` is at {first} and again at {repeat}");
             let problem = Diagnostic::error("duplicate-sku", message, "give each package a SKU of its own");
             rivals.problems.push(problem.at(repeat.cell(None, "sku")));
+            rivals.rows = &rows[..1];
+        }
+        if let Some(problem) = shared_by_suppliers(rivals.rows) {
+            rivals.problems.push(problem);
             rivals.rows = &rows[..1];
         }
         let mut extra: Vec<(PartName, _)> = Vec::new();
@@ -136,6 +141,19 @@ impl Merge<'_> {
         };
         Some(Diagnostic::error("unknown-sku", message, remedy).at(origin.cell(None, "sku")))
     }
+}
+
+/// Each supplier numbers its own products, so the rows of two BMEcat catalogs may be about different things.
+fn shared_by_suppliers(rows: &[Written<Package>]) -> Option<Diagnostic> {
+    let mut suppliers = rows.iter().filter_map(|written| {
+        let (_, name) = written.row.extra.iter().find(|(column, _)| column == SUPPLIER_COLUMN)?;
+        written.origin.batch.source.to_ascii_lowercase().ends_with(".xml").then_some((name, written))
+    });
+    let (first, _) = suppliers.next()?;
+    let (other, Written { origin, row }) = suppliers.find(|(name, _)| *name != first)?;
+    let message = format!("both `{first}` and `{other}` have a product `{}`", row.sku);
+    let remedy = format!("give one's numbers a prefix under [data]: `bmecat.prefixes.{other:?} = \"B-\"`");
+    Some(Diagnostic::error("duplicate-sku", message, remedy).at(origin.place()))
 }
 
 /// By item, then `seq`, then as written.

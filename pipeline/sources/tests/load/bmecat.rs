@@ -80,12 +80,42 @@ fn prices_keep_their_factor_tier_dates_quantity_and_type() {
 }
 
 #[test]
-fn prices_that_differ_by_territory_become_lists() {
+fn a_year_or_a_month_is_a_period() {
+    let dates =
+        "<VALID_START_DATE>2027</VALID_START_DATE><VALID_END_DATE>2028-02</VALID_END_DATE><PRODUCT_PRICE ";
+    let project =
+        Project::with("s.xml", catalog(&product("a", "A", &net("1").replace("<PRODUCT_PRICE ", dates))));
+    assert_eq!(project.prices(), ["a EUR 1 from 2027-01-01 to 2028-02-29"]);
+}
+
+#[test]
+fn a_territorys_prices_are_a_list_for_the_edition_that_names_it() {
     let [de, at] = [("1", "DE"), ("2", "AT")]
         .map(|(it, area)| price("nrp", it, &format!("<TERRITORY>{area}</TERRITORY>")));
-    assert_eq!(Project::with("s.xml", catalog(&product("a", "A", &de))).prices(), ["a EUR 1"]);
-    let both = Project::with("s.xml", catalog(&product("a", "A", &(de + &at))));
-    assert_eq!(both.prices(), ["a EUR 2 in nrp-AT", "a EUR 1 in nrp-DE"]);
+    let project = Project::with("s.xml", catalog(&product("a", "A", &(de + &at))));
+    let project = project.set("publications.p.editions.e.price_lists = ['nrp-DE']");
+    assert_eq!(project.prices(), ["a EUR 2", "a EUR 1", "a EUR 1 in nrp-DE"]);
+}
+
+#[test]
+fn the_updates_of_two_languages_may_share_a_number() {
+    let german = |text: &str| text.replace(">eng<", ">deu<").replace("Bolt", "Schraube");
+    let whole = catalog(&product("a", "Bolt", &net("1")));
+    let update = document("T_UPDATE_PRODUCTS prev_version='0'", &product("a", "Bolt 2", &net("2")));
+    let project = Project::with("de.xml", german(&whole)).and("en.xml", whole);
+    let project = project.and("de0.xml", german(&update)).and("en0.xml", update);
+    assert_eq!(project.facts(), ["a name@de=Schraube 2", "a name@en=Bolt 2"]);
+    assert_eq!(project.prices(), ["a EUR 2"]);
+}
+
+#[test]
+fn an_image_that_can_print_is_preferred() {
+    let images = "<MIME_INFO><MIME><MIME_SOURCE>a.tif</MIME_SOURCE></MIME>\
+        <MIME><MIME_SOURCE>https://example.com/a%20b.jpg</MIME_SOURCE></MIME></MIME_INFO>";
+    assert_eq!(
+        Project::with("s.xml", catalog(&product("a", "A", images))).facts()[0],
+        "a image.file=a b.jpg"
+    );
 }
 
 #[test]
@@ -167,7 +197,7 @@ fn updates_apply_by_their_number_and_go_with_their_files() {
     assert!(project.facts().contains(&"b name=New".to_owned()) && project.warnings().is_empty());
 
     project.remove("z.xml");
-    assert_eq!(project.warnings(), ["bmecat-update-missing a.xml"]);
+    assert_eq!(project.errors(), ["bmecat-update-missing a.xml"]);
     project.remove("a.xml");
     assert_eq!((parents(&project), project.prices()), before);
     assert!(!project.load().unwrap().changed);

@@ -1,14 +1,20 @@
 //! BMEcat 2005. Its schema limits the length of every text: one that is too long moves into the description.
 
+mod details;
+mod order;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use galley_extract::assortment::{Offer, Product, Statement};
-use galley_model::{Decimal, Diagnostic, Diagnostics, Price, PriceTerms, xml};
+use chrono::Datelike;
+use galley_extract::assortment::{Offer, Product};
+use galley_model::{Country, Diagnostic, Diagnostics, Price, PriceBasis, PriceList, Territory, xml};
 use galley_sources::bmecat_codes as codes;
 use quick_xml::escape::escape;
 
+use self::details::{Details, ORDER_LIMITS, Treatment};
+use self::order::{Order, PriceBase};
 use super::{Subject, unexportable};
 
 const NAMESPACE: &str = "http://www.bmecat.org/bmecat/2005fd";
@@ -18,15 +24,12 @@ const ROOT_GROUP: &str = "1";
 const CATALOG_ID: usize = 20;
 const SKU: usize = 32;
 const NAME: usize = 50;
-const FEATURE: usize = 60;
-const CODE: usize = 100;
-const SHORT_DESCRIPTION: usize = 150;
+const GROUP_DESCRIPTION: usize = 250;
 const PATH: usize = 255;
-const LONG_DESCRIPTION: usize = 64_000;
 
 struct Writer<'a> {
     subject: &'a Subject<'a>,
-    price_type: &'static str,
+    includes_tax: bool,
     xml: String,
     problems: Diagnostics,
 }
@@ -39,8 +42,7 @@ pub fn write(
     warnings: &mut Diagnostics,
 ) -> Result<usize, Diagnostics> {
     let failed = |error: io::Error| Diagnostic::io("write", file.display(), &error);
-    let price_type = if includes_tax { "gros_list" } else { "net_list" };
-    let mut writer = Writer { subject, price_type, xml: String::new(), problems: Diagnostics::default() };
+    let mut writer = Writer { subject, includes_tax, xml: String::new(), problems: Diagnostics::default() };
     let products = subject.assortment.products.iter();
     let offers = products.flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
     let offers: Vec<_> = offers.filter(|(_, offer)| !offer.is_restricted).collect();
@@ -61,7 +63,7 @@ pub fn write(
     Ok(offers.len())
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn leaf(&mut self, name: &str, value: impl Display) {
         self.xml.extend(["<", name, ">", &escape(value.to_string()), "</", name, ">"]);
     }
@@ -81,7 +83,9 @@ impl Writer<'_> {
                 "name another edition",
             )
         })?;
-        if let Some(currency) = edition.currency.as_ref().filter(|currency| !codes::is_in_schema(currency)) {
+        if let Some(currency) =
+            edition.currency.as_ref().filter(|currency| !codes::is_currency_in_schema(currency))
+        {
             let message =
                 format!("the schema of BMEcat 2005 lacks `{currency}`, so the file is not valid against it");
             self.problems.push(Diagnostic::warning(
@@ -100,8 +104,13 @@ impl Writer<'_> {
             out.element("CATALOG", |out| {
                 out.leaf("LANGUAGE", language);
                 out.leaf("CATALOG_ID", String::from_iter(publication.as_str().chars().take(CATALOG_ID)));
-                out.leaf("CATALOG_VERSION", "1.0");
+                // A recipient takes a new catalog only if its version is new.
+                out.leaf(
+                    "CATALOG_VERSION",
+                    format!("{}.{:03}", date.year().rem_euclid(1000), date.ordinal()),
+                );
                 out.leaf("GENERATION_DATE", date);
+                out.country().iter().for_each(|country| out.leaf("TERRITORY", country));
                 edition.currency.iter().for_each(|currency| out.leaf("CURRENCY", currency));
             });
             out.element("SUPPLIER", |out| out.leaf("SUPPLIER_NAME", supplier));
@@ -136,10 +145,13 @@ impl Writer<'_> {
     }
 
     fn group(&mut self, kind: &str, (id, name): (&str, &str), (parent, order): (&str, usize)) {
-        let name = self.shortened(name, NAME);
+        let short = self.shortened(name, NAME);
         self.element(&format!("CATALOG_STRUCTURE type=\"{kind}\""), |out| {
             out.leaf("GROUP_ID", id);
-            out.leaf("GROUP_NAME", name);
+            out.leaf("GROUP_NAME", &short);
+            if short != name {
+                out.leaf("GROUP_DESCRIPTION", cut(name, GROUP_DESCRIPTION));
+            }
             out.leaf("PARENT_ID", parent);
             out.leaf("GROUP_ORDER", order);
         });
@@ -161,12 +173,12 @@ impl Writer<'_> {
                 "shorten it",
             ));
         }
-        let (details, basis) = (Details::of(product, offer)?, Basis::of(offer)?);
+        let (details, order) = (Details::of(product, offer)?, Order::of(offer)?);
         self.element("PRODUCT", |out| {
             out.leaf("SUPPLIER_PID", sku);
             out.details(&details);
-            out.order_details(offer, &basis);
-            out.prices(&offer.prices, &basis);
+            out.order_details(&order, &details);
+            out.prices(offer, &order);
             out.images(&product.images);
         });
         Ok(())
@@ -181,7 +193,12 @@ impl Writer<'_> {
             if let Some(gtin) = details.gtin {
                 out.xml.extend(["<INTERNATIONAL_PID type=\"gtin\">", &escape(gtin), "</INTERNATIONAL_PID>"]);
             }
+            details.manufacturer_number.iter().for_each(|number| out.leaf("MANUFACTURER_PID", number));
             details.manufacturer.iter().for_each(|name| out.leaf("MANUFACTURER_NAME", name));
+            for Treatment { scheme, class } in &details.treatments {
+                let start = format!("SPECIAL_TREATMENT_CLASS type=\"{}\"", escape(*scheme));
+                out.element(&start, |out| out.xml.push_str(&escape(*class)));
+            }
         });
         if details.features.is_empty() {
             return;
@@ -191,29 +208,33 @@ impl Writer<'_> {
                 out.element("FEATURE", |out| {
                     out.leaf("FNAME", label);
                     values.iter().for_each(|value| out.leaf("FVALUE", value));
+                    // A reader could take two values for the ends of a range.
+                    if values.len() > 1 {
+                        out.leaf("FVALUE_TYPE", "set");
+                    }
                 });
             }
         });
     }
 
-    fn order_details(&mut self, offer: &Offer, basis: &Basis) {
-        let size = offer.package.size.as_deref().and_then(|size| Decimal::from_str_exact(size).ok());
-        let least = offer.prices.first().and_then(|price| price.terms.as_ref()?.min_quantity);
+    fn order_details(&mut self, order: &Order, details: &Details) {
         self.element("PRODUCT_ORDER_DETAILS", |out| {
-            out.leaf("ORDER_UNIT", codes::PIECE);
-            if let Some((unit, size)) = offer.package.unit.as_deref().and_then(codes::unit_code).zip(size) {
+            out.leaf("ORDER_UNIT", order.unit);
+            if let Some((unit, count)) = order.content {
                 out.leaf("CONTENT_UNIT", unit);
-                out.leaf("NO_CU_PER_OU", size);
+                out.leaf("NO_CU_PER_OU", count);
             }
-            basis.quantity.iter().for_each(|quantity| out.leaf("PRICE_QUANTITY", quantity));
-            least.iter().for_each(|quantity| out.leaf("QUANTITY_MIN", quantity));
+            order.price_quantity.iter().for_each(|quantity| out.leaf("PRICE_QUANTITY", quantity));
+            for ((_, name), limit) in ORDER_LIMITS.iter().zip(details.limits) {
+                limit.iter().for_each(|limit| out.leaf(name, limit));
+            }
         });
     }
 
-    /// The lines of one SKU go together, and hold for as long as all of them do.
-    fn prices(&mut self, prices: &[Price], basis: &Basis) {
+    /// The lines of one SKU go together. They hold for as long as all of them do, and are daily if one is.
+    fn prices(&mut self, offer: &Offer, order: &Order) {
+        let prices = &offer.prices;
         let terms = || prices.iter().filter_map(|price| price.terms.as_deref());
-        let start = format!("PRODUCT_PRICE price_type=\"{}\"", self.price_type);
         self.element("PRODUCT_PRICE_DETAILS", |out| {
             terms()
                 .filter_map(|it| it.valid_from)
@@ -221,22 +242,46 @@ impl Writer<'_> {
                 .iter()
                 .for_each(|day| out.leaf("VALID_START_DATE", day));
             terms().filter_map(|it| it.valid_to).min().iter().for_each(|day| out.leaf("VALID_END_DATE", day));
-            if prices.is_empty() {
+            if terms().any(|it| it.is_daily) {
+                out.leaf("DAILY_PRICE", true);
+            }
+            if offer.is_on_request {
                 out.xml.push_str("<PRODUCT_PRICE price_type=\"on_request\"/>");
             }
-            for price in prices {
-                out.element(&start, |out| {
-                    out.leaf("PRICE_AMOUNT", price.amount);
-                    if let Some(PriceTerms { min_quantity: Some(quantity), .. }) = price.terms.as_deref() {
-                        out.leaf("LOWER_BOUND", quantity);
-                    }
-                    basis
-                        .unit
-                        .iter()
-                        .for_each(|unit| out.element("PRICE_BASE", |out| out.leaf("PRICE_UNIT", unit)));
+            prices.iter().zip(&order.bases).for_each(|(price, base)| out.price(price, base.as_ref()));
+        });
+    }
+
+    fn price(&mut self, price: &Price, base: Option<&PriceBase>) {
+        let terms = price.terms.as_deref().cloned().unwrap_or_default();
+        let kind = match (terms.basis, terms.list.as_ref().map(PriceList::as_str)) {
+            (PriceBasis::Recommended, _) => "nrp",
+            (PriceBasis::Gross, _) => "gros_list",
+            _ if self.includes_tax => "gros_list",
+            (_, Some("net_customer")) => "net_customer",
+            _ => "net_list",
+        };
+        self.element(&format!("PRODUCT_PRICE price_type=\"{kind}\""), |out| {
+            out.leaf("PRICE_AMOUNT", price.amount);
+            terms.min_quantity.iter().for_each(|quantity| out.leaf("LOWER_BOUND", quantity));
+            if out.country().is_none() {
+                let countries = terms.territory.iter().flat_map(Territory::countries);
+                countries.filter(|it| *it != Territory::NO_COUNTRY).for_each(|it| out.leaf("TERRITORY", it));
+            }
+            if let Some(PriceBase { unit, factor }) = base {
+                out.element("PRICE_BASE", |out| {
+                    out.leaf("PRICE_UNIT", unit);
+                    out.leaf("PRICE_UNIT_FACTOR", factor);
                 });
             }
         });
+    }
+
+    /// The territory of the whole file. What is restricted there is left out, so the file does not hold elsewhere.
+    fn country(&self) -> Option<&'a str> {
+        let edition = self.subject.edition;
+        let country = edition.country.as_ref().or(edition.price_country.as_ref());
+        country.map(Country::as_str).filter(|code| codes::is_country_in_schema(code))
     }
 
     fn images(&mut self, paths: &[String]) {
@@ -265,91 +310,6 @@ impl Writer<'_> {
             });
         }
     }
-}
-
-/// A SKU's name and statements, each in the element that can hold it.
-#[derive(Default)]
-struct Details<'a> {
-    name: String,
-    description: String,
-    gtin: Option<&'a str>,
-    manufacturer: Option<&'a str>,
-    features: Vec<(&'a str, &'a [String])>,
-}
-
-impl<'a> Details<'a> {
-    fn of(product: &'a Product, offer: &'a Offer) -> Result<Self, Diagnostic> {
-        let name = [product.name.as_str(), &offer.size].join(if offer.size.is_empty() { "" } else { ", " });
-        let gtin =
-            offer.package.extra.iter().find(|(column, gtin)| is_gtin(column.as_str()) && fits(gtin, CODE));
-        let gtin = gtin.map(|(_, gtin)| gtin.as_str());
-        let mut details = Self { name: cut(&name, SHORT_DESCRIPTION), gtin, ..Self::default() };
-        let mut lines = Vec::from_iter((details.name != name).then_some(name));
-        for Statement { name, label, values } in &product.statements {
-            // A product's GTIN cannot be that of each of several packages.
-            let is_own_gtin = is_gtin(name.as_str()) && details.gtin.is_none() && product.offers.len() == 1;
-            match (label, values.as_slice()) {
-                (_, [gtin]) if is_own_gtin && fits(gtin, CODE) => details.gtin = Some(gtin),
-                (_, [maker])
-                    if name == "manufacturer" && details.manufacturer.is_none() && fits(maker, NAME) =>
-                {
-                    details.manufacturer = Some(maker);
-                }
-                (Some(label), _) if name != "description" => {
-                    if fits(label, FEATURE) && values.iter().all(|value| fits(value, FEATURE)) {
-                        details.features.push((label, values));
-                    } else {
-                        lines.push(format!("{label}: {}", values.join(", ")));
-                    }
-                }
-                _ => lines.push(values.join(", ")),
-            }
-        }
-        details.description = lines.join("\n");
-        if details.description.chars().count() > LONG_DESCRIPTION {
-            let message =
-                format!("the product's texts have more than BMEcat's {LONG_DESCRIPTION} characters");
-            return Err(unexportable(message, "shorten or suppress some"));
-        }
-        Ok(details)
-    }
-}
-
-/// What a SKU's prices buy: `per`, which BMEcat states once for all of them.
-struct Basis {
-    quantity: Option<Decimal>,
-    unit: Option<&'static str>,
-}
-
-impl Basis {
-    fn of(offer: &Offer) -> Result<Self, Diagnostic> {
-        let mut pers =
-            offer.prices.iter().map(|price| price.terms.as_ref().and_then(|terms| terms.per.as_deref()));
-        let (per, sku) = (pers.next().flatten(), &offer.package.sku);
-        if pers.any(|other| other != per) {
-            return Err(unexportable(
-                format!("the prices of `{sku}` differ in `per`"),
-                "give them all the same",
-            ));
-        }
-        let per = per.unwrap_or_default();
-        let (number, unit) =
-            per.split_at(per.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(per.len()));
-        let basis =
-            Self { quantity: Decimal::from_str_exact(number).ok(), unit: codes::unit_code(unit.trim()) };
-        if basis.quantity.is_none() != number.is_empty() || basis.unit.is_none() != unit.is_empty() {
-            let message = format!("the price of `{sku}` is per `{per}`, which has no code in BMEcat");
-            return Err(unexportable(
-                message,
-                "write `per` as a number, a unit such as `m` or `kg`, or both",
-            ));
-        }
-        Ok(basis)
-    }
-}
-
-fn is_gtin(name: &str) -> bool {
-    matches!(name, "gtin" | "ean")
 }
 
 fn fits(text: &str, most: usize) -> bool {

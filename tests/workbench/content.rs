@@ -198,6 +198,23 @@ fn a_text_is_found_edited_flagged_reverted_and_undone() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_stale_translation_is_marked_until_it_is_confirmed_or_typed_again() {
+    let server = handbook();
+    let browser = Browser::open(&server, "/content");
+    edit_text(&browser, "acetone", "name", "Propanone");
+    browser.see(".remark.flag", "Acetone");
+    assert_eq!(browser.count(".remark.flag"), 4);
+    browser.screenshot("content-stale");
+    browser.click(&button("Confirm name@de"));
+    browser.gone(&button("Confirm name@de"));
+    edit_text(&browser, "acetone", "name@fr", "Propanone");
+    let stale =
+        ["name@de", "name@fr", "name@es"].map(|title| row(&server, "acetone", title)["stale"].clone());
+    assert_eq!(stale, [Value::Null, Value::Null, json!("Acetone")]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_conflict_loses_no_typing_and_no_one_elses_edit() {
     let server = handbook();
     let browser = Browser::open(&server, "/content/item?id=acetone");

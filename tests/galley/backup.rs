@@ -331,3 +331,15 @@ fn a_required_fact_that_changes_beneath_its_edit_stops_the_build() {
     warn_of(&desk, "Explosive, and FATAL");
     assert_prints(&desk.project, "Explosive, and FATAL");
 }
+
+#[test]
+fn a_required_fact_whose_edit_has_lost_its_item_stops_the_build() {
+    let desk = Desk::new(
+        TestDatabase::sqlite().unwrap(),
+        "facts.hazard.required = true",
+        &[("items.csv", "id\nacid")],
+    );
+    desk.save(&[set(fact("acid", "hazard"), "value", "Corrosive")]);
+    desk.project.replace("data/items.csv", "acid", "acid-1");
+    assert_refused(&desk.project, "build --no-pdf", &["edit-set-aside"]);
+}

@@ -17,6 +17,7 @@ mod documentation;
 mod edits;
 mod examples;
 mod find;
+mod hidden;
 mod history;
 mod interruptions;
 #[cfg(unix)]

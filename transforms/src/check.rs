@@ -133,19 +133,18 @@ pub(crate) fn translated(
         printed.iter().filter(|it| it.primary() != languages.default.primary()).collect::<BTreeSet<_>>()
     {
         let own = Vec::from_iter(language.and_broader().map(Some));
-        let is_foreign = |text: &&ByLanguage<Template>| match text {
-            ByLanguage::Same(template) => is_in_a_language(template),
-            _ => {
-                text.choose(&own).is_none()
-                    && text.choose(&languages.preference(language)).is_some_and(is_in_a_language)
-            }
-        };
-        if let Some(text) = transform.rules().map(|rule| &rule.text).find(is_foreign) {
-            let span = if let ByLanguage::Table(_, span) = text { span } else { &transform.span };
+        let preference = languages.preference(language);
+        let texts = transform.rules().map(|rule| &rule.text);
+        let in_text = texts.filter(|text| is_foreign(text, is_in_a_language, &own, &preference)).map(span_of);
+        let separators = [&transform.join, &transform.last].into_iter().flatten();
+        let in_separator =
+            separators.filter(|it| is_foreign(it, |it| has_own_words(it), &own, &preference)).map(span_of);
+        if let Some(span) = in_text.chain(in_separator).next() {
+            let span = span.unwrap_or(&transform.span);
             let message =
                 format!("`{name}` has words that are not in `{language}`, and its facts may not fall back");
             let remedy = format!(
-                "give its text in each language, as in `text.{} = \"…\"` and `text.{language} = \"…\"`",
+                "give its `text`, `join` and `last` in each language, as in `text.{} = \"…\"` and `text.{language} = \"…\"`",
                 languages.default
             );
             report.add(span.clone(), Diagnostic::error("transform-untranslated", message, remedy));
@@ -153,17 +152,36 @@ pub(crate) fn translated(
     }
 }
 
-/// Units and initials, as in `UN {number}` and `{limit} ppm`, are the same in all languages.
+/// Whether a language, whose tags are `own`, would get the words of another.
+fn is_foreign<T>(
+    text: &ByLanguage<T>,
+    has_words: fn(&T) -> bool,
+    own: &[Option<Language>],
+    preference: &[Option<Language>],
+) -> bool {
+    match text {
+        ByLanguage::Same(text) => has_words(text),
+        _ => text.choose(own).is_none() && text.choose(preference).is_some_and(has_words),
+    }
+}
+
+fn span_of<T>(text: &ByLanguage<T>) -> Option<&Span> {
+    if let ByLanguage::Table(_, span) = text { Some(span) } else { None }
+}
+
 fn is_in_a_language(template: &Template) -> bool {
     let mut found = false;
-    template.pieces(&mut |piece| {
-        if let Piece::Text(text) = piece {
-            let mut words =
-                text.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '.', ':', ';']));
-            found |= words.any(|word| galley_model::has_words(word) && !galley_model::measure::is_unit(word));
-        }
-    });
+    template.pieces(&mut |piece| found |= matches!(piece, Piece::Text(text) if has_own_words(text)));
     found
+}
+
+/// Units and initials, as in `CAS {number}` and `{limit} ppm`, are the same in all languages.
+fn has_own_words(text: &str) -> bool {
+    let is_initials = |word: &str| word.len() <= 3 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let mut words = text.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '.', ':', ';']));
+    words.any(|word| {
+        galley_model::has_words(word) && !is_initials(word) && !galley_model::measure::is_unit(word)
+    })
 }
 
 pub(crate) fn no_text(language: &Language) -> Diagnostic {

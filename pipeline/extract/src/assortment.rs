@@ -24,6 +24,7 @@ pub struct Assortment {
     pub products: Vec<Product>,
     /// Those that say a required fact, and so belong wherever their product is offered.
     pub required_fields: BTreeSet<FieldName>,
+    pub are_images_required: bool,
     /// Of the offers that are not restricted.
     pub counts: PriceCounts,
 }
@@ -94,7 +95,9 @@ impl Assortment {
         store: &Transaction,
         warnings: &mut Diagnostics,
     ) -> Result<Self, Diagnostics> {
-        let (assortment, positions, notes) = Default::default();
+        let (positions, notes) = Default::default();
+        let are_images_required = extraction.plan.required("image").is_some();
+        let assortment = Self { are_images_required, ..Self::default() };
         let mut collector = Collector { extraction, edition, assortment, positions, notes };
         collector.nodes(&extraction.outline.top, extraction.outline.top_sort, &Heritage::default());
         let Collector { mut assortment, notes, .. } = collector;
@@ -166,7 +169,7 @@ impl<'a> Collector<'a> {
             heritage.statements.extend(statement.filter(|it| !heritage.statements.contains(it)));
         }
         let images: Vec<_> = present::images(listing).filter_map(|image| image.file).collect();
-        if self.extraction.plan.required("image").is_some() {
+        if self.assortment.are_images_required {
             heritage
                 .images
                 .extend(Vec::from_iter(images.into_iter().filter(|it| !heritage.images.contains(it))));

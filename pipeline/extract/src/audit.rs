@@ -1,13 +1,13 @@
 //! Looks over a finished listing for facts that should print and do not.
 
 use galley_model::settings::FactSettings;
-use galley_model::{Diagnostic, Fact, Kind, Severity, closest, has_words, status};
+use galley_model::{Diagnostic, Fact, Kind, Phrase, Severity, TextKey, closest, has_words, status};
 
 use crate::extraction::Extraction;
-use crate::listing::{FactKey, Field, Listing, subject_of};
+use crate::listing::{FactKey, Listing, subject_of};
 use crate::notes::Notes;
 use crate::recipe::{Source, is_built_in};
-use crate::{present, transforms, wording};
+use crate::{fragments, present, transforms, wording};
 
 pub fn apply(extraction: &Extraction, listing: &Listing, notes: &mut Notes) {
     listing.children.iter().for_each(|child| apply(extraction, child, notes));
@@ -39,7 +39,8 @@ pub fn check_facts(extraction: &Extraction, listing: &Listing, notes: &mut Notes
             Some(settings) => unprinted_part(extraction, listing, fact, settings),
             None => unprinted(extraction, listing, fact),
         };
-        let misspelt = required.and_then(|_| misspelt_key(extraction, fact));
+        let misspelt =
+            required.and_then(|_| key_list(extraction, fact).or_else(|| misspelt_key(extraction, fact)));
         let problems = [
             lost,
             misspelt,
@@ -64,7 +65,12 @@ fn unprinted_part(
     let parts = fact.parts.iter().filter(|(part, _)| settings.requires(part.as_str()));
     let (printed, lost): (Vec<_>, Vec<_>) =
         parts.partition(|(part, _)| fields().any(|it| it.prints_part(fact, part)));
-    let (part, _) = lost.into_iter().find(|(_, text)| !is_said_flag(extraction, listing, fact, text))?;
+    let (part, value) = lost.into_iter().find(|(_, text)| !is_unset_flag(extraction, fact, text))?;
+    if settings.markup && wording::as_it_is(extraction, fact).is_empty() {
+        let message =
+            format!("the HTML of the required {key} shows nothing in `{}`", extraction.voice.language);
+        return Some(Diagnostic::error("required-unprinted", message, "give it its text, or empty the cell"));
+    }
     let (what, remedy) = match (reader(extraction, listing, fact), printed.first()) {
         // A part that is merely left out prints in a field of its own, so this one looks private or shows nothing.
         (_, Some((other, _))) => (
@@ -72,6 +78,12 @@ fn unprinted_part(
             format!("list the parts that must print under [facts.{kind}], as in `required = [\"{other}\"]`"),
         ),
         (Some(field), None) => (key.to_string(), fitting_remedy(field)),
+        (None, None) if extraction.plan.recipe.all().any(|field| field.tests.contains(kind)) => (
+            key.to_string(),
+            format!(
+                "see that a rule prints for `{value}` whatever other rule does, or add `{kind}` to the publication's `fields`"
+            ),
+        ),
         (None, None) => (
             key.to_string(),
             format!("add `{kind}`, or a transform that prints it, to the publication's `fields`"),
@@ -80,16 +92,10 @@ fn unprinted_part(
     Some(Diagnostic::error("required-unprinted", format!("the required {what} does not print"), remedy))
 }
 
-/// A flag such as `flammable` says its piece by making a field print, or if it is not set, by leaving it out.
-fn is_said_flag(extraction: &Extraction, listing: &Listing, fact: &Fact, value: &str) -> bool {
-    let recipe = &extraction.plan.recipe;
-    let tests_it =
-        |field: &Field| recipe.field(field.number).tests.contains(&fact.kind) && !field.text.is_empty();
-    match status::truth(value) {
-        Some(true) => listing.fields.iter().chain(&listing.suppressed_fields).any(tests_it),
-        Some(false) => recipe.all().any(|field| field.tests.contains(&fact.kind)),
-        None => false,
-    }
+/// A flag such as `flammable` that is not set says so by keeping the words of a rule from printing.
+fn is_unset_flag(extraction: &Extraction, fact: &Fact, value: &str) -> bool {
+    status::truth(value) == Some(false)
+        && extraction.plan.recipe.all().any(|field| field.tests.contains(&fact.kind))
 }
 
 fn unprinted(extraction: &Extraction, listing: &Listing, fact: &Fact) -> Option<Diagnostic> {
@@ -117,6 +123,18 @@ fn reader<'a>(extraction: &Extraction<'a>, listing: &Listing, fact: &Fact) -> Op
 
 fn fitting_remedy(field: &str) -> String {
     format!("give `{field}` a template or an `each` that fits it, correct the fact, or suppress it")
+}
+
+/// `hazard.flammable, hazard.toxic` in one cell would print as it is.
+fn key_list(extraction: &Extraction, fact: &Fact) -> Option<Diagnostic> {
+    let is_key = |word: &str| word.contains(['.', '_']) && extraction.voice.phrases.get(word).is_some();
+    let has_key = |text: &&str| {
+        extraction.voice.phrases.get(text).is_none()
+            && text.split([',', ';', '|', '+', '/', ' ', '\n']).any(is_key)
+    };
+    let text = fact.content().map(|(_, text)| text.as_str()).find(has_key)?;
+    let remedy = format!("give each key a cell of its own, under `{0}`, `{0}#2` and so on", fact.kind);
+    Some(Diagnostic::error("unknown-phrase", format!("`{text}` is more than the key of one phrase"), remedy))
 }
 
 /// A text such as `hazard.flamable`, among phrases such as `hazard.flammable`, would print as it is.
@@ -153,10 +171,17 @@ fn untranslated(extraction: &Extraction, fact: &Fact) -> Option<Diagnostic> {
     };
     let (_, key) = fact.content().find(|(_, text)| is_foreign(text))?;
     let language = &voice.language;
-    let message = format!(
-        "the phrase `{key}` has no current text in `{language}`, and `{}` may not fall back",
-        fact.kind
-    );
+    let is_own = |phrase: &&Phrase| {
+        phrase.key == *key && phrase.language.as_ref().is_some_and(|it| it.primary() == language.primary())
+    };
+    if let Some(stale) = extraction.plan.content.phrases.iter().find(is_own)
+        && let Some(source) = &stale.source
+    {
+        let key = TextKey::Phrase(key.clone());
+        return Some(fragments::stale_translation(&key, &key, stale.tag(), source));
+    }
+    let message =
+        format!("the phrase `{key}` has no text in `{language}`, and `{}` may not fall back", fact.kind);
     Some(Diagnostic::error("missing-translation", message, format!("add the phrase in `{language}`")))
 }
 

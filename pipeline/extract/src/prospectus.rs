@@ -62,13 +62,21 @@ impl PartialEq for Statement {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone)]
 pub struct Picture {
     /// A path under images/.
     pub file: Option<String>,
     /// The image itself, in base64.
     pub data: Option<String>,
     pub caption: Option<RichText>,
+    /// The item whose picture it is, where that is a section above it.
+    pub from: Option<ItemId>,
+}
+
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.file, &self.data, &self.caption) == (&other.file, &other.data, &other.caption)
+    }
 }
 
 impl Prospectus {
@@ -77,6 +85,9 @@ impl Prospectus {
         let (outline, voice, mut notes) = (extraction.outline, extraction.voice, Notes::default());
         let mut entries = arrange(extraction, &outline.top, outline.top_sort, &mut notes);
         hand_down(&mut entries, &[]);
+        if extraction.plan.required("image").is_some() {
+            hand_down_images(&mut entries, &[]);
+        }
         let problems: Diagnostics = notes.problems.into_iter().chain(voice.problems()).collect();
         warnings.extend(problems.clone().or(problems)?);
 
@@ -107,6 +118,20 @@ fn hand_down(entries: &mut [Entry], required: &[Statement]) {
             hand_down(&mut entry.children, &all);
         } else {
             entry.fields.splice(..0, all);
+        }
+    }
+}
+
+fn hand_down_images(entries: &mut [Entry], required: &[Picture]) {
+    for entry in entries.iter_mut().filter(|entry| entry.kind <= Kind::Product) {
+        let mut all = Vec::from_iter(required.iter().filter(|it| !entry.images.contains(it)).cloned());
+        if entry.kind == Kind::Section {
+            all.extend(
+                entry.images.iter().map(|it| Picture { from: Some(entry.item.clone()), ..it.clone() }),
+            );
+            hand_down_images(&mut entry.children, &all);
+        } else {
+            entry.images.append(&mut all);
         }
     }
 }
@@ -169,6 +194,7 @@ fn entry(extraction: &Extraction, listing: &Listing, notes: &mut Notes) -> Optio
         caption: image.caption(extraction),
         data: image.data.map(String::from),
         file: image.file,
+        from: None,
     };
     Some(Entry {
         fields: statements(extraction, listing),

@@ -111,6 +111,7 @@ pub fn apply(extraction: &Extraction, listing: &mut Listing, notes: &mut Notes) 
     }
     if !found.is_empty() {
         found.iter().for_each(|(found, rule)| record(extraction, listing, *found, rule, notes));
+        found.iter().for_each(|(one, rule)| check_related(extraction, listing, (*one, rule), &found, notes));
         delete(extraction, listing, found.into_iter().map(|(found, _)| found).collect(), notes);
         listing.fields = transforms::evaluate(extraction, listing, &listing.facts, |_| true);
     }
@@ -210,15 +211,10 @@ fn record(extraction: &Extraction, listing: &Listing, found: Match, rule: &Rule,
         format!("{what} went: `{}` matches it ({})", rule.row.xpath, rule.row.origin)
     });
     let (plan, facts) = (extraction.plan, &listing.facts);
-    let is_required = |fact: &&Fact| (0..fact.parts.len()).any(|part| plan.requires(fact, part));
     let required = match found {
         Match::Fact(fact, Some(part)) if plan.requires(&facts[fact], part) => Some(&facts[fact].kind),
         Match::Fact(fact, Some(_)) if facts[fact].content().count() > 1 => None,
-        Match::Fact(fact, _) => with_related(facts, vec![fact])
-            .into_iter()
-            .map(|at| &facts[at])
-            .find(is_required)
-            .map(|it| &it.kind),
+        Match::Fact(fact, _) => is_required(extraction, &facts[fact]).then_some(&facts[fact].kind),
         Match::Field(field) => listing.fields[field].required.first().map(|(kind, _)| kind),
         Match::Package(..) => None,
     };
@@ -228,6 +224,37 @@ fn record(extraction: &Extraction, listing: &Listing, found: Match, rule: &Rule,
         let problem = Diagnostic::error("required-suppressed", message, remedy);
         notes.report(rule.place(problem).for_item(&listing.item.id));
     }
+}
+
+/// A fact goes with the one that it is about, but `expect` guards only the text that its own row matches.
+fn check_related(
+    extraction: &Extraction,
+    listing: &Listing,
+    (found, rule): (Match, &Rule),
+    all: &[(Match, &Rule)],
+    notes: &mut Notes,
+) {
+    let (Match::Fact(fact, part), facts) = (found, &listing.facts) else { return };
+    if part.is_some() && facts[fact].content().count() > 1 {
+        return;
+    }
+    let is_matched = |at: usize| all.iter().any(|(it, _)| *it == Match::Fact(at, None));
+    let mut related = with_related(facts, vec![fact]).into_iter().skip(1);
+    if let Some(at) = related.find(|at| is_required(extraction, &facts[*at]) && !is_matched(*at)) {
+        let message = format!(
+            "it also switches off the required {}, which is about that fact",
+            FactKey::of(&facts[at])
+        );
+        let remedy =
+            "remove that fact's `about`, or suppress it in a row of its own with its text in `expect`";
+        notes.report(
+            rule.place(Diagnostic::error("required-suppressed", message, remedy)).for_item(&listing.item.id),
+        );
+    }
+}
+
+fn is_required(extraction: &Extraction, fact: &Fact) -> bool {
+    (0..fact.parts.len()).any(|part| extraction.plan.requires(fact, part))
 }
 
 fn delete(extraction: &Extraction, listing: &mut Listing, mut found: Vec<Match>, notes: &mut Notes) {

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use galley_model::{Decimal, Fact, Kind, Language, NodeId, Text, status};
+use galley_model::{Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Tag, Text};
 use galley_transforms::{Environment, Subject};
 use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
@@ -101,13 +101,6 @@ fn one_field(
             made.required.extend(part.wording.clone().map(|wording| (fact.kind.clone(), wording)));
         }
     }
-    let is_flag = |fact: &&Fact| {
-        extraction.plan.required(&fact.kind).is_some() && fact.value().and_then(status::truth) == Some(true)
-    };
-    if let Some(flag) = subject.facts.iter().filter(|fact| field.tests.contains(&fact.kind)).find(is_flag) {
-        // The flag has no words but the field's.
-        made.required.push((flag.kind.clone(), required::characters(&made.text)));
-    }
     Some(made)
 }
 
@@ -136,7 +129,9 @@ fn facts_as_they_are(
         }
         match field.source {
             _ if made.text.is_empty() || print.is_empty() => {}
+            _ if made.text.inlines().last().into_iter().chain(print.inlines().first()).any(is_block) => {}
             Source::OwnText => made.text.break_line(),
+            _ if has_lines(&made.text) || has_lines(&print) => made.text.break_line(),
             // Commas stand between the parts of one fact.
             _ if fact.parts.iter().any(|(part, _)| wording::is_named(part.as_str())) => {
                 made.text.push_str("; ")
@@ -152,6 +147,14 @@ fn facts_as_they_are(
         made.text = extraction.voice.labelled(extraction.voice.label(kind, &field.label).into(), made.text);
     }
     Some(made)
+}
+
+fn is_block(inline: &Inline) -> bool {
+    matches!(inline, Inline::Tagged(tag, _) if tag.is_block())
+}
+
+fn has_lines(text: &RichText) -> bool {
+    text.elements().any(|(tag, _)| tag == Tag::LineBreak)
 }
 
 impl Environment for Extraction<'_> {

@@ -8,6 +8,7 @@ mod words;
 pub use filing::{Filing, SortKey};
 pub use number::NumberFormat;
 pub use price::PriceFormat;
+pub use price::minor_units;
 pub use words::{Phrases, WebWord, Word};
 
 use galley_model::Language;

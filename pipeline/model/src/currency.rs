@@ -32,6 +32,7 @@ pub const SIGNS: &[(&str, &str)] = &[
     ("kr", "SEK NOK DKK ISK"),
     ("kr.", "SEK NOK DKK ISK"),
     ("Fr.", "CHF"),
+    ("SFr.", "CHF"),
     ("zł", "PLN"),
     ("Kč", "CZK"),
     ("AU$", "AUD"),

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::title::Vocabulary;
 use crate::{Text, currency};
 
 /// Longer text is a description.
@@ -15,6 +16,13 @@ const UNITS: &str = "nm µm μm mm cm dm m km in inch ft yd \" ″ µg μg mg g 
     mbar bar psi ° °C °F K % ‰ ppm ppb dB dB(A) lm lx Ω kΩ MΩ pF nF µF μF mmol mol M rpm U PS hp kB MB GB TB";
 /// Right after a number, these are more often part of a code, as in the storage class `6.1A`.
 const SPACED_UNITS: &str = "A K M U";
+/// Units that are written out, and the words that limit a number. They are compared in lower case.
+const WORDS: Vocabulary = Vocabulary(
+    "ca. circa approx. approx env. aprox. max. max min. \
+     watt watts volt volts ampere amps liter liters litre litres litros meter meters metre metres mètres metros \
+     gramm gram grams grammes gramos kilo kilogramm tonnen tonnes tons inches feet zoll \
+     stück stk. stk st. pcs pcs. pieces pièces piezas",
+);
 /// These make a measure of a number that has no unit.
 const SIGNS: &str = "<>≤≥±~≈Ø⌀";
 /// These join the numbers of a range or of dimensions.
@@ -35,7 +43,16 @@ pub fn is_unit(word: &str) -> bool {
 
 /// The numbers of a measure. None for any other text, a bare number included.
 pub fn numbers(text: &str) -> Option<Numbers> {
-    if text.len() > MOST_BYTES {
+    numbers_among(text, |word| WORDS.has(&word.to_lowercase()))
+}
+
+/// Whether it is a measure that reads the same in all languages, as `5 l` does and `ca. 5 Liter` does not.
+pub fn is_in_symbols(text: &str) -> bool {
+    numbers_among(text, |_| false).is_some()
+}
+
+fn numbers_among(text: &str, is_allowed: fn(&str) -> bool) -> Option<Numbers> {
+    if text.len() > MOST_BYTES || !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let (mut numbers, mut end, mut is_measure) = (Numbers::new(), 0, false);
@@ -47,7 +64,7 @@ pub fn numbers(text: &str) -> Option<Numbers> {
         }
         for word in gap.split_whitespace() {
             let unit = word.trim_matches(|c| SIGNS.contains(c) || JOINTS.contains(c));
-            if !unit.is_empty() && !is_unit(unit) && !is_unit(word) {
+            if !unit.is_empty() && !is_unit(unit) && !is_unit(word) && !is_allowed(word) {
                 return None;
             }
             is_measure |= !unit.is_empty() || word.contains(|c| SIGNS.contains(c));
@@ -127,6 +144,7 @@ mod tests {
             (">99.5%", ">99,5%"),
             ("1.5 x 2.5 mm2", "1,5 x 2,5 mm2"),
             ("0.8–1.2 g/cm³", "0,8–1,2 g/cm³"),
+            ("max. 2.5 Liter", "max. 2,5 Liter"),
             ("Fr. 12.50", "Fr. 12,50"),
         ] {
             assert_eq!(with_decimal_mark(stored, ',').as_deref(), Some(printed));

@@ -91,9 +91,9 @@ keywords! {
     PriceBasis {
         /// Without tax, or not stated.
         #[default]
-        Net = "net",
+        Net = "net" | "netto",
         /// With tax.
-        Gross = "gross",
+        Gross = "gross" | "brutto",
         /// What the supplier recommends that dealers charge.
         Recommended = "recommended",
     }

@@ -1,4 +1,4 @@
-//! The words by which data says whether something is on sale, in English, German, French and Spanish.
+//! The words by which data says whether something is on sale, in English, German, French, Spanish and Japanese.
 
 use crate::title::Vocabulary;
 use crate::{Diagnostic, xml};
@@ -18,7 +18,8 @@ const ON_SALE: Vocabulary = Vocabulary(
      regular standard normal ok \
      aktiv neu neuheit aktuell lieferbar verfügbar veröffentlicht freigegeben gelistet auflager abverkauf \
      actif nouveau nouveauté disponible publié enligne envente enstock \
-     activo activa nuevo nueva novedad publicado enventa vigente",
+     activo activa nuevo nueva novedad publicado enventa vigente \
+     公開 販売中 有効",
 );
 const NOT_ON_SALE: Vocabulary = Vocabulary(
     "discontinued draft inactive unpublished unreleased prerelease planned pending review inreview private hidden \
@@ -29,7 +30,8 @@ const NOT_ON_SALE: Vocabulary = Vocabulary(
      zurückgerufen unveröffentlicht geplant intern nichtaktiv nichtlieferbar nichtmehrlieferbar \
      brouillon inactif désactivé archivé supprimé arrêté abandonné obsolète retiré rappelé bloqué privé \
      borrador inactivo inactiva desactivado archivado eliminado descatalogado descontinuado obsoleto retirado \
-     bloqueado privado",
+     bloqueado privado \
+     下書き 非公開 販売終了 廃番 無効",
 );
 
 const YES: Vocabulary = Vocabulary("true yes y x 1 wahr ja j vrai oui verdadero sí si");
@@ -41,10 +43,12 @@ const SHOWS_IF_SET: Vocabulary = Vocabulary(
 );
 const HIDES_IF_SET: Vocabulary = Vocabulary(
     "discontinued draft deleted archived inactive disabled unreleased obsolete recalled entwurf gelöscht gesperrt \
-     inaktiv brouillon supprimé archivé borrador eliminado descatalogado",
+     inaktiv brouillon supprimé archivé borrador eliminado descatalogado hidden ausgeblendet löschkennzeichen \
+     löschvormerkung masqué oculto 廃番",
 );
 const STATUS_TITLES: Vocabulary = Vocabulary(
-    "status itemstatus productstatus poststatus salesstatus lifecyclestatus artikelstatus produktstatus statut",
+    "status itemstatus productstatus poststatus salesstatus lifecyclestatus artikelstatus produktstatus statut \
+     ステータス",
 );
 const STATE_TITLES: Vocabulary = Vocabulary("state lifecycle visibility visibilityincatalog état estado");
 

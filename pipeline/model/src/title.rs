@@ -45,22 +45,27 @@ const CODES: Vocabulary = Vocabulary(
 /// Values under these are codes, unless the title names a quantity too, as `Standard length` does.
 const LIKELY_CODES: Vocabulary = Vocabulary(
     "model modell modèle modelo type *typ tipo standard *norm norme norma iso din series serie série generation \
-     article artikel artículo item part section abschnitt bluetooth usb hdmi",
+     article artikel artículo item part section abschnitt bluetooth usb hdmi material werkstoff*",
 );
 
 const PRIVATE: Vocabulary = Vocabulary(
     "cost costs cogs *costprice margin margins markup profit confidential secret supplier suppliers wholesale \
-     ek ekpreis einkaufs* einstands* *selbstkosten herstellkosten herstellungskosten stückkosten kosten *marge \
-     handelsspanne aufschlag deckungsbeitrag* gewinn rohertrag kalkulation* vertraulich* lieferant* händlerpreis \
-     coût coûts cout revient marges bénéfice confidentiel* fournisseur* \
+     ek ekp ekpreis einkaufs* einstand* *selbstkosten herstellkosten herstellungskosten stückkosten kosten *marge \
+     handelsspanne aufschlag deckungsbeitrag* gewinn rohertrag kalkulation* vertraulich* *lieferant* händlerpreis \
+     coût coûts cout revient marges bénéfice confidentiel* fournisseur* fourn pru \
      coste costes costo costos margen ganancia beneficio confidencial* proveedor* \
      margine ricarico riservat* fornitore inkoop* kostprijs winst vertrouwelijk* leverancier* \
-     *原価* *仕入* *粗利* *利益* *社内* *社外秘*",
+     *原価* *仕入* *粗利* *利益* *社内* *社外秘* *掛率* *仕切価* *仕切値* *下代*",
+);
+/// Whole titles, without their spaces and punctuation.
+const PRIVATE_TITLES: Vocabulary = Vocabulary(
+    "markup gp *donotprint* *notforprint* db1 db2 db3 liefnr liefartnr nurintern* *nichtdrucken* paht tauxdemarque \
+     *nepasimprimer* *noimprimir*",
 );
 /// With one of these, a title of `PRIVATE` is about the customer's costs or about the product.
 const PUBLIC_COSTS: Vocabulary = Vocabulary(
     "shipping delivery postage running operating energy page print printing left right top bottom side safety \
-     width mm cm inch livraison envío",
+     width mm cm inch livraison envío error phase noise ruled language sécurité erreur temperatura medición seguridad",
 );
 const BUYING: Vocabulary = Vocabulary("purchase purchasing buy buying dealer einkauf achat compra acquisto");
 const INTERNAL: Vocabulary = Vocabulary(
@@ -89,6 +94,8 @@ pub enum Subject {
 /// A title, or the name of a fact type or part, as lower-case words.
 pub struct Title {
     words: Vec<String>,
+    /// All of it as one word.
+    joined: String,
     has_unit: bool,
 }
 
@@ -105,6 +112,7 @@ impl Title {
         let words = name.split('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
         Self {
             words: words.filter(|word| !word.is_empty()).map(str::to_owned).collect(),
+            joined: name.replace('_', ""),
             has_unit: has_unit(title),
         }
     }
@@ -147,7 +155,7 @@ impl Title {
             || (self.has(BUYING) && (is_alone || self.has(PRICES) || self.has(REMARKS)))
             || (self.has(INTERNAL) && (is_alone || self.has(PRICES) || self.has(REMARKS)))
             || self.words.iter().any(is_joined)
-            || self.words.windows(3).any(|words| words[..] == ["do", "not", "print"])
+            || PRIVATE_TITLES.has(&self.joined)
     }
 }
 
@@ -184,9 +192,11 @@ mod tests {
     fn only_the_sellers_own_business_is_private() {
         let private = "Cost|Margin %|Internal notes|Notes (confidential)|Buy|purchasePrice|EK netto|Einkaufspreis|\
             Interne Bemerkung|Prix d'achat|Coût|Notes internes|Precio de compra|Nota interna|仕入価格|internalnotes|\
-            Lieferant|Intern|Cost per item|Rohmarge";
+            Lieferant|Intern|Cost per item|Rohmarge|PA HT|PRU|Taux de marque|Réf. fourn.|EKP|Einstand|DB1|\
+            Hauptlieferant|Lief.-Nr.|Nur intern|Nicht drucken|Not for print|Mark-up %|GP%|掛率|仕切価格|下代";
         let public = "Internal diameter|Innengewinde intern|Lagerhinweis|Notes|Shipping cost|Costume size|\
-            Margin (mm)|Minimum purchase quantity|International|Hazard statement|Versandkosten|Internal memory";
+            Margin (mm)|Minimum purchase quantity|International|Hazard statement|Versandkosten|Internal memory|\
+            Margin of error|Phase margin|Margen de temperatura|Marge de sécurité|Markup language|dB|PA";
         private.split('|').for_each(|title| assert!(Title::new(title).is_private(), "{title}"));
         public.split('|').for_each(|title| assert!(!Title::new(title).is_private(), "{title}"));
     }

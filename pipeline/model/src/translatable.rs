@@ -38,15 +38,24 @@ pub fn is_stale(made_from: &str, source: Option<&str>) -> bool {
     source.is_none_or(|source| !source.split_whitespace().eq(made_from.split_whitespace()))
 }
 
-/// Whether a text is in some language, as `Danger` is and `H301+H311`, `UN 1230` and `100 ppm` are not.
+/// Whether a text is in some language, as `Danger` and `EGG` are, and `H301+H311`, `ADR 3` and `100 ppm` are not.
 pub fn has_words(text: &str) -> bool {
+    let is_short_word = |word: &str| {
+        word.len() == 3
+            && word.contains(['A', 'E', 'I', 'O', 'U', 'Y'])
+            && !word.chars().all(|c| "IVX".contains(c))
+            && !text.contains(|c: char| c.is_ascii_digit())
+    };
     let is_word = |word: &str| {
         let letters = word.chars().filter(|c| c.is_alphabetic()).count();
         let has_syllables = word.contains(|c: char| c.is_alphabetic() && c >= '\u{0E00}');
         let is_initials = letters <= 3 && !word.contains(char::is_lowercase) && word.is_ascii();
-        has_syllables || (letters > 1 && !is_initials && !word.contains(|c: char| c.is_ascii_digit()))
+        has_syllables
+            || (letters > 1
+                && (!is_initials || is_short_word(word))
+                && !word.contains(|c: char| c.is_ascii_digit()))
     };
-    text.split(|c: char| !c.is_alphanumeric()).any(is_word) && measure::numbers(text).is_none()
+    text.split(|c: char| !c.is_alphanumeric()).any(is_word) && !measure::is_in_symbols(text)
 }
 
 impl fmt::Display for TextKey {

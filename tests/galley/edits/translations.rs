@@ -37,3 +37,16 @@ fn edit_stale_de_counts_as_missing_until_it_is_saved_again() {
     desk.save(&[set(fact("a", "hazard"), "value", "Harmless")]);
     assert!(german().unwrap_err().contains("stale-translation"));
 }
+
+#[test]
+fn an_edit_in_the_default_language_changes_the_untagged_required_text() {
+    let settings = "facts.hazard.required = true\npublications.p.editions.de.language = 'de'";
+    let items = [("items.csv", "id,hazard,hazard@de\na,Irritant,Reizend")];
+    let desk = Desk::new(TestDatabase::sqlite().unwrap(), settings, &items);
+    let errors =
+        || String::from_utf8(desk.project.command("build --no-pdf").output().unwrap().stderr).unwrap();
+    desk.save(&[set(fact("a", "hazard@en"), "value", "Fatal")]);
+    assert!(errors().contains("error[stale-translation]"));
+    desk.project.replace("data/items.csv", "Irritant", "Explosive");
+    assert!(errors().contains("error[changed-beneath-edit]"));
+}

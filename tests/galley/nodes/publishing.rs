@@ -116,7 +116,7 @@ fn files_and_wrappers_are_read_through_a_node_and_joined_at_one() {
     assert_eq!(succeed(via.arg(sql).env("GALLEY_NODE_TOKEN", "admin")), expected);
     let mistake = &outcome(&hub, &["query", "--via", "erp", "SELECT prize FROM erp.parts"])["diagnostics"][0];
     assert_eq!((&mistake["place"]["column"], &mistake["remedy"]), (&json!(8), &json!("write `\"price\"`")));
-    let late = "WITH n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 30000) SELECT abs(-9223372036854775807 - i / 30000) FROM n";
+    let late = "WITH n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 30000) SELECT abs(-9223372036854775807 - (i = 30000)) FROM n";
     assert_says(&refusal(&hub, &["query", "--via", "erp", late]), &["query-failed", "integer overflow"]);
 }
 

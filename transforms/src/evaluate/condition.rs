@@ -16,6 +16,14 @@ pub(super) struct Credit {
     pub current: Current,
 }
 
+/// What a test says of the part that it tests.
+#[derive(Clone, Copy, PartialEq)]
+enum Tells {
+    Value,
+    /// That it is there, or is not `no`. That is all there is to say of a flag.
+    Flag,
+}
+
 enum Value {
     Number(Decimal),
     /// In quotes, so compared as text whatever it looks like.
@@ -59,17 +67,28 @@ impl Run<'_> {
                 }
             }
             Condition::Not(inner) => self.credit_tested_parts(inner, !outcome, credit),
-            Condition::Present(operand) => self.credit(operand, false, credit),
+            Condition::Present(operand) => self.credit(operand, Tells::Flag, credit),
             Condition::Compare(operands, comparison) => {
-                let says_value = comparison.needs_order() || (*comparison == Comparison::Equal) == outcome;
-                operands.iter().for_each(|operand| self.credit(operand, says_value, credit));
+                let is_no = |operand: &Operand| match operand {
+                    Operand::Text(text) => status::truth(text) == Some(false),
+                    Operand::Number(number) => number.is_zero(),
+                    _ => false,
+                };
+                let tells = if comparison.needs_order() || (*comparison == Comparison::Equal) == outcome {
+                    Tells::Value
+                } else if operands.iter().any(is_no) {
+                    Tells::Flag
+                } else {
+                    return;
+                };
+                operands.iter().for_each(|operand| self.credit(operand, tells, credit));
             }
         }
     }
 
-    /// Any test says all there is to say of a flag. A part counts only where the rule prints another of its fact,
-    /// or has fixed words in a transform that is there to print its type.
-    fn credit(&mut self, operand: &Operand, says_value: bool, credit: &Credit) {
+    /// A part counts only where the rule prints another of its fact, or has fixed words in a transform that is there
+    /// to print its type. A required flag that is set has no words of its own, so those of any rule will do.
+    fn credit(&mut self, operand: &Operand, tells: Tells, credit: &Credit) {
         let Operand::Value(Placeholder { reference: Reference::Fact(reference), .. }) = operand else {
             return;
         };
@@ -80,8 +99,9 @@ impl Run<'_> {
         };
         let is_new =
             || !self.printed[credit.start.printed..].iter().any(|it| (it.fact, it.part) == (fact, part));
-        let is_flag = || status::truth(&self.subject.facts[fact].parts[part].1).is_some();
-        if is_subject && is_new() && (says_value || is_flag()) {
+        let flag = status::truth(&self.subject.facts[fact].parts[part].1);
+        let is_required_flag = flag == Some(true) && self.environment.is_required(reference.kind.as_str());
+        if (is_subject || is_required_flag) && is_new() && (tells == Tells::Value || flag.is_some()) {
             self.note_printed(fact, part, credit.start.draft);
         }
     }

@@ -1,7 +1,7 @@
 //! Filters rewrite the value at the end of the draft.
 
 use galley_model::formula::{self, Role};
-use galley_model::{Diagnostic, Language, Severity, Tag};
+use galley_model::{Diagnostic, Language, Severity, Tag, measure};
 
 use super::draft::{Draft, Mark};
 use super::{Checkpoint, Run};
@@ -14,6 +14,7 @@ impl Run<'_> {
         let start = checkpoint.draft;
         let value = self.draft.split_off(start);
         let (text, environment) = (value.text().trim(), self.environment);
+        let is_required = self.printed[checkpoint.printed..].iter().any(|it| it.wording.is_some());
         match filter {
             Filter::Number(places) => match read_number(text) {
                 Some(mut number) if self.is_reread => {
@@ -26,8 +27,6 @@ impl Run<'_> {
             Filter::Phrase => match environment.phrase(text) {
                 Some(phrase) => self.draft.push_str(phrase),
                 None => {
-                    let is_required =
-                        self.printed[checkpoint.printed..].iter().any(|it| it.wording.is_some());
                     let severity = if is_required { Severity::Error } else { Severity::Warning };
                     self.keep(&value, unknown_phrase(text, environment.language()).with_severity(severity))
                 }
@@ -38,7 +37,13 @@ impl Run<'_> {
             },
             Filter::Formula => self.draft.push_mapped(&value, write_formula),
             Filter::Upper | Filter::Lower => self.draft.push_mapped(&value, |draft, text| {
-                draft.push_str(&change_case(text, filter == Filter::Upper, environment.language()));
+                let mut follows_number = false;
+                for word in text.split_inclusive(char::is_whitespace) {
+                    let changed = change_case(word, filter == Filter::Upper, environment.language());
+                    let is_kept = needs_its_case(word, &changed, follows_number, is_required);
+                    draft.push_str(if is_kept { word } else { &changed });
+                    follows_number = word.trim_end().ends_with(|c: char| c.is_ascii_digit());
+                }
             }),
         }
         !self.draft.is_blank_from(start)
@@ -60,6 +65,18 @@ fn write_formula(draft: &mut Draft, text: &str) {
             }
         }
     }
+}
+
+/// `5 mW` must not become `5 MW`. A required fact keeps all its units, and codes such as `H360Fd`.
+fn needs_its_case(word: &str, changed: &str, follows_number: bool, is_required: bool) -> bool {
+    let is_unit = |word: &str| {
+        let unit = word.trim_start_matches(|c: char| !c.is_alphabetic());
+        let is_after_number = follows_number || word[..word.len() - unit.len()].contains(char::is_numeric);
+        is_after_number && measure::is_unit(unit.trim_end_matches(|c: char| !c.is_alphanumeric()))
+    };
+    let is_code =
+        || [char::is_numeric, char::is_uppercase, char::is_lowercase].into_iter().all(|it| word.contains(it));
+    (is_unit(word) && (is_required || is_unit(changed))) || (is_required && is_code())
 }
 
 fn change_case(text: &str, is_upper: bool, language: &Language) -> String {

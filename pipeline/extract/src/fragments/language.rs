@@ -1,5 +1,7 @@
 //! Chooses the language of each fact.
 
+use std::fmt::Display;
+
 use galley_model::{
     Diagnostic, Fact, FactType, FactValue, ItemId, Language, PartName, Severity, TextKey, has_words, measure,
 };
@@ -170,13 +172,7 @@ impl<'a> Chooser<'a> {
         let (FactValue { kind, seq, .. }, wanted) = (values[0], &self.extraction.voice.language);
         let problem = if let Some(&FactValue { part, language, source, .. }) = self.stale_value(values) {
             let key = TextKey::Fact { item: self.item.clone(), kind: kind.into(), seq, part: part.into() };
-            let earlier: String = source.chars().take(60).collect();
-            let message =
-                format!("the `{language}` text of {kind}#{seq} translates an earlier wording, `{earlier}`");
-            let remedy = format!(
-                "have it translated again; if it still holds, run `galley translations confirm '{key}' --language {language}`"
-            );
-            Diagnostic::error("stale-translation", message, remedy)
+            stale_translation(&key, &format_args!("{kind}#{seq}"), language, source)
         } else {
             let message = format!("{kind}#{seq} has no text in `{wanted}`, and may not fall back");
             let remedy = match values.iter().any(is_tagged) {
@@ -218,6 +214,16 @@ impl<'a> Chooser<'a> {
         }
         fact
     }
+}
+
+/// `source` is what the translation was made of.
+pub fn stale_translation(key: &TextKey, name: &dyn Display, language: &str, source: &str) -> Diagnostic {
+    let earlier: String = source.chars().take(60).collect();
+    let message = format!("the `{language}` text of {name} translates an earlier wording, `{earlier}`");
+    let remedy = format!(
+        "have it translated again; if it still holds, run `galley translations confirm '{key}' --language {language}`"
+    );
+    Diagnostic::error("stale-translation", message, remedy)
 }
 
 fn is_tagged(value: &FactValue) -> bool {

@@ -15,6 +15,7 @@ use crate::outline::Node;
 
 pub use home::take_name;
 pub use language::facts_of_types;
+pub use language::stale_translation;
 pub use packages::check_required_columns;
 
 /// The later stages compare each fact of a listing with each other.

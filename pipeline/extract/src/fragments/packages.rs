@@ -33,7 +33,13 @@ pub fn add_required_facts(extraction: &Extraction, listing: &mut Listing, notes:
             continue;
         }
         let values = [FactValue { kind, seq: 1, part: "value", language: "", value: text, source: "" }];
-        let facts = language::in_one_language(extraction, item, &values, notes);
+        let mut found = Notes::default();
+        let facts = language::in_one_language(extraction, item, &values, &mut found);
+        for mut problem in found.problems {
+            problem.remedy =
+                format!("move the column `{kind}` from `packages` to `items`, where it can be translated");
+            notes.report(problem);
+        }
         adopt(&mut listing.facts, &facts, &Vec::from_iter(0..facts.len()));
     }
 }

@@ -3,35 +3,44 @@
 //! A field knows the words in which it says each required part. Those words are looked for in what the stylesheet
 //! made of the listing, without regard to markup, case and white space, so a stylesheet is free to restyle them. It
 //! is an error if they are gone. Where they are found, `<?required TYPE?>` goes in front of their element, and tells
-//! the typesetter that the element's text has to reach the page.
+//! the typesetter that the element's text has to reach the page. A required picture is looked for by its file.
 
 mod reorder;
 mod text;
 
-use galley_model::{Diagnostic, Diagnostics, FactType, Inline, ItemId, Place, RichText, Text, has_words};
+use galley_model::{Diagnostic, Diagnostics, Inline, ItemId, Place, RichText, Text};
 use galley_xslt::Document;
 use indexmap::IndexMap;
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
+use crate::present;
 use crate::retag::Member;
 use crate::style::PUBLISH;
 use text::{XmlText, folded, occurrences};
 
 pub use reorder::Marked;
 
-/// The fields with required parts that one run of the stylesheet has to print, each after its item.
+const IMAGE: &str = "image";
+
+/// What one run of the stylesheet has to print, each after its item.
 #[derive(Default)]
-pub struct Required<'a>(Vec<(&'a ItemId, &'a Field)>);
+pub struct Required<'a> {
+    fields: Vec<(&'a ItemId, &'a Field)>,
+    /// Their files, where `image` is a required type.
+    images: Vec<(&'a ItemId, Text)>,
+}
 
 /// A text to look for.
 struct Sought<'a> {
-    kind: &'a FactType,
+    kind: &'a str,
     item: &'a ItemId,
     wording: Text,
     /// How many listings need it. The rows of a table go through the stylesheet together.
     listings: usize,
     last_item: &'a ItemId,
+    /// How often those listings say it.
+    times: usize,
 }
 
 /// By folded text.
@@ -42,65 +51,80 @@ impl<'a> Required<'a> {
     pub fn of(extraction: &Extraction, listing: &'a Listing, members: &'a [Member]) -> Self {
         let mut required = Self::default();
         let listed = listing.all_fields().filter(|field| extraction.plan.recipe.is_listed(field.number));
-        required.add(listing, listed);
+        required.add(extraction, listing, listed);
         for member in members {
             if let Member::Table(rows) = member {
-                required.add_rows(rows);
+                required.add_rows(extraction, rows);
             }
         }
         required
     }
 
-    fn add(&mut self, listing: &'a Listing, fields: impl Iterator<Item = &'a Field>) {
-        self.0
-            .extend(fields.filter(|field| !field.required.is_empty()).map(|field| (&listing.item.id, field)));
+    fn add(
+        &mut self,
+        extraction: &Extraction,
+        listing: &'a Listing,
+        fields: impl Iterator<Item = &'a Field>,
+    ) {
+        let item = &listing.item.id;
+        self.fields.extend(fields.filter(|field| !field.required.is_empty()).map(|field| (item, field)));
+        if extraction.plan.required(IMAGE).is_some() {
+            self.images.extend(present::images(listing).filter_map(|image| Some((item, image.file?.into()))));
+        }
     }
 
-    fn add_rows(&mut self, rows: &'a [Listing]) {
+    fn add_rows(&mut self, extraction: &Extraction, rows: &'a [Listing]) {
         for row in rows {
-            self.add(row, row.all_fields());
-            self.add_rows(&row.children);
+            self.add(extraction, row, row.all_fields());
+            self.add_rows(extraction, &row.children);
         }
     }
 
     /// Marks the required text in a stylesheet's result. `input` is what a project's own stylesheet was given. The
     /// built-in one loses nothing.
     pub fn follow(&self, result: Vec<u8>, input: Option<&Document>, problems: &mut Diagnostics) -> Vec<u8> {
-        if self.0.is_empty() {
+        if self.fields.is_empty() && self.images.is_empty() {
             return result;
         }
         let (mut output, input) = (XmlText::read(&result), input.map(printed_text));
+        let mut report = |lost: Search| {
+            problems.extend(
+                lost.0.into_values().map(|it| dropped(it.kind, &it.wording, PUBLISH).for_item(it.item)),
+            )
+        };
         // Whole fields come first, since a part such as the class `3` may be found in many places.
         let mut fields = Search::default();
-        self.0
-            .iter()
-            .for_each(|(item, field)| fields.add(item, &field.required[0].0, characters(&field.text)));
+        for (item, field) in &self.fields {
+            fields.add(item, field.required[0].0.as_str(), characters(&field.text));
+        }
         let changed = fields.mark(&mut output, input.as_deref(), true);
         if !changed.0.is_empty() {
             let mut parts = Search::default();
             for (item, field) in
-                self.0.iter().filter(|(_, it)| changed.0.contains_key(&folded(&characters(&it.text))))
+                self.fields.iter().filter(|(_, it)| changed.0.contains_key(&folded(&characters(&it.text))))
             {
-                field.required.iter().for_each(|(kind, wording)| parts.add(item, kind, wording.clone()));
+                field
+                    .required
+                    .iter()
+                    .for_each(|(kind, wording)| parts.add(item, kind.as_str(), wording.clone()));
             }
-            let lost = parts.mark(&mut output, input.as_deref(), false);
-            problems.extend(
-                lost.0
-                    .into_values()
-                    .map(|it| dropped(it.kind.as_str(), &it.wording, PUBLISH).for_item(it.item)),
-            );
+            report(parts.mark(&mut output, input.as_deref(), false));
         }
+        let mut images = Search::default();
+        self.images.iter().for_each(|(item, file)| images.add(item, IMAGE, file.clone()));
+        report(images.mark(&mut output, None, true));
         output.with_marks(&result)
     }
 }
 
 impl<'a> Search<'a> {
-    fn add(&mut self, item: &'a ItemId, kind: &'a FactType, wording: Text) {
+    fn add(&mut self, item: &'a ItemId, kind: &'a str, wording: Text) {
         let key = folded(&wording);
         if !key.is_empty() {
-            let sought =
-                self.0.entry(key).or_insert(Sought { kind, item, wording, listings: 1, last_item: item });
+            let first = Sought { kind, item, wording, listings: 1, last_item: item, times: 0 };
+            let sought = self.0.entry(key).or_insert(first);
             sought.listings += usize::from(std::mem::replace(&mut sought.last_item, item) != item);
+            sought.times += 1;
         }
     }
 
@@ -113,12 +137,10 @@ impl<'a> Search<'a> {
         let mut rest = Self::default();
         for (at, (text, sought)) in self.0.into_iter().enumerate() {
             let given = given.as_ref().map_or(0, |given| given[at].len());
-            // A bare number may also stand in a size or a name, so all of its occurrences have to be there.
-            let needed = if has_words(&sought.wording) { given.min(sought.listings) } else { given };
+            // `3` may also stand in a size, and `egg` in `Veggie burger`, so only a listing's repeats may go.
+            let needed = given.saturating_sub(sought.times - sought.listings).max(given.min(sought.listings));
             if found[at].len() >= needed.max(usize::from(must_occur)) {
-                found[at]
-                    .iter()
-                    .for_each(|start| output.mark(*start..start + text.len(), sought.kind.as_str()));
+                found[at].iter().for_each(|start| output.mark(*start..start + text.len(), sought.kind));
             } else {
                 rest.0.insert(text, sought);
             }

@@ -10,6 +10,8 @@ use quick_xml::events::{BytesStart, Event};
 
 /// Up to here, one search for each text is quicker than building an automaton for all.
 const FEW_TEXTS: usize = 16;
+/// Those by which Galley's vocabulary and the common others name a picture's file.
+const FILE_ATTRIBUTES: [&str; 4] = ["file", "fileref", "href", "src"];
 
 #[derive(Default)]
 pub struct XmlText {
@@ -72,14 +74,15 @@ impl XmlText {
             let Ok(event) = reader.read_event() else { return read };
             let source = start..reader.buffer_position() as usize;
             match event {
-                Event::Start(_) | Event::Empty(_) => {
+                Event::Start(ref tag) | Event::Empty(ref tag) => {
                     let is_mark_written = mark.is_some();
                     read.elements.push(Element {
-                        tag: source,
+                        tag: source.clone(),
                         parent: open,
                         mark: mark.take(),
                         is_mark_written,
                     });
+                    read.add_file(tag, source.start);
                     open =
                         if matches!(event, Event::Start(_)) { Some(read.elements.len() - 1) } else { open };
                 }
@@ -107,6 +110,19 @@ impl XmlText {
             _ if start == self.text.len() => {}
             _ => self.runs.push(Run { folded: start..self.text.len(), source, element }),
         }
+    }
+
+    /// The file of the last element's picture counts as that element's text. Its tag starts at `start`.
+    fn add_file(&mut self, tag: &BytesStart, start: usize) {
+        if !FILE_ATTRIBUTES.iter().any(|name| tag.attributes_raw().contains(name)) {
+            return;
+        }
+        let Some(file) = FILE_ATTRIBUTES.iter().find_map(|name| tag.try_get_attribute(name).ok()?) else {
+            return;
+        };
+        let at = start + 1 + tag.find(&*file.value).unwrap_or_default();
+        let name = quick_xml::escape::unescape(&file.value).unwrap_or_default();
+        self.add(&name, at..at + file.value.len(), Some(self.elements.len() - 1));
     }
 
     /// Marks the elements that hold a stretch of the folded text.

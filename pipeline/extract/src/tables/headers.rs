@@ -26,7 +26,11 @@ pub(super) fn bubble(table: &mut Table, is_strict: bool) {
 fn agreed(table: &Table, column: usize, tag: Tag, is_strict: bool) -> Option<RichText> {
     let mut parts = Vec::new();
     table.cells(column).find(|cell| has_header_part(&cell.text))?;
-    for cell in table.cells(column).filter(|cell| !cell.text.is_empty()) {
+    // A title speaks for every row, and a required fact must not seem to be that of a row which lacks it.
+    let is_required =
+        table.cells(column).any(|cell| cell.source.is_some_and(|(_, it)| !it.required.is_empty()));
+    let is_strict = is_strict || is_required;
+    for cell in table.cells(column).filter(|cell| is_required || !cell.text.is_empty()) {
         let known = parts.len();
         collect(&cell.text, tag, &mut parts);
         // A word such as `open` needs no unit, but a number would seem to have that of the others.

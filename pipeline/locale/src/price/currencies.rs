@@ -2,7 +2,7 @@
 
 use galley_model::Currency;
 
-pub(super) fn minor_units(currency: &Currency) -> u32 {
+pub fn minor_units(currency: &Currency) -> u32 {
     match currency.as_str() {
         "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF" | "UGX" | "UYI"
         | "VND" | "VUV" | "XAF" | "XOF" | "XPF" => 0,

@@ -3,6 +3,7 @@
 mod currencies;
 mod placement;
 
+pub use currencies::minor_units;
 use galley_model::settings::{Edition, FILE_NAME};
 use galley_model::{Currency, Diagnostic, Money, Place};
 use icu_locale::{Locale, LocaleExpander};

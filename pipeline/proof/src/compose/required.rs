@@ -27,7 +27,8 @@ impl Composer<'_, '_> {
         if let Some(kind) = &element.required
             && let Some((fault, remedy)) = fault(self.required.get(&element.number).map(Arc::as_ref))
         {
-            let start: String = element.plain().chars().take(60).collect();
+            let text = element.attribute("file").map_or_else(|| element.plain(), Into::into);
+            let start: String = text.chars().take(60).collect();
             let message = format!("`{start}` says the required `{kind}`, and {fault}");
             let remedy = format!("{remedy} in {FILE}; to leave a fact out on purpose, suppress it");
             let place = Place { item: item.map(ItemId::from), ..Place::row(self.context.file, element.line) };

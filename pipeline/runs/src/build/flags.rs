@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use galley_model::{Diagnostic, Diagnostics, Settings, Severity};
 use galley_sources::edit::flag_warning;
-use galley_store::edits::{Cause, Flag, RowId};
+use galley_store::edits::{Cause, Flag, Presence, RowId};
 use galley_store::{Scope, Transaction};
 
 /// Gives the errors, and takes the load's warnings of the same edits out of `warnings`.
@@ -21,7 +21,11 @@ pub fn on_required_facts(
     if !store.edits()?.iter().any(|(row, _)| is_required(row)) {
         return Ok(Vec::new());
     }
-    let is_in_doubt = |flag: &&Flag| is_required(&flag.row) && matches!(flag.cause, Cause::Changed(_));
+    // An edit is set aside when its item is gone, and that item may have come back under another id.
+    let is_in_doubt = |flag: &&Flag| {
+        is_required(&flag.row)
+            && (matches!(flag.cause, Cause::Changed(_)) || flag.entry.edit.presence != Presence::Removed)
+    };
     let doubts = BTreeSet::from_iter(store.flags(Scope::All)?.iter().filter(is_in_doubt).map(flag_warning));
     *warnings = std::mem::take(warnings).into_iter().filter(|warning| !doubts.contains(warning)).collect();
     Ok(doubts.into_iter().map(|doubt| doubt.with_severity(Severity::Error)).collect())

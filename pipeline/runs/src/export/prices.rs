@@ -37,25 +37,26 @@ enum Cell<'a> {
     Date(Date),
 }
 
-/// A cell for each of `COLUMNS`, and then one for each field that says a required fact.
+/// A cell for each of `COLUMNS`, then one for each field that says a required fact, and one for required images.
 type Row<'a> = Vec<Option<Cell<'a>>>;
 
 /// Gives the number of SKUs.
 pub fn write(subject: &Subject, out: &mut dyn Write, file: &Path) -> Result<usize, Diagnostic> {
     let products = &subject.assortment.products;
     let required = &subject.assortment.required_fields;
+    let image_column = subject.assortment.are_images_required.then_some("image");
     let offers =
         || products.iter().flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
     let rows = offers().flat_map(|(product, offer)| {
         let unpriced = (offer.is_on_request || offer.prices.is_empty()).then_some(None);
         unpriced.into_iter().chain(offer.prices.iter().map(Some)).map(move |price| {
             let said = required.iter().map(|field| said_in(product, field));
-            row(subject, product, offer, price).into_iter().chain(said).collect()
+            let images = image_column.map(|_| Some(Cell::Text(product.images.join("; ").into())));
+            row(subject, product, offer, price).into_iter().chain(said).chain(images).collect()
         })
     });
-    let columns = Vec::from_iter(
-        COLUMNS.into_iter().chain(required.iter().map(|field| (field.as_str(), REQUIRED_WIDTH))),
-    );
+    let further = required.iter().map(FieldName::as_str).chain(image_column);
+    let columns = Vec::from_iter(COLUMNS.into_iter().chain(further.map(|title| (title, REQUIRED_WIDTH))));
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => {
             csv(&columns, rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?

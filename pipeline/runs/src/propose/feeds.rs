@@ -69,9 +69,11 @@ SELECT DISTINCT id, 'section' AS kind, parent, name FROM steps WHERE id IS NOT N
         mapping.prices.iter().zip(1..).map(move |((column, denomination), number)| {
             let (amount, is_product) = (quoted(&column.name), self.is_product());
             let suffix = if number == 1 { String::new() } else { format!(".{number}") };
+            let per = column.per.as_deref().filter(|_| mapping.terms.iter().all(|(_, name)| *name != "per"));
+            let per = per.map(|per| format!(", {} AS per", literal(per))).unwrap_or_default();
             let sql = format!(
                 "-- A price that is empty, zero or a word prints as on request.\n\
-                 SELECT {id} AS sku, {} AS currency, {amount} AS amount{terms}\nFROM {table}\n\
+                 SELECT {id} AS sku, {} AS currency, {amount} AS amount{per}{terms}\nFROM {table}\n\
                  WHERE {is_product} AND {amount} REGEXP '[1-9]'\n",
                 currency(&amount, denomination)
             );

@@ -22,6 +22,8 @@ pub struct Column {
     pub cells: Vec<String>,
     /// From a row of units under the titles.
     pub unit: Option<String>,
+    /// From that row too: what its prices are for.
+    pub per: Option<String>,
     /// It is hidden in its workbook.
     pub is_hidden: bool,
 }
@@ -46,7 +48,7 @@ impl Column {
         })
     }
 
-    fn is(&self, role: Role) -> bool {
+    pub fn is(&self, role: Role) -> bool {
         self.title.role.is_some_and(|(own, _)| own == role)
     }
 }

@@ -100,6 +100,7 @@ fn read(file: &str, warnings: &mut Diagnostics) -> Result<(String, Vec<Column>, 
         title: Title::read(name),
         cells: Vec::new(),
         unit: None,
+        per: None,
         is_hidden: origin.as_ref().is_some_and(|origin| origin.is_hidden),
     };
     let mut columns: Vec<_> = answer.columns().iter().zip(answer.origins()).map(empty).collect();

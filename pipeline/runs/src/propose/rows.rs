@@ -1,9 +1,10 @@
 //! The rows of a product sheet that are no products: a row of units under the titles, and totals.
 
-use galley_model::{measure, title::Vocabulary};
+use galley_model::{currency, measure, title::Vocabulary};
 use galley_sources::is_total;
 
 use super::mapping::Column;
+use super::titles::Role;
 
 /// What a units row has under a column that has no unit.
 const KINDS_OF_VALUE: Vocabulary =
@@ -18,10 +19,9 @@ pub fn take_other_rows(columns: &mut [Column]) -> Vec<OtherRow> {
         |row: usize| columns.iter().map(move |it| it.cells[row].as_str()).filter(|cell| !cell.is_empty());
     let count = columns.first().map_or(0, |column| column.cells.len());
     let has_units = count > 1
-        && filled(0).any(|cell| measure::is_unit(bare(cell)))
-        && filled(0).all(|cell| {
-            measure::is_unit(bare(cell)) || bare(cell) != cell || KINDS_OF_VALUE.has(&cell.to_lowercase())
-        });
+        && filled(0).any(is_unit)
+        && filled(0)
+            .all(|cell| is_unit(cell) || bare(cell) != cell || KINDS_OF_VALUE.has(&cell.to_lowercase()));
     // A product may be called Total, but then it has a number before that name.
     let is_sum = |row: usize| {
         let mut cells = filled(row);
@@ -31,12 +31,27 @@ pub fn take_other_rows(columns: &mut [Column]) -> Vec<OtherRow> {
     let rows = (0..count).filter(|row| is_other[*row]);
     let taken = rows.map(|row| OtherRow(columns.iter().map(|it| it.cells[row].clone()).collect())).collect();
     for column in columns {
-        column.unit =
-            Some(bare(&column.cells[0])).filter(|it| has_units && measure::is_unit(it)).map(str::to_owned);
+        let cell = column.cells.first().map_or("", |cell| bare(cell));
+        (column.unit, column.per) = match price_unit(cell) {
+            _ if !has_units => (None, None),
+            Some((sign, per)) if column.is(Role::Price) => (Some(sign.to_owned()), Some(per.to_owned())),
+            _ => (is_unit(cell).then(|| cell.to_owned()), None),
+        };
         let mut is_other = is_other.iter();
         column.cells.retain(|_| is_other.next() == Some(&false));
     }
     taken
+}
+
+fn is_unit(cell: &str) -> bool {
+    measure::is_unit(bare(cell)) || price_unit(bare(cell)).is_some()
+}
+
+/// The currency's sign in a unit such as `€/100 St.`, and what a price is for.
+fn price_unit(cell: &str) -> Option<(&str, &str)> {
+    cell.split_once('/')
+        .map(|(sign, per)| (sign.trim(), per.trim()))
+        .filter(|(sign, _)| currency::is_sign(sign))
 }
 
 /// Without the brackets around it.

@@ -65,17 +65,13 @@ const TITLES: &[(Role, &str, &str)] = &[
     ),
     (Role::Category, "fr", "catégorie famille souscatégorie sousfamille"),
     (Role::Category, "es", "categoría categoria familia subcategoría"),
-    (
-        Role::Price,
-        "en",
-        "price listprice regularprice variantprice retailprice unitprice sellingprice salesprice",
-    ),
+    // Beside one of these, a bare `Price` may be what the seller pays.
+    (Role::Price, "en", "sellingprice"),
+    (Role::Price, "de", "verkaufspreis vk vkpreis vknetto"),
+    (Role::Price, "fr", "prixdevente prixdeventeht prixdeventettc"),
+    (Role::Price, "en", "price listprice regularprice variantprice retailprice unitprice salesprice"),
     (Role::Price, "en", "netprice pricenet priceexclvat priceexvat priceinclvat grossprice rrp msrp"),
-    (
-        Role::Price,
-        "de",
-        "preis listenpreis verkaufspreis vk vkpreis vknetto einzelpreis nettopreis preisnetto",
-    ),
+    (Role::Price, "de", "preis listenpreis einzelpreis nettopreis preisnetto"),
     (Role::Price, "de", "bruttopreis preisbrutto vkbrutto uvp"),
     (Role::Price, "fr", "prix prixht prixttc prixunitaire tarif"),
     (Role::Price, "es", "precio pvp"),

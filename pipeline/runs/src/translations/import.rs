@@ -9,12 +9,13 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use galley_extract::Content;
+use galley_locale::NumberFormat;
 use galley_model::{
     Diagnostic, Diagnostics, Language, Place, Settings, Severity, TextKey, Translatable, file, has_words,
     is_stale,
 };
 use galley_sources::edit::{self, Operation, Save, Version};
-use galley_sources::translations::{self as files, Delivered, Kept, KeptText, numbers_in};
+use galley_sources::translations::{self as files, Delivered, Kept, KeptText, Number, numbers_in};
 use galley_store::edits::RowId;
 use galley_store::{Store, Transaction};
 use serde::Serialize;
@@ -235,7 +236,9 @@ impl Intake<'_> {
         let key = &delivered.key;
         let is_foreign = |text: &Translatable| {
             let is_stale_phrase = matches!(text.key, TextKey::Phrase(_))
-                && text.stale.is_some_and(|it| it.language == language.as_str());
+                && text.stale.is_some_and(|it| {
+                    it.language == language.as_str() && it.translation != delivered.translation
+                });
             let is_edited = self.edited_row(text, language).is_ok_and(|row| row.is_some());
             let differs = text.translation.is_some_and(|it| it != delivered.translation);
             (differs && is_edited) || ((differs || is_stale_phrase) && !self.kept.has(&text.key, language))
@@ -260,18 +263,24 @@ impl Intake<'_> {
     /// A translation memory may offer a sentence with other numbers, and a tool may fill in the source itself. A name
     /// is often the same in two languages, so a copy is doubted only where the source itself may not print.
     fn doubt(&self, delivered: &Delivered, text: &Translatable) -> Option<Diagnostic> {
-        let numbers = |of: &str| match text.is_html {
-            true => numbers_in(&galley_transforms::from_html(of).plain()),
-            false => numbers_in(of),
+        let numbers = |of: &str, language: &Language| {
+            let mark = NumberFormat::new(language).decimal_mark();
+            match text.is_html {
+                true => numbers_in(&galley_transforms::from_html(of).plain(), mark),
+                false => numbers_in(of, mark),
+            }
         };
-        let (key, given, wanted) = (&delivered.key, numbers(&delivered.translation), numbers(text.source));
+        let (key, given) = (&delivered.key, numbers(&delivered.translation, &delivered.language));
+        let wanted = numbers(text.source, &self.settings.languages.default);
         let may_be_copy = match &text.key {
             TextKey::Fact { kind, .. } => self.settings.fact(kind.as_str()).may_fall_back(),
             TextKey::Phrase(_) => !text.source.contains(char::is_whitespace),
         };
-        let message = if given != wanted {
-            let list =
-                |numbers: &[String]| if numbers.is_empty() { "none".to_owned() } else { numbers.join(", ") };
+        let message = if !Number::agree(&given, &wanted) {
+            let list = |numbers: &[Number]| match numbers {
+                [] => "none".to_owned(),
+                _ => Vec::from_iter(numbers.iter().map(Number::to_string)).join(", "),
+            };
             format!(
                 "the translation of `{key}` has the numbers {}, and its source has {}",
                 list(&given),

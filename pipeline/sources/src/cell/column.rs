@@ -312,7 +312,8 @@ fn agreed(has_point: bool, has_comma: bool) -> Option<DecimalMark> {
     }
 }
 
-/// Whether a number with one mark could as well be a code such as `8.8` or `12.345.678`, or a list such as `12,14`.
+/// Whether a number with one mark could as well be a code such as `8.8`, the steel `1.4301` or `12.345.678`, or
+/// a list such as `12,14`.
 fn may_be_code(typed: &str) -> bool {
     let is_count = |digits: &str| is_digits(digits) && !digits.starts_with('0');
     match (typed.split_once(','), typed.split_once('.')) {
@@ -321,7 +322,8 @@ fn may_be_code(typed: &str) -> bool {
             low < high && (first.len() == second.len() || high / 2 <= low)
         }
         (None, Some((first, rest))) if is_count(first) => {
-            (is_digits(rest) && rest.len() < 3) || (rest.contains('.') && rest.split('.').all(is_digits))
+            (is_digits(rest) && (rest.len() < 3 || (first.len(), rest.len()) == (1, 4)))
+                || (rest.contains('.') && rest.split('.').all(is_digits))
         }
         _ => false,
     }
@@ -391,7 +393,11 @@ impl Column {
         }
         let (mut value, mut done) = (Text::default(), 0);
         let has_marks = text.contains(['.', ',', '\'', '’']);
-        for range in has_marks.then(|| measure::numbers(text)).flatten().into_iter().flatten() {
+        let numbers = has_marks.then(|| measure::numbers(text)).flatten();
+        if has_marks && numbers.is_none() && self.is_strict {
+            return self.without_groups(text);
+        }
+        for range in numbers.into_iter().flatten() {
             let number = match self.number(&text[range.clone()]) {
                 Ok(Some(number)) => number,
                 Err(ambiguity) if self.is_strict => return Err(ambiguity),
@@ -401,6 +407,13 @@ impl Column {
             done = range.end;
         }
         Ok(value + &text[done..])
+    }
+
+    /// `1.000 Rollen` as `1000 Rollen`. A fraction stays as typed, since no build would find it among the words.
+    fn without_groups(&self, text: &str) -> Result<Text, Ambiguity> {
+        let read =
+            |word: &str| Ok(self.number(word)?.filter(|it| !it.contains('.')).unwrap_or_else(|| word.into()));
+        Ok(text.split(' ').map(read).collect::<Result<Vec<Text>, _>>()?.join(" ").into())
     }
 }
 

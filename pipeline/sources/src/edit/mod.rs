@@ -119,8 +119,10 @@ pub fn save(store: &Store, settings: &Settings, save: &Save) -> Result<Saved, Re
 }
 
 pub fn save_checked(store: &Store, settings: &Settings, save: &Save, check: Check) -> Result<Saved, Refusal> {
-    let (operations, mut warnings) = typed::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
+    let (mut operations, mut warnings) =
+        typed::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
     let (lock, snapshot) = (store.lock_journal()?, store.read()?);
+    translations::redirect_to_untagged(&mut operations, &snapshot, settings)?;
     let mut draft = Draft::on(&snapshot, operations.iter().map(|typed| typed.operation.row()))?;
     let problems: Diagnostics = operations.iter().filter_map(|typed| draft.apply(typed).err()).collect();
     conflict::refuse_stale(&snapshot, &draft, save.from)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_model::settings::Languages;
-use galley_model::{FactValue, ItemId, Language, is_stale};
+use galley_model::{FactValue, ItemId, Language, Settings, is_stale};
 use galley_store::edits::{Edit, Layer, Presence, RowId};
 use galley_store::{FactTable, Scope, Transaction};
 
@@ -11,6 +11,28 @@ use super::Operation;
 use super::draft::Draft;
 use super::typed::Typed;
 use crate::Result;
+
+/// Where a type may not fall back, its untagged text is the default language's. A second one beside it would hide
+/// every later change to the first, and leave its translations looking current.
+pub fn redirect_to_untagged(
+    operations: &mut [Typed],
+    snapshot: &Transaction,
+    settings: &Settings,
+) -> Result<()> {
+    for Typed { operation, .. } in operations {
+        let (Operation::Add { row, cells } | Operation::Set { row, cells }) = &*operation else { continue };
+        let RowId::Fact { item, kind, seq, part, language: Some(language) } = row.clone() else { continue };
+        if language != settings.languages.default || settings.fact(kind.as_str()).may_fall_back() {
+            continue;
+        }
+        let untagged = RowId::Fact { item, kind, seq, part, language: None };
+        let shown = snapshot.cells(Layer::Edited, &BTreeSet::from([row, &untagged]))?;
+        if shown.contains_key(&untagged) && !shown.contains_key(row) {
+            *operation = Operation::Set { row: untagged, cells: cells.clone() };
+        }
+    }
+    Ok(())
+}
 
 /// Call it once all operations are applied, since one save may change a text and its translation together.
 pub fn record_sources(

@@ -4,6 +4,7 @@
 //! that fails has therefore changed nothing.
 
 mod changes;
+mod checks;
 mod spool;
 
 use std::path::{Path, PathBuf};
@@ -72,8 +73,7 @@ impl Feeds {
             let (mut hub, count) = (Hub::new(project, settings), all.len());
             for (position, feed) in all.iter_mut().enumerate() {
                 progress(&feed.name, position as f32 / count as f32);
-                let answer = hub.ask(&Query { file: &feed.name, sql: &feed.sql }, &mut problems);
-                feed.rows = problems.keep(answer.and_then(|answer| Spool::fill(&feed.name, answer)));
+                feed.rows = feed.ask(&mut hub, &mut problems);
             }
         }
         problems.settle();
@@ -109,6 +109,15 @@ impl Feed {
         let sql = read_text(&path, &name)?;
         let key = Fingerprint::of(&(&sql, FileEntry::default().digest(settings))).0;
         Ok(Some(Self { name, table, sql, key, rows: None }))
+    }
+
+    fn ask(&self, hub: &mut Hub, problems: &mut Diagnostics) -> Option<Spool> {
+        let mut notes = Diagnostics::default();
+        let answer = hub.ask(&Query { file: &self.name, sql: &self.sql }, &mut notes);
+        problems.extend(notes.into_iter().map(|note| checks::of_source_note(self.table, note)));
+        let rows = problems.keep(answer.and_then(|answer| Spool::fill(&self.name, answer)))?;
+        problems.keep(checks::currency_signs(self, &rows));
+        Some(rows)
     }
 
     /// Whether the store has the rows of the feed as it now stands. The problem is that of `--offline`.

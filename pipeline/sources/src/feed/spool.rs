@@ -9,7 +9,7 @@ use galley_model::limits::VALUE_BYTES;
 use galley_model::{Diagnostic, Fingerprint, Fingerprinter, Place};
 use tempfile::NamedTempFile;
 
-use crate::hub::{Answer, Look, Origin, Value};
+use crate::hub::{Answer, Look, LostOrigins, Origin, Value};
 use crate::progress::Progress;
 use crate::sheet::{Displayed, Form, Quantity, Record, display};
 use crate::{Result, limits};
@@ -22,6 +22,7 @@ pub struct Spool {
     file: NamedTempFile,
     pub columns: Vec<String>,
     origins: Vec<Option<Origin>>,
+    pub lost: LostOrigins,
     pub rows: u64,
     pub bytes: u64,
     pub fingerprint: Fingerprint,
@@ -50,9 +51,9 @@ impl Spool {
             out.write_all(&line).map_err(unusable)
         })?;
         out.into_inner().map_err(|error| unusable(error.into_error()))?;
-        let origins = answer.origins().to_vec();
-        let fingerprint = Fingerprint::of(&(&columns, &origins, content.fingerprint()));
-        Ok(Self { file, columns, origins, rows, bytes, fingerprint })
+        let (origins, lost) = (answer.origins().to_vec(), answer.lost_origins().clone());
+        let fingerprint = Fingerprint::of(&(&columns, &origins, &lost, content.fingerprint()));
+        Ok(Self { file, columns, origins, lost, rows, bytes, fingerprint })
     }
 
     /// What the column was in its source. None for an expression.

@@ -3,7 +3,7 @@
 use galley_model::{Diagnostic, Place};
 use rusqlite::{Statement, params_from_iter};
 
-use super::scratch::{Scratch, Signature, explained};
+use super::scratch::{LostOrigins, Scratch, Signature, explained};
 use super::{Origin, Query, Step, Value};
 use crate::Result;
 
@@ -41,6 +41,10 @@ impl Answer {
     /// For each column that is a table's own and no expression, what that was in its source.
     pub fn origins(&self) -> &[Option<Origin>] {
         &self.signature.origins
+    }
+
+    pub fn lost_origins(&self) -> &LostOrigins {
+        &self.signature.lost
     }
 
     /// How each table was fetched, in that order.

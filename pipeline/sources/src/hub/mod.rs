@@ -43,6 +43,7 @@ pub use answer::Answer;
 pub use fetch::Step;
 pub(crate) use files::xml::{Alone, elements};
 pub use provided::{Provided, ProvidedTable};
+pub use scratch::LostOrigins;
 pub use site::{Health, Standby, State};
 pub use source::{Visit, expand};
 pub use survey::{SourceSurvey, TableSurvey};

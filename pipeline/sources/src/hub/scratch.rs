@@ -43,8 +43,20 @@ pub struct Signature {
     pub are_decimal: Vec<bool>,
     /// For each column that is a table's own and no expression, what that was in its source.
     pub origins: Vec<Option<Origin>>,
+    pub lost: LostOrigins,
     /// In lower case, without the colon.
     pub parameters: Vec<String>,
+}
+
+/// What the sources said of columns that reach the result through an expression or a UNION.
+#[derive(Clone, Default, Hash)]
+pub struct LostOrigins {
+    /// The positions of the result's columns that are named as a hidden one is.
+    pub hidden: BTreeSet<usize>,
+    /// The currency signs that were taken off amounts, unless the statement may convert those.
+    pub signs: BTreeSet<String>,
+    /// The rows come from several tables, which may each have their own conventions.
+    pub is_mixed: bool,
 }
 
 impl Staged {
@@ -95,6 +107,7 @@ impl Scratch {
                         signature.origins.fill(None);
                     }
                     self.mark(reads, tokens);
+                    signature.lost = self.lost_origins(&signature, tokens);
                     let units = self
                         .tables
                         .iter()
@@ -122,6 +135,22 @@ impl Scratch {
         }
     }
 
+    fn lost_origins(&self, Signature { columns, origins, .. }: &Signature, tokens: &[Token]) -> LostOrigins {
+        let read = || self.tables.iter().flat_map(Staged::read_columns);
+        let is_hidden = |at: &usize| {
+            origins[*at].is_none()
+                && read().any(|it| it.origin.is_hidden && it.name.eq_ignore_ascii_case(&columns[*at]))
+        };
+        let looks = read().filter_map(|it| it.origin.look.as_ref()).filter(|_| !sql::scales(tokens));
+        let signs =
+            looks.flat_map(|look| [look.before.trim(), look.after.trim()]).filter(|it| !it.is_empty());
+        LostOrigins {
+            hidden: (0..columns.len()).filter(is_hidden).collect(),
+            signs: signs.map(str::to_owned).collect(),
+            is_mixed: self.tables.len() > 1 && sql::is_compound(tokens),
+        }
+    }
+
     /// The signature unless the statement writes, and each source, table and column that it reads.
     fn compile(&mut self, sql: &str) -> rusqlite::Result<(Option<Signature>, Vec<[String; 3]>)> {
         let (sender, reads) = mpsc::channel();
@@ -145,6 +174,7 @@ impl Scratch {
             columns: statement.column_names().map(str::to_owned).collect(),
             are_decimal: sources.iter().map(|it| it.is_some_and(|it| it.kind == Kind::Decimal)).collect(),
             origins: sources.iter().map(|it| it.and_then(origin)).collect(),
+            lost: LostOrigins::default(),
             parameters: parameters.map(|name| name.trim_start_matches(':').to_lowercase()).collect(),
         });
         Ok((signature, reads.try_iter().collect()))

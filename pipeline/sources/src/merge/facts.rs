@@ -1,6 +1,6 @@
 //! Facts: one value for each item, type, number, part and language.
 
-use galley_model::{Decimals, Diagnostic, FactValue, ItemId};
+use galley_model::{Decimals, Diagnostic, FactValue, ItemId, Text};
 use galley_store::{FactRow, FactTypeRow, Shelf};
 use indexmap::IndexMap;
 
@@ -31,6 +31,8 @@ impl Merge<'_> {
 
         let lengths = self.transaction.written(&Shelf::ListLengths)?;
         let lengths = ListLengths::new(written::rows(&lengths)?, self.settings);
+        let strict = self.settings.facts.iter().filter(|(_, it)| !it.may_fall_back());
+        let strict_kinds = Vec::from_iter(strict.map(|(kind, _)| kind.as_str()));
         let earlier = Earlier::read(self.transaction, self.settings)?;
         let (mut shelf, mut facts, mut merged) =
             (self.transaction.rewrite(&Shelf::Facts)?, Vec::new(), Vec::new());
@@ -62,7 +64,11 @@ impl Merge<'_> {
                 merged.extend(settled.map(|(written, _)| FactValue { source, ..written.row.fact }));
             }
             self.problems.extend(lengths.check(&id, &merged));
-            earlier.with_sources(item, &merged).try_for_each(|fact| shelf.push(&FactRow { item, fact }))?;
+            let is_strict = |it: &&FactValue| it.language.is_empty() && strict_kinds.contains(&it.kind);
+            self.strict_texts.extend(merged.iter().filter(is_strict).map(|it| Text::from(it.value)));
+            earlier
+                .with_sources(item, &merged, &mut self.problems)
+                .try_for_each(|fact| shelf.push(&FactRow { item, fact }))?;
         }
         shelf.finish()
     }

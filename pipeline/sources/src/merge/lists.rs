@@ -11,7 +11,7 @@ use galley_store::Shelf;
 use super::items::Items;
 use super::packages::Skus;
 use super::written::{self, Origin, Rivals, Written};
-use super::{Merge, faults};
+use super::{Merge, faults, translations};
 use crate::Result;
 
 impl Merge<'_> {
@@ -44,6 +44,13 @@ impl Merge<'_> {
         let batches = self.transaction.written(&Shelf::Phrases)?;
         let mut phrases = written::rows::<Phrase>(&batches)?;
         phrases.sort_by(|a, b| (&a.row.key, &a.row.language).cmp(&(&b.row.key, &b.row.language)));
+        let earlier = self.transaction.phrases()?;
+        translations::add_phrase_sources(
+            &mut phrases,
+            &earlier,
+            &self.strict_texts,
+            &self.settings.languages,
+        );
         // A stale translation gives way to any other text for its key and language.
         let all = Vec::from_iter(phrases.iter().map(|written| written.row.clone()));
         let is_stale = Phrase::stale(&all, &self.settings.languages);

@@ -12,9 +12,10 @@ mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use galley_model::{Currency, Diagnostics, Settings};
+use galley_model::{Currency, Diagnostics, Settings, Text};
 use galley_store::{Transaction, Writer};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use made::Made;
 
@@ -84,12 +85,15 @@ struct Merge<'a> {
     settings: &'a Settings,
     gaps: &'a BTreeSet<Gap>,
     made: Made,
+    /// The untagged values of the types that may not fall back. Some are the keys of phrases.
+    strict_texts: FxHashSet<Text>,
     problems: Problems,
 }
 
 fn content(transaction: &Transaction, settings: &Settings, gaps: &BTreeSet<Gap>) -> Result<Diagnostics> {
     let made = Made::of(&*transaction.edits()?);
-    let mut merge = Merge { transaction, settings, gaps, made, problems: Problems::default() };
+    let (strict_texts, problems) = Default::default();
+    let mut merge = Merge { transaction, settings, gaps, made, strict_texts, problems };
     let items = merge.items()?;
     merge.facts(&items)?;
     merge.fact_types()?;

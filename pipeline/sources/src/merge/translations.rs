@@ -2,14 +2,15 @@
 
 use galley_model::settings::Languages;
 use galley_model::title::Vocabulary;
-use galley_model::{Diagnostic, FactValue, ItemId, Settings, is_stale};
+use galley_model::{Diagnostic, FactValue, ItemId, Phrase, Settings, Text, is_stale};
 use galley_store::edits::Layer;
 use galley_store::{FactRow, FactTable, Scope, Transaction};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::written::Written;
 use crate::Result;
 use crate::cell::FactKey;
+use crate::problems::{Problems, quoted};
 use crate::read::unequal_lists;
 
 /// Each language has its own list of these, so theirs are no translations of one another.
@@ -91,8 +92,9 @@ impl<'a> Earlier<'a> {
     /// An item's values, with the source of each translation that has stayed as it was while its source has not.
     pub fn with_sources<'v>(
         &'v self,
-        item: &str,
+        item: &'v str,
         values: &'v [FactValue<'v>],
+        problems: &'v mut Problems,
     ) -> impl Iterator<Item = FactValue<'v>> {
         let (languages, mut earlier) = (&self.settings.languages, None);
         values.iter().map(move |&value| {
@@ -108,10 +110,45 @@ impl<'a> Earlier<'a> {
                 if it.source.is_empty() { it.current_source(earlier, languages) } else { Some(it.source) }
             });
             let now = value.current_source(values, languages);
-            FactValue {
-                source: made_from.filter(|it| now.is_some() && is_stale(it, now)).unwrap_or_default(),
-                ..value
-            }
+            problems.extend(made_from.filter(|_| now.is_none()).map(|gone| left_over(item, value, gone)));
+            FactValue { source: made_from.filter(|it| is_stale(it, now)).unwrap_or_default(), ..value }
         })
+    }
+}
+
+/// It would print alone, and later pass for the translation of whatever takes its source's place.
+fn left_over(item: &str, FactValue { kind, seq, part, language, .. }: FactValue, source: &str) -> Diagnostic {
+    let column = FactKey::spell(kind, part, seq, language);
+    let message = format!("`{column}` translates {}, which is gone", quoted(source));
+    Diagnostic::error("stale-translation", message, "remove the translation too, or restore its source")
+        .for_item(&ItemId::from(item))
+        .in_field(column.as_str())
+}
+
+/// As [`Earlier::with_sources`], for the phrases whose keys are among `strict_texts`. `earlier` and `phrases` are
+/// sorted by key.
+pub fn add_phrase_sources(
+    phrases: &mut [Written<Phrase>],
+    earlier: &[Phrase],
+    strict_texts: &FxHashSet<Text>,
+    languages: &Languages,
+) {
+    for of_key in phrases.chunk_by_mut(|a, b| a.row.key == b.row.key) {
+        let key = &of_key[0].row.key;
+        if !strict_texts.contains(key) {
+            continue;
+        }
+        let earlier = &earlier
+            [earlier.partition_point(|it| it.key < *key)..earlier.partition_point(|it| it.key <= *key)];
+        let was = languages.source(earlier.iter().map(|it| (it.tag(), it.text.as_str())));
+        let now =
+            languages.source(of_key.iter().map(|it| (it.row.tag(), it.row.text.as_str()))).map(str::to_owned);
+        for Written { row, .. } in of_key.iter_mut().filter(|it| it.row.source.is_none()) {
+            let same = earlier.iter().find(|it| (&it.language, &it.text) == (&row.language, &row.text));
+            let made_from = same.and_then(|it| it.source.as_deref().or(was));
+            let is_outdated =
+                |source: &&str| !languages.is_source(row.tag()) && is_stale(source, now.as_deref());
+            row.source = made_from.filter(is_outdated).map(str::to_owned);
+        }
     }
 }

@@ -47,7 +47,7 @@ impl SheetSurvey {
                 .collect(),
             dated: [Column::ValidFrom, Column::ValidTo]
                 .iter()
-                .filter_map(|it| header.position(*it))
+                .filter_map(|it| header.position(*it).filter(|_| !sheet.is_mixed()))
                 .collect(),
             conventions: Conventions {
                 columns: vec![column::Column::default(); sheet.header.width()],

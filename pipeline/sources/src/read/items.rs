@@ -1,6 +1,6 @@
 //! `items` and `packages`, the tables that take further columns.
 
-use galley_model::{Diagnostic, Package, PartName, Settings, Severity, currency};
+use galley_model::{Diagnostic, Language, Package, PartName, Settings, Severity, currency};
 use galley_store::{BatchWriter, FactRow, FactTypeRow, ItemRow, Shelf};
 
 use super::status::SaleColumns;
@@ -22,11 +22,19 @@ pub struct Items<'a> {
     sale_columns: SaleColumns,
     /// Whether a row that has more than an id has a space in it.
     has_spaced_ids: bool,
+    /// Whether the sheet has nothing but translations.
+    is_translation: bool,
 }
 
 impl<'a> Items<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, rules: Vec::new(), sale_columns: SaleColumns::default(), has_spaced_ids: false }
+        Self {
+            settings,
+            rules: Vec::new(),
+            sale_columns: SaleColumns::default(),
+            has_spaced_ids: false,
+            is_translation: false,
+        }
     }
 
     /// An id is all that an item needs, so a line of totals or a note below the table would become a product.
@@ -72,6 +80,10 @@ impl TableReader for Items<'_> {
         out: &mut BatchWriter,
     ) -> Result<()> {
         (self.rules, self.sale_columns) = (rules(header, self.settings), SaleColumns::of(header));
+        let is_translated = |language: &Language| !self.settings.languages.is_source(language.as_str());
+        self.is_translation = sheet.header.filled().count() == 1 + header.further.len()
+            && !header.further.is_empty()
+            && header.further.iter().all(|(_, key)| key.language.as_ref().is_some_and(is_translated));
         header.further.iter().try_for_each(|(position, key)| {
             // To hide one language's column for a while says nothing about the others.
             let mut alike =
@@ -85,6 +97,10 @@ impl TableReader for Items<'_> {
 
     fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()> {
         let Some(id) = row.subject(Column::Id) else { return Ok(()) };
+        // A translator who hides a row does not take its product out of the catalog.
+        if self.is_translation && row.record.is_hidden {
+            return Ok(());
+        }
         if let Some(problem) = row.filled(Column::Kind).is_none().then(|| self.stray(row, id)).flatten() {
             row.report(None, problem);
             return Ok(());

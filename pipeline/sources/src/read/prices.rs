@@ -54,7 +54,7 @@ fn terms(row: &mut Row) -> Option<PriceTerms> {
     let mut terms = PriceTerms {
         list: row.id(Column::List).map(Into::into),
         per,
-        min_quantity: row.decimal(Column::MinQuantity),
+        min_quantity: row.least_quantity(Column::MinQuantity),
         valid_from: row.date(Column::ValidFrom),
         valid_to: row.date(Column::ValidTo),
         territory: territory(row),

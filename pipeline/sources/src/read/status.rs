@@ -1,10 +1,10 @@
 //! Whether a row of `items` or `packages` is on sale.
 
 use galley_model::status::{self, SaleColumn};
-use galley_model::{Settings, Text};
+use galley_model::{Diagnostic, Settings, Text};
 
 use super::Row;
-use crate::cell::narrowed;
+use crate::cell::{is_digits, narrowed};
 use crate::header::Header;
 
 /// The further columns of a sheet, such as `Published`, that can keep a row out of print.
@@ -43,9 +43,19 @@ impl SaleColumns {
                 None if column == SaleColumn::Status && !cell.is_empty() => {
                     row.report(Some(at), status::unknown(cell))
                 }
+                None if column == SaleColumn::HidesIfSet && is_date(cell) => {
+                    let message = format!("the date `{cell}` does not say whether the row is on sale");
+                    let remedy = "write `yes` or `no`; to print the date, give the column a title such as `Available until`";
+                    row.report(Some(at), Diagnostic::error("unknown-status", message, remedy))
+                }
                 meaning => is_held |= meaning == Some(false),
             }
         }
         if is_held { Some(status::UNPUBLISHED.into()) } else { own }
     }
+}
+
+fn is_date(cell: &str) -> bool {
+    let pieces = || cell.split(['-', '.', '/']);
+    pieces().count() == 3 && pieces().all(is_digits)
 }

@@ -8,7 +8,7 @@ use super::row::{Row, damaged};
 use crate::cell::column::{self, Ambiguity, Role};
 use crate::cell::{FactKey, amount, check, is_digits, number};
 use crate::problems::quoted;
-use crate::sheet::Form;
+use crate::sheet::{Form, Quantity};
 use crate::table::{Column, Table};
 
 /// What the column of a fact type or a package column is for. A source may have found that it `is_verbatim`.
@@ -69,6 +69,14 @@ impl Row<'_> {
         self.exact(position, self.record.cell(position), "a number")
     }
 
+    /// The start of a price break, as in `10`, `10+` and `ab 10`.
+    pub fn least_quantity(&mut self, column: Column) -> Option<Decimal> {
+        let position = self.filled(column)?;
+        let cell = self.record.cell(position);
+        let bare = ["ab", "from", "dès", "desde", "≥", ">="].iter().find_map(|word| cell.strip_prefix(word));
+        self.exact(position, bare.or(cell.strip_suffix('+')).unwrap_or(cell).trim(), "a number")
+    }
+
     pub fn whole(&mut self, column: Column) -> Option<u32> {
         let (position, number) = (self.filled(column)?, self.decimal(column)?);
         let whole = u32::try_from(number).ok().filter(|_| number.is_integer());
@@ -84,6 +92,14 @@ impl Row<'_> {
         match record.form(position) {
             Form::Date { .. } => return self.reject(position, expected),
             Form::Formatted(displayed) => match &displayed.quantity {
+                // A format such as `0.00 €/100` says terms, which belong in a column of their own.
+                Some(Quantity { before, after, .. })
+                    if [before, after].iter().any(|it| it.contains(char::is_numeric)) =>
+                {
+                    let expected =
+                        "an amount with nothing but its currency (put what it is for in a column `per`)";
+                    return self.reject(position, expected);
+                }
                 // The digits that a formula leaves beyond the cents are no part of any price.
                 Some(quantity) if displayed.is_calculated && quantity.places() >= 2 => {
                     number = &quantity.number
@@ -99,6 +115,14 @@ impl Row<'_> {
         let fits = |currency: &Currency| signs.iter().all(|sign| sign.is_empty() || currency.has_sign(sign));
         if let Some(currency) = currency.filter(|currency| !fits(currency)) {
             return self.reject(position, &format!("an amount in {currency}, such as `12.50`"));
+        }
+        // Yen have no decimals, which settles `1,200` where nothing else does.
+        if currency.is_some_and(|it| galley_locale::minor_units(it) == 0)
+            && number.contains(',')
+            && *record.form(position) == Form::Text
+            && self.context.conventions.column(position).number(number).is_err()
+        {
+            return self.exact(position, &number.replace(',', ""), expected).map(Money::new);
         }
         self.exact(position, number, expected).map(Money::new)
     }

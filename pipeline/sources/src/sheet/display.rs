@@ -23,6 +23,8 @@ pub struct CellFormat {
     /// The code's first section in lower case, without its quoted text and brackets.
     pattern: String,
     pub font: Font,
+    /// The code has only empty sections, as `;;;` does.
+    pub hides_numbers: bool,
 }
 
 impl CellFormat {
@@ -37,7 +39,8 @@ impl CellFormat {
         let number = (!is_plain && !is_for_text).then(|| parse(code)).flatten();
         // A text has the fourth section, which a code for text alone leaves out.
         let text = if is_for_text { parse(&format!("0;0;0;{first}")) } else { number.clone() };
-        Self { number, text, pattern, font: Font::of_style(style) }
+        let hides_numbers = code.len() > 1 && code.bytes().all(|byte| byte == b';');
+        Self { number, text, pattern, font: Font::of_style(style), hides_numbers }
     }
 
     pub fn form(&self, number: f64, is_calculated: bool) -> Form {
@@ -132,7 +135,9 @@ impl Quantity {
             body.rsplit(|c: char| !c.is_ascii_digit()).next().filter(|it| bare.is_some() || *it != body);
         let may_be_whole = body.chars().all(|c| c.is_ascii_digit() || separators.contains(c));
         let places = last_group.map(str::len).into_iter().chain(may_be_whole.then_some(0));
-        let scales = [1.0].into_iter().chain(text.contains('%').then_some(100.0));
+        // A format may show 1200 grams as `1.2 kg`.
+        let thousands = text.contains(char::is_alphabetic).then_some(0.001);
+        let scales = [1.0].into_iter().chain(text.contains('%').then_some(100.0)).chain(thousands);
         let mut readings = scales.flat_map(|scale| places.clone().map(move |places| (value * scale, places)));
         let (exact, rounded) = readings.find_map(|(value, places)| {
             let rounded = rounded(value.abs(), u32::try_from(places).ok()?)?;

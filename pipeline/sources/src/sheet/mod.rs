@@ -86,7 +86,9 @@ impl<'a> Sheet<'a> {
         match header::best_row(table, [header].into_iter()) {
             Some(found) if found.is_header() => {
                 let hidden_columns = (0..rows.columns.len())
-                    .filter(|at| rows.origin(*at).is_some_and(|it| it.is_hidden))
+                    .filter(|at| {
+                        rows.origin(*at).is_some_and(|it| it.is_hidden) || rows.lost.hidden.contains(at)
+                    })
                     .collect();
                 Ok(Self {
                     source: feed.to_owned(),
@@ -135,6 +137,11 @@ impl<'a> Sheet<'a> {
     /// Whether a source has read the column already, and found that it holds no numbers.
     pub fn is_verbatim(&self, position: usize) -> bool {
         matches!(&self.body, Body::Query(rows) if rows.origin(position).is_some_and(|it| it.writing == Writing::Verbatim))
+    }
+
+    /// Whether its rows come from several tables, so that one row's dates say nothing about another's.
+    pub fn is_mixed(&self) -> bool {
+        matches!(&self.body, Body::Query(rows) if rows.lost.is_mixed)
     }
 
     pub fn delimiter(&self) -> Option<u8> {

@@ -176,6 +176,7 @@ impl Cell {
         };
         let (text, form, flaw) = match value {
             _ if format.font.is_struck => (String::new(), Form::Text, None),
+            DataRef::Int(_) | DataRef::Float(_) if format.hides_numbers => (String::new(), Form::Text, None),
             DataRef::Empty => (String::new(), Form::Text, None),
             DataRef::String(own) | DataRef::DurationIso(own) => (text(own), Form::Text, None),
             DataRef::SharedString(shared) => (text(shared), Form::Text, None),

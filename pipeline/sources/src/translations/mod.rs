@@ -11,7 +11,7 @@ use std::path::Path;
 use galley_model::{Diagnostic, Diagnostics, Language, Place, Translatable};
 
 pub use kept::{Kept, KeptText};
-pub use numbers::numbers_in;
+pub use numbers::{Number, numbers_in};
 
 use crate::Result;
 

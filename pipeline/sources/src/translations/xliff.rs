@@ -104,7 +104,9 @@ fn unit(unit: Node, language: &Language, shown: &str) -> Result<Delivered, Diagn
         let [from_text, into_text] = [from, into].map(|it| it.map(Node::string_value).unwrap_or_default());
         let is_between = piece.local_name() == "ignorable" || from_text.trim().is_empty();
         if !is_between {
-            unfinished = unfinished.or_else(|| why_unfinished(piece, into));
+            unfinished = unfinished
+                .or_else(|| why_unfinished(piece, into))
+                .or_else(|| other_language(into?, language));
         }
         source.push_str(&from_text);
         targets.push((
@@ -149,6 +151,12 @@ fn why_unfinished(piece: Node, target: Option<Node>) -> Option<String> {
     let lacks_one = wanted.iter().any(|(id, is_empty)| !is_empty && !is_given(id))
         || (wanted.is_empty() && given.iter().any(|(_, is_empty)| *is_empty));
     (lacks_one && !given.is_empty()).then(|| "a segment of it is missing".to_owned())
+}
+
+fn other_language(target: Node, language: &Language) -> Option<String> {
+    let own: Language = target.attribute("xml:lang")?.parse().ok()?;
+    (own.primary() != language.primary())
+        .then(|| format!("it is marked as `{own}`, in a file for `{language}`"))
 }
 
 /// The id of each segment, and whether it is empty.

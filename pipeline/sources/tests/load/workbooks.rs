@@ -58,6 +58,8 @@ fn xlsx_formats_give_what_the_cell_shows_whatever_the_setting() {
         (0.75, "# ?/?", "3/4"),
         (1.5, "# ?/?\\\"", "1 1/2\""),
         (1500.0, "0,\"k\"", "2k"),
+        (1.125, "\"ca. \"0.000\" kg\"", "ca. 1.125 kg"),
+        (1200.0, "0.0,\" kg\"", "1.2 kg"),
         (46418.0, "dd.mm.yyyy", "2027-01-31"),
     ] {
         let project = with_number(number, code).set("data.decimal = ','");
@@ -213,4 +215,34 @@ fn xlsx_fullcalc_true_marks_a_formula_as_uncalculated() {
     let project =
         Project::with("items.csv", "id\na").and("prices.xlsx", respelled.finish().unwrap().into_inner());
     assert_mentions(&project.error(), &["formula-error", "never been calculated"]);
+}
+
+#[test]
+fn a_number_that_its_format_blanks_is_no_fact() {
+    assert_eq!(with_number(7.5, ";;;").facts(), [""; 0]);
+}
+
+#[test]
+fn terms_in_the_format_of_an_amount_are_not_passed_over() {
+    for code in ["0.00\" €/100\"", "0.00\" €/m²\"", "0.00\" €/kg\""] {
+        let sheet = sheet("Prices", &["sku", "currency", "amount"], |sheet| {
+            sheet
+                .write_row(1, 0, ["a", "EUR"])
+                .unwrap()
+                .write_number_with_format(1, 2, 12.5, &format(code))
+                .unwrap();
+        });
+        let project = Project::with("items.csv", "id\na").and("prices.xlsx", book([sheet]));
+        assert_mentions(&project.error(), &["invalid-value", "12.50 €/"]);
+    }
+}
+
+#[test]
+fn a_hidden_translation_leaves_its_product_on_sale() {
+    let sheet = sheet("Items", &["id", "name@de"], |sheet| {
+        sheet.write_row(1, 0, ["a", "Entwurf"]).unwrap().set_row_hidden(1).unwrap();
+    });
+    let project = Project::with("items.csv", "id,name\na,Saw").and("items.de.xlsx", book([sheet]));
+    assert_eq!(project.facts(), ["a name=Saw"]);
+    assert_eq!(project.read().items().unwrap()[0].status, None);
 }

@@ -128,7 +128,7 @@ impl<'a> Line<'a> {
             file: image.file.as_deref().filter(|_| image.data.is_none()),
             data: image.data.as_deref(),
             caption: image.caption.as_ref().map(wording),
-            from,
+            from: image.from.as_ref().unwrap_or(from),
         });
         let terms =
             gathered(sources, |it| &it.terms).into_iter().map(|(_, (kind, value))| Term { kind, value });

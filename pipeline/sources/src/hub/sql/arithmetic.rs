@@ -2,6 +2,7 @@
 //!
 //! SQLite takes the digits that a text starts with, so `'n/a' * 1.19` is 0 and `'1.234,50' * 1.19` is 1.47. Each
 //! operand that may be text is therefore passed through a function that knows amounts, and refuses words.
+//! SQLite also drops the remainder when it divides whole numbers, and would make 12 of `1299 / 100`.
 
 use super::Insertion;
 use super::token::{Piece, Token, lists};
@@ -31,10 +32,18 @@ pub fn insertions(tokens: &[Token]) -> Vec<Insertion> {
     let mut spans = Vec::from_iter(operands.iter().map(|it| (it[0].span.start, it[it.len() - 1].span.end)));
     spans.sort_unstable();
     spans.dedup();
-    spans
-        .into_iter()
-        .flat_map(|(start, end)| [(start, format!(" {AS_NUMBER}(")), (end, ")".to_owned())])
-        .collect()
+    let calls =
+        spans.into_iter().flat_map(|(start, end)| [(start, format!(" {AS_NUMBER}(")), (end, ")".to_owned())]);
+    let divisions = lists(tokens).into_iter().flatten().filter(|token| token.is("/"));
+    calls.chain(divisions.map(|token| (token.span.start, " * 1.0 ".to_owned()))).collect()
+}
+
+/// Whether the statement multiplies or divides, as it would to convert a currency.
+pub fn scales(tokens: &[Token]) -> bool {
+    lists(tokens).into_iter().flat_map(|list| list.windows(2)).any(|pair| {
+        (ends_operand(&pair[0]) && pair[1].is_any(&["*", "/"]))
+            || pair[0].is_any(&["decimal_mul", "decimal_div"])
+    })
 }
 
 /// The operands of a list's arithmetic operators.

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use galley_model::{Diagnostic, Place};
 
+pub use arithmetic::scales;
 pub use token::{Token, tokens};
 
 use super::filter::Filter;

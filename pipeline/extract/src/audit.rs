@@ -199,7 +199,7 @@ fn doubtful_number(extraction: &Extraction, listing: &Listing, fact: &Fact) -> O
         "`{text}` can be read in two ways, and a reader of `{}` would take the other",
         extraction.voice.language
     );
-    let remedy = "type it without a thousands separator, or set `decimal = \".\"` or `decimal = \",\"` under [data] in galley.toml";
+    let remedy = "type it without a thousands separator, or set `decimal = \".\"` or `decimal = \",\"` under [data] in galley.toml; if it is no number, list its type in `text` there";
     Some(Diagnostic::error("ambiguous-number", message, remedy))
 }
 

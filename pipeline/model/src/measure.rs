@@ -67,6 +67,16 @@ fn numbers_among(text: &str, is_allowed: fn(&str) -> bool) -> Option<Numbers> {
             if !unit.is_empty() && !is_unit(unit) && !is_unit(word) && !is_allowed(word) {
                 return None;
             }
+            // `kg 1,5` and the thread `M8 x 1.25` are measures, but `l 586.153` and `cl-316,243` are codes.
+            let is_thread = unit == "M" && text.contains(['x', '×']);
+            if end == 0
+                && is_unit(unit)
+                && !currency::is_sign(unit)
+                && !is_thread
+                && (unit.len() == 1 || word.ends_with('-'))
+            {
+                return None;
+            }
             is_measure |= !unit.is_empty() || word.contains(|c| SIGNS.contains(c));
         }
         // A hyphen may join the parts of a code, but these join the ends of a range.
@@ -145,6 +155,8 @@ mod tests {
             ("1.5 x 2.5 mm2", "1,5 x 2,5 mm2"),
             ("0.8–1.2 g/cm³", "0,8–1,2 g/cm³"),
             ("max. 2.5 Liter", "max. 2,5 Liter"),
+            ("kg 1.5", "kg 1,5"),
+            ("M8 x 1.25", "M8 x 1,25"),
             ("Fr. 12.50", "Fr. 12,50"),
         ] {
             assert_eq!(with_decimal_mark(stored, ',').as_deref(), Some(printed));
@@ -153,9 +165,20 @@ mod tests {
 
     #[test]
     fn codes_and_words_do_not() {
-        for text in
-            ["1.2.3", "01.02", "USB 3.0", "1.6 TDI", "6.1A", "1.1-2.3", "1.200,5 kg", "5 kg.", "12", "1."]
-        {
+        for text in [
+            "1.2.3",
+            "01.02",
+            "USB 3.0",
+            "1.6 TDI",
+            "l 586.153",
+            "cl-316.243",
+            "6.1A",
+            "1.1-2.3",
+            "1.200,5 kg",
+            "5 kg.",
+            "12",
+            "1.",
+        ] {
             assert_eq!(with_decimal_mark(text, ','), None, "{text}");
         }
     }

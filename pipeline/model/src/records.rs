@@ -158,6 +158,23 @@ pub struct Price {
     pub terms: Option<Box<PriceTerms>>,
 }
 
+impl Price {
+    /// Those of the table `prices`.
+    pub const COLUMNS: [&str; 11] = [
+        "sku",
+        "currency",
+        "amount",
+        "list",
+        "per",
+        "min_quantity",
+        "valid_from",
+        "valid_to",
+        "territory",
+        "basis",
+        "daily",
+    ];
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PriceTerms {
     pub list: Option<PriceList>,

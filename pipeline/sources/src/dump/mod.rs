@@ -6,7 +6,7 @@ mod packages;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, FactValue, PriceBasis, Restricted, Settings};
+use galley_model::{Diagnostic, Diagnostics, FactValue, Price, PriceBasis, Restricted, Settings};
 use galley_store::edits::{Cells, Editable, Layer, RowId};
 use galley_store::{Scope, Transaction};
 use serde::Serialize;
@@ -134,19 +134,7 @@ impl Dump<'_> {
 
     fn prices(&mut self) -> Result<()> {
         let snapshot = self.snapshot;
-        let columns = [
-            "sku",
-            "currency",
-            "amount",
-            "list",
-            "per",
-            "min_quantity",
-            "valid_from",
-            "valid_to",
-            "territory",
-            "basis",
-            "daily",
-        ];
+        let columns = Price::COLUMNS;
         // The last three are written only where a price has one of them.
         let mut width = columns.len() - 3;
         for currency in snapshot.currencies()? {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use galley_model::{FactInfo, Package, PartName, PriceTerms, Restricted, Text};
+use galley_model::{FactInfo, Package, PartName, Price, PriceTerms, Restricted, Text};
 
 use super::scan::Statement;
 use crate::connection::Connection;
@@ -17,23 +17,7 @@ const TABLES: [(&str, &[&str], &[&str]); 8] = [
     ("items", &["id", "kind", "parent", "seq", "sort", "table", "status"], &["id", "parent"]),
     ("facts", &["item", "type", "seq", "part", "language", "value"], &["item, type"]),
     ("packages", &["sku", "item", "seq", "size", "unit"], &["sku", "item"]),
-    (
-        "prices",
-        &[
-            "sku",
-            "currency",
-            "amount",
-            "list",
-            "per",
-            "min_quantity",
-            "valid_from",
-            "valid_to",
-            "territory",
-            "basis",
-            "daily",
-        ],
-        &["currency, sku", "sku"],
-    ),
+    ("prices", &Price::COLUMNS, &["currency, sku", "sku"]),
     ("restrictions", &["item", "sku", "country"], &["item", "sku"]),
     ("phrases", &["key", "language", "text"], &["key"]),
     (

@@ -15,19 +15,6 @@ use crate::entity::set::Node;
 
 pub(super) const ITEM_COLUMNS: [&str; 4] = ["kind", "parent", "seq", "status"];
 pub(super) const PACKAGE_COLUMNS: [&str; 5] = ["sku", "item", "seq", "size", "unit"];
-pub(super) const PRICE_COLUMNS: [&str; 11] = [
-    "sku",
-    "currency",
-    "amount",
-    "list",
-    "per",
-    "min_quantity",
-    "valid_from",
-    "valid_to",
-    "territory",
-    "basis",
-    "daily",
-];
 
 /// Is shown each value until it says true.
 type Visit<'a> = &'a mut dyn FnMut(&str) -> bool;

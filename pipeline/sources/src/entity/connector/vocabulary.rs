@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use galley_model::{Kind, Language, PartName};
+use galley_model::{Kind, Language, PartName, Price};
 use rustc_hash::FxHashSet;
 
 use super::Stored;
-use super::store::{ITEM_COLUMNS, PACKAGE_COLUMNS, PRICE_COLUMNS};
+use super::store::{ITEM_COLUMNS, PACKAGE_COLUMNS};
 use crate::Result;
 use crate::entity::filter::Languages;
 use crate::entity::model::{Field, Home, Property};
@@ -15,7 +15,7 @@ fn columns(home: Home) -> &'static [&'static str] {
     match home {
         Home::Items(_) => &ITEM_COLUMNS,
         Home::Packages => &PACKAGE_COLUMNS,
-        Home::Prices => &PRICE_COLUMNS,
+        Home::Prices => &Price::COLUMNS,
         Home::Sources | Home::Links => &[],
     }
 }

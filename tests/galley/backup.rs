@@ -341,5 +341,5 @@ fn a_required_fact_whose_edit_has_lost_its_item_stops_the_build() {
     );
     desk.save(&[set(fact("acid", "hazard"), "value", "Corrosive")]);
     desk.project.replace("data/items.csv", "acid", "acid-1");
-    assert_refused(&desk.project, "build --no-pdf", &["edit-set-aside"]);
+    assert_refused(&desk.project, "build --no-pdf", &["edit-set-aside", "unused-setting"]);
 }

@@ -244,5 +244,5 @@ fn a_hidden_translation_leaves_its_product_on_sale() {
     });
     let project = Project::with("items.csv", "id,name\na,Saw").and("items.de.xlsx", book([sheet]));
     assert_eq!(project.facts(), ["a name=Saw"]);
-    assert_eq!(project.read().items().unwrap()[0].status, None);
+    assert_eq!(project.read().items(galley_store::Scope::All).unwrap()[0].status, None);
 }

@@ -94,7 +94,9 @@ fn the_built_in_stylesheet_gives_the_same_in_xsltproc() {
         project.write("listing.xml", input["xml"].as_str().unwrap());
         let sheet = repository().join("pipeline/extract/styles/publish.xsl");
         let theirs = succeed(Command::new("xsltproc").arg(sheet).arg(project.path("listing.xml")));
-        assert_eq!(canonical(ours["xml"].as_str().unwrap()), canonical(&theirs), "{item}");
+        // Galley adds the marks of required facts after the stylesheet has run.
+        let ours = ours["xml"].as_str().unwrap().replace("<?required hazard?>", "");
+        assert_eq!(canonical(&ours), canonical(&theirs), "{item}");
     }
 }
 

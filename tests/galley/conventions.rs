@@ -266,7 +266,7 @@ fn compare(project: &Project, way: Way, rows: &[Row], convention: &Convention, c
     for row in rows {
         let weight = facts.of(&row.sku).find(|it| it.kind == "weight").unwrap().value;
         // A measure that nothing decides stays as typed, and is then never given another decimal mark.
-        let is_text = weight.contains(',') || kept_as_typed;
+        let is_text = weight.contains(',') || !weight.contains('.') || kept_as_typed;
         let is_as_typed = is_text && weight.ends_with(" kg") && weight == convention.cells(row)[1];
         assert!(is_as_typed || scaled(weight, 1000.0) == Some(row.weight), "{context}: {weight}");
         if way != Way::Edit {

@@ -12,13 +12,15 @@ use crate::support::{Project, parse, seeds, succeed, text_of};
 use project::{CHAPTER_MARK, Placement, RandomProject};
 
 /// The errors with which Galley may stop on these projects.
-const STOPS: [&str; 6] = [
+const STOPS: [&str; 7] = [
     "required-unprinted",
     "required-hidden",
     "required-suppressed",
     "missing-translation",
     "transform-untranslated",
     "proof-table-squeezed",
+    // The project names the field `hazard`, and by chance has no such fact.
+    "unknown-field",
 ];
 
 #[test]
@@ -29,10 +31,11 @@ fn a_reader_finds_each_required_part_or_galley_has_stopped() {
         let (project, random) = (Project::empty(), RandomProject::new(seed));
         random.write(&project);
         let placements = random.placements();
+        // A style that hides all tables takes the numbers of their products along, but must not take a required word.
+        let hides_tables = random.to_string().contains("element.table.display");
         let check = |place: &str, text: &str, placement: &Placement| {
-            let lost = Vec::from_iter(
-                placement.words.iter().chain([&placement.product]).filter(|it| !has(text, it)),
-            );
+            let number = Some(&placement.product).filter(|_| !(hides_tables && place == "the PDF"));
+            let lost = Vec::from_iter(placement.words.iter().chain(number).filter(|it| !has(text, it)));
             assert!(
                 lost.is_empty(),
                 "seed {seed}: {place} lacks {lost:?} for {}\n{text}\n{random}",

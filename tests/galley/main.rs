@@ -32,6 +32,7 @@ mod required;
 mod schedules;
 #[cfg(unix)]
 mod services;
+mod sorting;
 mod support;
 mod tutorial;
 mod web_export;

@@ -2,8 +2,10 @@
 
 #![cfg(test)]
 
+mod decimals;
 mod entities;
 mod files;
 mod property;
 mod servers;
 mod support;
+mod values;

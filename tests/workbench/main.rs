@@ -4,6 +4,7 @@
 
 mod accounts;
 mod api;
+mod attempts;
 mod browser;
 mod content;
 mod end_to_end;

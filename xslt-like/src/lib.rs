@@ -17,6 +17,7 @@ mod tree;
 mod write;
 mod xpath;
 
+pub use name::same;
 pub use resolve::{Files, NoFiles, Resolver};
 pub use stylesheet::{Report, Stylesheet};
 pub use tree::{Document, DocumentBuilder, Node, NodeKind};

@@ -305,28 +305,3 @@ impl Wrapper {
         self.locate(Diagnostic::error("wrapper-broken", message, remedy), path)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Reads a page with a wrapper of one price, and returns the code of any error.
-    fn error_of(settings: &str, html: &[u8]) -> Option<String> {
-        let source = format!(
-            "format = 1\nurl = 'https://shop.example/'\nrecords = 'li'\n{settings}\n\
-             fields.price = {{ selector = 'b', type = 'price' }}"
-        );
-        let wrapper = Wrapper::parse("shop", "shop.toml", source).unwrap();
-        let page = Page::decode(html, "page".into(), wrapper.definition.encoding()).unwrap();
-        wrapper.page_cells(&page, &page.parse().unwrap()).err().map(|problem| problem.code.to_string())
-    }
-
-    #[test]
-    fn an_undeclared_encoding_is_an_error_wherever_it_could_change_the_table() {
-        let (pounds, dollars) = (b"<li><b>\xA312</b></li>", b"<li><b>$12</b></li><a href=2>N\xE4chste</a>");
-        assert_eq!(error_of("", pounds).as_deref(), Some("wrong-encoding"));
-        assert_eq!(error_of("encoding = 'windows-1252'", pounds), None);
-        assert_eq!(error_of("next = 'a'\nnext_text = 'Nächste'", dollars).as_deref(), Some("wrong-encoding"));
-        assert_eq!(error_of("", dollars), None);
-    }
-}

@@ -233,16 +233,3 @@ fn text(document: &Document, address: &Address, candidate: &Candidate, has_defau
     }
     Ok(lines.into_iter().flatten().map(|line| line + "\n").collect())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_that_windows_reserves_is_refused() {
-        let (fields, url, inputs) = Default::default();
-        let choice = Choice { name: "Aux".into(), candidate: 0, fields, url, inputs, replace: false };
-        let problem = free_name(Path::new("project"), &Settings::default(), &choice).unwrap_err();
-        assert_eq!(problem.message, "`Aux` cannot name a file on Windows");
-    }
-}

@@ -112,3 +112,17 @@ fn the_wrapper_settles_marks_and_ranges() {
     check("decimal = ','", "ranges = 'high'", &[("1.200 €", "1200"), ("10–20 €", "20"), ("ab 3 €", "null")]);
     check("", "ranges = 'skip'", &[(range, "null"), ("$1.00", "1.00")]);
 }
+
+#[test]
+fn an_undeclared_encoding_is_an_error_wherever_it_could_change_the_table() {
+    let price = |settings: &str, html: &'static [u8]| {
+        let site = Site::new(move |path| if path == "/" { page(html) } else { Vec::new() });
+        ask(&wrapped(&site.url, settings), "SELECT price FROM shop.records")
+    };
+    let pounds = b"<li><b>Flask</b><p class=price>\xA312</p></li>";
+    let dollars = b"<li><b>Flask</b><p class=price>$12</p></li><a href=2>N\xE4chste</a>";
+    assert_eq!(price("", pounds), "wrong-encoding");
+    assert_eq!(price("encoding = 'windows-1252'", pounds), "12");
+    assert_eq!(price("next = 'a'\nnext_text = 'Nächste'", dollars), "wrong-encoding");
+    assert_eq!(price("", dollars), "12");
+}

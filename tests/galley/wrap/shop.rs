@@ -149,3 +149,12 @@ fn follows_each_kind_of_pager() {
     });
     assert_eq!(ask(&wrapped_shop(&site), "SELECT count(*) FROM shop.records WHERE words = 'glass'"), "8");
 }
+
+#[test]
+fn a_name_that_windows_reserves_is_refused() {
+    let (site, project) =
+        (Site::new(|_| super::site::page(super::list("Flask Beaker Funnel"))), Project::empty());
+    project.write("galley.toml", "format = 1\n");
+    let refusal = super::outcome(&project, &["wrap", "infer", &site.url, "--save", "Aux"]);
+    assert_eq!(refusal["diagnostics"][0]["message"], "`Aux` cannot name a file on Windows");
+}

@@ -3,6 +3,7 @@
 
 mod cases;
 mod limits;
+mod names;
 mod properties;
 mod stylesheet;
 mod support;

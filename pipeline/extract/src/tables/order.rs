@@ -40,7 +40,7 @@ impl CellSortKey {
 }
 
 /// The number in `9.5 mm`, `≥99` or `−20`.
-fn leading_number(value: &str) -> Option<Decimal> {
+pub fn leading_number(value: &str) -> Option<Decimal> {
     let value =
         value.trim_start_matches(['<', '>', '≤', '≥', '~', '≈', '±', '+', '=', ' ']).replace('−', "-");
     let sign = usize::from(value.starts_with('-'));
@@ -49,20 +49,4 @@ fn leading_number(value: &str) -> Option<Decimal> {
     // A comma before three digits groups them; any other is a decimal comma.
     let is_grouped = number.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
     Decimal::from_str_exact(&number.replace(',', if is_grouped { "" } else { "." })).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_sorts_by_the_number_that_it_starts_with() {
-        let cases =
-            [("9.5 mm", "9.5"), ("≥99%", "99"), ("−20", "-20"), ("1,250 mL", "1250"), ("2,5 L", "2.5")];
-        for (value, number) in cases {
-            assert_eq!(leading_number(value), number.parse().ok(), "{value}");
-        }
-        assert_eq!(leading_number("XL"), None);
-        assert_eq!(leading_number("-"), None);
-    }
 }

@@ -81,21 +81,3 @@ impl JsonSchema for Cell {
         })
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_value_comes_back_the_same() {
-        let mut random = fastrand::Rng::with_seed(9);
-        let reals = (0..5000).map(|_| f64::from_bits(random.u64(..))).filter(|it| !it.is_nan());
-        let reals = reals.chain([1.0, 1e21, f64::INFINITY, f64::NEG_INFINITY]).map(Value::Real);
-        let texts = ["", "17", "1.50", "null", "a\n\"b\"\0\\ é"].map(|text| Value::Text(text.to_owned()));
-        let others = [Value::Null, Value::Integer(i64::MIN), Value::Blob(vec![]), Value::Blob(vec![0, 255])];
-        let (row, mut line) = (Vec::from_iter(reals.chain(texts).chain(others)), Vec::new());
-        write_row(&row, &mut line).unwrap();
-        let line = String::from_utf8(line).unwrap();
-        assert_eq!((line.lines().count(), read_row(&line).unwrap()), (1, row));
-    }
-}

@@ -18,7 +18,7 @@ mod visited;
 pub mod wire;
 
 pub(crate) use cell::Cell;
-pub(crate) use cell::{read_row, write_row};
+pub use cell::{read_row, write_row};
 pub(crate) use client::{Node, is_node};
 pub use directory::{Directory, DirectoryPart};
 pub use publish::{Encoding, Publisher};

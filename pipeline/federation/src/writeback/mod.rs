@@ -19,6 +19,7 @@ use serde::Serialize;
 use crate::Result;
 pub(crate) use change::{Change, Missing};
 pub use change::{Decision, Example, Identity, Prepare, Prepared, Settle, Settled, Tally, TransactionId};
+pub use database::{ColumnValue, is_too_old};
 use definition::Definition;
 use log::{Entry, Log};
 use participant::{Participant, Route};

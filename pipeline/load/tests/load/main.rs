@@ -8,4 +8,5 @@ mod files;
 mod project;
 mod properties;
 mod reloads;
+mod translated_numbers;
 mod workbooks;

@@ -16,6 +16,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::web::Role;
+pub use attempts::Attempts;
 pub(crate) use authentication::Authenticator;
 use file::{Account, Token};
 pub(crate) use screens::routes;

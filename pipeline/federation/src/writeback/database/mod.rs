@@ -19,6 +19,7 @@ use galley_query::filter::Dialect;
 
 use crate::Result;
 use crate::writeback::{Decision, Identity, Prepare, Prepared, Settle, Settled, Tally, TransactionId};
+pub use value::ColumnValue;
 
 /// After this many seconds without a statement the server ends the session, so that a hub that has lost its power or its
 /// network does not hold locks for hours.
@@ -198,17 +199,8 @@ fn not_writable(source: &str, why: &str, remedy: &str) -> Diagnostic {
     Diagnostic::error("not-writable", format!("the database of the source `{source}` {why}"), remedy)
 }
 
-fn is_too_old(version: &str) -> bool {
+/// Whether a server of this version is a MariaDB that loses prepared transactions.
+pub fn is_too_old(version: &str) -> bool {
     let numbers = version.split(['.', '-']).map_while(|number| number.parse::<u32>().ok());
     version.contains("MariaDB") && numbers.lt(OLDEST_MARIADB)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn versions_are_compared_by_number() {
-        let versions =
-            ["10.4.34-MariaDB", "10.5.1-MariaDB-log", "10.5.2-MariaDB", "10.11.6-MariaDB-0+deb12u1", "8.4.0"];
-        assert_eq!(versions.map(super::is_too_old), [true, true, false, false, false]);
-    }
 }

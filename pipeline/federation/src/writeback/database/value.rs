@@ -69,37 +69,3 @@ const WHOLE: &str = "whole numbers";
 fn whole(text: &str) -> Result<String, &'static str> {
     Digits::of(text).map(|it| it.shortest()).filter(|it| !it.contains('.')).ok_or(WHOLE)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_keeps_every_digit_or_is_refused() {
-        let text = |text: &str| Value::Text(text.to_owned());
-        for (value, kind, expected) in [
-            (text("17.00"), ColumnType::Integer, Ok("17")),
-            (text("0017"), ColumnType::Integer, Err(WHOLE)),
-            (text("true"), ColumnType::Integer, Err(WHOLE)),
-            (Value::Real(9_007_199_254_740_992.0), ColumnType::Integer, Ok("9007199254740992")),
-            (Value::Real(1.000_000_000_000_000_2), ColumnType::Integer, Err(WHOLE)),
-            (Value::Real(0.1 + 0.2), ColumnType::Real, Ok("0.30000000000000004")),
-            (Value::Real(0.1 + 0.2), ColumnType::Decimal, Ok("0.3")),
-            (Value::Real(f64::INFINITY), ColumnType::Real, Err("nothing infinite")),
-            (text("1.50"), ColumnType::Real, Ok("1.5")),
-            (
-                Value::Integer(9_007_199_254_740_993),
-                ColumnType::Real,
-                Err("floating point, of about 15 digits"),
-            ),
-            (text("1.50"), ColumnType::Decimal, Ok("1.50")),
-            (text("1); DROP TABLE t; --"), ColumnType::Decimal, Err("numbers")),
-            (text("00'); --"), ColumnType::Binary, Err("bytes")),
-            (text("a\0b"), ColumnType::Text, Err("no NUL character")),
-            (Value::Integer(17), ColumnType::Text, Ok("17")),
-        ] {
-            let stored = ColumnValue::of(&value, kind).map(|it| it.0.unwrap());
-            assert_eq!(stored, expected.map(str::to_owned), "{value:?}");
-        }
-    }
-}

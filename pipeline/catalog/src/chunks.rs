@@ -125,13 +125,17 @@ impl<'a> Chunks<'a> {
 
 /// Copies an open element for the next chunk, with the children that its later ones depend on.
 fn resume(element: &Element) -> Element {
-    let is_needed =
-        |child: &&Element| matches!(child.name.as_str(), "Name" | "colspec" | "spanspec" | "thead");
+    let needed = element.elements().filter_map(|child| match child.name.as_str() {
+        "Name" | "Fact" | "colspec" | "spanspec" | "thead" => Some(child.clone()),
+        // A selector may ask whether there is a picture.
+        "Image" => Some(Element::new("Image")),
+        _ => None,
+    });
     Element {
         name: element.name.clone(),
         written: element.written.clone(),
         attributes: element.attributes.clone(),
-        children: element.elements().filter(is_needed).cloned().map(Node::Element).collect(),
+        children: needed.map(Node::Element).collect(),
         has_text: false,
         required: None,
         line: element.line,

@@ -17,12 +17,12 @@ use crate::index::check_stylesheets;
 use crate::input::{Input, Progress};
 use crate::layout::{Layout, lay_out};
 use crate::prices::Prices;
-use crate::project_files::{FONT_FOLDER, ProjectFiles, STYLE_FILE};
+use crate::project_files::{FONT_FOLDER, ProjectFiles};
 use crate::report::{Report, abridged};
 use crate::resolve::{StyledNode, resolve};
 use crate::sink::{PageSink, Resources};
 use crate::style::Rules;
-use crate::template::PageTemplate;
+use crate::template::Templates;
 use crate::words::Words;
 
 pub struct Book<'a> {
@@ -99,7 +99,7 @@ impl Book<'_> {
     pub fn files_read(&self, layout: &Layout) -> Vec<PathBuf> {
         let env = self.engines.env;
         let names = layout.files.keys().cloned().chain(env.images.files.versions().into_keys());
-        let names = names.chain([STYLE_FILE, FONT_FOLDER].map(String::from));
+        let names = names.chain(env.rules.files.iter().cloned().chain([FONT_FOLDER.into()]));
         let mut all: Vec<_> =
             names.map(|name| self.input.project.join(name)).chain(env.fonts.paths()).collect();
         all.sort_unstable();
@@ -111,8 +111,12 @@ impl Book<'_> {
 /// Finds every problem of the page settings, the page style, the fonts and the index stylesheets.
 pub fn check(project: &Path, page: &PageSettings) -> Diagnostics {
     let mut problems = check_stylesheets(project);
-    problems.keep(PageTemplate::new(page, false));
     if let Some(rules) = problems.keep(Rules::read(project, page)) {
+        problems.keep(Templates::new(page, &rules, false));
+        // A project's own stylesheet may write elements of any name.
+        if rules.aliases.is_empty() && !project.join("styles/publish.xsl").exists() {
+            problems.extend(rules.unknown_names());
+        }
         problems.extend(FontLibrary::open(project, &rules.names.families, &Language::ENGLISH).1);
     }
     problems.sort_and_dedup();
@@ -127,10 +131,10 @@ fn open_environment(input: &Input) -> Result<(Environment, Element, Diagnostics)
         return Err(wrong_root(&head, "Catalog", &display_path(input.catalog, input.project)).into());
     }
     let words = Words::of(&head, input.language);
-    let template = PageTemplate::new(input.page, words.is_right_to_left())?;
+    let templates = Templates::new(input.page, &rules, words.is_right_to_left())?;
     let (fonts, warnings) = FontLibrary::open(input.project, &rules.names.families, &words.language);
     Ok((
-        Environment { template, fonts, images: ImageStore::new(input.project), words, rules },
+        Environment { templates, fonts, images: ImageStore::new(input.project), words, rules },
         head,
         warnings,
     ))

@@ -1,5 +1,7 @@
 //! Colors, as a page style gives them.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +29,28 @@ impl Color {
         Some(Self { screen, inks: Some(inks) })
     }
 
+    /// The color at `percent` of its strength, on white paper.
+    #[must_use]
+    pub fn tint(self, percent: u8) -> Self {
+        let weakened = |amount: u8| ((u16::from(amount) * u16::from(percent) + 50) / 100) as u8;
+        Self {
+            screen: self.screen.map(|channel| 255 - weakened(255 - channel)),
+            inks: self.inks.map(|inks| Cmyk(inks.0.map(weakened))),
+        }
+    }
+
+    /// The color itself if it is dark enough for small type on white, and else a shade of it that is.
+    #[must_use]
+    pub fn legible(self) -> Self {
+        /// White type can be read on a color of at least this darkness.
+        const DARK_ENOUGH: u32 = 52;
+        let lightness = 100 - u32::from(self.darkness());
+        if lightness <= 100 - DARK_ENOUGH {
+            return self;
+        }
+        Self::rgb(self.screen.map(|channel| (u32::from(channel) * (100 - DARK_ENOUGH) / lightness) as u8))
+    }
+
     /// The percentage of black that looks as dark.
     pub fn darkness(self) -> u8 {
         if let Some(Cmyk([0, 0, 0, black])) = self.inks {
@@ -34,6 +58,15 @@ impl Color {
         }
         let [red, green, blue] = self.screen.map(u32::from);
         100 - ((30 * red + 59 * green + 11 * blue + 127) / 255) as u8
+    }
+}
+
+/// Writes the color as `Color::parse` reads it.
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue] = self.screen;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")?;
+        self.inks.map_or(Ok(()), |Cmyk([c, m, y, k])| write!(f, " cmyk({c} {m} {y} {k})"))
     }
 }
 

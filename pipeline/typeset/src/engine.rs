@@ -8,12 +8,12 @@ use crate::font::{FontLibrary, Shaper};
 use crate::images::ImageStore;
 use crate::report::{Report, Reported};
 use crate::style::{Cascade, Rules};
-use crate::template::PageTemplate;
+use crate::template::{PageTemplate, TemplateId, Templates};
 use crate::words::Words;
 
-/// The page template, style, fonts, words and images of one catalog.
+/// The page templates, style, fonts, words and images of one catalog.
 pub struct Environment {
-    pub template: PageTemplate,
+    pub templates: Templates,
     pub fonts: FontLibrary,
     pub images: ImageStore,
     pub words: Words,
@@ -23,6 +23,8 @@ pub struct Environment {
 /// One thread's means of setting type. It gets faster with use, because it remembers glyphs and styles.
 pub struct Engine<'a> {
     pub env: &'a Environment,
+    /// The template of the page that is being filled.
+    pub template: &'a PageTemplate,
     pub shaper: Shaper<'a>,
     pub cascade: Cascade<'a>,
     /// The problems of the current piece of work.
@@ -35,6 +37,13 @@ pub struct EnginePool<'a> {
     idle: Mutex<Vec<Engine<'a>>>,
 }
 
+impl Environment {
+    /// The default page template.
+    pub fn template(&self) -> &PageTemplate {
+        self.templates.get(TemplateId::default())
+    }
+}
+
 impl<'a> EnginePool<'a> {
     pub fn new(env: &'a Environment) -> Self {
         Self { env, idle: Mutex::default() }
@@ -43,6 +52,7 @@ impl<'a> EnginePool<'a> {
     /// Does `work` with an engine. Gives its result, and the problems that it reported.
     pub fn with<T>(&self, work: impl FnOnce(&mut Engine<'a>) -> T) -> Reported<T> {
         let mut engine = self.take();
+        engine.template = self.env.template();
         let value = work(&mut engine);
         let report = std::mem::take(&mut engine.report);
         lock(&self.idle).push(engine);
@@ -53,8 +63,9 @@ impl<'a> EnginePool<'a> {
         let (idle, env) = (lock(&self.idle).pop(), self.env);
         idle.unwrap_or_else(|| Engine {
             env,
+            template: env.template(),
             shaper: Shaper::new(&env.fonts, &env.words.language),
-            cascade: Cascade::new(&env.rules, env.template),
+            cascade: Cascade::new(&env.rules, &env.templates),
             report: Report::default(),
         })
     }

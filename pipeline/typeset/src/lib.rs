@@ -62,5 +62,7 @@ pub use paginate::Heading;
 pub use preview::{Preview, PreviewInput, PreviewSetter};
 pub use report::abridged;
 pub use sink::{PageSink, Resources};
-pub use style::Style;
+pub use style::{
+    NameKind, SelectedFact, SelectedName, Style, THEMES, copy_theme, selected_facts, selected_names,
+};
 pub use text::bidi_levels;

@@ -25,7 +25,7 @@ use crate::report::Reported;
 use crate::shape::Reservations;
 use crate::sink::Resources;
 use crate::style::Rules;
-use crate::template::PageTemplate;
+use crate::template::{PageTemplate, Templates};
 use crate::words::Words;
 
 /// The name that diagnostics give the XML.
@@ -92,9 +92,9 @@ impl PreviewSetter {
         let rules = Rules::read(project, page)?;
         let root = Chunks::new(Events::from_bytes(input.catalog, FILE), &rules.aliases).whole()?;
         let words = Words::of(&root, input.language);
-        let template = PageTemplate::new(page, words.is_right_to_left())?;
+        let templates = Templates::new(page, &rules, words.is_right_to_left())?;
         let OpenFonts { key, files, library, warnings } = self.take_fonts(project, &rules, &words.language);
-        let env = Environment { template, fonts: library, images: ImageStore::new(project), words, rules };
+        let env = Environment { templates, fonts: library, images: ImageStore::new(project), words, rules };
         let preview = set_frames(&root, input, &env).and_then(|(stack, stamp, mut problems)| {
             let Stack { frame, width, height, focus, is_cut } = stack;
             let share = |y: Cp| y as f32 / height as f32;
@@ -153,7 +153,7 @@ fn set_frames(
             anchors: &anchors,
             reservations: Reservations { prices: &prices, digits: DIGITS },
         };
-        let stack = Stack::new(set_chunk(root, context, engine).slabs, input.focus, &env.template);
+        let stack = Stack::new(set_chunk(root, context, engine).slabs, input.focus, env.template());
         let list = prices.lists.first().and_then(Option::as_ref);
         let stamper = Stamper { prices: &prices, list, anchors: [&anchors; 2] };
         let stamp = stamper.stamp(&PageSummary::new(&stack.frame, RunningHeads::default()), engine);

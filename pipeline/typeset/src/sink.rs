@@ -33,7 +33,7 @@ pub struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     pub(crate) fn of(env: &'a Environment) -> Self {
-        let PageTemplate { width, height, right_to_left, .. } = env.template;
+        let PageTemplate { width, height, right_to_left, .. } = *env.template();
         Self {
             width,
             height,

@@ -1,18 +1,28 @@
-//! The page template: the size of a page, and the regions of it that content flows into.
+//! Page templates: the size of a page, and the regions of it that content flows into.
 //!
 //! Only the template knows where a column is. Flow asks it how wide columns are, and the paginator asks it for
-//! the regions of each page, which need not be alike.
+//! the regions of each page. All templates of a book have the same paper.
 
 use galley_model::settings::{self, PageSettings};
 use galley_model::{Diagnostic, Place};
+use serde::{Deserialize, Serialize};
 
 use crate::frame::Folio;
 use crate::geometry::{Cp, Rect, cp};
+use crate::project_files::STYLE_FILE;
+use crate::style::{PageRules, Rules};
 
 /// A column must be at least this many ems wide.
 const MIN_COLUMN_EMS: Cp = 8;
 /// A column must have room for at least this many lines.
 const MIN_COLUMN_LINES: Cp = 6;
+
+/// The position of a template among those of the page style. The first is the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TemplateId(u8);
+
+/// All templates of a book.
+pub struct Templates(Vec<PageTemplate>);
 
 #[derive(Clone, Copy, Debug)]
 pub struct PageTemplate {
@@ -42,21 +52,40 @@ pub struct Margins {
 /// A rectangle of a page that slabs are stacked in, measured from the top left corner of the page.
 pub type Region = Rect;
 
+impl TemplateId {
+    /// A book has at most this many templates.
+    pub const COUNT: usize = 256;
+
+    pub fn at(position: usize) -> Self {
+        Self(position as u8)
+    }
+
+    pub fn position(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl Templates {
+    pub fn new(page: &PageSettings, rules: &Rules, right_to_left: bool) -> Result<Self, Diagnostic> {
+        let templates = rules.pages.iter().map(|rules| PageTemplate::new(page, rules, right_to_left));
+        templates.collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn get(&self, id: TemplateId) -> &PageTemplate {
+        &self.0[id.position()]
+    }
+}
+
 impl PageTemplate {
-    /// Makes the template of the `[page]` settings, and refuses those that leave no room for text.
-    pub fn new(page: &PageSettings, right_to_left: bool) -> Result<Self, Diagnostic> {
-        let font_size = cp(page.font_size);
+    /// Makes a template, and refuses one that leaves no room for text.
+    fn new(page: &PageSettings, rules: &PageRules, right_to_left: bool) -> Result<Self, Diagnostic> {
+        let (font_size, [top, bottom, inner, outer]) = (cp(page.font_size), rules.margins);
         let template = Self {
             width: cp(page.size.width),
             height: cp(page.size.height),
-            margin: Margins {
-                top: cp(page.margin.top),
-                bottom: cp(page.margin.bottom),
-                inner: cp(page.margin.inner),
-                outer: cp(page.margin.outer),
-            },
-            columns: page.columns,
-            column_gap: cp(page.column_gap),
+            margin: Margins { top, bottom, inner, outer },
+            columns: rules.columns,
+            column_gap: rules.column_gap,
             font_size,
             line_height: page.line_height.map_or(font_size * 5 / 4, cp),
             right_to_left,
@@ -73,9 +102,11 @@ impl PageTemplate {
         } else {
             return Ok(template);
         };
-        Err(Diagnostic::error("page-geometry", message, remedy)
-            .at(Place::file(settings::FILE_NAME))
-            .in_field("page"))
+        let error = Diagnostic::error("page-geometry", message, remedy);
+        Err(match rules.name.as_str() {
+            PageRules::DEFAULT => error.at(Place::file(settings::FILE_NAME)).in_field("page"),
+            name => error.at(Place::file(STYLE_FILE)).in_field(&format!("pages.{name}")),
+        })
     }
 
     /// The width between the side margins.

@@ -1,6 +1,6 @@
 //! The settings of `[page]`, which give the proof its shape.
 //!
-//! The typesetter reads them into its `PageTemplate`, and docs/reference/settings.md describes them.
+//! What they leave out comes from the theme. The typesetter reads them into its `PageTemplate`, and docs/reference/settings.md describes them.
 
 use std::str::FromStr;
 
@@ -14,11 +14,17 @@ use crate::InvalidValue;
 #[serde(default, deny_unknown_fields)]
 pub struct PageSettings {
     pub size: PaperSize,
+    /// The name of one of Galley's themes, or of a file in `styles/themes`.
+    pub theme: Option<String>,
+    /// The brand's color, as a page style writes one.
+    pub color: Option<String>,
+    /// The file of the brand's logo, under `images/`.
+    pub logo: Option<String>,
     #[serde(deserialize_with = "deserialize_margins")]
     pub margin: Margins,
     #[serde(deserialize_with = "deserialize_columns")]
-    pub columns: u8,
-    pub column_gap: Length,
+    pub columns: Option<u8>,
+    pub column_gap: Option<Length>,
     /// The name of a font family. The default is the built-in font.
     pub font: Option<String>,
     pub font_size: Length,
@@ -27,22 +33,25 @@ pub struct PageSettings {
     /// Whether an edition without a cover gets a title page.
     pub title_page: bool,
     pub contents: bool,
-    pub thumb_tabs: bool,
+    pub thumb_tabs: Option<bool>,
 }
 
 impl Default for PageSettings {
     fn default() -> Self {
         Self {
             size: PaperSize { width: Length::millimetres(210.0), height: Length::millimetres(297.0) },
+            theme: None,
+            color: None,
+            logo: None,
             margin: Margins::default(),
-            columns: 2,
-            column_gap: Length::millimetres(6.0),
+            columns: None,
+            column_gap: None,
             font: None,
             font_size: Length(800),
             line_height: None,
             title_page: true,
             contents: true,
-            thumb_tabs: true,
+            thumb_tabs: None,
         }
     }
 }
@@ -140,20 +149,13 @@ impl TryFrom<String> for PaperSize {
 }
 
 /// The distances from the paper's edges to the columns. `inner` is at the binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Margins {
-    pub top: Length,
-    pub bottom: Length,
-    pub inner: Length,
-    pub outer: Length,
-}
-
-impl Default for Margins {
-    fn default() -> Self {
-        let [top, bottom, inner, outer] = [20.0, 18.0, 18.0, 16.0].map(Length::millimetres);
-        Self { top, bottom, inner, outer }
-    }
+    pub top: Option<Length>,
+    pub bottom: Option<Length>,
+    pub inner: Option<Length>,
+    pub outer: Option<Length>,
 }
 
 fn deserialize_margins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Margins, D::Error> {
@@ -167,7 +169,7 @@ fn deserialize_margins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mar
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<Margins, E> {
-            let all = text.parse().map_err(E::custom)?;
+            let all = Some(text.parse().map_err(E::custom)?);
             Ok(Margins { top: all, bottom: all, inner: all, outer: all })
         }
 
@@ -178,9 +180,9 @@ fn deserialize_margins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mar
     deserializer.deserialize_any(MarginsVisitor)
 }
 
-fn deserialize_columns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+fn deserialize_columns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
     match i64::deserialize(deserializer)? {
-        columns @ 1..=4 => Ok(columns as u8),
+        columns @ 1..=4 => Ok(Some(columns as u8)),
         other => Err(de::Error::custom(InvalidValue::new(&other.to_string(), "1 to 4 columns"))),
     }
 }

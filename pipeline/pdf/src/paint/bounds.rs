@@ -50,7 +50,13 @@ fn item_paints_within(item: &FrameItem, at: Transform, area: Rect, fonts: &FontL
         FrameItem::Path(Path { shape: Shape::Leader { width, font_size }, .. }) => {
             above_baseline(width, font_size / 10)
         }
-        FrameItem::Path(Path { shape: Shape::Rectangle { width, height }, .. })
+        FrameItem::Path(Path { shape: Shape::Rectangles(ref all), .. }) => {
+            return all.iter().any(|own| overlap(at.bounds(*own), area));
+        }
+        FrameItem::Path(Path {
+            shape: Shape::Rectangle { width, height } | Shape::Rounded { width, height, .. },
+            ..
+        })
         | FrameItem::Image { width, height, .. } => Rect { left: 0, top: 0, width, height },
         FrameItem::Deferred(_) | FrameItem::Tag(_) => return false,
     };

@@ -133,7 +133,7 @@ impl Painter<'_> {
             match item {
                 FrameItem::Group(group) => self.group(group, at),
                 FrameItem::Text(run) => self.text(run, at),
-                FrameItem::Path(path) => self.graphic(at, |painter, origin| painter.path(*path, origin)),
+                FrameItem::Path(path) => self.graphic(at, |painter, origin| painter.path(path, origin)),
                 FrameItem::Image { width, height, id } => {
                     self.graphic(at, |painter, origin| painter.image(*id, *width, *height, origin));
                 }
@@ -148,19 +148,38 @@ impl Painter<'_> {
         let Some(clip) = group.clip else { return self.frame(&group.frame, transform) };
         self.leave();
         self.out.write("\nq\n");
-        let (right, bottom) = (clip.right(), clip.bottom());
-        for (x, y, operator) in [
-            (clip.left, clip.top, "m "),
-            (right, clip.top, "l "),
-            (right, bottom, "l "),
-            (clip.left, bottom, "l h W n\n"),
-        ] {
-            let corner = transform.at(x, y);
-            self.out.lengths(&[corner.dx, self.page_height - corner.dy], operator);
-        }
+        self.outline(clip, group.clip_radius, transform);
+        self.out.write("W n\n");
         self.frame(&group.frame, transform);
         self.leave();
         self.out.write("\nQ\n");
+    }
+
+    /// Writes a closed path around `area`, with corners of `radius`.
+    fn outline(&mut self, area: Rect, radius: Cp, transform: Transform) {
+        let (Rect { left, top, .. }, right, bottom) = (area, area.right(), area.bottom());
+        // A quarter circle is drawn as a curve whose control points lie this far from the corner.
+        let control = radius * 448 / 1000;
+        // Each corner, clockwise, with the directions in which the path comes to it and leaves it.
+        let corners = [
+            ((left, top), (0, -1), (1, 0)),
+            ((right, top), (1, 0), (0, 1)),
+            ((right, bottom), (0, 1), (-1, 0)),
+            ((left, bottom), (-1, 0), (0, -1)),
+        ];
+        for (position, ((x, y), coming, leaving)) in corners.into_iter().enumerate() {
+            let mut point = |(dx, dy): (Cp, Cp), distance: Cp, operator: &str| {
+                let point = transform.at(x + dx * distance, y + dy * distance);
+                self.out.lengths(&[point.dx, self.page_height - point.dy], operator);
+            };
+            point(coming, -radius, if position == 0 { "m " } else { "l " });
+            if radius > 0 {
+                point(coming, -control, "");
+                point(leaving, control, "");
+                point(leaving, radius, "c ");
+            }
+        }
+        self.out.write("h ");
     }
 
     fn text(&mut self, run: &TextRun, at: Transform) {
@@ -207,11 +226,33 @@ impl Painter<'_> {
         self.out.write("\nQ\n");
     }
 
-    fn path(&mut self, path: Path, origin: Origin) {
+    fn path(&mut self, path: &Path, origin: Origin) {
         let Origin { x, y, paper } = origin;
         match path.shape {
             Shape::Rectangle { width, height } => {
                 self.rectangle(Rect { left: x, top: y, width, height }, path.color, paper)
+            }
+            Shape::Rounded { width, height, radius, border } => {
+                self.enter(Section::Graphics);
+                self.set_fill(path.color, border.is_some());
+                self.outline(Rect { left: x, top: y, width, height }, radius, Transform::IDENTITY);
+                if let Some(by) = border.filter(|border| 2 * border < width.min(height)) {
+                    let inside =
+                        Rect { left: x + by, top: y + by, width: width - 2 * by, height: height - 2 * by };
+                    self.outline(inside, (radius - by).max(0), Transform::IDENTITY);
+                }
+                self.out.write("f*\n");
+            }
+            Shape::Rectangles(ref all) => {
+                self.enter(Section::Graphics);
+                self.set_fill(path.color, true);
+                for it in all.iter() {
+                    self.out.lengths(
+                        &[x + it.left, self.page_height - y - it.bottom(), it.width, it.height],
+                        "re\n",
+                    );
+                }
+                self.out.write("f\n");
             }
             Shape::Leader { width, font_size } => self.leader(x, y, width, font_size, path.color),
         }

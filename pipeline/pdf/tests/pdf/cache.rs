@@ -21,7 +21,7 @@ fn the_layout_is_kept_until_something_that_it_depends_on_changes() {
         }),
         ("nothing, with an image", false, |_| ()),
         ("the style", true, |book| drop(book.write("styles/page.toml", "colors.accent = '#800'"))),
-        ("the page", true, |book| book.job.page.columns = 1),
+        ("the page", true, |book| book.job.page.columns = Some(1)),
         ("damage", true, |book| {
             let mut bytes = book.read("cache/layout");
             bytes[100] ^= 1;

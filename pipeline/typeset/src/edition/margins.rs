@@ -44,17 +44,18 @@ impl MarginLine {
 }
 
 impl<'a> MarginContent<'a> {
-    pub fn new(layout: &'a Layout, note: &'a str, has_tabs: bool) -> Self {
-        Self { layout, note, tabs: if has_tabs { thumb_tabs(layout) } else { Vec::new() } }
+    pub fn new(layout: &'a Layout, note: &'a str) -> Self {
+        Self { layout, note, tabs: thumb_tabs(layout) }
     }
 
     pub fn draw(&self, folio: Folio, heads: &RunningHeads, frame: &mut Frame, engine: &mut Engine) {
-        let (area, is_right_page) =
-            (engine.env.template.text_area(folio), engine.env.template.is_right_page(folio));
+        let (area, is_right_page) = (engine.template.text_area(folio), engine.template.is_right_page(folio));
         let line = |y| MarginLine { left: area.left, right: area.right(), y, is_right_page };
         if let Folio::Body(number) = folio {
             self.draw_head(line(area.top), heads, frame, engine);
-            if let Some(Some(tab)) = self.tabs.get(number as usize - 1) {
+            if let Some(Some(tab)) =
+                self.tabs.get(number as usize - 1).filter(|_| engine.env.rules.pages[0].has_tabs)
+            {
                 tab.draw(folio, frame, engine);
             }
         }
@@ -93,7 +94,7 @@ impl<'a> MarginContent<'a> {
     /// Draws the folio, the title and the price note under `line`. A note that finds no room is an error.
     fn draw_foot(&self, mut line: MarginLine, folio: Folio, frame: &mut Frame, engine: &mut Engine) {
         let [folio_style, style] = ["Folio", "Footer"].map(|name| engine.cascade.top(name));
-        let margin = engine.env.template.margin.bottom;
+        let margin = engine.template.margin.bottom;
         let note = if matches!(folio, Folio::Body(_)) && !style.is_hidden() { self.note } else { "" };
         if margin < folio_style.ems(150) {
             engine.report.problems.extend((!note.is_empty()).then(no_room_for_note));
@@ -134,7 +135,7 @@ fn wrap_note(
 ) -> Option<Frame> {
     let mut text = Paragraph::label(note, style, engine);
     text.align = if line.is_right_page { Align::Left } else { Align::Right };
-    let spare = (engine.env.template.height - line.y - style.ems(100)).max(0);
+    let spare = (engine.template.height - line.y - style.ems(100)).max(0);
     let (percent, width, lines) = (5..=10).rev().map(|tenths| tenths * 10).find_map(|percent| {
         let width = scale(room, 100, percent);
         let lines = text.lines(width);

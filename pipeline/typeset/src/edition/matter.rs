@@ -171,7 +171,7 @@ impl MatterSetter<'_, '_> {
         let mut flow = set_chunk(&cover, self.context, engine);
         if let Some(band) = &band {
             // An empty slab keeps the rest of the cover out of the band.
-            let height = (band.height - engine.env.template.margin.top).max(0)
+            let height = (band.height - engine.template.margin.top).max(0)
                 + engine.cascade.top("Title").own.space_after;
             flow.slabs.insert(0, Slab { height, columns: 1, ..Slab::default() });
         }
@@ -216,7 +216,7 @@ fn take_title(cover: &mut Element) -> Option<Element> {
 
 /// Draws the title on its background, which runs off the top and the sides of the paper.
 fn title_band(title: &Element, folio: Folio, engine: &mut Engine) -> Slab {
-    let (template, style) = (&engine.env.template, engine.cascade.top("Title"));
+    let (template, style) = (engine.template, engine.cascade.top("Title"));
     let (area, mut text) = (template.text_area(folio), RichText::default());
     text.set_source(title.number);
     text.push_name(title, NameLines::Separate, &style, &mut engine.cascade);

@@ -53,7 +53,7 @@ impl<'e, 'a> Edition<'e, 'a> {
     pub fn new(book: &'e Book<'a>, layout: &'e Layout, position: usize) -> Self {
         let list = book.prices.lists[position].as_ref();
         let note = list.and_then(|list| list.header.note.as_deref()).unwrap_or_default();
-        let margins = MarginContent::new(layout, note, book.input.page.thumb_tabs);
+        let margins = MarginContent::new(layout, note);
         let matter = Matter { headings: layout.headings.clone(), ..Matter::default() };
         Self { book, layout, list, matter, margins, report: Report::default(), unpriced: Vec::new() }
     }

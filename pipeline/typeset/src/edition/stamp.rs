@@ -52,7 +52,7 @@ impl Stamper<'_> {
                     text.extend(closing);
                     let number =
                         Paragraph::label(&text, &Arc::new(engine.cascade.root().with_text(style)), engine);
-                    let is_at_left = closing.is_some() || engine.env.template.right_to_left;
+                    let is_at_left = closing.is_some() || engine.template.right_to_left;
                     number.draw_at(
                         if is_at_left { x } else { x + width - number.width() },
                         y,

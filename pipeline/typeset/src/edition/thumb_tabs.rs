@@ -83,7 +83,7 @@ fn labels(layout: &Layout) -> Vec<Option<Label>> {
 
 impl ThumbTab {
     pub fn draw(&self, folio: Folio, frame: &mut Frame, engine: &mut Engine) {
-        let (template, style) = (&engine.env.template, engine.cascade.top("ThumbTab"));
+        let (template, style) = (engine.template, engine.cascade.top("ThumbTab"));
         let (area, width) = (template.text_area(folio), (template.margin.outer / 2).min(style.ems(200)));
         if style.is_hidden() || width < style.ems(110) {
             return;

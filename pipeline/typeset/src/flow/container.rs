@@ -5,7 +5,7 @@ use crate::engine::Engine;
 use crate::geometry::Cp;
 use crate::resolve::BlockRole;
 use crate::shape::{Block, Container, Picture, Table};
-use crate::style::Display;
+use crate::style::{Display, NewPage};
 use crate::text::baseline;
 
 /// This many lines at the start of a listing stay together.
@@ -28,7 +28,7 @@ impl Flow {
         let (start, before) = (self.slabs.len(), (self.pending.gap, self.pending.new_page));
         if !container.resumed {
             self.space(style.own.space_before);
-            self.pending.new_page |= style.own.new_page;
+            self.pending.new_page |= style.own.new_page != NewPage::No;
         }
         let Extents { border, padded, content } = Extents::new(&container, extent, engine);
         self.children(std::mem::take(&mut container.blocks), content, engine);
@@ -41,11 +41,11 @@ impl Flow {
             return;
         };
         if let Some(bullet) = &container.bullet {
-            let left = padded.left + engine.env.template.left_edge(0, bullet.width(), padded.width);
+            let left = padded.left + engine.template.left_edge(0, bullet.width(), padded.width);
             bullet.draw_at(left, baseline(bullet.leading), &mut first.frame);
         }
         decorate(slabs, &container, border);
-        keep_together(slabs, &container, engine.env.template.text_height() / 3);
+        keep_together(slabs, &container, engine.template.text_height() / 3);
         if !container.unfinished {
             self.space(style.own.space_after);
             if style.own.keep_with_next {
@@ -71,7 +71,7 @@ impl Flow {
         match container.style.own.columns.or_else(|| (self.columns > 1 && has_wide_table()).then_some(1)) {
             Some(columns) if self.columns != 0 && columns != self.columns => {
                 self.columns = columns;
-                Extent { left: 0, width: engine.env.template.column_width(columns) }
+                Extent { left: 0, width: engine.template.column_width(columns) }
             }
             _ => extent,
         }

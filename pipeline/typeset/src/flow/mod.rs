@@ -9,12 +9,14 @@
 //! add its rules and background and to keep them together.
 
 mod container;
+mod narrowest;
 mod package;
 mod picture;
 mod slab;
 mod table;
 
 use crate::engine::Engine;
+use crate::frame::NoteId;
 use crate::geometry::Cp;
 use crate::shape::Block;
 use crate::text::Paragraph;
@@ -32,13 +34,15 @@ pub struct Flow {
     pub slabs: Vec<Slab>,
     /// The next slab, with the space, keep and markers that have been collected for it.
     pub pending: Slab,
+    /// The text of each note for the foot of a page.
+    pub notes: Vec<(NoteId, Paragraph)>,
     /// The current number of columns. It is zero within a cell or the like, where nothing can change it.
     columns: u8,
 }
 
 /// Flows `blocks` at the width of the page's columns.
 pub fn flow(blocks: Vec<Block>, engine: &mut Engine) -> Flow {
-    let template = &engine.env.template;
+    let template = engine.template;
     let mut flow = Flow { columns: template.columns, ..Flow::default() };
     flow.blocks(blocks, Extent { left: 0, width: template.column_width(template.columns) }, engine);
     flow
@@ -67,7 +71,7 @@ impl Extent {
     /// Narrows the extent by `start` on the side where lines start, and by `end` on the other side.
     fn inset(self, start: Cp, end: Cp, engine: &Engine) -> Self {
         let width = self.width - start - end;
-        Self { left: self.left + engine.env.template.left_edge(start, width, self.width), width }
+        Self { left: self.left + engine.template.left_edge(start, width, self.width), width }
     }
 }
 
@@ -98,6 +102,7 @@ impl Flow {
                 Block::Picture(picture) => self.picture(picture, extent, engine),
                 Block::Table(table) => self.table(*table, extent, engine),
                 Block::Marker(marker) => self.pending.frame.mark(marker),
+                Block::Note(id, text) => self.notes.push((id, *text)),
             }
         }
     }

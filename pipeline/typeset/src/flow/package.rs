@@ -50,7 +50,7 @@ impl Packages {
             engine.report.problems.push(Diagnostic::error("proof-price-shrunk", message, remedy));
         }
         let right =
-            extent.left + engine.env.template.left_edge(extent.width - width, width, extent.width) + width;
+            extent.left + engine.template.left_edge(extent.width - width, width, extent.width) + width;
         PlacedPrice { sku, price_box, right, size, color: self.price_style.color }
     }
 }
@@ -79,7 +79,7 @@ impl Flow {
     /// Flows one of `all` the packages that line up.
     fn package(&mut self, package: Package, all: &Packages, extent: Extent, engine: &mut Engine) {
         let Package { anchor, source, mut sku, mut size, price } = package;
-        let (template, start) = (engine.env.template, self.slabs.len());
+        let (template, start) = (engine.template, self.slabs.len());
         // The SKU and the size share what the price leaves of the line.
         let label = extent.inset(0, all.with_gap(all.price_width).min(extent.width), engine);
         let min_size = all.min_size_width(&size, Fit::Syllables);

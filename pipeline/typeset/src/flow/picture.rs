@@ -6,16 +6,11 @@
 use super::container::is_listing;
 use super::{Extent, Flow, Keep, Slab, flow_whole, stack_height};
 use crate::engine::Engine;
-use crate::frame::{Frame, FrameItem};
+use crate::frame::Frame;
 use crate::geometry::{Cp, scale};
 use crate::shape::{Block, Narrowing, Picture};
 use crate::style::{Align, Size, Style};
 use crate::text::Fit;
-
-/// The largest size of a pixel. An image is never enlarged beyond 96 pixels to the inch.
-const PIXEL: i64 = INCH / 96;
-/// An inch in centipoints.
-const INCH: i64 = 7200;
 
 impl Picture {
     /// The largest width and height that keep its proportions, within `width`, `max_height` and the style's height.
@@ -24,8 +19,8 @@ impl Picture {
         let Ok(image) = &self.image else {
             return (width.min(self.style.ems(1400)), height.min(self.style.ems(500)));
         };
-        let (across, down) = (i64::from(image.width), i64::from(image.height));
-        let width = i64::from(width).min(across * PIXEL).min(i64::from(height) * across / down).max(1);
+        let (across, down) = image.proportions();
+        let width = i64::from(width.min(image.max_width())).min(i64::from(height) * across / down).max(1);
         (width as Cp, (width * down / across).max(1) as Cp)
     }
 
@@ -56,7 +51,7 @@ impl Flow {
     }
 
     fn picture_within(&mut self, picture: Picture, width: Cp, extent: Extent, engine: &mut Engine) {
-        let template = engine.env.template;
+        let template = engine.template;
         // There is always room left for a heading or a caption.
         let (width, mut height) = picture.size(width, template.text_height() * 3 / 4);
         let Picture { style, name, image, caption, source } = picture;
@@ -72,9 +67,7 @@ impl Flow {
         self.space(style.own.space_before);
         match image {
             Ok(image) => {
-                let resolution = i64::from(image.width) * INCH / i64::from(width);
-                engine.env.images.note_resolution(name, resolution.try_into().unwrap_or(u32::MAX));
-                self.pending.frame.push(left, 0, FrameItem::Image { width, height, id: image.id });
+                self.pending.frame.push(left, 0, engine.env.images.place(&image, name, width, height))
             }
             Err(text) => {
                 let margin = style.ems(30).min(width / 4);
@@ -111,7 +104,7 @@ impl Flow {
             side.picture_within(picture, width, side_extent, engine);
         }
         // More pictures than a column can hold beside the text go under it.
-        let limit = engine.env.template.text_height() / 2;
+        let limit = engine.template.text_height() / 2;
         let count =
             (1..=side.slabs.len()).take_while(|count| stack_height(&side.slabs[..*count]) <= limit).count();
         let count = (0..=count)
@@ -150,12 +143,12 @@ impl Flow {
 /// Whether a block may be set narrower. Prices and tables have to line up with those around them.
 fn is_running_text(block: &Block) -> bool {
     match block {
-        Block::Paragraph(_) | Block::Marker(_) => true,
+        Block::Paragraph(_) | Block::Marker(_) | Block::Note(..) => true,
         Block::Container(container) => {
             let own = &container.style.own;
             !is_listing(container)
                 && own.columns.is_none()
-                && !own.new_page
+                && own.new_page == crate::style::NewPage::No
                 && container.blocks.iter().all(is_running_text)
         }
         Block::Packages(_) | Block::Picture(_) | Block::Table(_) => false,

@@ -1,5 +1,7 @@
 //! The kinds of item that a frame holds.
 
+use std::sync::Arc;
+
 use galley_catalog::ElementNumber;
 use galley_model::Text;
 use serde::{Deserialize, Serialize};
@@ -32,6 +34,8 @@ pub struct Group {
     pub transform: Transform,
     /// Nothing is painted outside this rectangle, which is in the coordinates of `frame`.
     pub clip: Option<Rect>,
+    /// The radius of the corners of `clip`.
+    pub clip_radius: Cp,
 }
 
 /// Glyphs of one face, size and color, from left to right.
@@ -65,16 +69,20 @@ pub struct TextStyle {
     pub rise: Cp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     pub shape: Shape,
     pub color: Color,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// A background or a rule, with its top left corner at the item's point.
     Rectangle { width: Cp, height: Cp },
+    /// A box with its top left corner at the item's point. With a `border`, only that thickness is filled, inside its edge.
+    Rounded { width: Cp, height: Cp, radius: Cp, border: Option<Cp> },
+    /// The bars or squares of a code, which are filled as one. They are measured from the item's point.
+    Rectangles(Arc<[Rect]>),
     /// A row of dots along a baseline, of a size that suits text of `font_size`.
     Leader { width: Cp, font_size: Cp },
 }
@@ -112,6 +120,20 @@ pub enum Tag {
     /// The paginator takes these out of a page as it records where they fall.
     Marker(Marker),
     Source(SourceBox),
+    /// The paginator replaces these by the numbers that it gives the notes of a page.
+    Note(NoteMark),
+}
+
+/// The fingerprint of a note's text. Equal notes therefore have one id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NoteId(pub u64);
+
+/// Room for the mark of a note, which starts at the item's point on the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NoteMark {
+    pub note: NoteId,
+    pub width: Cp,
+    pub style: TextStyle,
 }
 
 /// A point in the catalog whose page has to be known.
@@ -145,7 +167,22 @@ pub struct SourceBox {
 
 impl FrameItem {
     pub fn group(frame: Frame, transform: Transform, clip: Option<Rect>) -> Self {
-        Self::Group(Box::new(Group { frame, transform, clip }))
+        Self::Group(Box::new(Group { frame, transform, clip, clip_radius: 0 }))
+    }
+
+    /// A group that shows only what is within `clip`, whose corners have this radius.
+    pub fn clipped(frame: Frame, clip: Rect, clip_radius: Cp) -> Self {
+        Self::Group(Box::new(Group { frame, transform: Transform::IDENTITY, clip: Some(clip), clip_radius }))
+    }
+
+    /// A filled box, whose corners are round if it has a radius.
+    pub fn rounded(width: Cp, height: Cp, radius: Cp, color: Color) -> Self {
+        match radius.min(width / 2).min(height / 2) {
+            ..=0 => Self::rectangle(width, height, color),
+            radius => {
+                Self::Path(Path { shape: Shape::Rounded { width, height, radius, border: None }, color })
+            }
+        }
     }
 
     pub fn rectangle(width: Cp, height: Cp, color: Color) -> Self {

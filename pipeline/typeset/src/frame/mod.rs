@@ -18,7 +18,8 @@ use galley_catalog::ElementNumber;
 use crate::color::Color;
 use crate::geometry::{Cp, Rect, Transform, scale};
 pub use item::{
-    Deferred, FrameItem, Group, ImageId, Marker, Path, RunGlyph, Shape, SourceBox, Tag, TextRun, TextStyle,
+    Deferred, FrameItem, Group, ImageId, Marker, NoteId, NoteMark, Path, RunGlyph, Shape, SourceBox, Tag,
+    TextRun, TextStyle,
 };
 pub use location::{Anchors, Destination, Folio, Location};
 
@@ -143,7 +144,7 @@ impl Frame {
                     FrameItem::Tag(Tag::Source(SourceBox { is_repeat: true, ..*source }))
                 }
                 FrameItem::Group(group) => {
-                    FrameItem::group(group.frame.repeated(), group.transform, group.clip)
+                    FrameItem::Group(Box::new(Group { frame: group.frame.repeated(), ..**group }))
                 }
                 item => item.clone(),
             };
@@ -164,7 +165,7 @@ impl Frame {
             match item {
                 FrameItem::Group(group) => {
                     group.frame.resize(numerator, denominator);
-                    resize(&mut [&mut group.transform.dx, &mut group.transform.dy]);
+                    resize(&mut [&mut group.transform.dx, &mut group.transform.dy, &mut group.clip_radius]);
                     if let Some(Rect { left, top, width, height }) = &mut group.clip {
                         resize(&mut [left, top, width, height]);
                     }
@@ -176,7 +177,17 @@ impl Frame {
                 | FrameItem::Image { width, height, .. }
                 | FrameItem::Tag(Tag::Source(SourceBox { width, height, .. }))
                 | FrameItem::Deferred(Deferred::Link { width, height, .. }) => resize(&mut [width, height]),
+                FrameItem::Path(Path { shape: Shape::Rounded { width, height, radius, border }, .. }) => {
+                    resize(&mut [width, height, radius]);
+                    border.iter_mut().for_each(|border| resize(&mut [border]));
+                }
+                FrameItem::Path(Path { shape: Shape::Rectangles(all), .. }) => {
+                    for Rect { left, top, width, height } in std::sync::Arc::make_mut(all) {
+                        resize(&mut [left, top, width, height]);
+                    }
+                }
                 FrameItem::Path(Path { shape: Shape::Leader { width, font_size: size }, .. })
+                | FrameItem::Tag(Tag::Note(NoteMark { width, style: TextStyle { size, .. }, .. }))
                 | FrameItem::Deferred(Deferred::PageNumber {
                     width, style: TextStyle { size, .. }, ..
                 }) => resize(&mut [width, size]),

@@ -15,7 +15,8 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use serde::{Deserialize, Serialize};
 
-use crate::frame::ImageId;
+use crate::frame::{FrameItem, ImageId};
+use crate::geometry::Cp;
 use crate::project_files::ProjectFiles;
 use crate::zlib::deflate;
 use jpeg::CheckedJpegs;
@@ -23,6 +24,8 @@ pub use jpeg::jpeg_channels;
 
 const FOLDER: &str = "images";
 const MAX_PIXELS: u64 = 64_000_000;
+/// An inch in centipoints.
+const INCH: i64 = 7200;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Image {
@@ -67,7 +70,41 @@ pub struct ImageStore {
     resolutions: Mutex<Resolutions>,
 }
 
+impl Image {
+    /// Its width and height in any unit, both above zero.
+    pub fn proportions(&self) -> (i64, i64) {
+        (self.width.into(), self.height.into())
+    }
+
+    /// The width and height that its file says that it has on paper.
+    pub fn natural_size(&self) -> (Cp, Cp) {
+        (self.max_width(), (i64::from(self.height) * INCH / 96).min(Cp::MAX.into()) as Cp)
+    }
+
+    /// The width beyond which it is not enlarged merely to fill a box: 96 pixels to the inch. A drawing has no limit.
+    pub fn max_width(&self) -> Cp {
+        (i64::from(self.width) * INCH / 96).min(Cp::MAX.into()) as Cp
+    }
+
+    /// Whether it is a page of a PDF file, which has a trim size and a bleed of its own.
+    pub fn is_page(&self) -> bool {
+        false
+    }
+}
+
 impl ImageStore {
+    /// Makes the item that shows `image` at this size. `name` is what reports call the image.
+    pub(crate) fn place(&self, image: &Image, name: Text, width: Cp, height: Cp) -> FrameItem {
+        let resolution = i64::from(image.width) * INCH / i64::from(width.max(1));
+        self.note_resolution(name, resolution.try_into().unwrap_or(u32::MAX));
+        FrameItem::Image { width, height, id: image.id }
+    }
+
+    /// Loads each page of a PDF file, or a picture as one page.
+    pub(crate) fn load_pages(&self, file: &str) -> Result<Vec<Arc<Image>>, Diagnostic> {
+        self.load_file(file).map(|image| vec![image])
+    }
+
     pub(crate) fn new(project: &Path) -> Self {
         let (checked_jpegs, requested, loaded, resolutions) = Default::default();
         Self { files: ProjectFiles::new(project), checked_jpegs, requested, loaded, resolutions }

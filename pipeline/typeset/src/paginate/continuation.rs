@@ -23,11 +23,11 @@ pub fn continuation(slab: &Slab, engine: &mut Engine) -> Repeat {
         repeat.frame.append_at(0, repeat.height, table.rows.frame.clone());
         repeat.height += table.rows.height;
     }
-    if repeat.height + slab.height > engine.env.template.text_height() { Repeat::default() } else { repeat }
+    if repeat.height + slab.height > engine.template.text_height() { Repeat::default() } else { repeat }
 }
 
 fn continued_line(slab: &Slab, style: Arc<Style>, engine: &mut Engine) -> Repeat {
-    let width = engine.env.template.column_width(slab.columns);
+    let width = engine.template.column_width(slab.columns);
     let mut text = RichText::default();
     for name in slab.continues.iter().chain(slab.table.iter().flat_map(|table| &table.subhead)) {
         text.push(if text.is_empty() { "" } else { " · " }, &style);

@@ -62,7 +62,7 @@ impl Paginator {
 
     /// Makes the pages that no later slab could change.
     pub fn settled_pages(&mut self, engine: &mut Engine) -> Vec<Page> {
-        self.make_pages(Some(2 * i64::from(engine.env.template.text_height())), engine)
+        self.make_pages(Some(2 * i64::from(engine.template.text_height())), engine)
     }
 
     /// Makes pages of all the slabs that are left. Any that are pushed later start a new page.
@@ -88,7 +88,7 @@ impl Paginator {
         let mut queue = std::mem::take(&mut self.queue);
         let (mut done, mut queued, mut pages) = (0, height(&queue), Vec::new());
         while done < queue.len() && look_ahead.is_none_or(|look_ahead| queued > look_ahead) {
-            let (slabs, template) = (&mut queue[done..], &engine.env.template);
+            let (slabs, template) = (&mut queue[done..], engine.template);
             let bands = plan_page(slabs, template, self.folio, &mut |slab| continuation(slab, engine).height);
             let count = bands.last().map_or(slabs.len(), Band::end);
             queued -= height(&slabs[..count]);

@@ -60,7 +60,7 @@ pub fn place_page(
 impl PageBuilder<'_> {
     /// Draws the rule in the gap before `region`.
     fn column_rule(&mut self, band: &Band, region: Region, engine: &mut Engine) {
-        let (template, style) = (&engine.env.template, engine.cascade.top("ColumnRule"));
+        let (template, style) = (engine.template, engine.cascade.top("ColumnRule"));
         let gap = template.column_gap;
         let Some(width) = style.own.width.filter(|_| !style.is_hidden()) else { return };
         let thickness = width.of(style.text.size, gap).min(gap / 2);
@@ -115,9 +115,10 @@ impl PageBuilder<'_> {
                         FrameItem::Tag(Tag::Source(SourceBox { column: Some(left), ..source })),
                     );
                 }
-                FrameItem::Group(_) | FrameItem::Text(_) | FrameItem::Deferred(_) => {
-                    column.text.push(x, y, item)
-                }
+                FrameItem::Tag(Tag::Note(_))
+                | FrameItem::Group(_)
+                | FrameItem::Text(_)
+                | FrameItem::Deferred(_) => column.text.push(x, y, item),
             }
         }
     }

@@ -9,30 +9,34 @@
 //! checks that every text that says a required fact came through legibly.
 
 mod listing;
+mod note;
 mod package;
+mod picture;
 mod reference;
 mod required;
 mod rich_text;
 mod table;
+mod table_tree;
 mod tree;
 
 use std::sync::Arc;
 
 use galley_catalog::{Element, ElementNumber, Node};
-use galley_locale::Word;
 use galley_model::{Diagnostic, ItemId, Numerals, Place, Text};
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Engine, Environment};
+use crate::engine::Engine;
 use crate::frame::{Anchors, Destination, Marker};
+pub use crate::style::VerticalAlign;
 use crate::style::{Display, Style};
+use note::Notes;
+pub use package::{StyledPackage, StyledPackages};
 pub(crate) use rich_text::{NameLines, Sources, is_markup};
 pub use rich_text::{Placeholder, RichText, Span, Wrap};
-pub use tree::{
-    BlockRole, Border, CellAlign, CellFormat, ColumnFormat, Row, RowKind, StyledCell, StyledContainer,
-    StyledNode, StyledPackage, StyledPackages, StyledParagraph, StyledPicture, StyledTable, TableFormat,
-    VerticalAlign,
+pub use table_tree::{
+    Border, CellAlign, CellFormat, ColumnFormat, Row, RowKind, StyledCell, StyledTable, TableFormat,
 };
+pub use tree::*;
 
 /// The name that an element is styled by when no built-in rule is to apply to it.
 const UNKNOWN: &str = "";
@@ -57,6 +61,7 @@ pub(crate) fn resolve(
         row: None,
         source: chunk.number,
         required: FxHashMap::default(),
+        notes: Notes::default(),
     };
     let mut collector = Collector::new(root_style.clone());
     match chunk.name.as_str() {
@@ -64,7 +69,7 @@ pub(crate) fn resolve(
         _ => resolver.element(chunk, chunk, &root_style, &mut collector),
     }
     resolver.check_required(chunk, None);
-    collector.finish()
+    resolver.notes.put_before(collector.finish())
 }
 
 struct Resolver<'c, 'a> {
@@ -78,6 +83,7 @@ struct Resolver<'c, 'a> {
     source: ElementNumber,
     /// The style of each element with required text that has been reached.
     required: FxHashMap<ElementNumber, Arc<Style>>,
+    notes: Notes,
 }
 
 /// The listings and sections around the element that is being resolved.
@@ -145,7 +151,7 @@ impl<'c> Resolver<'c, '_> {
         outer: &Arc<Style>,
         into: &mut Collector,
     ) {
-        if matches!(element.name.as_str(), "Key" | "Word" | "Index") && element.children.is_empty() {
+        if matches!(element.name.as_str(), "Key" | "Fact" | "Word" | "Index") && element.children.is_empty() {
             return;
         }
         let is_in_text = into.is_one_line || (parent.has_text && !std::ptr::eq(parent, element));
@@ -160,7 +166,9 @@ impl<'c> Resolver<'c, '_> {
             "Link" => return self.link(element, &style, into),
             "PriceRef" => return self.inline_price(element, &style, into),
             "Package" => return self.package(element, style, into),
-            "Image" => self.picture(element, style),
+            "Note" => return self.note(element, outer, into),
+            "Image" | "Logo" => self.picture(element, style),
+            "table" if !into.is_one_line => self.table_with_notes(element, style),
             "XRef" => self.cross_reference(element, style),
             "Letter" => self.letter(element, style),
             "ul" | "ol" if !into.is_one_line => self.list(element, style),
@@ -233,7 +241,7 @@ impl<'c> Resolver<'c, '_> {
             match child {
                 Node::Text(text) if text.trim_ascii_start().is_empty() => into.text.push(text, style),
                 Node::Text(text) => self.text(text, style, into),
-                Node::Element(name) if element.resumed && name.name == "Name" => {}
+                Node::Element(name) if element.resumed && matches!(name.name.as_str(), "Name" | "Image") => {}
                 Node::Element(inner) => self.element(inner, element, style, into),
             }
         }
@@ -288,37 +296,6 @@ impl<'c> Resolver<'c, '_> {
         StyledNode::container(BlockRole::List, style, collector.finish())
     }
 
-    fn picture(&mut self, element: &'c Element, style: Arc<Style>) -> StyledNode {
-        let Environment { images, words, .. } = self.engine.env;
-        let file = element.attribute("file").unwrap_or_default();
-        let (image, name) = match element.attribute("data") {
-            Some(data) => (
-                images.load_base64(data),
-                format!("the image of {}", self.scope.item.unwrap_or("the catalog")),
-            ),
-            None => (images.load_file(file), format!("images/{file}")),
-        };
-        let image = image.map_err(|problem| {
-            self.report(problem, element);
-            let style = self.engine.cascade.part(&style, "MissingImage");
-            let mut text = RichText::new(words.get(Word::MissingImage), &style);
-            text.break_line(&style);
-            text.push(file, &style);
-            StyledParagraph::new(text, &style)
-        });
-        let mut caption = Collector::new(style.clone());
-        self.children(element, &style, &mut caption);
-        let mut descriptions = [Some(element), self.scope.name].into_iter().flatten().map(Element::headword);
-        StyledNode::Picture(Box::new(StyledPicture {
-            style,
-            name: name.into(),
-            alternative_text: descriptions.find(|text| !text.is_empty()).unwrap_or_else(|| file.into()),
-            image,
-            caption: caption.finish(),
-            source: element.number,
-        }))
-    }
-
     fn report(&mut self, problem: Diagnostic, element: &Element) {
         let place = Place { item: self.scope.item.map(ItemId::from), ..Place::row(self.file, element.line) };
         self.engine.report.problems.push(problem.at(place));
@@ -343,6 +320,9 @@ fn is_in_vocabulary(element: &Element) -> bool {
             | "See"
             | "Letter"
             | "Image"
+            | "Logo"
+            | "Insert"
+            | "Note"
             | "Caption"
             | "Link"
             | "br"

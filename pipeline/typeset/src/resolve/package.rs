@@ -2,13 +2,29 @@
 
 use std::sync::Arc;
 
-use galley_catalog::{Element, Node};
+use galley_catalog::{Element, ElementNumber, Node};
+use galley_model::Text;
 
-use super::{
-    Collector, Placeholder, Resolver, RichText, StyledNode, StyledPackage, StyledPackages, StyledParagraph,
-    Wrap,
-};
+use super::{Collector, Placeholder, Resolver, RichText, StyledNode, StyledParagraph, Wrap};
+use crate::frame::Destination;
 use crate::style::Style;
+
+/// Packages that follow one another, and whose parts line up.
+pub struct StyledPackages {
+    pub style: Arc<Style>,
+    pub price_style: Arc<Style>,
+    pub in_table: bool,
+    pub rows: Vec<StyledPackage>,
+}
+
+pub struct StyledPackage {
+    pub anchor: Destination,
+    pub source: ElementNumber,
+    pub sku: StyledParagraph,
+    pub size: StyledParagraph,
+    /// The SKU whose price prints here, unless none does.
+    pub price: Option<Text>,
+}
 
 impl<'c> Resolver<'c, '_> {
     /// Adds a package to the packages just before it if they have its style, so that they line up.

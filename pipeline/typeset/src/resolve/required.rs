@@ -39,7 +39,10 @@ impl Resolver<'_, '_> {
                 .push(Diagnostic::error("required-hidden", message, remedy).at(place).in_field(kind));
         }
         // A resumed element's name was set with its first part.
-        for child in element.elements().filter(|child| !(element.resumed && child.name == "Name")) {
+        for child in element
+            .elements()
+            .filter(|child| !(element.resumed && matches!(child.name.as_str(), "Name" | "Image")))
+        {
             self.check_required(child, item);
         }
     }

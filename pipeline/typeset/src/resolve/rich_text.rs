@@ -6,7 +6,7 @@ use galley_catalog::{Element, ElementNumber, Node, SMALL_DIGITS};
 use galley_model::{Text, is_line_end};
 use smallvec::SmallVec;
 
-use crate::frame::Destination;
+use crate::frame::{Destination, NoteId};
 use crate::style::{Cascade, Style};
 
 #[derive(Debug, Default)]
@@ -55,12 +55,14 @@ pub enum Placeholder {
         to: Destination,
         closing: Option<char>,
     },
+    /// The mark of a note at the foot of the page, which the paginator numbers.
+    NoteMark(NoteId),
 }
 
 /// The byte of a paragraph at which each element's text starts.
 ///
 /// The spans cannot tell this, because text that looks alike is one span, whatever elements it comes from.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sources(SmallVec<[(u32, ElementNumber); 2]>);
 
 impl RichText {
@@ -140,6 +142,7 @@ impl RichText {
         for child in &name.children {
             match child {
                 Node::Text(text) => self.push(text, style),
+                Node::Element(inner) if inner.name == "Note" => {}
                 Node::Element(inner) if is_markup(inner) => {
                     self.push_name(inner, lines, &cascade.of(style, inner), cascade);
                 }

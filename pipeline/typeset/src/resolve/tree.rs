@@ -8,12 +8,10 @@ use std::sync::Arc;
 use galley_catalog::{Element, ElementNumber};
 use galley_model::Text;
 
-use super::RichText;
-use crate::color::Color;
-use crate::frame::{Destination, Marker};
-use crate::geometry::Cp;
+use super::{RichText, StyledPackages, StyledTable};
+use crate::frame::{Marker, NoteId};
 use crate::images::Image;
-use crate::style::{Align, Style};
+use crate::style::Style;
 
 pub enum StyledNode {
     Paragraph(StyledParagraph),
@@ -22,6 +20,8 @@ pub enum StyledNode {
     Picture(Box<StyledPicture>),
     Table(Box<StyledTable>),
     Marker(Marker),
+    /// The text of a note for the foot of the page. The notes of a chunk come before its other nodes.
+    Note(NoteId, Box<StyledParagraph>),
 }
 
 pub struct StyledParagraph {
@@ -45,6 +45,8 @@ pub enum BlockRole {
     Heading,
     Field,
     Caption,
+    /// A note under a table.
+    Note,
     List,
     ListItem,
     /// A table with its title.
@@ -70,23 +72,6 @@ pub struct StyledContainer {
     pub unfinished: bool,
 }
 
-/// Packages that follow one another, and whose parts line up.
-pub struct StyledPackages {
-    pub style: Arc<Style>,
-    pub price_style: Arc<Style>,
-    pub in_table: bool,
-    pub rows: Vec<StyledPackage>,
-}
-
-pub struct StyledPackage {
-    pub anchor: Destination,
-    pub source: ElementNumber,
-    pub sku: StyledParagraph,
-    pub size: StyledParagraph,
-    /// The SKU whose price prints here, unless none does.
-    pub price: Option<Text>,
-}
-
 pub struct StyledPicture {
     pub style: Arc<Style>,
     /// What reports call the image: its file, or else its item.
@@ -97,94 +82,6 @@ pub struct StyledPicture {
     pub image: Result<Arc<Image>, StyledParagraph>,
     pub caption: Vec<StyledNode>,
     pub source: ElementNumber,
-}
-
-/// One `tgroup` of a CALS table.
-pub struct StyledTable {
-    pub style: Arc<Style>,
-    pub format: TableFormat,
-    pub columns: Vec<ColumnFormat>,
-    pub head: Vec<Row<StyledCell>>,
-    pub body: Vec<Row<StyledCell>>,
-}
-
-pub struct TableFormat {
-    pub border: Border,
-    /// Whether it asks to go across all the columns of the page.
-    pub is_page_wide: bool,
-    /// Whether it is part of a text, and lists no products.
-    pub is_text: bool,
-    /// The id of the item that it belongs to, for diagnostics.
-    pub item: Option<Text>,
-}
-
-/// The edges of a table that have a rule.
-#[derive(Clone, Copy)]
-pub struct Border {
-    pub top: bool,
-    pub bottom: bool,
-    pub sides: bool,
-}
-
-/// What a `colspec` asks for.
-#[derive(Clone, Copy, Default)]
-pub struct ColumnFormat {
-    /// The fixed part of `colwidth`.
-    pub fixed: Cp,
-    /// The proportional part of `colwidth`, in thousandths of a share of the remaining width.
-    pub shares: i32,
-    /// `charoff`: the percentage of the column that lies before the character that its cells line up on.
-    pub point_at: Option<i32>,
-}
-
-/// A table row. Shaping changes its cells and nothing else.
-pub struct Row<C> {
-    pub cells: Vec<C>,
-    pub background: Option<Color>,
-    pub has_rule: bool,
-    pub kind: RowKind,
-}
-
-pub enum RowKind {
-    Plain,
-    /// A note on the row before, which it stays under.
-    Note,
-    /// A heading that stays with the row after. This name is repeated where its rows continue in another column.
-    Subhead(Arc<Element>),
-}
-
-pub struct StyledCell {
-    pub format: CellFormat,
-    /// The alignment that the table gives, which wins over that of the cell's paragraphs.
-    pub align: Option<CellAlign>,
-    /// The id of the item that it belongs to.
-    pub item: Option<Text>,
-    pub children: Vec<StyledNode>,
-}
-
-pub struct CellFormat {
-    pub place: galley_dtd::Cell,
-    pub padding: Cp,
-    pub background: Option<Color>,
-    pub vertical_align: VerticalAlign,
-    pub rule_below: bool,
-    pub rule_after: bool,
-    /// Whether it holds its product's number.
-    pub is_number: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum CellAlign {
-    Text(Align),
-    /// The cells of the column line up on this character, such as a decimal point.
-    OnCharacter(char),
-}
-
-#[derive(Clone, Copy)]
-pub enum VerticalAlign {
-    Top,
-    Middle,
-    Bottom,
 }
 
 impl StyledParagraph {

@@ -5,23 +5,19 @@
 //! a fixed count of the widest digit. No later step therefore depends on either value.
 
 mod block;
+mod inline;
 mod package;
 mod table;
 
 use galley_model::Text;
 
 use crate::engine::Engine;
-use crate::frame::{Deferred, TextStyle};
-use crate::geometry::{Cp, scale};
-use crate::prices::{PriceBox, Prices};
-use crate::resolve::{
-    Placeholder, RichText, StyledContainer, StyledNode, StyledPackage, StyledPackages, StyledParagraph,
-    StyledPicture,
-};
-use crate::style::Style;
-use crate::text::{Paragraph, Reserved};
-pub use block::{Block, Cell, Column, Container, Package, Packages, Picture, ReservedPrice, Table};
-pub use package::Narrowing;
+use crate::geometry::Cp;
+use crate::prices::Prices;
+use crate::resolve::{StyledContainer, StyledNode, StyledPicture};
+pub use block::{Block, Container, Picture};
+pub use package::{Narrowing, Package, Packages, ReservedPrice};
+pub use table::{Cell, Column, Table};
 
 /// What decides the room that deferred values get.
 #[derive(Clone, Copy)]
@@ -56,6 +52,7 @@ impl TreeShaper<'_, '_> {
             StyledNode::Picture(picture) => Block::Picture(self.picture(*picture)),
             StyledNode::Table(table) => Block::Table(Box::new(self.table(*table))),
             StyledNode::Marker(marker) => Block::Marker(marker),
+            StyledNode::Note(id, text) => Block::Note(id, Box::new(self.paragraph(*text))),
         }
     }
 
@@ -83,71 +80,9 @@ impl TreeShaper<'_, '_> {
         Container { role, style, blocks, name, bullet, resumed, unfinished }
     }
 
-    fn packages(&mut self, packages: StyledPackages) -> Packages {
-        let price_style = packages.price_style.text;
-        let shape_row = |row: StyledPackage| Package {
-            anchor: row.anchor,
-            source: row.source,
-            sku: self.paragraph(row.sku),
-            size: self.paragraph(row.size),
-            price: row.price.map(|sku| ReservedPrice { room: self.price_box(&sku, price_style), sku }),
-        };
-        let rows: Vec<_> = packages.rows.into_iter().map(shape_row).collect();
-        let price_width =
-            rows.iter().filter_map(|row| Some(row.price.as_ref()?.room.width)).max().unwrap_or(0);
-        Packages {
-            style: packages.style,
-            price_style,
-            price_width,
-            line_width: 0,
-            in_table: packages.in_table,
-            rows,
-        }
-    }
-
     fn picture(&mut self, picture: StyledPicture) -> Picture {
         let StyledPicture { style, name, image, caption, source, .. } = picture;
         let image = image.map_err(|text| Box::new(self.paragraph(text)));
         Picture { style, name, image, caption: self.nodes(caption), source }
-    }
-
-    fn paragraph(&mut self, paragraph: StyledParagraph) -> Paragraph {
-        let mut shaped = self.text(paragraph.text, &paragraph.style);
-        shaped.tail = paragraph.tail.map(|tail| Box::new(self.text(*tail, &paragraph.style)));
-        shaped
-    }
-
-    fn text(&mut self, text: RichText, style: &Style) -> Paragraph {
-        let placeholders =
-            text.spans.iter().filter_map(|span| Some((span.placeholder.as_deref()?, span.style.text)));
-        let reserved = placeholders.map(|(placeholder, style)| self.reserve(placeholder, style)).collect();
-        Paragraph::shape(text, reserved, style, self.engine)
-    }
-
-    fn reserve(&mut self, placeholder: &Placeholder, style: TextStyle) -> Reserved {
-        match *placeholder {
-            Placeholder::Price { ref sku } => {
-                let PriceBox { width, below, .. } = self.price_box(sku, style);
-                let value =
-                    Deferred::Price { size: style.size, color: style.color, sku: sku.clone(), line: None };
-                Reserved { width, below, value }
-            }
-            Placeholder::PageNumber { to, closing } => {
-                let digits = self.widest("0123456789", style) * self.reservations.digits as Cp;
-                let width = digits + closing.map_or(0, |bracket| self.widest(&bracket.to_string(), style));
-                Reserved { width, below: 0, value: Deferred::PageNumber { width, style, to, closing } }
-            }
-        }
-    }
-
-    fn price_box(&self, sku: &str, style: TextStyle) -> PriceBox {
-        self.reservations.prices.box_of(sku).resized(style.size, self.measured_size)
-    }
-
-    /// The width of the widest of `characters`, rounded up.
-    fn widest(&mut self, characters: &str, style: TextStyle) -> Cp {
-        let mut widest = 0;
-        self.engine.shaper.shape(style.font, characters, false, |glyph| widest = widest.max(glyph.own_width));
-        scale(style.size, widest.into(), 1000) + 1
     }
 }

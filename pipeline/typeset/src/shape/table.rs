@@ -1,10 +1,38 @@
 //! Shapes the cells of a table, and measures those that line up on a character.
 
-use super::{Block, Cell, Column, Narrowing, Packages, Table, TreeShaper};
+use std::sync::Arc;
+
+use super::{Block, Narrowing, Packages, TreeShaper};
 use crate::geometry::Cp;
-use crate::resolve::{CellAlign, Row, StyledCell, StyledTable};
-use crate::style::Align;
+use crate::resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
+use crate::style::{Align, Style};
 use crate::text::Fit;
+
+#[derive(Clone)]
+pub struct Table {
+    pub style: Arc<Style>,
+    pub format: TableFormat,
+    pub columns: Vec<Column>,
+    pub head: Vec<Row<Cell>>,
+    pub body: Vec<Row<Cell>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub format: ColumnFormat,
+    /// The width of the widest text before the character that its cells line up on.
+    pub before_point: Cp,
+    /// The width of the widest text from that character on.
+    pub after_point: Cp,
+}
+
+#[derive(Clone)]
+pub struct Cell {
+    pub format: CellFormat,
+    pub blocks: Vec<Block>,
+    /// The width of its text before the character that it lines up on.
+    pub before_point: Option<Cp>,
+}
 
 impl TreeShaper<'_, '_> {
     pub(super) fn table(&mut self, table: StyledTable) -> Table {

@@ -1,29 +1,38 @@
-//! The page style: reads its rules, and works out the style of each element.
+//! The page style: its rules, and the [`Style`] that they give an element.
 //!
-//! An element starts with the inherited properties of its parent's style. The rules whose selectors match it are then
-//! applied, from the weakest to the strongest: the built-in ones before the project's, and within each file the less
-//! specific first. The result depends only on the parent's style and the element's name and class, so the
-//! [`Cascade`] computes it once and shares it.
+//! `rules` reads the built-in style, the theme and the project's file. Their rules have a `selector` and set each
+//! `property`. The files also define `colors`, page templates (`pages`) and `layouts`. The `cascade` applies the rules.
 
+mod cascade;
+mod colors;
+mod layouts;
+mod names_used;
+mod pages;
 mod property;
 mod rules;
 mod selector;
+mod theme;
+mod value;
 
 use std::sync::Arc;
 
-use galley_catalog::Element;
 use galley_model::Text;
-use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::color::Color;
-use crate::font::Font;
 use crate::frame::TextStyle;
 use crate::geometry::{Cp, scale};
-use crate::template::PageTemplate;
-pub use property::{Align, Display, Size};
-use property::{Columns, Property};
+use crate::template::{PageTemplate, TemplateId};
+pub use cascade::Cascade;
+pub use layouts::{Area, Layout, Track};
+pub use names_used::{NameKind, SelectedFact, SelectedName, selected_facts, selected_names};
+pub use pages::{MarginBand, PageRules, Piece, Slot};
+use property::Property;
 pub use rules::Rules;
 use selector::Step;
+pub use theme::{THEMES, copy_theme};
+use value::Columns;
+pub use value::{Align, Cells, Display, Fit, Grid, NewPage, Side, Size, VerticalAlign};
 
 /// The computed style of an element. Its children inherit all of it but `own`.
 #[derive(Clone, Debug)]
@@ -37,10 +46,24 @@ pub struct Style {
     pub leading: Cp,
     pub align: Align,
     pub hyphenate: bool,
+    pub capitals: bool,
+    /// The space that is added after each letter.
+    pub letter_spacing: Cp,
     pub rule_color: Color,
     /// The color behind the text: the nearest background, or else the paper.
     pub backdrop: Color,
+    pub page: PageStyle,
+    /// The grid whose tiles the listings of a section are.
+    pub grid: Option<Grid>,
     pub own: OwnProperties,
+}
+
+/// The kind of page that something is set on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PageStyle {
+    pub template: TemplateId,
+    /// The chapter's color, which replaces `accent`.
+    pub accent: Option<Color>,
 }
 
 /// The properties that an element's children do not inherit.
@@ -56,120 +79,57 @@ pub struct OwnProperties {
     pub hanging: Cp,
     pub padding: Cp,
     pub background: Option<Color>,
+    /// The thickness of a line on all four sides.
+    pub border: Cp,
+    /// The radius of the corners of the background, the border or the picture.
+    pub radius: Cp,
     pub rule_above: Cp,
     pub rule_below: Cp,
     pub keep_together: bool,
     pub keep_with_next: bool,
-    pub new_page: bool,
+    pub new_page: NewPage,
     pub columns: Option<u8>,
+    /// Whether it stays in its place in the order, even though it is wide and leaves a gap.
+    pub is_pinned: bool,
     pub width: Option<Size>,
     pub height: Option<Cp>,
-}
-
-/// Computes styles, and remembers them.
-pub struct Cascade<'a> {
-    rules: &'a Rules,
-    template: PageTemplate,
-    root: Arc<Style>,
-    /// Each style, by its parent's id and the element's name, written name and class.
-    known: FxHashMap<(usize, [Text; 3]), Arc<Style>>,
-}
-
-impl<'a> Cascade<'a> {
-    pub fn new(rules: &'a Rules, template: PageTemplate) -> Self {
-        let color = |name: &str| rules.names.colors.get(name).copied().unwrap_or(Color::rgb([0; 3]));
-        let root = Style {
-            id: 0,
-            path: Vec::new(),
-            text: TextStyle {
-                font: Font::default(),
-                size: template.font_size,
-                color: color("text"),
-                rise: 0,
-            },
-            leading: template.line_height,
-            align: Align::Start,
-            hyphenate: true,
-            rule_color: color("rule"),
-            backdrop: Color::rgb([255; 3]),
-            own: OwnProperties::default(),
-        };
-        Self { rules, template, root: Arc::new(root), known: FxHashMap::default() }
-    }
-
-    pub fn root(&self) -> Arc<Style> {
-        self.root.clone()
-    }
-
-    /// The style of something that the typesetter adds to the page itself, such as the folio.
-    pub fn top(&mut self, name: &str) -> Arc<Style> {
-        self.part(&self.root(), name)
-    }
-
-    /// The style of something that the typesetter adds inside an element, such as a package's SKU.
-    pub fn part(&mut self, parent: &Style, name: &str) -> Arc<Style> {
-        self.find(parent, name, name, "")
-    }
-
-    pub fn of(&mut self, parent: &Style, element: &Element) -> Arc<Style> {
-        let class = match element.name.as_str() {
-            "Field" | "Index" => element.attribute("name").or(element.written.as_deref()),
-            "table" => element.attribute("role"),
-            "row" => element.attribute("role").or_else(|| element.attribute("of").map(|_| "note")),
-            _ => None,
-        };
-        self.find(parent, &element.name, element.written_name(), class.unwrap_or_default())
-    }
-
-    /// The style of an element of another vocabulary, which is set as Galley's element `name`.
-    pub fn styled_as(&mut self, parent: &Style, name: &str, element: &Element) -> Arc<Style> {
-        self.find(parent, name, &element.name, &element.name)
-    }
-
-    fn find(&mut self, parent: &Style, name: &str, written: &str, class: &str) -> Arc<Style> {
-        let key = (parent.id, [name.into(), written.into(), class.into()]);
-        if let Some(style) = self.known.get(&key) {
-            return style.clone();
-        }
-        let mut style = Style { id: self.known.len() + 1, own: OwnProperties::default(), ..parent.clone() };
-        style.path.push(Step { name: name.into(), written: written.into(), class: class.into() });
-        let matching = self.rules.rules.iter().filter(|(selector, _)| selector.matches(&style.path));
-        let properties: Vec<_> = matching.flat_map(|(_, properties)| properties).collect();
-        // Lengths in ems depend on the element's own font size, so that is applied first.
-        for property in &properties {
-            if let Property::FontSize(size) = property {
-                let largest = self.template.text_height().min(self.template.text_width()) / 4;
-                style.text.size = size.of(parent.text.size, parent.text.size).clamp(100, largest);
-                style.leading = scale(parent.leading, style.text.size, parent.text.size);
-            }
-        }
-        match name {
-            "sub" => style.text.rise -= parent.text.size * 16 / 100,
-            "sup" => style.text.rise += parent.text.size * 34 / 100,
-            _ => {}
-        }
-        properties.into_iter().for_each(|property| style.apply(property, &self.template));
-        style.backdrop = style.own.background.unwrap_or(style.backdrop);
-        self.known.entry(key).or_insert(Arc::new(style)).clone()
-    }
+    pub fit: Fit,
+    /// The proportions of a picture's box, as its height in thousandths of its width.
+    pub ratio: Option<i32>,
+    /// The side of the text on which a picture stands beside it.
+    pub side: Side,
+    pub vertical_align: Option<VerticalAlign>,
+    /// The layout that arranges a listing.
+    pub layout: Option<Arc<Layout>>,
+    /// The layout that arranges the name, pictures and text of a section at the top of a new page.
+    pub opener: Option<Arc<Layout>>,
+    /// The area of its parent's layout that it goes into.
+    pub area: Option<Text>,
+    /// The cells that it takes as a tile.
+    pub span: Option<Cells>,
+    /// Whether an area of an opener runs to the edges of the paper.
+    pub bleeds: bool,
 }
 
 impl Style {
     fn apply(&mut self, property: &Property, template: &PageTemplate) {
-        let em = self.text.size;
+        let (em, accent) = (self.text.size, self.page.accent);
         // Lengths are limited, so that no value can push text off the page.
         let length = |size: &Size| size.of(em, em).min(template.text_height() / 4);
         let own = &mut self.own;
         match property {
-            Property::FontSize(_) => {}
+            Property::FontSize(_) | Property::Page(_) | Property::Accent(_) => {}
             Property::Family(family) => self.text.font.family = *family,
             Property::LineHeight(size) => self.leading = length(size).max(em),
             Property::Bold(bold) => self.text.font.bold = *bold,
             Property::Italic(italic) => self.text.font.italic = *italic,
-            Property::Color(color) => self.text.color = *color,
+            Property::Capitals(capitals) => self.capitals = *capitals,
+            Property::LetterSpacing(size) => self.letter_spacing = length(size).min(em),
+            Property::Color(color) => self.text.color = color.with(accent),
             Property::Align(align) => self.align = *align,
             Property::Hyphenate(hyphenate) => self.hyphenate = *hyphenate,
-            Property::RuleColor(color) => self.rule_color = *color,
+            Property::RuleColor(color) => self.rule_color = color.with(accent),
+            Property::Grid(grid) => self.grid = *grid,
             Property::Display(display) => own.display = Some(*display),
             Property::Separator(text) => own.separator = Some(text.clone()),
             Property::Before(text) => own.before = text.clone(),
@@ -179,14 +139,26 @@ impl Style {
             Property::Indent(size) => own.indent = length(size),
             Property::Hanging(size) => own.hanging = length(size),
             Property::Padding(size) => own.padding = length(size),
-            Property::Background(color) => own.background = *color,
+            Property::Background(color) => own.background = color.map(|color| color.with(accent)),
+            Property::Border(size) => own.border = length(size).min(em),
+            Property::Radius(size) => own.radius = length(size),
             Property::RuleAbove(size) => own.rule_above = length(size),
             Property::RuleBelow(size) => own.rule_below = length(size),
             Property::KeepTogether(keep) => own.keep_together = *keep,
             Property::KeepWithNext(keep) => own.keep_with_next = *keep,
             Property::NewPage(new_page) => own.new_page = *new_page,
+            Property::Float(floats) => own.is_pinned = !floats,
             Property::Width(size) => own.width = Some(*size),
             Property::Height(size) => own.height = Some(size.of(em, template.text_height())),
+            Property::Fit(fit) => own.fit = *fit,
+            Property::Ratio(ratio) => own.ratio = *ratio,
+            Property::Side(side) => own.side = *side,
+            Property::VerticalAlign(align) => own.vertical_align = Some(*align),
+            Property::Layout(layout) => own.layout.clone_from(layout),
+            Property::Opener(layout) => own.opener.clone_from(layout),
+            Property::Area(name) => own.area = Some(name.clone()),
+            Property::Span(cells) => own.span = Some(*cells),
+            Property::Bleed(bleeds) => own.bleeds = *bleeds,
             Property::Columns(columns) => {
                 let asked = match columns {
                     Columns::Count(count) => *count,
@@ -196,6 +168,14 @@ impl Style {
                     (1..=asked).rev().find(|count| *count == 1 || template.column_width(*count) >= 12 * em);
             }
         }
+    }
+
+    /// Moves to pages of `template`, with the accent and the background that it has.
+    fn enter_page(&mut self, template: TemplateId, rules: &Rules) {
+        let page = &rules.pages[template.position()];
+        let accent = page.accent.map(|color| color.with(self.page.accent)).or(self.page.accent);
+        self.page = PageStyle { template, accent };
+        self.backdrop = page.background.map_or(Color::rgb([255; 3]), |color| color.with(accent));
     }
 
     /// The name of the style, which is the path to its element, such as `Catalog/Section/Field.hazard`.

@@ -81,11 +81,11 @@ impl Paragraph {
             let (span, first) = (self.span(&run[0]), run[0].glyph);
             let width = run.iter().map(|shaped| shaped.width).sum();
             let style = span.style;
-            match span.deferred.as_deref() {
-                Some(price @ Deferred::Price { .. }) => {
-                    frame.push(x + width, y, FrameItem::Deferred(price.clone()))
+            match span.item.as_deref() {
+                Some(price @ FrameItem::Deferred(Deferred::Price { .. })) => {
+                    frame.push(x + width, y, price.clone())
                 }
-                Some(value) => frame.push(x, y, FrameItem::Deferred(value.clone())),
+                Some(item) => frame.push(x, y, item.clone()),
                 None => {
                     let source = |length| self.text.get(first.at as usize..)?.get(..usize::from(length));
                     let text = first.text_length.and_then(source).map(Box::from);

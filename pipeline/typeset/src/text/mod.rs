@@ -15,7 +15,7 @@ use galley_model::Text;
 use smallvec::SmallVec;
 
 use crate::font::Glyph;
-use crate::frame::{Deferred, Destination, TextStyle};
+use crate::frame::{Destination, FrameItem, TextStyle};
 use crate::geometry::Cp;
 use crate::resolve::{Sources, Wrap};
 use crate::style::Align;
@@ -24,6 +24,7 @@ pub use draw::baseline;
 pub use lines::{Fit, Line};
 pub use shape::shorten;
 
+#[derive(Clone)]
 pub struct Paragraph {
     text: Text,
     spans: SmallVec<[ShapedSpan; 1]>,
@@ -47,12 +48,13 @@ pub struct Paragraph {
 }
 
 /// What the glyphs of one span of the text have in common.
+#[derive(Clone)]
 struct ShapedSpan {
     style: TextStyle,
     wrap: Wrap,
     link: Option<Destination>,
-    /// The value that prints in place of the span's one glyph.
-    deferred: Option<Box<Deferred>>,
+    /// What stands in place of the span's one glyph.
+    item: Option<Box<FrameItem>>,
 }
 
 /// A glyph in its paragraph.
@@ -67,12 +69,12 @@ struct ShapedGlyph {
     level: u8,
 }
 
-/// The room that a placeholder gets in its line, and the value that will print there.
+/// The room that a placeholder gets in its line, and what stands there.
 pub struct Reserved {
     pub width: Cp,
     /// The room that it needs under the line.
     pub below: Cp,
-    pub value: Deferred,
+    pub item: FrameItem,
 }
 
 impl Paragraph {

@@ -46,8 +46,8 @@ impl Paragraph {
             }
             leading = leading.max(span.style.leading);
             below = below.max(room.as_ref().map_or(0, |room| room.below));
-            let deferred = room.map(|room| Box::new(room.value));
-            spans.push(ShapedSpan { style: span.style.text, wrap: span.wrap, link: span.link, deferred });
+            let item = room.map(|room| Box::new(room.item));
+            spans.push(ShapedSpan { style: span.style.text, wrap: span.wrap, link: span.link, item });
         }
         for missing in glyphs.iter().filter(|it| it.glyph.id == 0 && it.width != 0) {
             engine.report.missing.note(missing.glyph.character, engine.report.item.as_ref());

@@ -172,6 +172,16 @@ impl Description<'_> {
                     Shape::Rectangle { width, height } => {
                         format!("rectangle {} {}", size(width, height), hex(path.color))
                     }
+                    Shape::Rounded { width, height, radius, border } => {
+                        let kind = border.map_or("box".into(), |border| format!("border {}", points(border)));
+                        format!(
+                            "{kind} {} radius {} {}",
+                            size(width, height),
+                            points(radius),
+                            hex(path.color)
+                        )
+                    }
+                    Shape::Rectangles(ref all) => format!("{} rectangles {}", all.len(), hex(path.color)),
                     Shape::Leader { width, .. } => format!("leader {} {}", points(width), hex(path.color)),
                 },
                 FrameItem::Image { width, height, .. } => format!("image {}", size(*width, *height)),
@@ -190,6 +200,7 @@ impl Description<'_> {
                     format!("element {} {}{repeat}", source.element.0, size(source.width, source.height))
                 }
                 FrameItem::Tag(Tag::Marker(marker)) => format!("{marker:?}"),
+                FrameItem::Tag(Tag::Note(_)) => panic!("a note has no mark"),
                 // The stamp shows each link with the place that it leads to.
                 FrameItem::Deferred(Deferred::Link { .. }) | FrameItem::Tag(Tag::Source(_)) => continue,
             };
@@ -240,6 +251,10 @@ impl Description<'_> {
                         }
                     }
                 }
+                StyledNode::Note(_, note) => {
+                    self.line(depth, "note");
+                    self.spans(&note.text, depth + 1);
+                }
                 StyledNode::Marker(marker) => self.line(depth, &format!("{marker:?}")),
             }
         }
@@ -251,6 +266,7 @@ impl Description<'_> {
             let content = match span.placeholder.as_deref() {
                 Some(Placeholder::Price { sku }) => format!("price of {sku}"),
                 Some(Placeholder::PageNumber { .. }) => "page number".into(),
+                Some(Placeholder::NoteMark(_)) => "mark of a note".into(),
                 None => format!("{:?}", &text.text[start..span.end]),
             };
             let style = span.style.name();

@@ -26,12 +26,12 @@ impl Flow {
         if scale(natural, widths::MIN_SCALE + 1, 100) > extent.width {
             engine.report.problems.push(too_wide(columns.len(), format.item.as_deref()));
         }
-        let grid = TableGrid::new(&style, &columns, &widths, format.border, engine.env.template);
+        let grid = TableGrid::new(&style, &columns, &widths, format.border, *engine.template);
         let rule_under_head = head.last().is_some_and(|row| row.has_rule);
         let mut head = grid.slabs(head, engine);
         let mut body = grid.slabs(body, engine);
         grid.draw_border(&mut head, &mut body, rule_under_head);
-        let left = extent.left + engine.env.template.left_edge(0, natural.min(extent.width), extent.width);
+        let left = extent.left + engine.template.left_edge(0, natural.min(extent.width), extent.width);
         let fit = |frame: &mut Frame, height: &mut Cp| {
             if natural > extent.width {
                 frame.resize(extent.width, natural);
@@ -47,7 +47,7 @@ impl Flow {
         let mut repeated = Slab::default();
         head.iter().for_each(|row| repeated.join_copy(&row.slab));
         // A head so tall would leave no room for rows.
-        if repeated.height > engine.env.template.text_height() / 3 {
+        if repeated.height > engine.template.text_height() / 3 {
             repeated = Slab::default();
         }
         let rows = Arc::new(Repeat { frame: repeated.frame, height: repeated.height });

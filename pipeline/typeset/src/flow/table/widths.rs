@@ -6,6 +6,7 @@
 //! the way before would have made wider, and then to all alike.
 
 use crate::flow::container::has_table;
+use crate::flow::narrowest::blocks_min_width;
 use crate::geometry::{Cp, scale};
 use crate::shape::{Block, Cell, Column, Container, Narrowing, Table};
 use crate::text::Fit;
@@ -43,7 +44,7 @@ pub fn total(widths: &[Cp]) -> Cp {
 }
 
 impl Table {
-    fn min_width(&self, narrowing: Narrowing) -> Cp {
+    pub fn min_width(&self, narrowing: Narrowing) -> Cp {
         let Narrowing { fit, stacks_packages } = narrowing;
         total(&self.min_widths(Setting { body: fit, head: fit, stacks_packages })).min(Cp::MAX / 4096)
     }
@@ -172,23 +173,4 @@ fn grow(widths: &mut [Cp], wanted: &[Cp], width: Cp) {
         widths[at] += more;
         spare -= more;
     }
-}
-
-/// The least width that `blocks` can be set in, or `enough` if that is more.
-fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> Cp {
-    blocks.iter().fold(enough, |enough, block| match block {
-        Block::Paragraph(paragraph) => paragraph.min_width(narrowing.fit, enough),
-        Block::Container(Container { style, blocks, bullet, .. }) => {
-            let own = &style.own;
-            let padding = if own.background.is_some() { 2 * own.padding } else { 0 };
-            let around = own.indent + padding + if bullet.is_some() { own.hanging } else { 0 };
-            blocks_min_width(blocks, narrowing, enough - around) + around
-        }
-        Block::Packages(packages) => enough.max(packages.min_width(narrowing)),
-        Block::Picture(picture) => {
-            blocks_min_width(&picture.caption, narrowing, enough.max(picture.min_width(narrowing)))
-        }
-        Block::Table(table) => enough.max(table.min_width(narrowing)),
-        Block::Marker(_) => enough,
-    })
 }

@@ -1,0 +1,185 @@
+//! Works out the style of each element.
+//!
+//! An element starts with the inherited properties of its parent's style. The rules whose selectors match it are then
+//! applied, from the weakest to the strongest: the built-in ones, the theme's and then the project's, and within each
+//! file the less specific first. The result depends only on the parent's style and on what selectors can see of the
+//! element, so the [`Cascade`] computes it once and shares it.
+
+use std::sync::Arc;
+
+use galley_catalog::Element;
+use rustc_hash::FxHashMap;
+
+use super::property::Property;
+use super::selector::{AREA, Step};
+use super::{Align, OwnProperties, PageStyle, Rules, Style};
+use crate::color::Color;
+use crate::font::Font;
+use crate::frame::TextStyle;
+use crate::geometry::scale;
+use crate::template::Templates;
+
+/// The name by which selectors reach what stands in the margins of one template's pages.
+pub const PAGES: &str = "pages";
+
+/// Computes styles, and remembers them.
+pub struct Cascade<'a> {
+    rules: &'a Rules,
+    templates: &'a Templates,
+    root: Arc<Style>,
+    /// Each style, by its parent's id and the element.
+    known: FxHashMap<(usize, Step), Arc<Style>>,
+    /// The style of the margins of each kind of page.
+    pages: FxHashMap<PageStyle, Arc<Style>>,
+    /// The number of styles so far.
+    count: usize,
+}
+
+impl<'a> Cascade<'a> {
+    pub fn new(rules: &'a Rules, templates: &'a Templates) -> Self {
+        let color =
+            |name: &str| rules.names.colors.read(name).map_or(Color::rgb([0; 3]), |color| color.usual);
+        let template = templates.get(PageStyle::default().template);
+        let mut root = Style {
+            id: 0,
+            path: Vec::new(),
+            text: TextStyle {
+                font: Font::default(),
+                size: template.font_size,
+                color: color("text"),
+                rise: 0,
+            },
+            leading: template.line_height,
+            align: Align::Start,
+            hyphenate: true,
+            capitals: false,
+            letter_spacing: 0,
+            rule_color: color("rule"),
+            backdrop: Color::rgb([255; 3]),
+            page: PageStyle::default(),
+            grid: None,
+            own: OwnProperties::default(),
+        };
+        root.enter_page(root.page.template, rules);
+        Self {
+            rules,
+            templates,
+            root: Arc::new(root),
+            known: FxHashMap::default(),
+            pages: FxHashMap::default(),
+            count: 0,
+        }
+    }
+
+    pub fn root(&self) -> Arc<Style> {
+        self.root.clone()
+    }
+
+    /// The style of something that the typesetter adds to the page itself, such as the folio.
+    pub fn top(&mut self, name: &str) -> Arc<Style> {
+        self.part(&self.root(), name)
+    }
+
+    /// The style of something that the typesetter adds to a page of this kind, in its chapter's color.
+    pub fn on_page(&mut self, page: PageStyle, name: &str) -> Arc<Style> {
+        let margins = self.pages.entry(page).or_insert_with(|| {
+            let class = self.rules.pages[page.template.position()].name.clone();
+            let path = vec![Step { name: PAGES.into(), class, ..Step::default() }];
+            self.count += 1;
+            let mut style = Style { id: self.count, path, ..Style::clone(&self.root) };
+            style.enter_page(page.template, self.rules);
+            Arc::new(Style { page, ..style })
+        });
+        let margins = margins.clone();
+        self.part(&margins, name)
+    }
+
+    /// The style of something that the typesetter adds inside an element, such as a package's SKU.
+    pub fn part(&mut self, parent: &Style, name: &str) -> Arc<Style> {
+        self.classed(parent, name, "")
+    }
+
+    /// The style that the selector `name.class` gives something that the typesetter adds inside an element.
+    pub fn classed(&mut self, parent: &Style, name: &str, class: &str) -> Arc<Style> {
+        self.find(
+            parent,
+            Step { name: name.into(), written: name.into(), class: class.into(), ..Step::default() },
+        )
+    }
+
+    /// The style of an area of the layout that arranges the element of the style `parent`.
+    pub fn area(&mut self, parent: &Style, layout: &str, area: &str) -> Arc<Style> {
+        self.find(
+            parent,
+            Step { name: AREA.into(), written: layout.into(), class: area.into(), ..Step::default() },
+        )
+    }
+
+    pub fn of(&mut self, parent: &Style, element: &Element) -> Arc<Style> {
+        let class = match element.name.as_str() {
+            "Field" | "Index" => element.attribute("name").or(element.written.as_deref()),
+            "table" => element.attribute("role"),
+            "row" => element.attribute("role").or_else(|| element.attribute("of").map(|_| "note")),
+            _ => None,
+        };
+        self.of_class(parent, element, class.unwrap_or_default())
+    }
+
+    /// The style of an element that has the class `class`, whatever its attributes say.
+    pub fn of_class(&mut self, parent: &Style, element: &Element, class: &str) -> Arc<Style> {
+        let (name, written) = (element.name.clone(), element.written_name().into());
+        self.find(
+            parent,
+            Step { name, written, class: class.into(), met: self.rules.conditions.met_by(element) },
+        )
+    }
+
+    /// The style of an element of another vocabulary, which is set as Galley's element `name`.
+    pub fn styled_as(&mut self, parent: &Style, name: &str, element: &Element) -> Arc<Style> {
+        let (written, met) = (element.name.clone(), self.rules.conditions.met_by(element));
+        self.find(parent, Step { name: name.into(), class: written.clone(), written, met })
+    }
+
+    fn find(&mut self, parent: &Style, step: Step) -> Arc<Style> {
+        let key = (parent.id, step);
+        if let Some(style) = self.known.get(&key) {
+            return style.clone();
+        }
+        let style = Arc::new(self.compute(parent, &key.1));
+        self.known.insert(key, style.clone());
+        style
+    }
+
+    fn compute(&mut self, parent: &Style, step: &Step) -> Style {
+        self.count += 1;
+        let mut style = Style { id: self.count, own: OwnProperties::default(), ..parent.clone() };
+        style.path.push(step.clone());
+        let matching = self.rules.rules.iter().filter(|(selector, _)| selector.matches(&style.path));
+        let properties: Vec<_> = matching.flat_map(|(_, properties)| properties).collect();
+        // Other properties depend on the page, the accent and the font size, so those are applied first.
+        if let Some(Property::Page(template)) = properties.iter().rfind(|it| matches!(it, Property::Page(_)))
+        {
+            style.enter_page(*template, self.rules);
+        }
+        let template = self.templates.get(style.page.template);
+        for property in &properties {
+            match property {
+                Property::Accent(color) => style.page.accent = Some(color.with(parent.page.accent)),
+                Property::FontSize(size) => {
+                    let largest = template.text_height().min(template.text_width()) / 4;
+                    style.text.size = size.of(parent.text.size, parent.text.size).clamp(100, largest);
+                    style.leading = scale(parent.leading, style.text.size, parent.text.size);
+                }
+                _ => {}
+            }
+        }
+        match step.name.as_str() {
+            "sub" => style.text.rise -= parent.text.size * 16 / 100,
+            "sup" => style.text.rise += parent.text.size * 34 / 100,
+            _ => {}
+        }
+        properties.into_iter().for_each(|property| style.apply(property, template));
+        style.backdrop = style.own.background.unwrap_or(style.backdrop);
+        style
+    }
+}

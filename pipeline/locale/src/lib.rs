@@ -1,13 +1,17 @@
-//! What differs by language and country: filing orders, number and price formats, and Galley's own words.
+//! What differs by language and country: filing orders, capitals, number and price formats, and Galley's own words.
 
+mod case;
 mod filing;
 mod number;
 mod price;
+mod quantity;
 mod words;
 
+pub use case::{Capitals, Case, change_case};
 pub use filing::{Filing, SortKey};
 pub use number::NumberFormat;
 pub use price::PriceFormat;
+pub use quantity::Quantity;
 pub use words::{Phrases, WebWord, Word};
 
 use galley_model::Language;

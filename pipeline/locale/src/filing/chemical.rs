@@ -50,6 +50,7 @@ pub(super) fn split(name: &str) -> Parts {
     let mut parts = Parts { letters: String::with_capacity(name.len()), ..Parts::default() };
     for (class, token) in tokens(&name) {
         match class {
+            Class::Digit if token.is_decimals() => parts.push_decimals(token.text),
             Class::Digit => parts.push_number(token.text),
             Class::Other => parts.push_sign(&token),
             _ => match token.greek() {
@@ -79,6 +80,12 @@ impl Parts {
         let digits = digits.trim_start_matches('0');
         self.tie_breakers.extend([Class::Digit as u8, u8::try_from(digits.len()).unwrap_or(u8::MAX)]);
         self.tie_breakers.extend_from_slice(digits.as_bytes());
+    }
+
+    /// Adds the digits after a decimal mark. They compare one by one, and make a number larger than it is without.
+    fn push_decimals(&mut self, digits: &str) {
+        self.tie_breakers.push(u8::MAX);
+        self.tie_breakers.extend_from_slice(digits.trim_end_matches('0').as_bytes());
     }
 
     /// Adds the primes and signs of rotation in a token. No other punctuation tells two substances apart.
@@ -125,6 +132,14 @@ impl Token<'_> {
 
     fn follows_number(&self) -> bool {
         self.before.trim_end_matches(is_prime).ends_with(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether the token is the decimals of a number such as `0.05 M`, and no locant as in `1,10-` or `[2.2.1]`.
+    fn is_decimals(&self) -> bool {
+        self.before
+            .strip_suffix(['.', ','])
+            .is_some_and(|whole| whole.ends_with(|c: char| c.is_ascii_digit()))
+            && self.after.chars().next().is_none_or(|next| matches!(next, ' ' | '%' | 'M' | 'N'))
     }
 
     fn is_tie_breaker(&self) -> bool {

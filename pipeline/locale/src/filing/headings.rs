@@ -26,8 +26,13 @@ const KANA_ROWS: [&str; 10] = [
     "らりるれろ", "わゐゑをん",
 ];
 const HANGUL_INITIALS: &str = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ";
-/// Chinese characters share one heading.
+/// Chinese characters share one heading in a language that has no order of its own for them.
 const HAN: &str = "漢";
+/// In CLDR's Chinese collations, this and a letter sort just before the characters whose pinyin starts with that letter.
+const BOUNDARY: char = '\u{FDD0}';
+/// After `BOUNDARY`, this code plus a number stands before the characters of that many strokes.
+const NO_STROKES: u32 = 0x2800;
+const MAX_STROKES: u32 = 48;
 
 #[derive(Debug)]
 pub(super) struct Headings {
@@ -36,12 +41,19 @@ pub(super) struct Headings {
     /// Each letter's heading by its key. A name's key starts with that of its first letter.
     letters: BTreeMap<Bytes, Text>,
     last_digit: Bytes,
+    /// The heading of the Chinese characters from each key on.
+    han: BTreeMap<Bytes, Text>,
+    is_pinyin: bool,
 }
 
 impl Headings {
     pub fn new(language: &Language) -> Self {
         let collator = collator(language, Strength::Primary, CollationNumericOrdering::False);
-        let mut headings = Self { collator, letters: BTreeMap::new(), last_digit: Bytes::new() };
+        let (letters, last_digit, han, is_pinyin) = Default::default();
+        let mut headings = Self { collator, letters, last_digit, han, is_pinyin };
+        if language.primary() == "zh" {
+            headings.add_han();
+        }
         headings.last_digit = headings.key("9");
         // Where two letters file as one, the first offered names the heading: Ä in Swedish, Æ in Danish.
         let preferred = match language.primary() {
@@ -61,6 +73,27 @@ impl Headings {
             row.chars().for_each(|kana| headings.add_letter(kana.encode_utf8(&mut [0; 4]), &heading));
         }
         headings
+    }
+
+    /// Adds the pinyin letters or the counts of strokes, whichever the collation goes by.
+    fn add_han(&mut self) {
+        let letters = ('A'..='Z').map(|letter| (letter, Text::from_iter([letter])));
+        let strokes = (1..=MAX_STROKES)
+            .filter_map(|count| Some((char::from_u32(NO_STROKES + count)?, format!("{count}劃").into())));
+        let unknown = self.key(BOUNDARY.encode_utf8(&mut [0; 4]));
+        for (mark, heading) in letters.chain(strokes) {
+            let key = self.key(&String::from_iter([BOUNDARY, mark]));
+            if !key.starts_with(&unknown) {
+                self.is_pinyin |= mark.is_ascii();
+                self.han.insert(key, heading);
+            }
+        }
+    }
+
+    /// A byte to start the key of `name` with, where Chinese and Latin names share the headings A to Z. The collation
+    /// alone would run through the alphabet twice.
+    pub fn shared_letter(&self, name: &str) -> Option<u8> {
+        self.is_pinyin.then(|| self.of(name).map_or(0, |heading| heading.as_bytes()[0].min(0x80)))
     }
 
     /// Adds `letter`, unless the language files it under one that is there already.
@@ -91,7 +124,8 @@ impl Headings {
     fn unlisted(&self, name: &str, key: &Bytes) -> Option<Text> {
         let first = name.chars().find(|c| c.is_alphabetic())?;
         if is_han(first) {
-            return Some(HAN.into());
+            let heading = self.han.range::<Bytes, _>(..=key).next_back();
+            return Some(heading.map_or(HAN.into(), |(_, heading)| heading.clone()));
         }
         let bare: Text = [first].into_iter().nfkd().take(1).collect();
         let letter = if key.starts_with(&self.key(&bare)) { bare } else { Text::from_iter([first]) };

@@ -12,6 +12,7 @@ use icu_collator::preferences::CollationNumericOrdering;
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use smallvec::SmallVec;
 
+use crate::{NumberFormat, quantity};
 use headings::Headings;
 
 type Bytes = SmallVec<[u8; 48]>;
@@ -31,6 +32,7 @@ pub struct Filing {
     order: FilingOrder,
     collator: CollatorBorrowed<'static>,
     headings: Headings,
+    decimal_mark: char,
     is_japanese: bool,
 }
 
@@ -42,6 +44,7 @@ impl Filing {
             order,
             collator: collator(language, strength, CollationNumericOrdering::True),
             headings: Headings::new(language),
+            decimal_mark: NumberFormat::new(language).decimal_mark(),
             is_japanese: language.primary() == "ja",
         }
     }
@@ -50,9 +53,17 @@ impl Filing {
         let name = collapse_spaces(name);
         let mut key = Bytes::new();
         match self.order {
-            FilingOrder::Alphabetical => self.collate(&name, &mut key),
+            FilingOrder::Alphabetical => {
+                key.extend(self.headings.shared_letter(&name));
+                if name.contains(quantity::starts_number) {
+                    self.collate(&quantity::with_whole_sizes(&name, self.decimal_mark), &mut key);
+                } else {
+                    self.collate(&name, &mut key);
+                }
+            }
             FilingOrder::Chemical => {
                 let parts = chemical::split(&name);
+                key.extend(self.headings.shared_letter(&parts.letters));
                 self.collate(&parts.letters, &mut key);
                 key.push(END);
                 key.extend_from_slice(&parts.tie_breakers);
@@ -65,6 +76,16 @@ impl Filing {
             key.push(END);
             key.extend_from_slice(name.as_bytes());
         }
+        SortKey(key)
+    }
+
+    /// The key of a code, such as a SKU. Its digits are whole numbers, and its letters are no units.
+    pub fn code_key(&self, code: &str) -> SortKey {
+        if self.order != FilingOrder::Alphabetical {
+            return self.key(code);
+        }
+        let mut key = Bytes::new();
+        self.collate(&collapse_spaces(code), &mut key);
         SortKey(key)
     }
 

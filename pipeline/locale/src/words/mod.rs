@@ -87,6 +87,9 @@ words! {
     FormulaIndex = "formula_index" [
         "Formula Index", "Summenformelregister", "Index des formules", "Índice de fórmulas", "分子式索引",
     ];
+    SymbolKey = "symbol_key" [
+        "Key to Symbols", "Zeichenerklärung", "Légende des symboles", "Leyenda de símbolos", "記号の説明",
+    ];
     MissingImage = "missing_image" ["Image missing", "Bild fehlt", "Image manquante", "Falta la imagen", "画像なし"];
     DailyPrice = "daily_price" ["daily price", "Tagespreis", "prix du jour", "precio del día", "時価"];
     GrossPrice = "gross_price" ["incl. tax", "inkl. MwSt.", "TTC", "IVA incl.", "税込"];
@@ -108,6 +111,11 @@ impl Word {
     /// Galley's own text in `language`, or else in English.
     pub fn text(self, language: &Language) -> &'static str {
         self.built_in(BuiltIn::of(language.primary()).unwrap_or(BuiltIn::English))
+    }
+
+    /// Whether Galley has its own words in `language`.
+    pub fn is_built_in(language: &Language) -> bool {
+        BuiltIn::of(language.primary()).is_some()
     }
 
     /// Whether the word is a remark on a price. Few catalogs print these, so a missing translation is reported only

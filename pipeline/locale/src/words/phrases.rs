@@ -111,6 +111,8 @@ impl Phrases {
     pub fn foreign_words(&self) -> impl Iterator<Item = Word> {
         // A slash needs no translation.
         let needed = Word::ALL.iter().copied().filter(|&word| word != Word::Per && !word.is_price_remark());
+        // Few catalogs have a key to symbols, and the typesetter reports its title where it prints.
+        let needed = needed.filter(|&word| word != Word::SymbolKey);
         needed.filter(|word| self.is_fallback(word.key()))
     }
 

@@ -101,6 +101,42 @@ fn alphabetical_order_has_digits_as_numbers() {
 }
 
 #[test]
+fn quantities_in_names_file_by_size() {
+    for list in [
+        "Cable 0.75 mm²; Cable 1 mm²; Cable 1.25 mm²; Cable 1.5 mm²; Cable 10 mm²; Cable tie",
+        "Jar 50 g; Jar 100 g; Jar 1 lb; Jar 1 kg; Jar 1,500 g",
+        "Pipe 3/8\"; Pipe ½\"; Pipe 3/4\"; Pipe 1\"; Pipe 1 1/4\"; Pipe 1-1/2\"; Pipe 2\"",
+        "Cap 0.5 pF; Cap 10 pF; Cap 4n7; Cap 100 nF; Cap 1 µF",
+        "Bolt M2; Bolt M2.5; Bolt M8x1.25; Bolt M8x1.5; Bolt M10",
+        "Tool 1.2.9; Tool 1.2.10; Tool 1.10.1",
+        "Model 5A; Model 5B; Model 5W; Model 6 B; Model 7 A",
+        "1,2-Diol; 1,10-Diol; 3 in 1; 4 Seasons",
+        "Part 7; Part 123456789012345678901234567890123",
+    ] {
+        assert_order("en", Alphabetical, list);
+    }
+    assert_order("de", Alphabetical, "Glas 0,25 l; Glas 0,5 l; Glas 750 ml; Glas 1,125 l; Glas 1.500 ml");
+    assert_order("en", Chemical, "Acid 0.05 M; Acid 0.1 M; Acid 1 M; Acid 1.25 M; Acid 1.5 M");
+    let filing = filing("en", Alphabetical);
+    assert!(
+        filing.code_key("7.9") < filing.code_key("7.10")
+            && filing.code_key("A-1L") < filing.code_key("A-5ML")
+    );
+}
+
+#[test]
+fn chinese_files_under_pinyin_letters_or_counts_of_strokes() {
+    let list = "3M; 安全帽; 扳手; Bit; 电池; 螺丝; LED; 钻头";
+    for order in [Alphabetical, Chemical] {
+        assert_order("zh", order, &list[4..]);
+        assert_eq!(headings("zh", order, &list[4..]), "A B B D L L Z");
+    }
+    assert_order("zh-CN", Alphabetical, list);
+    assert_order("zh-TW", Alphabetical, "刀; 扳手; 電池");
+    assert_eq!(headings("zh-TW", Alphabetical, "刀; 扳手; 電池"), "2劃 7劃 13劃");
+}
+
+#[test]
 fn each_language_has_its_own_alphabet() {
     for (language, list, expected) in [
         ("es", "nube; ñame; óxido", "N Ñ O"),

@@ -1,8 +1,10 @@
 #![allow(clippy::unwrap_used)]
 
+mod capitals;
 mod filing;
 mod numbers;
 mod prices;
+mod quantities;
 mod words;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -77,6 +77,7 @@ pub(super) struct EditionSettings {
     pub intro: Vec<ItemId>,
     #[serde(deserialize_with = "one_or_many")]
     pub back: Vec<ItemId>,
+    pub skip_pdf_without_font: bool,
     pub symbol: Option<String>,
     pub pattern: Option<String>,
     pub price_note: Option<String>,
@@ -118,6 +119,8 @@ pub struct Edition {
     pub cover: Vec<ItemId>,
     pub intro: Vec<ItemId>,
     pub back: Vec<ItemId>,
+    /// Whether a build goes on without this edition's PDF when no font has a character that must print in it.
+    pub skip_pdf_without_font: bool,
     pub symbol: Option<String>,
     pub pattern: Option<String>,
     /// The note that prints with the prices, as a phrase key or literal text.
@@ -182,6 +185,7 @@ impl Publication {
                 cover: edition.cover,
                 intro: edition.intro,
                 back: edition.back,
+                skip_pdf_without_font: edition.skip_pdf_without_font,
                 symbol: edition.symbol,
                 pattern: edition.pattern,
                 price_note: edition.price_note,

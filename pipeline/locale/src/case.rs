@@ -43,7 +43,7 @@ impl<'a> Capitals<'a> {
         let (mut kept, mut start, mut follows_number) = (Vec::new(), 0, false);
         for spaced in text.split_inclusive(char::is_whitespace) {
             let word = spaced.trim_end();
-            if is_unit(word, follows_number) || is_address(word) || is_small_code(word) {
+            if is_unit(word, follows_number) || is_address(word) || is_code(word) {
                 kept.push(start..start + word.len());
             } else {
                 let mut at = start;
@@ -83,11 +83,13 @@ fn is_address(word: &str) -> bool {
     word.contains("://") || word.contains('@') || word.starts_with("www.")
 }
 
-/// Whether it is a code in small letters, such as `ab-12`. A word such as `3-piece` has a longer run of letters.
-fn is_small_code(word: &str) -> bool {
+/// Whether it is a code such as `ab-12` or `MH01-XS-Black`, and not a word such as `3-piece` or `M8-Schraube`.
+fn is_code(word: &str) -> bool {
+    let is_small = !word.contains(char::is_uppercase)
+        && word.split(|c: char| !c.is_lowercase()).all(|letters| letters.chars().count() < 4);
+    let is_mixed = |part: &str| part.contains(char::is_numeric) && part.starts_with(char::is_alphabetic);
     word.contains(char::is_numeric)
-        && word.split(|c: char| !c.is_lowercase()).all(|letters| letters.chars().count() < 4)
-        && !word.contains(char::is_uppercase)
+        && (is_small || (word.split('-').count() > 2 && word.split('-').any(is_mixed)))
 }
 
 /// Whether a run of letters and digits, with the mark after it, is like `H360Fd`, `NaCl`, `pH` or the `n-` of a

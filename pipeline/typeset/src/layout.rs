@@ -21,6 +21,7 @@ use crate::geometry::Cp;
 use crate::images::{Image, Resolutions};
 use crate::index::{Entry, IndexFile, Indexes};
 use crate::input::{Input, Progress};
+use crate::legibility;
 use crate::paginate::{Heading, Page, Paginator, RunningHeads};
 use crate::prices::Prices;
 use crate::project_files::FileVersions;
@@ -96,6 +97,8 @@ struct Builder<'b, 'a> {
     /// The entries of each index so far.
     entries: Vec<Vec<Entry>>,
     digits: u32,
+    /// Whether the next chunk goes on the page of the key to symbols, even if it asks for a new one.
+    follows_key: bool,
     report: Report,
 }
 
@@ -112,14 +115,16 @@ pub fn lay_out(
     let indexes = Indexes::open(head, &file, input, words)?;
     let mut builder = Builder::new(engines, prices, sink);
 
-    builder.set_body(input, &file, &indexes, &|share| progress(share * BODY_SHARE))?;
+    let has_key = builder.set_body(input, &file, &indexes, &|share| progress(share * BODY_SHARE))?;
     let registry = &mut builder.paginator.registry;
     let (anchors, lookup) = (std::mem::take(&mut registry.anchors), std::mem::take(&mut registry.lookup));
+    let key_heading = if has_key { registry.headings.pop() } else { None };
     let root_title = take_root_heading(&mut registry.headings);
+    registry.headings.extend(key_heading);
     builder.report.check_references(&file, &|to| anchors.contains_key(to));
     builder.report.stop_on_error()?;
 
-    let index_files = builder.set_indexes(&indexes, &anchors)?;
+    let index_files = builder.set_indexes(&indexes, &anchors, &file)?;
     builder.report.stop_on_error()?;
 
     let file_stem = input.catalog.file_stem().unwrap_or_default().to_string_lossy();
@@ -145,7 +150,9 @@ pub fn lay_out(
 pub fn set_chunk(chunk: &Element, context: ChunkContext, engine: &mut Engine) -> Flow {
     let tree = resolve(chunk, context.file, context.anchors, engine);
     let blocks = shape(tree, context.reservations, engine);
-    flow(blocks, engine)
+    let flow = flow(blocks, engine);
+    legibility::check(chunk, &flow, context.file, engine);
+    flow
 }
 
 impl<'b, 'a> Builder<'b, 'a> {
@@ -159,18 +166,20 @@ impl<'b, 'a> Builder<'b, 'a> {
             pages,
             entries,
             digits,
+            follows_key: false,
             report,
         }
     }
 
     /// Sets the catalog, and sets it again if its page numbers turn out to need other room.
+    /// Says whether its pages end with the key to symbols.
     fn set_body(
         &mut self,
         input: &Input,
         file: &str,
         indexes: &Indexes,
         progress: Progress,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<bool, Diagnostic> {
         let mut needed = None;
         loop {
             let events = Events::open(input.catalog, input.project)?;
@@ -178,12 +187,15 @@ impl<'b, 'a> Builder<'b, 'a> {
             self.digits = reserved;
             self.entries = indexes.list.iter().map(|_| Vec::new()).collect();
             self.set_file(events, file, &Anchors::default(), Some(indexes), progress)?;
+            // Without an index whose page it could share, the key goes on from the last listing.
+            let has_key = self.entries.iter().all(Vec::is_empty) && self.set_symbol_key(file);
+            self.finish_pages();
             let (pages, is_first_pass) = (self.pages.len(), needed.is_none());
             let digits = *needed.insert(digits_of(pages as u64));
             let is_loose = digits < reserved && is_first_pass && pages < PAGES_WORTH_REDOING;
             if self.report.references.is_empty() || !(digits > reserved || is_loose) {
                 self.digits = digits.max(reserved);
-                return Ok(());
+                return Ok(has_key);
             }
             self.sink.clear();
             (self.paginator, self.pages, self.report) =
@@ -191,8 +203,24 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
     }
 
-    /// Files the entries that the body gave, and sets each index that has any.
-    fn set_indexes(&mut self, indexes: &Indexes, anchors: &Anchors) -> Result<Vec<IndexFile>, Diagnostic> {
+    /// Adds the key to the symbols that have printed, unless that has been done. Says whether there is one.
+    fn set_symbol_key(&mut self, file: &str) -> bool {
+        let symbols = std::mem::take(&mut self.report.symbols);
+        let reservations = Reservations { prices: self.prices, digits: self.digits };
+        let context = ChunkContext { file, anchors: &Anchors::default(), reservations };
+        let key = self.engines.with(|engine| Some(set_chunk(&symbols.key(engine)?, context, engine)));
+        self.report.absorb(key).map(|flow| self.paginator.push(flow)).is_some()
+    }
+
+    /// Files the entries that the body gave, and sets each index that has any. The key to symbols opens the page of
+    /// the first, so that it needs no page of its own.
+    fn set_indexes(
+        &mut self,
+        indexes: &Indexes,
+        anchors: &Anchors,
+        catalog: &str,
+    ) -> Result<Vec<IndexFile>, Diagnostic> {
+        self.follows_key = self.set_symbol_key(catalog);
         let mut files = Vec::new();
         for (index, entries) in indexes.list.iter().zip(std::mem::take(&mut self.entries)) {
             let file = index.write(entries, anchors, &self.engines.env.words);
@@ -204,13 +232,15 @@ impl<'b, 'a> Builder<'b, 'a> {
                     None,
                     &|_| (),
                 )?;
+                self.finish_pages();
             }
             files.push(file);
         }
+        self.finish_pages();
         Ok(files)
     }
 
-    /// Sets a whole file on pages of its own, and gathers its entries for `indexes`.
+    /// Sets a whole file, and gathers its entries for `indexes`.
     fn set_file(
         &mut self,
         events: Events,
@@ -245,14 +275,21 @@ impl<'b, 'a> Builder<'b, 'a> {
             })?;
             progress(chunks.events.share_read());
         }
-        let pages = engines.with(|engine| self.paginator.finish(engine));
-        self.deliver(pages);
         Ok(())
+    }
+
+    /// Makes pages of all that has been set. What is set next starts a new page.
+    fn finish_pages(&mut self) {
+        let pages = self.engines.with(|engine| self.paginator.finish(engine));
+        self.deliver(pages);
     }
 
     fn paginate(&mut self, chunks: Vec<Reported<FlowedChunk>>) {
         for chunk in chunks {
-            let FlowedChunk { flow, entries } = self.report.absorb(chunk);
+            let FlowedChunk { mut flow, entries } = self.report.absorb(chunk);
+            if std::mem::take(&mut self.follows_key) {
+                flow.slabs.iter_mut().take(1).for_each(|first| first.new_page = Default::default());
+            }
             self.paginator.push(flow);
             self.entries.iter_mut().zip(entries).for_each(|(all, found)| all.extend(found));
         }

@@ -15,6 +15,7 @@
 //! docs/internals/typesetter.md explains the design.
 
 // What all steps use.
+mod barcode;
 mod color;
 mod engine;
 mod font;
@@ -45,8 +46,10 @@ mod book;
 mod edition;
 mod index;
 mod layout;
+mod legibility;
 mod preview;
 mod sink;
+mod symbol_key;
 
 pub use book::{Book, check};
 pub use color::{Cmyk, Color};

@@ -4,6 +4,7 @@ use galley_model::{Diagnostic, Diagnostics, Place, Text};
 
 use crate::font::MissingGlyphs;
 use crate::frame::Destination;
+use crate::symbol_key::UsedSymbols;
 
 /// At most this many diagnostics of one code are reported. One fault in a stylesheet can repeat in every listing.
 const MAX_OF_ONE_CODE: usize = 50;
@@ -15,6 +16,9 @@ pub struct Report {
     pub missing: MissingGlyphs,
     /// The cross references and links, which can be checked only once all pages are laid out.
     pub references: Vec<Reference>,
+    pub symbols: UsedSymbols,
+    /// Whether a barcode has been resolved whose size has still to be checked.
+    pub has_barcodes: bool,
     /// The id of the item that is being shaped, to name with a missing glyph.
     pub item: Option<Text>,
 }
@@ -38,6 +42,7 @@ impl Report {
         self.problems.extend(work.report.problems);
         self.missing.append(work.report.missing);
         self.references.extend(work.report.references);
+        self.symbols.append(work.report.symbols);
         work.value
     }
 

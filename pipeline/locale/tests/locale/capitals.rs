@@ -20,7 +20,7 @@ fn units_codes_formulas_and_addresses_keep_their_case() {
         ("Danger: H360Fd", "DANGER: H360Fd"),
         ("NaCl and Co2O3 at pH 7", "NaCl AND Co2O3 AT pH 7"),
         ("n-Butanol, α-Pinene, 2-Butanol", "n-BUTANOL, α-PINENE, 2-BUTANOL"),
-        ("3-piece set ab-12", "3-PIECE SET ab-12"),
+        ("3-piece set ab-12 MH01-XS-Black", "3-PIECE SET ab-12 MH01-XS-Black"),
         ("see www.example.com/a", "SEE www.example.com/a"),
     ] {
         assert_eq!(capitals("en", text), expected);

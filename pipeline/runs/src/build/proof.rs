@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use galley_model::settings::Edition;
-use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Severity};
 use galley_pdf::{EditionFiles, Job, ProofSummary};
 use galley_review::history::Step;
 use galley_typeset::IndexRequest;
@@ -133,6 +133,10 @@ impl<'a> PageGroup<'a> {
     fn typeset(&self, build: &Build, proofs: &mut Proofs) -> Result<(), Diagnostics> {
         let label = format!("proof {} {}", self.folder.1, self.editions[0].language);
         let proofed = galley_pdf::make_proofs(&self.job(build)?, &|share| (build.progress)(&label, share));
+        if let Some(warning) = proofed.as_ref().err().and_then(|problems| self.skipped(problems)) {
+            build.report([warning]);
+            return Ok(());
+        }
         let ProofSummary { pages, side_files, inputs, fonts, mut resolutions, warnings, .. } =
             proofed.map_err(|problems| display_name(build, problems))?;
         build.cache.note_proof_inputs(inputs, fonts);
@@ -152,6 +156,17 @@ impl<'a> PageGroup<'a> {
             proofs.pdfs.insert(file, pdf.clone());
         }
         Ok(())
+    }
+
+    /// The warning that takes the place of `problems`, if a font is all that is lacking and the editions allow that.
+    fn skipped(&self, problems: &Diagnostics) -> Option<Diagnostic> {
+        let errors = || problems.iter().filter(|problem| problem.severity == Severity::Error);
+        let is_allowed = self.stale.iter().all(|edition| edition.skip_pdf_without_font)
+            && errors().all(|error| error.code == "required-glyph");
+        let first = errors().next().filter(|_| is_allowed)?;
+        let names = Vec::from_iter(self.stale.iter().map(|edition| edition.name.as_str())).join(", ");
+        let message = format!("no PDF is written for {names}, because {}", first.message);
+        Some(Diagnostic::warning("proof-skipped", message, first.remedy.clone()))
     }
 
     fn job(&self, build: &Build) -> Result<Job, Diagnostic> {

@@ -117,7 +117,7 @@ impl Flow {
                 _ if position == 1 || position + 1 == lines.len() => Keep::Always,
                 _ => Keep::Close,
             };
-            self.end_slab(paragraph.leading + paragraph.below, keep);
+            self.end_slab(paragraph.line_height(line), keep);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Collects the characters that no font has, and warns of them.
+//! Collects the characters that no font has, and reports them.
 
 use std::collections::BTreeMap;
 
@@ -6,22 +6,44 @@ use galley_model::{Diagnostic, ItemId, Text};
 use icu_properties::props::Script;
 use icu_properties::{CodePointMapData, PropertyNamesLong};
 
-/// Each missing character, with the first item that has it.
+use super::{Font, FontLibrary};
+use crate::engine::Engine;
+
+/// A diagnostic names at most this many characters.
+const MAX_NAMED: usize = 5;
+
 #[derive(Debug, Default)]
-pub struct MissingGlyphs(BTreeMap<char, Option<Text>>);
+pub struct MissingGlyphs(BTreeMap<char, Missing>);
+
+#[derive(Debug)]
+struct Missing {
+    /// The first item that has the character.
+    item: Option<Text>,
+    /// The family that has it, but only as a picture in color.
+    color_font: Option<Text>,
+}
 
 impl MissingGlyphs {
-    const MAX_NAMED: usize = 5;
-
-    pub fn note(&mut self, character: char, item: Option<&Text>) {
-        let first = self.0.entry(character).or_default();
-        if first.is_none() {
-            *first = item.cloned();
-        }
+    pub fn note(&mut self, character: char, item: Option<&Text>, fonts: &FontLibrary) {
+        let new = || Missing { item: None, color_font: fonts.color_family_with(character).map(Text::from) };
+        let known = self.0.entry(character).or_insert_with(new);
+        known.item = known.item.take().or_else(|| item.cloned());
     }
 
     pub fn append(&mut self, later: Self) {
-        later.0.into_iter().for_each(|(character, item)| self.note(character, item.as_ref()));
+        for (character, Missing { item, color_font }) in later.0 {
+            let known = self.0.entry(character).or_insert(Missing { item: None, color_font });
+            known.item = known.item.take().or(item);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a character of `text` is among them, as it is or as a capital.
+    pub fn has_any_of(&self, text: &str) -> bool {
+        text.chars().flat_map(|c| c.to_uppercase().chain([c])).any(|c| self.0.contains_key(&c))
     }
 
     pub fn characters(&self) -> Vec<char> {
@@ -32,34 +54,61 @@ impl MissingGlyphs {
         characters.iter().for_each(|character| drop(self.0.remove(character)));
     }
 
-    /// Makes one warning for each script, because one font supplies all of its characters.
+    /// Makes one warning for each remedy, because one font supplies all the characters of a script.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let mut scripts: BTreeMap<&str, Vec<(char, &Option<Text>)>> = BTreeMap::new();
-        for (character, item) in &self.0 {
-            scripts.entry(script_name(*character)).or_default().push((*character, item));
+        let mut groups: BTreeMap<String, Vec<(char, Option<&str>)>> = BTreeMap::new();
+        for (character, Missing { item, color_font }) in &self.0 {
+            let group = groups.entry(remedy(*character, color_font.as_deref())).or_default();
+            group.push((*character, item.as_deref()));
         }
-        scripts.into_iter().map(|(script, found)| {
-            let named = found.iter().take(Self::MAX_NAMED).map(|(c, item)| {
-                let item = item.as_ref().map(|item| format!(" in item {item}")).unwrap_or_default();
-                format!("`{c}` (U+{:04X}){item}", u32::from(*c))
+        groups.into_iter().map(|(remedy, found)| {
+            let named = found.iter().take(MAX_NAMED).map(|(character, item)| {
+                described(*character) + &item.map(|item| format!(" in item {item}")).unwrap_or_default()
             });
             let mut message = format!("no font has {}", named.collect::<Vec<_>>().join(", "));
-            if found.len() > Self::MAX_NAMED {
-                message += &format!(" and {} more like them", found.len() - Self::MAX_NAMED);
+            if found.len() > MAX_NAMED {
+                message += &format!(" and {} more like them", found.len() - MAX_NAMED);
             }
-            let font = match script {
-                "CJK" => "Noto Sans CJK (the Debian package fonts-noto-cjk)".into(),
-                "Common" | "Inherited" | "Unknown" => "a font that has it, such as Noto Sans Symbols".into(),
-                script => {
-                    format!("Noto Sans {} (the Debian package fonts-noto-core)", script.replace('_', " "))
-                }
-            };
-            let remedy = format!("a box prints in its place; install {font}, or put it in fonts/");
-            let mut warning = Diagnostic::warning("glyph-missing", message, remedy);
-            warning.place.item = found.iter().find_map(|(_, item)| item.as_deref()).map(ItemId::from);
+            let mut warning =
+                Diagnostic::warning("glyph-missing", message, format!("a box prints in its place; {remedy}"));
+            warning.place.item = found.iter().find_map(|(_, item)| *item).map(ItemId::from);
             warning
         })
     }
+}
+
+/// Fails if no font has a character of `text`, which is `what` and so must not print with a box in it.
+pub fn require_glyphs(text: &str, what: &str, engine: &mut Engine) -> Result<(), Diagnostic> {
+    let mut first = None;
+    engine.shaper.shape(Font::default(), text, false, |glyph| {
+        if glyph.id == 0 && glyph.advance != 0 && !glyph.character.is_control() {
+            first = first.or(Some(glyph.character));
+        }
+    });
+    first.map_or(Ok(()), |character| {
+        let message = format!("no font has {}, which is in {what}", described(character));
+        let remedy = remedy(character, engine.env.fonts.color_family_with(character));
+        Err(Diagnostic::error("required-glyph", message, remedy))
+    })
+}
+
+fn described(character: char) -> String {
+    format!("`{character}` (U+{:04X})", u32::from(character))
+}
+
+fn remedy(character: char, color_font: Option<&str>) -> String {
+    if let Some(family) = color_font {
+        return format!(
+            "{family} has it only as a picture in color, which Galley cannot print from a font; put a font with \
+             outlines in fonts/, such as the black-and-white Noto Emoji, or use a picture as a symbol"
+        );
+    }
+    let font = match script_name(character) {
+        "CJK" => "Noto Sans CJK (the Debian package fonts-noto-cjk)".into(),
+        "Common" | "Inherited" | "Unknown" => "a font that has it, such as Noto Sans Symbols".into(),
+        script => format!("Noto Sans {} (the Debian package fonts-noto-core)", script.replace('_', " ")),
+    };
+    format!("install {font}, or put it in fonts/")
 }
 
 fn script_name(character: char) -> &'static str {

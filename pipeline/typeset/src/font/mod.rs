@@ -17,10 +17,11 @@ use galley_model::{
 };
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use skrifa::{FontRef, MetadataProvider};
 
 use crate::project_files::{FONT_FOLDER, STYLE_FILE};
 pub use face::Face;
-pub use missing::MissingGlyphs;
+pub use missing::{MissingGlyphs, require_glyphs};
 pub use shape::{Glyph, Shaper, is_invisible};
 
 /// The folder in which an approved run keeps the system's fonts that it used. It takes the place of the installed ones.
@@ -52,6 +53,7 @@ enum Origin {
 struct FaceEntry {
     info: FaceInfo,
     weight: u16,
+    has_colors: bool,
     face: OnceLock<Option<Face>>,
 }
 
@@ -116,10 +118,16 @@ impl FontLibrary {
             self.families.push(Family { name: name.clone(), origin, faces: Vec::new() });
             self.families.len() - 1
         });
-        let is_variable = self.database.with_face_data(info.id, is_variable) == Some(true);
+        let kind = |data: &[u8], index| {
+            FontRef::from_index(data, index)
+                .ok()
+                .map(|font| (!font.axes().is_empty(), face::has_colors(&font)))
+        };
+        let (is_variable, has_colors) =
+            self.database.with_face_data(info.id, kind).flatten().unwrap_or_default();
         for weight in if is_variable { vec![400, 700] } else { vec![info.weight.0] } {
             self.families[at].faces.push(FaceId(self.faces.len() as u32));
-            self.faces.push(FaceEntry { info: info.clone(), weight, face: OnceLock::new() });
+            self.faces.push(FaceEntry { info: info.clone(), weight, has_colors, face: OnceLock::new() });
         }
     }
 
@@ -182,6 +190,9 @@ impl FontLibrary {
     pub(crate) fn face_for(&self, font: Font, character: char) -> FaceId {
         let own = self.nearest_face(self.chosen.get(usize::from(font.family)).copied().unwrap_or(0), font);
         let has = |id: &FaceId| self.face(*id).is_some_and(|face| face.has(character));
+        // A font of pictures would print nothing at all for a character, so the built-in one stands in for it.
+        let is_pictures = self.face(own).is_some_and(|face| face.has_colors) && !has(&own);
+        let own = if is_pictures { self.nearest_face(0, font) } else { own };
         if has(&own) || shape::is_invisible(character) {
             return own;
         }
@@ -199,12 +210,20 @@ impl FontLibrary {
                 let id = self.nearest_face(*family, Font::default());
                 let entry = &self.faces[id.0 as usize];
                 // A look at the file's character map spares loading the whole of it.
-                let peek = |data: &[u8], index| has_in_file(data, index, character);
+                let peek = |data: &[u8], index| face::has_outline(data, index, character);
                 (entry.face.get().is_some()
                     || self.database.with_face_data(entry.info.id, peek) == Some(true))
                     && self.face(id).is_some_and(|face| face.has(character))
             })
         })
+    }
+
+    /// The name of a family that has `character` as a picture in color.
+    fn color_family_with(&self, character: char) -> Option<&str> {
+        let maps = |data: &[u8], index| FontRef::from_index(data, index).ok()?.charmap().map(character);
+        let mut in_color = self.faces.iter().filter(|entry| entry.has_colors).map(|entry| &entry.info);
+        let info = in_color.find(|info| self.database.with_face_data(info.id, maps).flatten().is_some())?;
+        info.families.first().map(|(name, _)| name.as_str())
     }
 
     /// Chooses the face of a family that is nearest to the weight and slant of `font`.
@@ -237,19 +256,6 @@ fn path_of(info: &FaceInfo) -> Option<&Path> {
 
 fn is_font_folder(name: &std::ffi::OsStr) -> bool {
     name.to_string_lossy().to_lowercase().ends_with(FONT_FOLDER)
-}
-
-fn is_variable(data: &[u8], index: u32) -> bool {
-    skrifa::FontRef::from_index(data, index)
-        .is_ok_and(|font| !skrifa::MetadataProvider::axes(&font).is_empty())
-}
-
-/// Whether a font has an outline for `character`. A font of bitmaps, as for emoji, cannot be embedded.
-fn has_in_file(data: &[u8], index: u32, character: char) -> bool {
-    skrifa::FontRef::from_index(data, index).is_ok_and(|font| {
-        [b"glyf", b"CFF "].iter().any(|tag| font.table_data(skrifa::Tag::new(tag)).is_some())
-            && skrifa::MetadataProvider::charmap(&font).map(character).is_some()
-    })
 }
 
 /// How well a family goes with Noto Sans in this language; the lowest is best. Chinese characters take

@@ -8,6 +8,7 @@ mod built_in;
 mod gather;
 mod stylesheet;
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use galley_catalog::{Element, Node};
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::frame::{Anchors, Destination};
 use crate::input::{IndexRequest, Input};
 use crate::project_files::ProjectFiles;
-use crate::resolve::is_markup;
+use crate::resolve::{is_aside, is_markup};
 use crate::words::Words;
 pub use stylesheet::check as check_stylesheets;
 
@@ -107,15 +108,16 @@ impl Index {
         note: Option<&Element>,
         sku: Option<&str>,
     ) -> Option<Entry> {
+        let term = &*without_asides(term);
         let plain = Some(term.plain_text()).filter(|plain| !plain.is_empty())?;
         let files_as = sort.unwrap_or(&plain);
         let target = Destination::listing(listing.id);
         Some(Entry {
-            key: self.filing.key(files_as),
+            key: if self.kind == "sku" { self.filing.code_key(files_as) } else { self.filing.key(files_as) },
             term: inline_xml(term),
             sort: sort.map(Text::from),
             letter: if self.kind == "sku" { None } else { self.filing.heading(files_as) },
-            note: note.map(inline_xml).unwrap_or_default(),
+            note: note.map(|note| inline_xml(&without_asides(note))).unwrap_or_default(),
             id: listing.id.into(),
             target: sku.map_or(target, |sku| target.package(sku)),
         })
@@ -197,6 +199,25 @@ fn default_title(kind: &str, order: FilingOrder, words: &Words) -> String {
         (_, FilingOrder::Hill) => words.get(Word::FormulaIndex).into(),
         _ => format!("{}: {kind}", words.get(Word::Index)),
     }
+}
+
+/// A name without its symbols, barcodes and notes.
+fn without_asides(name: &Element) -> Cow<'_, Element> {
+    fn has_aside(element: &Element) -> bool {
+        element.elements().any(|inner| is_aside(inner) || has_aside(inner))
+    }
+    if !has_aside(name) {
+        return Cow::Borrowed(name);
+    }
+    let mut bare = Element::new(&name.name);
+    for child in &name.children {
+        match child {
+            Node::Text(text) => bare.push_text(text),
+            Node::Element(inner) if is_aside(inner) => {}
+            Node::Element(inner) => bare.push(without_asides(inner).into_owned()),
+        }
+    }
+    Cow::Owned(bare)
 }
 
 /// Writes an element's content as XML with no elements but italic, bold, subscript and superscript.

@@ -6,7 +6,7 @@ use galley_locale::Word;
 
 use crate::engine::Engine;
 use crate::flow::{Extent, Repeat, Slab, flow_whole};
-use crate::resolve::{BlockRole, NameLines, RichText};
+use crate::resolve::{BlockRole, RichText};
 use crate::shape::{Block, Container};
 use crate::style::Style;
 use crate::text::{Paragraph, shorten};
@@ -35,7 +35,7 @@ fn continued_line(slab: &Slab, style: Arc<Style>, engine: &mut Engine) -> Repeat
         let whole = name.headword();
         let short = shorten(&whole, &style, width * 3 / 2, engine);
         if short == whole {
-            text.push_name(name, NameLines::Joined, &style, &mut engine.cascade);
+            text.push_name_with_symbols(name, &style, engine);
         } else {
             text.push_label(&short, &style, &mut engine.cascade);
         }

@@ -8,6 +8,7 @@
 //! put where sections and listings start, so that the paginator can record their pages. At the end, `required`
 //! checks that every text that says a required fact came through legibly.
 
+mod graphic;
 mod listing;
 mod note;
 mod package;
@@ -29,10 +30,11 @@ use crate::engine::Engine;
 use crate::frame::{Anchors, Destination, Marker};
 pub use crate::style::VerticalAlign;
 use crate::style::{Display, Style};
+pub use graphic::{Graphic, Symbol};
 use note::Notes;
 pub use package::{StyledPackage, StyledPackages};
-pub(crate) use rich_text::{NameLines, Sources, is_markup};
-pub use rich_text::{Placeholder, RichText, Span, Wrap};
+pub use rich_text::{Badge, Placeholder, RichText, Span, Wrap};
+pub(crate) use rich_text::{GRAPHIC, NameLines, Sources, is_aside, is_markup};
 pub use table_tree::{
     Border, CellAlign, CellFormat, ColumnFormat, Row, RowKind, StyledCell, StyledTable, TableFormat,
 };
@@ -61,14 +63,16 @@ pub(crate) fn resolve(
         row: None,
         source: chunk.number,
         required: FxHashMap::default(),
+        graphics: FxHashMap::default(),
         notes: Notes::default(),
     };
     let mut collector = Collector::new(root_style.clone());
     match chunk.name.as_str() {
         "Index" => collector.nodes.push(resolver.index(chunk, &root_style)),
+        "SymbolKey" => return vec![resolver.symbol_key(chunk, &root_style)],
         _ => resolver.element(chunk, chunk, &root_style, &mut collector),
     }
-    resolver.check_required(chunk, None);
+    resolver.check_required(chunk, None, None);
     resolver.notes.put_before(collector.finish())
 }
 
@@ -83,6 +87,8 @@ struct Resolver<'c, 'a> {
     source: ElementNumber,
     /// The style of each element with required text that has been reached.
     required: FxHashMap<ElementNumber, Arc<Style>>,
+    /// The style of each symbol and barcode that has been reached.
+    graphics: FxHashMap<ElementNumber, Arc<Style>>,
     notes: Notes,
 }
 
@@ -164,6 +170,8 @@ impl<'c> Resolver<'c, '_> {
         let node = match element.name.as_str() {
             "br" => return into.break_line(outer),
             "Link" => return self.link(element, &style, into),
+            "Symbol" => return self.symbol(element, &style, into),
+            "Barcode" => return self.barcode(element, &style, into),
             "PriceRef" => return self.inline_price(element, &style, into),
             "Package" => return self.package(element, style, into),
             "Note" => return self.note(element, outer, into),
@@ -206,7 +214,17 @@ impl<'c> Resolver<'c, '_> {
             into.text.trim_spaces();
             into.text.push(separator, &into.style);
         }
+        self.inline_content(element, style, into);
+    }
+
+    /// Adds an element's content to the current paragraph, as a badge if it has a background or a border.
+    fn inline_content(&mut self, element: &'c Element, style: &Arc<Style>, into: &mut Collector) {
+        if style.own.background.is_none() && style.own.border == 0 {
+            return self.content(element, style, into);
+        }
+        let outer = into.text.badge.replace(Arc::new(Badge { style: style.clone() }));
         self.content(element, style, into);
+        into.text.badge = outer;
     }
 
     fn container(&mut self, element: &'c Element, style: Arc<Style>) -> StyledContainer {
@@ -325,6 +343,8 @@ fn is_in_vocabulary(element: &Element) -> bool {
             | "Note"
             | "Caption"
             | "Link"
+            | "Symbol"
+            | "Barcode"
             | "br"
             | "p"
             | "ul"

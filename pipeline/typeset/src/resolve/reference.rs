@@ -13,8 +13,10 @@ use crate::frame::{Destination, Folio, Marker};
 use crate::report::Reference;
 use crate::style::Style;
 
-/// An index entry starts a new line after this many page numbers.
+/// An index entry starts a new line after this many page numbers or ranges.
 const NUMBERS_IN_A_LINE: usize = 4;
+/// This many pages in a row are written as a range.
+const MIN_RANGE: usize = 3;
 
 impl<'c> Resolver<'c, '_> {
     pub(super) fn cross_reference(&mut self, element: &'c Element, style: Arc<Style>) -> StyledNode {
@@ -27,11 +29,17 @@ impl<'c> Resolver<'c, '_> {
         }
         let words = &self.engine.env.words;
         let word_style = self.engine.cascade.part(&style, "SeeWord");
-        line.text.push(&format!("  {}", words.get(Word::See)), &word_style);
-        // A reference that has the name of its target says "see page", and does not repeat the name.
+        let see_word = format!("  {}", words.get(Word::See));
+        // A reference that has the name of its target needs nothing but the page.
         match see.filter(|see| name.is_none_or(|name| name.headword() != see.headword())) {
-            Some(see) => self.element(see, element, &style, &mut line),
-            None => line.text.push(&format!(" {}", words.get(Word::Page)), &word_style),
+            Some(see) => {
+                line.text.push(&see_word, &word_style);
+                self.element(see, element, &style, &mut line);
+            }
+            None if line.text.is_empty() => {
+                line.text.push(&format!("{see_word} {}", words.get(Word::Page)), &word_style);
+            }
+            None => {}
         }
         for other in element.elements().filter(|other| !matches!(other.name.as_str(), "Name" | "See")) {
             line.text.push(" ", &style);
@@ -57,7 +65,7 @@ impl<'c> Resolver<'c, '_> {
     pub(super) fn link(&mut self, element: &'c Element, style: &Arc<Style>, into: &mut Collector) {
         let to = self.destination(element);
         let outer = (into.text.link.replace(to), into.text.wrap);
-        self.content(element, style, into);
+        self.inline_content(element, style, into);
         let words = &self.engine.env.words;
         // The closing bracket is stamped with the number, so that no gap opens between them.
         let (opening, closing) = if words.is_right_to_left() { ("", None) } else { ("(", Some(')')) };
@@ -107,10 +115,12 @@ impl<'c> Resolver<'c, '_> {
         let term = entry.child("Term").cloned().unwrap_or_default();
         let mut nodes = vec![StyledNode::Marker(Marker::Entry(term.headword()))];
         let pages: Vec<_> = entry.children_named("Page").collect();
-        let lines = pages
-            .chunk_by(|_, next| next.children.is_empty())
+        let ranges = page_ranges(&pages);
+        let lines = ranges
+            .chunk_by(|_, next| next[0].children.is_empty())
             .flat_map(|line| line.chunks(NUMBERS_IN_A_LINE));
-        for (position, pages) in lines.enumerate() {
+        for (position, ranges) in lines.enumerate() {
+            let pages = ranges[0];
             let (mut text, mut numbers) =
                 (RichText::linked_to(self.index_destination(pages[0])), RichText::default());
             if position == 0 {
@@ -118,10 +128,14 @@ impl<'c> Resolver<'c, '_> {
             }
             text.push(if position == 0 { "  " } else { "\u{200B}" }, &note_style);
             text.push_name(pages[0], NameLines::Joined, &note_style, &mut self.engine.cascade);
-            for page in pages {
-                numbers.push(if numbers.is_empty() { "" } else { ", " }, &number_style);
-                numbers.link = Some(self.index_destination(page));
-                numbers.push(page.attribute("number").unwrap_or_default(), &number_style);
+            for range in ranges {
+                let last = range[1..].last().map(|page| ("–", page));
+                let separator = if numbers.is_empty() { "" } else { ", " };
+                for (before, page) in [(separator, &range[0])].into_iter().chain(last) {
+                    numbers.push(before, &number_style);
+                    numbers.link = Some(self.index_destination(page));
+                    numbers.push(page.attribute("number").unwrap_or_default(), &number_style);
+                }
             }
             nodes.push(if position == 0 {
                 StyledNode::Paragraph(StyledParagraph::leading_to(text, numbers, &style))
@@ -145,4 +159,15 @@ impl<'c> Resolver<'c, '_> {
             self.anchors.get(&listing).is_some_and(|location| location.folio == Folio::Body(number));
         if starts_there { listing } else { Destination::Page(number) }
     }
+}
+
+/// Groups the `Page` elements of an entry. Pages that follow one another and have the same note make a range.
+fn page_ranges<'p>(pages: &'p [&'p Element]) -> Vec<&'p [&'p Element]> {
+    let number = |page: &Element| page.attribute("number")?.parse::<u64>().ok();
+    let follows = |a: &&Element, b: &&Element| {
+        number(a).zip(number(b)).is_some_and(|(a, b)| b.checked_sub(a) == Some(1))
+            && a.headword() == b.headword()
+    };
+    let runs = pages.chunk_by(follows);
+    runs.flat_map(|run| run.chunks(if run.len() >= MIN_RANGE { run.len() } else { 1 })).collect()
 }

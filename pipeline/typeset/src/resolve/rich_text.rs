@@ -6,8 +6,14 @@ use galley_catalog::{Element, ElementNumber, Node, SMALL_DIGITS};
 use galley_model::{Text, is_line_end};
 use smallvec::SmallVec;
 
+use super::{Graphic, Symbol};
+use crate::engine::{Engine, Environment};
 use crate::frame::{Destination, NoteId};
 use crate::style::{Cascade, Style};
+
+/// The character that stands in the text for a graphic. A line may break on either side of it, and it takes the
+/// direction of the text around it.
+pub(crate) const GRAPHIC: char = '\u{FFFC}';
 
 #[derive(Debug, Default)]
 pub struct RichText {
@@ -19,6 +25,8 @@ pub struct RichText {
     pub(crate) link: Option<Destination>,
     /// The wrapping that text gets when it is added, in place of its style's.
     pub(crate) wrap: Option<Wrap>,
+    /// The badge that text goes into when it is added.
+    pub(crate) badge: Option<Arc<Badge>>,
 }
 
 /// A stretch of text that looks alike. Its neighbours differ from it in look, wrapping or link.
@@ -31,6 +39,16 @@ pub struct Span {
     pub link: Option<Destination>,
     /// The value that it stands for. Its text is then a single stand-in character.
     pub placeholder: Option<Box<Placeholder>>,
+    /// The symbol or barcode that it stands for, likewise.
+    pub graphic: Option<Box<Graphic>>,
+    /// The spans of one badge share this.
+    pub badge: Option<Arc<Badge>>,
+}
+
+/// The box around an element that runs in and has a background or a border.
+#[derive(Debug)]
+pub struct Badge {
+    pub style: Arc<Style>,
 }
 
 /// Where text may be broken into lines.
@@ -87,9 +105,12 @@ impl RichText {
         self.text.is_empty()
     }
 
-    /// Takes the text so far. What is added next starts a new paragraph, with the same link and wrapping.
+    /// Takes the text so far. What is added next starts a new paragraph, with the same link, wrapping and badge.
     pub(crate) fn take(&mut self) -> Self {
-        std::mem::replace(self, Self { link: self.link, wrap: self.wrap, ..Self::default() })
+        std::mem::replace(
+            self,
+            Self { link: self.link, wrap: self.wrap, badge: self.badge.clone(), ..Self::default() },
+        )
     }
 
     /// Adds text. White space that holds a line end is only the layout of the file, and counts as one space.
@@ -139,12 +160,38 @@ impl RichText {
         style: &Arc<Style>,
         cascade: &mut Cascade,
     ) {
+        self.push_name_parts(name, lines, style, cascade, None);
+    }
+
+    /// Adds a name on one line as `push_name` does, and its symbols too.
+    pub(crate) fn push_name_with_symbols(&mut self, name: &Element, style: &Arc<Style>, engine: &mut Engine) {
+        self.push_name_parts(name, NameLines::Joined, style, &mut engine.cascade, Some(engine.env));
+    }
+
+    /// The symbols are left out unless there is an `env` to load them from.
+    fn push_name_parts(
+        &mut self,
+        name: &Element,
+        lines: NameLines,
+        style: &Arc<Style>,
+        cascade: &mut Cascade,
+        env: Option<&Environment>,
+    ) {
         for child in &name.children {
             match child {
                 Node::Text(text) => self.push(text, style),
-                Node::Element(inner) if inner.name == "Note" => {}
+                Node::Element(inner) if inner.name == "Symbol" => {
+                    let style = cascade.of(style, inner);
+                    // A file that cannot be used has been reported where the name itself prints.
+                    if let Some(Ok(symbol)) =
+                        env.filter(|_| !style.is_hidden()).map(|env| Symbol::load(inner, &style, env))
+                    {
+                        self.push_graphic(Graphic::Symbol(symbol), &style);
+                    }
+                }
+                Node::Element(inner) if is_aside(inner) => {}
                 Node::Element(inner) if is_markup(inner) => {
-                    self.push_name(inner, lines, &cascade.of(style, inner), cascade);
+                    self.push_name_parts(inner, lines, &cascade.of(style, inner), cascade, env);
                 }
                 Node::Element(inner) => {
                     if lines == NameLines::Separate && inner.is_block() {
@@ -152,7 +199,7 @@ impl RichText {
                     } else {
                         self.push_space(style);
                     }
-                    self.push_name(inner, lines, style, cascade);
+                    self.push_name_parts(inner, lines, style, cascade, env);
                 }
             }
         }
@@ -182,6 +229,12 @@ impl RichText {
         self.close_span(style, Some(Box::new(placeholder)));
     }
 
+    pub(crate) fn push_graphic(&mut self, graphic: Graphic, style: &Arc<Style>) {
+        self.text.push(GRAPHIC);
+        let span = self.span(style);
+        self.spans.push(Span { graphic: Some(Box::new(graphic)), ..span });
+    }
+
     /// Takes the spaces off the end.
     pub(crate) fn trim_spaces(&mut self) {
         self.truncate(self.text.trim_end_matches(' ').len());
@@ -200,19 +253,41 @@ impl RichText {
 
     /// Gives `style` to the text that has no span yet.
     fn close_span(&mut self, style: &Arc<Style>, placeholder: Option<Box<Placeholder>>) {
-        let wrap = self.wrap.unwrap_or(if style.hyphenate { Wrap::Hyphenated } else { Wrap::Words });
-        let (end, link) = (self.text.len(), self.link);
+        let (end, wrap, link) = (self.text.len(), self.wrap_in(style), self.link);
+        let look = |style: &Style| (style.text, style.capitals, style.letter_spacing);
         match self.spans.last_mut() {
             last if end == last.as_ref().map_or(0, |last| last.end) => {}
             Some(last)
-                if (last.style.text, last.wrap, last.link) == (style.text, wrap, link)
+                if (look(&last.style), last.wrap, last.link) == (look(style), wrap, link)
+                    && last.badge.as_ref().map(Arc::as_ptr) == self.badge.as_ref().map(Arc::as_ptr)
                     && last.placeholder.is_none()
+                    && last.graphic.is_none()
                     && placeholder.is_none() =>
             {
                 last.end = end;
             }
-            _ => self.spans.push(Span { end, style: style.clone(), wrap, link, placeholder }),
+            _ => {
+                let span = self.span(style);
+                self.spans.push(Span { placeholder, ..span });
+            }
         }
+    }
+
+    /// Makes a span of plain text that ends where the text does.
+    fn span(&self, style: &Arc<Style>) -> Span {
+        Span {
+            end: self.text.len(),
+            style: style.clone(),
+            wrap: self.wrap_in(style),
+            link: self.link,
+            placeholder: None,
+            graphic: None,
+            badge: self.badge.clone(),
+        }
+    }
+
+    fn wrap_in(&self, style: &Style) -> Wrap {
+        self.wrap.unwrap_or(if style.hyphenate { Wrap::Hyphenated } else { Wrap::Words })
     }
 }
 
@@ -228,7 +303,17 @@ pub(crate) fn is_markup(element: &Element) -> bool {
     matches!(element.name.as_str(), "i" | "b" | "sub" | "sup")
 }
 
+/// Whether the element stands in a name without being one of its words.
+pub(crate) fn is_aside(element: &Element) -> bool {
+    matches!(element.name.as_str(), "Note" | "Symbol" | "Barcode")
+}
+
 impl Sources {
+    /// The byte at which each element's text starts, in order.
+    pub(crate) fn starts_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        self.0.iter_mut().map(|(start, _)| start)
+    }
+
     fn push(&mut self, start: u32, element: ElementNumber) {
         while self.0.last().is_some_and(|(earlier, _)| *earlier >= start) {
             self.0.pop();

@@ -30,6 +30,7 @@ impl Paragraph {
                 glyphs.to_mut().push(ShapedGlyph {
                     glyph,
                     width: scale(style.size, glyph.advance.into(), 1000),
+                    paddings: 0,
                     ..last
                 });
             });
@@ -38,8 +39,14 @@ impl Paragraph {
         let hang = if line.glyphs.start == 0 { 0 } else { self.hanging_indent(width - tail_room) };
         let room = width - hang - tail_room;
         let start = left + if self.right_to_left { tail_room } else { hang };
+        if let [only] = &glyphs[..]
+            && only.width > room
+            && self.span(only).drawing.is_some()
+        {
+            glyphs.to_mut()[0].width = room;
+        }
         if self.align == Align::Justify && line.is_full {
-            justify(glyphs.to_mut(), room, |shaped| self.span(shaped).style.size);
+            self.justify(glyphs.to_mut(), room);
         }
         let length: Cp = glyphs.iter().map(|shaped| shaped.width).sum();
         let x = match (self.align, self.right_to_left) {
@@ -49,10 +56,10 @@ impl Paragraph {
             }
             _ => start,
         };
+        let (y, descent) = self.extent(line);
         for element in self.sources.at(glyphs.iter().map(|shaped| shaped.glyph.at)) {
-            frame.tag_source(element, left, width, self.leading + self.below);
+            frame.tag_source(element, left, width, y + descent);
         }
-        let y = baseline(self.leading);
         self.draw_glyphs(&glyphs, x, y, frame);
         if let Some(tail) = self.tail.as_ref().filter(|_| line.glyphs.end == self.glyphs.len()) {
             let (tail_x, from, to) = match self.right_to_left {
@@ -69,6 +76,23 @@ impl Paragraph {
     }
 
     fn draw_glyphs(&self, glyphs: &[ShapedGlyph], left: Cp, y: Cp, frame: &mut Frame) {
+        let glyphs = in_visual_order(glyphs);
+        if !self.has_boxes {
+            return self.draw_runs(&glyphs, left, y, frame);
+        }
+        let mut x = left;
+        for part in glyphs.chunk_by(|a, b| self.share_badge(a, b)) {
+            let width = part.iter().map(|shaped| shaped.width).sum();
+            if let Some(badge) = &self.span(&part[0]).badge {
+                badge.draw(x, y, width, frame);
+            }
+            self.draw_runs(part, x + self.padding_in(part) / 2, y, frame);
+            x += width;
+        }
+    }
+
+    /// Draws glyphs that are in the order from left to right.
+    fn draw_runs(&self, glyphs: &[ShapedGlyph], left: Cp, y: Cp, frame: &mut Frame) {
         let is_plain = |shaped: &ShapedGlyph| {
             shaped.glyph.text_length.is_none() && (shaped.glyph.dx, shaped.glyph.dy) == (0, 0)
         };
@@ -77,16 +101,17 @@ impl Paragraph {
         };
         let top = y - baseline(self.leading);
         let mut x = left;
-        for run in in_visual_order(glyphs).chunk_by(is_one_run) {
+        for run in glyphs.chunk_by(is_one_run) {
             let (span, first) = (self.span(&run[0]), run[0].glyph);
-            let width = run.iter().map(|shaped| shaped.width).sum();
+            let width = run.iter().map(|shaped| shaped.width).sum::<Cp>() - self.padding_in(run);
             let style = span.style;
-            match span.item.as_deref() {
-                Some(price @ FrameItem::Deferred(Deferred::Price { .. })) => {
+            match (span.item.as_deref(), &span.drawing) {
+                (Some(price @ FrameItem::Deferred(Deferred::Price { .. })), _) => {
                     frame.push(x + width, y, price.clone())
                 }
-                Some(item) => frame.push(x, y, item.clone()),
-                None => {
+                (Some(item), _) => frame.push(x, y, item.clone()),
+                (None, Some(drawing)) => drawing.draw(x, y, width, frame),
+                (None, None) => {
                     let source = |length| self.text.get(first.at as usize..)?.get(..usize::from(length));
                     let text = first.text_length.and_then(source).map(Box::from);
                     let mut glyphs = Vec::with_capacity(run.len());
@@ -137,22 +162,4 @@ fn run_glyph(glyph: &Glyph) -> Option<RunGlyph> {
     };
     let kern = glyph.advance.saturating_sub(glyph.own_width);
     (!is_control).then_some(RunGlyph { id: glyph.id, kern, character })
-}
-
-/// Widens the spaces, or in Chinese and Japanese the gaps between characters. A line that would gape stays ragged.
-fn justify(glyphs: &mut [ShapedGlyph], room: Cp, em: impl Fn(&ShapedGlyph) -> Cp) {
-    let slack = room - glyphs.iter().map(|shaped| shaped.width).sum::<Cp>();
-    let Some((_, inner)) = glyphs.split_last_mut() else { return };
-    let stretches = |shaped: &&mut ShapedGlyph| {
-        matches!(shaped.glyph.character, ' ' | '\u{A0}' | '\u{3001}'..='\u{9FFF}')
-    };
-    let gaps = inner.iter_mut().filter(stretches).count() as Cp;
-    if gaps == 0 || slack / gaps > em(&inner[0]) {
-        return;
-    }
-    for (gap, shaped) in (0..).zip(inner.iter_mut().filter(stretches)) {
-        let more = scale(slack, gap + 1, gaps) - scale(slack, gap, gaps);
-        shaped.width += more;
-        shaped.glyph.advance = shaped.glyph.advance.saturating_add(scale(more, 1000, em(shaped)) as i16);
-    }
 }

@@ -1,13 +1,14 @@
 //! Breaks a paragraph into lines, and tells how narrow it can be.
 //!
 //! Lines are filled one at a time. Each ends at the last break that fits. If that leaves too much of it empty, the
-//! next word is hyphenated. A word that is wider than the whole line is cut.
+//! next word is hyphenated. A word that is wider than the whole line is cut. That is for ragged text, and
+//! `justified` chooses the breaks of justified text.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Paragraph, ShapedGlyph};
+use super::{Paragraph, ShapedGlyph, baseline};
 use crate::geometry::Cp;
 use crate::style::Align;
 
@@ -35,39 +36,110 @@ const MAX_WORD_EMS: Cp = 13;
 const MAX_WIDTH: Cp = 2_000_000;
 
 /// What stops a line, with the position of the first glyph that is not on it.
-enum LineStop {
+pub(super) enum LineStop {
     /// That glyph does not fit.
     Overflow(usize),
     /// The text ends, or has a line break of its own.
     End(usize),
 }
 
-fn is_space(shaped: &ShapedGlyph) -> bool {
+/// The room for the text of each line.
+#[derive(Clone, Copy)]
+pub(super) struct LineWidths {
+    first: Cp,
+    /// The room of the further lines among the first `count`.
+    narrow: Cp,
+    count: usize,
+    rest: Cp,
+}
+
+impl LineWidths {
+    /// The room of the line that has this many lines before it.
+    pub fn of(self, line: usize) -> Cp {
+        match line {
+            0 => self.first,
+            _ if line < self.count => self.narrow,
+            _ => self.rest,
+        }
+    }
+
+    pub fn narrowest(self) -> Cp {
+        self.of(1).min(self.first).min(self.rest)
+    }
+
+    pub fn widest(self) -> Cp {
+        self.of(1).max(self.first).max(self.rest)
+    }
+}
+
+pub(super) fn is_space(shaped: &ShapedGlyph) -> bool {
     matches!(shaped.glyph.character, ' ' | '\n' | '\u{2002}' | '\u{2003}' | '\u{3000}')
 }
 
 impl Paragraph {
     pub fn lines(&self, width: Cp) -> SmallVec<[Line; 4]> {
-        let width = width - self.tail_room();
+        self.lines_beside(width, 0, width)
+    }
+
+    /// Breaks the text into lines of `width`, except that the first `count` are `narrow`, as they are beside a picture.
+    pub fn lines_beside(&self, narrow: Cp, count: usize, width: Cp) -> SmallVec<[Line; 4]> {
+        let [narrow, width] = [narrow, width].map(|width| width - self.tail_room());
+        let first = if count > 0 { narrow } else { width };
         let mut lines = SmallVec::new();
-        if self.width <= width && !self.glyphs.is_empty() && !self.text.contains('\n') {
+        if self.glyphs.is_empty() {
+            return lines;
+        } else if self.width <= first && !self.text.contains('\n') {
             lines.push(Line { glyphs: self.trimmed(0..self.glyphs.len()), hyphen: false, is_full: false });
+            return lines;
+        }
+        let [narrow, rest] = [narrow, width].map(|width| width - self.hanging_indent(width));
+        let widths = LineWidths { first, narrow, count, rest };
+        if self.align == Align::Justify
+            && let Some(lines) = self.justified_lines(widths)
+        {
             return lines;
         }
         let mut start = 0;
         while start < self.glyphs.len() {
-            let room = if start == 0 { width } else { width - self.hanging_indent(width) };
-            let (end, hyphen, is_full) = match self.line_stop(start, room) {
+            let first = self.line_start(start);
+            let room = widths.of(lines.len()) - self.width_of(first..start);
+            let (end, hyphen, is_full) = match self.line_stop(start..self.glyphs.len(), room) {
                 LineStop::End(end) => (end, false, false),
                 LineStop::Overflow(over) => {
                     let (end, hyphen) = self.choose_break(start, over, room);
                     (end, hyphen, true)
                 }
             };
-            lines.push(Line { glyphs: self.trimmed(start..end), hyphen, is_full });
+            lines.push(Line { glyphs: self.trimmed(first..end), hyphen, is_full });
             start = end;
         }
         lines
+    }
+
+    /// The height of a line, which is more than the leading where a symbol, a barcode or a badge needs that.
+    pub fn line_height(&self, line: &Line) -> Cp {
+        let (ascent, descent) = self.extent(line);
+        ascent + descent
+    }
+
+    /// The distance from the top of the first line for `width` to its baseline.
+    pub fn first_baseline(&self, width: Cp) -> Cp {
+        let first = self.has_boxes.then(|| self.lines(width).into_iter().next()).flatten();
+        first.map_or(baseline(self.leading), |line| self.extent(&line).0)
+    }
+
+    /// How far a line reaches above its baseline and below it.
+    pub(super) fn extent(&self, line: &Line) -> (Cp, Cp) {
+        let plain = (baseline(self.leading), self.leading - baseline(self.leading) + self.below);
+        if !self.has_boxes {
+            return plain;
+        }
+        let boxes = self.glyphs[line.glyphs.clone()].chunk_by(|a, b| a.span == b.span).flat_map(|run| {
+            let span = self.span(&run[0]);
+            let drawn = span.drawing.as_ref().map(|drawing| (drawing.ascent, drawing.descent));
+            drawn.into_iter().chain(span.badge.as_ref().map(|badge| badge.extent()))
+        });
+        boxes.fold(plain, |most, own| (most.0.max(own.0), most.1.max(own.1)))
     }
 
     /// The indent of the lines after the first.
@@ -80,10 +152,10 @@ impl Paragraph {
         self.tail.as_ref().map_or(0, |tail| tail.width() + self.em() / 2)
     }
 
-    /// Finds what stops a line of width `room` that begins with glyph `start`.
-    fn line_stop(&self, start: usize, room: Cp) -> LineStop {
+    /// Finds what stops a line of width `room` that is filled from these glyphs.
+    pub(super) fn line_stop(&self, glyphs: Range<usize>, room: Cp) -> LineStop {
         let mut x: Cp = 0;
-        for (index, shaped) in self.glyphs.iter().enumerate().skip(start) {
+        for (index, shaped) in glyphs.clone().zip(&self.glyphs[glyphs.clone()]) {
             x = x.saturating_add(shaped.width);
             if shaped.glyph.character == '\n' {
                 return LineStop::End(index + 1);
@@ -91,7 +163,7 @@ impl Paragraph {
                 return LineStop::Overflow(index);
             }
         }
-        LineStop::End(self.glyphs.len())
+        LineStop::End(glyphs.end)
     }
 
     /// Chooses where a line ends when glyph `over` does not fit it, and says whether it gets a hyphen.
@@ -102,15 +174,10 @@ impl Paragraph {
         let within = breaks[..breaks.partition_point(|at| *at as usize <= over)].iter().rev();
         let best = (within.map(|at| *at as usize).take_while(|at| *at > start))
             .find(|at| !is_soft(*at) || fits_hyphen(at));
-        let tolerance = if self.align == Align::Justify { self.em() } else { (room / 5).max(3 * self.em()) };
-        // A word with hyphens or brackets of its own, such as a chemical name, is not hyphenated.
-        let word_start =
-            (start..over).rfind(|at| is_space(&self.glyphs[*at])).map_or(start, |space| space + 1);
-        let has_marks = self.glyphs[word_start..over]
-            .iter()
-            .skip(1)
-            .any(|shaped| "-)]}".contains(shaped.glyph.character));
-        if !has_marks && best.is_none_or(|best| room - self.width_of(start..best) > tolerance) {
+        let tolerance = (room / 5).max(3 * self.em());
+        if best.is_none_or(|best| room - self.width_of(start..best) > tolerance)
+            && !self.has_marks(start..over)
+        {
             let points = self.hyphen_points(best.unwrap_or(start)..over + 1);
             if let Some(point) = points.into_iter().rev().find(fits_hyphen) {
                 return (point, true);
@@ -120,7 +187,7 @@ impl Paragraph {
     }
 
     /// Breaks a word that is wider than the line: after punctuation if it has any, and never within a cluster.
-    fn forced_break(&self, start: usize, over: usize) -> usize {
+    pub(super) fn forced_break(&self, start: usize, over: usize) -> usize {
         let starts_cluster = |at: &usize| self.glyphs[*at].glyph.at != self.glyphs[*at - 1].glyph.at;
         let follows_mark = |at: &usize| "-/,;_)]} ".contains(self.glyphs[*at - 1].glyph.character);
         let candidates = || (start + 1..=over).rev().filter(starts_cluster);
@@ -130,11 +197,11 @@ impl Paragraph {
     }
 
     /// The room for a hyphen before glyph `at`, which is a little more than one takes in any text face.
-    fn hyphen_room(&self, at: usize) -> Cp {
+    pub(super) fn hyphen_room(&self, at: usize) -> Cp {
         self.span(&self.glyphs[at - 1]).style.size * 2 / 5
     }
 
-    fn trimmed(&self, range: Range<usize>) -> Range<usize> {
+    pub(super) fn trimmed(&self, range: Range<usize>) -> Range<usize> {
         range.start..range.end - self.glyphs[range].iter().rev().take_while(|shaped| is_space(shaped)).count()
     }
 
@@ -148,7 +215,7 @@ impl Paragraph {
         let mut start = 0;
         let pieces = cuts.chain([(self.glyphs.len(), 0)]);
         pieces
-            .map(|(end, more)| self.width_of(std::mem::replace(&mut start, end)..end) + more)
+            .map(|(end, more)| self.width_of(std::mem::replace(&mut start, self.line_start(end))..end) + more)
             .max()
             .unwrap_or(0)
     }
@@ -178,12 +245,13 @@ impl Paragraph {
             // A word in more than two pieces is hard to read.
             width = self.widest(all.into_iter()).clamp(width * 3 / 5, width);
         }
-        enough.max(width + around)
+        let widest_graphic = self.drawings().map(|drawing| drawing.width).max().unwrap_or(0);
+        enough.max(width.max(widest_graphic) + around)
     }
 
     /// Returns the longest start of the text that fits in `room`.
     pub fn start_within(&self, room: Cp) -> &str {
-        match self.line_stop(0, room) {
+        match self.line_stop(0..self.glyphs.len(), room) {
             LineStop::Overflow(over) => &self.text[..self.glyphs[over].glyph.at as usize],
             LineStop::End(_) => &self.text,
         }

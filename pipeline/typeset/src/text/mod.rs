@@ -3,13 +3,17 @@
 //! A [`Paragraph`] is shaped once, before its width is known. Tables then ask it how narrow it can be, and flow
 //! breaks it into lines for the width that it gets. Neither shapes it again.
 
+mod badge;
 mod breaks;
 mod direction;
 mod draw;
+mod graphic;
+mod justified;
+mod letters;
 mod lines;
 mod shape;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use galley_model::Text;
 use smallvec::SmallVec;
@@ -17,10 +21,12 @@ use smallvec::SmallVec;
 use crate::font::Glyph;
 use crate::frame::{Destination, FrameItem, TextStyle};
 use crate::geometry::Cp;
-use crate::resolve::{Sources, Wrap};
+use crate::resolve::{Badge, Sources, Wrap};
 use crate::style::Align;
+pub use breaks::BreakRules;
 pub use direction::bidi_levels;
 pub use draw::baseline;
+use graphic::Drawing;
 pub use lines::{Fit, Line};
 pub use shape::shorten;
 
@@ -33,7 +39,9 @@ pub struct Paragraph {
     glyphs: Vec<ShapedGlyph>,
     /// The glyphs before which a line may break. Most paragraphs fit one line, and never need them.
     breaks: OnceLock<Vec<u32>>,
-    hyphenation: Option<hypher::Lang>,
+    rules: BreakRules,
+    /// Whether it has a graphic or a badge, which may make a line taller.
+    has_boxes: bool,
     right_to_left: bool,
     /// The width of the longest line, when no line is broken for want of room.
     width: Cp,
@@ -55,6 +63,9 @@ struct ShapedSpan {
     link: Option<Destination>,
     /// What stands in place of the span's one glyph.
     item: Option<Box<FrameItem>>,
+    /// The symbol or barcode that stands in place of the span's one glyph.
+    drawing: Option<Arc<Drawing>>,
+    badge: Option<Arc<Badge>>,
 }
 
 /// A glyph in its paragraph.
@@ -67,6 +78,10 @@ struct ShapedGlyph {
     span: u32,
     /// Its bidirectional level, which is odd where text runs from the right.
     level: u8,
+    /// The number of ends of a badge whose padding is in its width.
+    paddings: u8,
+    /// Whether it stays on the line of the glyph before.
+    is_bound: bool,
 }
 
 /// The room that a placeholder gets in its line, and what stands there.
@@ -80,6 +95,14 @@ pub struct Reserved {
 impl Paragraph {
     pub fn width(&self) -> Cp {
         self.width
+    }
+
+    pub fn has_barcode(&self) -> bool {
+        self.drawings().any(|drawing| drawing.is_barcode)
+    }
+
+    fn drawings(&self) -> impl Iterator<Item = &Drawing> {
+        self.spans.iter().filter_map(|span| span.drawing.as_deref())
     }
 
     fn span(&self, glyph: &ShapedGlyph) -> &ShapedSpan {

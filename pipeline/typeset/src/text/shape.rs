@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 use unicode_bidi::Level;
 
-use super::{Paragraph, Reserved, ShapedGlyph, ShapedSpan, bidi_levels};
+use super::letters::{set_capitals, space_letters};
+use super::{Drawing, Paragraph, Reserved, ShapedGlyph, ShapedSpan, bidi_levels};
 use crate::engine::Engine;
 use crate::font::Glyph;
 use crate::frame::TextStyle;
 use crate::geometry::Cp;
-use crate::resolve::RichText;
+use crate::report::Report;
+use crate::resolve::{GRAPHIC, RichText};
 use crate::style::Style;
 
 impl Paragraph {
@@ -20,6 +22,9 @@ impl Paragraph {
     pub fn shape(mut text: RichText, reserved: Vec<Reserved>, style: &Style, engine: &mut Engine) -> Self {
         text.trim_end();
         let words = &engine.env.words;
+        if text.spans.iter().any(|span| span.style.capitals) {
+            set_capitals(&mut text, &words.language);
+        }
         let (levels, right_to_left) = bidi_levels(&text.text, words.is_right_to_left());
         let (mut glyphs, mut spans) =
             (Vec::with_capacity(text.text.len()), SmallVec::with_capacity(text.spans.len()));
@@ -27,7 +32,21 @@ impl Paragraph {
         let (mut leading, mut below) = (style.leading, 0);
         for (index, span) in (0..).zip(&text.spans) {
             let room = span.placeholder.as_ref().and_then(|_| reserved.next());
-            let TextStyle { font, size, .. } = span.style.text;
+            let (TextStyle { font, size, .. }, first) = (span.style.text, glyphs.len());
+            let shaped = |glyph, width, level| ShapedGlyph {
+                glyph,
+                width,
+                span: index,
+                level,
+                paddings: 0,
+                is_bound: false,
+            };
+            let drawing = span.graphic.as_ref().map(|it| Arc::new(Drawing::new(it, &span.style, engine)));
+            if let Some(drawing) = &drawing {
+                let glyph = Glyph { character: GRAPHIC, at: start as u32, ..Glyph::default() };
+                glyphs.push(shaped(glyph, drawing.width, levels.get(start).map_or(0, Level::number)));
+                start = span.end;
+            }
             while start < span.end {
                 let level = levels.get(start).map_or(0, Level::number);
                 let same = levels.iter().take(span.end).skip(start).take_while(|it| it.number() == level);
@@ -40,26 +59,41 @@ impl Paragraph {
                     let width = room.as_ref().map_or((next - x) as Cp, |room| room.width);
                     x = next;
                     let glyph = Glyph { at: glyph.at + start as u32, ..glyph };
-                    glyphs.push(ShapedGlyph { glyph, width, span: index, level });
+                    glyphs.push(shaped(glyph, width, level));
                 });
                 start = end;
             }
-            leading = leading.max(span.style.leading);
+            if drawing.is_none() {
+                for missing in glyphs[first..].iter().filter(|it| it.glyph.id == 0 && it.width != 0) {
+                    let Report { missing: all, item, .. } = &mut engine.report;
+                    all.note(missing.glyph.character, item.as_ref(), &engine.env.fonts);
+                }
+                if span.style.letter_spacing > 0 && room.is_none() {
+                    // Spacing after the last letter would push centred text aside.
+                    let is_last = span.end == text.text.len() && !right_to_left;
+                    let end = glyphs.len().saturating_sub(is_last.into()).max(first);
+                    space_letters(&mut glyphs[first..end], span.style.letter_spacing, size);
+                }
+                leading = leading.max(span.style.leading);
+            }
             below = below.max(room.as_ref().map_or(0, |room| room.below));
-            let item = room.map(|room| Box::new(room.item));
-            spans.push(ShapedSpan { style: span.style.text, wrap: span.wrap, link: span.link, item });
+            spans.push(ShapedSpan {
+                style: span.style.text,
+                wrap: span.wrap,
+                link: span.link,
+                item: room.map(|room| Box::new(room.item)),
+                drawing,
+                badge: span.badge.clone(),
+            });
         }
-        for missing in glyphs.iter().filter(|it| it.glyph.id == 0 && it.width != 0) {
-            engine.report.missing.note(missing.glyph.character, engine.report.item.as_ref());
-        }
-        let language = words.language.primary().as_bytes().try_into().ok();
         let mut paragraph = Self {
+            has_boxes: text.spans.iter().any(|span| span.graphic.is_some() || span.badge.is_some()),
             text: text.text,
             spans,
             sources: text.sources,
             glyphs,
             breaks: OnceLock::new(),
-            hyphenation: language.and_then(hypher::Lang::from_iso),
+            rules: words.break_rules,
             right_to_left,
             width: 0,
             leading,
@@ -68,6 +102,9 @@ impl Paragraph {
             hanging: style.own.hanging,
             tail: None,
         };
+        if paragraph.has_boxes {
+            paragraph.pad_badges();
+        }
         paragraph.width = paragraph.unbroken_width();
         paragraph
     }

@@ -5,9 +5,12 @@
 mod book;
 mod direction;
 mod errors;
+mod glyphs;
+mod graphics;
 mod images;
 mod indexes;
 mod pages;
+mod paragraphs;
 mod preview;
 mod prices;
 mod random;

@@ -1,0 +1,67 @@
+//! Makes room for the badges in a line, and draws their boxes.
+//!
+//! A badge's padding is added to the widths of its first and last glyph, so that lines are broken without knowing
+//! of it. When a line is drawn, the padding is shared between the two ends of what the line has of the badge.
+
+use std::sync::Arc;
+
+use super::{Paragraph, ShapedGlyph};
+use crate::frame::{Frame, FrameItem, Path, Shape};
+use crate::geometry::Cp;
+use crate::resolve::Badge;
+
+/// A badge of up to this many glyphs is not broken over lines, unless it is wider than one.
+const MAX_UNBROKEN: usize = 24;
+
+impl Badge {
+    /// The room on each side of the text.
+    fn padding(&self) -> Cp {
+        self.style.own.padding.max(self.style.ems(20))
+    }
+
+    /// How far the box reaches above the baseline and below it. Capitals stand in its middle.
+    pub(super) fn extent(&self) -> (Cp, Cp) {
+        let more = self.style.own.padding / 4;
+        (self.style.ems(91) + more, self.style.ems(20) + more)
+    }
+
+    /// Draws the box from `x`, around the baseline `y`.
+    pub(super) fn draw(&self, x: Cp, y: Cp, width: Cp, frame: &mut Frame) {
+        let ((ascent, descent), own) = (self.extent(), &self.style.own);
+        let height = ascent + descent;
+        if let Some(color) = own.background {
+            frame.push(x, y - ascent, FrameItem::rounded(width, height, own.radius, color));
+        }
+        if own.border > 0 {
+            let radius = own.radius.min(width / 2).min(height / 2);
+            let shape = Shape::Rounded { width, height, radius, border: Some(own.border) };
+            frame.push(x, y - ascent, FrameItem::Path(Path { shape, color: self.style.rule_color }));
+        }
+    }
+}
+
+impl Paragraph {
+    pub(super) fn pad_badges(&mut self) {
+        let badge = |shaped: &ShapedGlyph| self.spans[shaped.span as usize].badge.as_ref();
+        for glyphs in self.glyphs.chunk_by_mut(|a, b| badge(a).map(Arc::as_ptr) == badge(b).map(Arc::as_ptr))
+        {
+            let (Some(badge), count) = (badge(&glyphs[0]), glyphs.len()) else { continue };
+            for end in [0, count - 1] {
+                glyphs[end].width += badge.padding();
+                glyphs[end].paddings += 1;
+            }
+            glyphs[1..].iter_mut().for_each(|shaped| shaped.is_bound = count <= MAX_UNBROKEN);
+        }
+    }
+
+    pub(super) fn share_badge(&self, a: &ShapedGlyph, b: &ShapedGlyph) -> bool {
+        let [a, b] = [a, b].map(|shaped| self.span(shaped).badge.as_ref().map(Arc::as_ptr));
+        a == b
+    }
+
+    /// The part of the glyphs' widths that is the padding of a badge. They must all be in the same one.
+    pub(super) fn padding_in(&self, glyphs: &[ShapedGlyph]) -> Cp {
+        let badge = self.span(&glyphs[0]).badge.as_ref();
+        badge.map_or(0, |badge| badge.padding() * glyphs.iter().map(|it| Cp::from(it.paddings)).sum::<Cp>())
+    }
+}

@@ -2,10 +2,10 @@
 #![no_main]
 
 use galley_model::settings::Languages;
-use galley_model::{Decimal, Fact, Kind, Language, NodeId, Text};
-use galley_transforms::{Environment, Subject, Transforms, from_html};
+use galley_model::{Date, Decimal, Fact, Kind, Language, NodeId, Text};
+use galley_transforms::{Environment, Subject, Symbols, Transforms, from_html};
 
-struct English(Language, Vec<Option<Language>>);
+struct English(Language, Vec<Option<Language>>, Symbols);
 
 impl Environment for English {
     fn language(&self) -> &Language {
@@ -18,6 +18,18 @@ impl Environment for English {
 
     fn number(&self, number: Decimal, _: Option<u32>) -> Text {
         number.to_string().into()
+    }
+
+    fn read_date(&self, text: &str) -> Vec<Date> {
+        Vec::from_iter(text.parse())
+    }
+
+    fn date(&self, _: Date) -> Option<Text> {
+        None
+    }
+
+    fn symbols(&self) -> &Symbols {
+        &self.2
     }
 
     fn phrase(&self, key: &str) -> Option<&str> {
@@ -48,7 +60,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Fact::new("description", 1, [("value", "<p>ß <b>x</b></p>")]),
     ];
     let subject = Subject { item: &"P1".into(), kind: Kind::Product, facts: &facts, silenced: &[] };
-    let environment = English(Language::ENGLISH, languages.preference(&Language::ENGLISH));
+    let environment = English(Language::ENGLISH, languages.preference(&Language::ENGLISH), Symbols::default());
     for id in transforms.names().filter_map(|name| transforms.get(name.as_str())) {
         transforms.evaluate(id, &subject, &environment);
     }

@@ -1,6 +1,8 @@
 //! What the caller provides to the evaluation of a transform.
 
-use galley_model::{Decimal, Fact, Language, NodeId, Text};
+use galley_model::{Date, Decimal, Fact, Language, NodeId, Text};
+
+use crate::Symbols;
 
 /// The language, phrases, links and fact settings of one extraction, which are the same for all its listings.
 pub trait Environment {
@@ -12,7 +14,16 @@ pub trait Environment {
     /// Formats `number` with `places` decimals, or else with those that it has.
     fn number(&self, number: Decimal, places: Option<u32>) -> Text;
 
+    /// Lists the dates that a text may mean: none if it is no date, and several if it is ambiguous.
+    fn read_date(&self, text: &str) -> Vec<Date>;
+
+    /// Formats a date, if the language's way of writing one is known.
+    fn date(&self, date: Date) -> Option<Text>;
+
+    /// Returns a phrase as it was typed, with the tags of its footnotes.
     fn phrase(&self, key: &str) -> Option<&str>;
+
+    fn symbols(&self) -> &Symbols;
 
     /// Returns the first placement and the name of an item, if this catalog has it.
     fn link(&self, item: &str) -> Option<(NodeId, Text)>;

@@ -5,12 +5,13 @@
 //! tests/language/cases/filters.txt.
 
 use galley_model::formula::{self, Role};
-use galley_model::{Diagnostic, Language, Severity, Tag, measure};
+use galley_model::{Barcode, BarcodeKind, Date, Diagnostic, Language, Severity, Tag, measure, quoted};
 
 use crate::buffer::{Mark, TextBuffer};
 use crate::environment::Environment;
 use crate::number::read_number;
 use crate::source::Report;
+use crate::syntax::Reference;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Filter {
@@ -24,16 +25,26 @@ pub(crate) enum Filter {
     Lower,
     /// Replaces an item's id by a link to its listing.
     Link,
+    /// Writes a date as the language does.
+    Date,
+    /// Replaces a value by a code that a scanner reads.
+    Barcode(BarcodeKind),
+    /// Replaces a fact's value by its pictures. The evaluator does that, since it takes the fact and not its text.
+    Symbol,
 }
 
 /// Each filter by the name that templates use.
-const FILTERS: [(&str, Filter); 6] = [
+const FILTERS: [(&str, Filter); 10] = [
     ("number", Filter::Number(None)),
     ("phrase", Filter::Phrase),
     ("formula", Filter::Formula),
     ("upper", Filter::Upper),
     ("lower", Filter::Lower),
     ("link", Filter::Link),
+    ("date", Filter::Date),
+    ("symbol", Filter::Symbol),
+    ("barcode", Filter::Barcode(BarcodeKind::Automatic)),
+    ("qr", Filter::Barcode(BarcodeKind::Qr)),
 ];
 /// The most decimals that a `Decimal` can hold.
 const MAX_DECIMALS: u32 = 28;
@@ -48,8 +59,13 @@ pub(crate) struct Context<'a> {
 }
 
 impl Filter {
-    /// Reads one step of a placeholder, such as `number:2`. `follows_link` says that an earlier step was `link`.
-    pub fn parse(typed: &str, follows_link: bool, report: &Report) -> Result<Self, Diagnostic> {
+    /// Reads one step of a placeholder, such as `number:2`. `earlier` are the filters between it and `reference`.
+    pub fn parse(
+        typed: &str,
+        reference: &Reference,
+        earlier: &[Self],
+        report: &Report,
+    ) -> Result<Self, Diagnostic> {
         let problem = |message: String, remedy: &str| Diagnostic::error("filter-invalid", message, remedy);
         let (name, argument) = match typed.split_once(':') {
             Some((name, argument)) => (name.trim(), Some(argument.trim())),
@@ -60,7 +76,18 @@ impl Filter {
             let remedy = report.suggest(name, names, &format!("the filters are `{}`", names.join("`, `")));
             return Err(problem(format!("there is no filter `{name}`"), &remedy));
         };
-        if follows_link && filter.reads_its_value() {
+        if earlier.iter().any(|it| matches!(it, Self::Symbol | Self::Barcode(_))) {
+            return Err(problem(
+                format!("`{name}` cannot follow a filter that makes a picture"),
+                "remove it",
+            ));
+        }
+        let is_of_fact = matches!(reference, Reference::Fact(_) | Reference::Invalid) && earlier.is_empty();
+        if filter == Self::Symbol && !is_of_fact {
+            let message = "`symbol` needs the value of a fact, as it is stored".to_owned();
+            return Err(problem(message, "write it directly after the fact, as in `{hazard|symbol}`"));
+        }
+        if earlier.contains(&Self::Link) && filter.reads_its_value() {
             return Err(problem(format!("`{name}` cannot follow `link`"), "only `upper` and `lower` can"));
         }
         match (filter, argument) {
@@ -72,6 +99,13 @@ impl Filter {
                     "write it like `number:2`",
                 )),
             },
+            (Self::Barcode(BarcodeKind::Automatic), Some("code128")) => {
+                Ok(Self::Barcode(BarcodeKind::Code128))
+            }
+            (Self::Barcode(BarcodeKind::Automatic), Some(other)) => Err(problem(
+                format!("`barcode` has no argument `{other}`"),
+                "write `barcode` alone, which chooses the code by the value, or `barcode:code128`",
+            )),
             (_, Some(_)) => {
                 Err(problem(format!("`{name}` takes no argument"), &format!("write `{name}` alone")))
             }
@@ -86,6 +120,7 @@ impl Filter {
     pub fn reads_its_value(&self) -> bool {
         match self {
             Self::Number(_) | Self::Phrase | Self::Formula | Self::Link => true,
+            Self::Date | Self::Barcode(_) | Self::Symbol => true,
             Self::Upper | Self::Lower => false,
         }
     }
@@ -109,7 +144,7 @@ impl Filter {
                 None => return unchanged(out, not_a_number(text, "prints as it is")),
             },
             Self::Phrase => match environment.phrase(text) {
-                Some(phrase) => out.push_str(phrase),
+                Some(phrase) => out.push_phrase(phrase),
                 None => {
                     let severity = if is_required { Severity::Error } else { Severity::Warning };
                     return unchanged(
@@ -122,6 +157,21 @@ impl Filter {
                 Some((node, name)) => out.push_marked(Mark::OpenLink(node), &name),
                 None => return Some(unknown_target(text)),
             },
+            Self::Date => match environment.read_date(text)[..] {
+                [] => return unchanged(out, not_a_date(text)),
+                [date] if is_reread => out.push_str(&date.to_string()),
+                [date] => {
+                    let written = environment.date(date);
+                    out.push_str(written.as_deref().unwrap_or(&date.to_string()));
+                    return written.is_none().then(|| no_date_pattern(environment.language()));
+                }
+                [one, other, ..] => return unchanged(out, ambiguous_date(text, one, other)),
+            },
+            Self::Barcode(kind) => match Barcode::new(kind, text) {
+                Ok(barcode) => out.push_marked(Mark::OpenBarcode(Box::new(barcode.clone())), barcode.value()),
+                Err(problem) => return unchanged(out, problem),
+            },
+            Self::Symbol => out.push_mapped(value, TextBuffer::push_str),
             Self::Formula => out.push_mapped(value, write_formula),
             Self::Upper | Self::Lower => out.push_mapped(value, |out, text| {
                 let mut follows_number = false;
@@ -185,6 +235,29 @@ pub(crate) fn not_a_number(text: &str, consequence: &str) -> Diagnostic {
         "transform-not-a-number",
         format!("`{}` is not a number, and {consequence}", shortened(text)),
         "type it like `1234.5`, with any unit or remark in a part of its own",
+    )
+}
+
+fn not_a_date(text: &str) -> Diagnostic {
+    let message = format!("{} is not a date, and prints as it is", quoted(text));
+    Diagnostic::warning("transform-not-a-date", message, "type it like `2027-03-04`")
+}
+
+fn ambiguous_date(text: &str, one: Date, other: Date) -> Diagnostic {
+    Diagnostic::error(
+        "ambiguous-date",
+        format!("{} may be {one} or {other}", quoted(text)),
+        "type it like that, or set `dates` to `day-first`, `month-first` or `year-first` under [data] in galley.toml",
+    )
+}
+
+fn no_date_pattern(language: &Language) -> Diagnostic {
+    Diagnostic::warning(
+        "missing-date-pattern",
+        format!("Galley does not know how `{language}` writes a date, and prints it like 2027-03-04"),
+        format!(
+            "add the phrase `date.pattern` in `{language}`, and `date.months` with twelve names if it has `{{month}}`"
+        ),
     )
 }
 

@@ -2,7 +2,8 @@
 //!
 //! `parse` reads transforms.toml into the types of `syntax`, and `resolve` follows the references between transforms.
 //! `check` compares the result with a project's facts and languages. `evaluate` runs one transform on one listing.
-//! `filter` has everything about filters, and is the place to add one. `html` reads facts that are HTML.
+//! `filter` has everything about filters, and is the place to add one. `html` reads facts that are HTML,
+//! and `symbols` finds the pictures that stand for a value.
 
 mod buffer;
 mod check;
@@ -14,6 +15,7 @@ mod number;
 mod parse;
 mod resolve;
 mod source;
+mod symbols;
 mod syntax;
 
 use galley_model::settings::Languages;
@@ -24,6 +26,7 @@ pub use environment::Environment;
 pub use evaluate::{Atom, Evaluation, PrintedPart, Subject};
 pub use html::from_html;
 pub use number::read_number;
+pub use symbols::{MeaningSource, Symbols, ValueSymbols};
 
 use resolve::Dependencies;
 use source::Source;

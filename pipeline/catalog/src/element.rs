@@ -34,6 +34,14 @@ pub struct Element {
     pub unfinished: bool,
 }
 
+/// What a text is read for, which decides what becomes of its footnotes, symbols and barcodes.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Plain,
+    Full,
+    Headword,
+}
+
 /// Saves memory: most elements have one or two children and attributes, but a vector starts with room for four.
 fn reserve_two<T>(items: &mut Vec<T>) {
     if items.is_empty() {
@@ -99,18 +107,23 @@ impl Element {
         self.children_named(name).next()
     }
 
-    /// All the text inside the element, joined into one line.
+    /// The text inside the element, joined into one line, without its footnotes.
     pub fn plain_text(&self) -> Text {
-        self.on_one_line(false)
+        self.on_one_line(Reading::Plain)
+    }
+
+    /// All that the element says, on one line: its text, its footnotes in parentheses, and the values of its barcodes.
+    pub fn full_text(&self) -> Text {
+        self.on_one_line(Reading::Full)
     }
 
     /// The text for a running head. It is like `plain_text`, but keeps subscript and superscript digits, as
-    /// Unicode's characters for them.
+    /// Unicode's characters for them, and leaves out the meanings of symbols.
     pub fn headword(&self) -> Text {
-        self.on_one_line(true)
+        self.on_one_line(Reading::Headword)
     }
 
-    fn on_one_line(&self, has_small_digits: bool) -> Text {
+    fn on_one_line(&self, reading: Reading) -> Text {
         let is_gap = |c: char| c == '\t' || is_line_end(c);
         if let [Node::Text(text)] = &self.children[..]
             && !text.contains(is_gap)
@@ -118,21 +131,31 @@ impl Element {
             return text.trim_ascii().into();
         }
         let mut all = String::new();
-        self.write_text(has_small_digits, &mut all);
+        self.write_text(reading, &mut all);
         let words = all.split(|c| c == ' ' || is_gap(c)).filter(|word| !word.is_empty());
         words.collect::<Vec<_>>().join(" ").into()
     }
 
-    fn write_text(&self, has_small_digits: bool, all: &mut String) {
-        let start = all.len();
+    fn write_text(&self, reading: Reading, all: &mut String) {
+        let (start, has_small_digits) = (all.len(), reading == Reading::Headword);
+        if reading == Reading::Full && self.name == "Barcode" {
+            all.extend([" ", self.attribute("value").unwrap_or_default(), " "]);
+        }
         for child in &self.children {
             match child {
                 Node::Text(text) => all.push_str(text),
                 Node::Element(table) if table.is_text_table() => table.write_table(all),
+                Node::Element(note) if note.name == "Note" => {
+                    if reading == Reading::Full {
+                        all.extend([" (", &note.full_text(), ")"]);
+                    }
+                }
+                Node::Element(symbol) if symbol.name == "Symbol" && reading == Reading::Headword => {}
                 Node::Element(inner) => {
-                    all.extend(inner.is_block().then_some(' '));
-                    inner.write_text(has_small_digits, all);
-                    all.extend(inner.is_block().then_some(' '));
+                    let space = (inner.is_block() || inner.name == "Symbol").then_some(' ');
+                    all.extend(space);
+                    inner.write_text(reading, all);
+                    all.extend(space);
                 }
             }
         }

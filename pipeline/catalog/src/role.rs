@@ -10,7 +10,7 @@ pub enum Role {
     Section,
     /// A group, a substance or a product.
     Listing,
-    /// A text or a figure that stands among the listings.
+    /// A text, a figure or an insert that stands among the listings.
     Aside,
     /// A cross reference to a listing.
     Reference,
@@ -24,7 +24,7 @@ impl Element {
         match self.name.as_str() {
             "Cover" | "Intro" | "Back" => Some(Role::BookPart),
             "Section" => Some(Role::Section),
-            "Text" | "Figure" => Some(Role::Aside),
+            "Text" | "Figure" | "Insert" => Some(Role::Aside),
             "XRef" => Some(Role::Reference),
             "Letter" => Some(Role::Letter),
             _ => self.attribute("item").or(self.attribute("id")).map(|_| Role::Listing),

@@ -18,6 +18,9 @@ pub fn apply(extraction: &Extraction, listing: &Listing, log: &mut StageLog) {
     log.counts.products += u64::from(listing.kind() == Kind::Product);
     log.counts.packages += listing.packages.len() as u64;
     check_facts(extraction, listing, log);
+    let barcodes = listing.packages.iter().flat_map(|package| printed::barcodes(extraction, package));
+    let problems = barcodes.filter_map(Result::err).chain(missing_insert(extraction, listing));
+    log.problems.extend(problems.map(|problem| problem.for_item(&listing.item.id)));
     let severity = if extraction.plan.settings.fact("image").is_required() {
         Severity::Error
     } else {
@@ -27,6 +30,16 @@ pub fn apply(extraction: &Extraction, listing: &Listing, log: &mut StageLog) {
         let problem = image.check(extraction).map(|problem| problem.with_severity(severity));
         log.problems.extend(problem.map(|problem| problem.for_item(&listing.item.id)));
     }
+}
+
+/// Reports an insert without its file. That is an error, since the pages after it would get other numbers.
+fn missing_insert(extraction: &Extraction, listing: &Listing) -> Option<Diagnostic> {
+    let problem = match printed::insert_file(listing) {
+        _ if listing.kind() != Kind::Insert => return None,
+        Some(file) => printed::check_file(extraction.plan, &file)?,
+        None => printed::missing_image("the insert has no `file`".to_owned()),
+    };
+    Some(problem.with_severity(Severity::Error).in_field("file"))
 }
 
 /// Reports the problems of the listing's own facts and fields.
@@ -72,6 +85,15 @@ fn unprinted_part(
         return Some(Diagnostic::error("required-unprinted", message, "give it its text, or empty the cell"));
     }
     let (what, remedy) = match (field_for(extraction, listing, fact), printed.first()) {
+        _ if listing.kind() == Kind::Insert => {
+            (key.to_string(), "remove it from the insert, which prints nothing but its file".to_owned())
+        }
+        (_, None) if has_no_symbol(extraction, fact) => (
+            key.to_string(),
+            format!(
+                "`{value}` has no symbol, so print it as text too, as `{{{kind}|symbol}} {{{kind}}}` does"
+            ),
+        ),
         // A part that is merely left out prints in a field of its own, so this one looks private or shows nothing.
         (_, Some((other, _))) => (
             format!("`{part}` of {key}"),
@@ -95,12 +117,21 @@ fn unprinted_part(
 /// Whether this is an unset flag, such as `flammable = no`. It is right that a rule prints nothing for it.
 fn is_unset_flag(extraction: &Extraction, fact: &Fact, value: &str) -> bool {
     status::parse_flag(value) == Some(false)
-        && extraction.plan.field_list.all().any(|field| field.tests.contains(&fact.kind))
+        && (extraction.plan.field_list.all().any(|field| field.tests.contains(&fact.kind))
+            || has_no_symbol(extraction, fact))
+}
+
+/// Whether the settings say that a value of the fact has no symbol.
+fn has_no_symbol(extraction: &Extraction, fact: &Fact) -> bool {
+    let mut entries = (0..fact.parts.len()).filter_map(|part| extraction.locale.symbols.find(fact, part));
+    entries.any(|entry| entry.symbols.is_empty())
 }
 
 fn unprinted(extraction: &Extraction, listing: &Listing, fact: &Fact) -> Option<Diagnostic> {
     if listing.fields.iter().any(|field| field.prints(fact))
         || extraction.has_suppressed_field_reading(listing, &fact.kind)
+        || listing.kind() == Kind::Insert
+        || has_no_symbol(extraction, fact)
     {
         return None;
     }

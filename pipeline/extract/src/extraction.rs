@@ -20,6 +20,8 @@ pub struct Extraction<'a> {
     pub(crate) locale: &'a Locale,
     /// Whether this makes an edition's cover, introduction and back pages, and not the catalog.
     pub(crate) is_front: bool,
+    /// Whether negative numbers get a minus sign. Files that other programs read keep the hyphen.
+    pub(crate) has_minus_signs: bool,
     /// Whether links are resolved. It is off while a listing is only looked up, so that one lookup cannot cause
     /// another.
     pub(crate) follows_links: bool,
@@ -37,6 +39,7 @@ impl<'a> Extraction<'a> {
             outline,
             locale,
             is_front: false,
+            has_minus_signs: true,
             follows_links: true,
             checks_expectations: true,
             depends_on_base: None,

@@ -50,6 +50,7 @@ pub use live::inspect::{Inspected, inspect_listing};
 pub use log::{Counts, Event, Stage, StageLog};
 pub use outline::Outline;
 pub use plan::locale::Locale;
+pub use plan::selectors::{SelectedName, Selectors};
 pub use plan::stylesheets::Stylesheets;
 pub use plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
 pub use prices::{PriceCounts, PriceEnd, Pricing, PrintedSkus, Tabs};

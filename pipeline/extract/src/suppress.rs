@@ -103,14 +103,15 @@ fn check_expectation(extraction: &Extraction, listing: &Listing, rule: &Rule) ->
     let document = as_document(&extraction, &original, &original.facts, &original.fields);
     let nodes = rule.xpath.select(&document).unwrap_or_default();
 
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+    // People type a hyphen for the minus sign that a field prints.
+    let squeeze = |text: &str| text.split_whitespace().collect::<String>().replace('−', "-");
     let whole = nodes.iter().map(|node| node.string_value()).collect::<Vec<_>>().join(" ");
     // People copy a fact's text, and not the `about` that ends its element.
     let said = nodes.iter().map(|node| match identify(*node, original.facts.len(), 0) {
         Ok(Match::Fact(fact, None)) => {
             original.facts[fact].content().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" ")
         }
-        _ => node.string_value().into_owned(),
+        _ => markup::text_of(*node),
     });
     let said = said.collect::<Vec<_>>().join(" ");
     if nodes.is_empty() || [&whole, &said].iter().any(|text| squeeze(text) == squeeze(expected)) {

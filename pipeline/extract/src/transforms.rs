@@ -2,12 +2,14 @@
 
 use std::hash::BuildHasher;
 
-use galley_model::{Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Tag, Text};
-use galley_transforms::{Environment, Subject};
+use galley_model::{Date, Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Tag, Text};
+use galley_tabular::cell::date::Dates;
+use galley_transforms::{Environment, Subject, Symbols};
 use rustc_hash::FxBuildHasher;
 use smallvec::smallvec;
 
 use crate::extraction::Extraction;
+use crate::listing::symbols::{is_symbol, unknown_symbol, with_symbols, without_repeats, wordings};
 use crate::listing::{Atom, FactKey, Field, Listing, fact_text};
 use crate::plan::field_list::{FieldDefinition, FieldIndex, FieldSource, is_built_in};
 
@@ -31,7 +33,7 @@ pub fn evaluate(
     facts: &[Fact],
     wanted: impl Fn(&FieldDefinition) -> bool,
 ) -> Vec<Field> {
-    if listing.kind() == Kind::Xref {
+    if matches!(listing.kind(), Kind::Insert | Kind::Xref) {
         return Vec::new();
     }
     let field_list = &extraction.plan.field_list;
@@ -92,7 +94,12 @@ fn one_field(
         Field { text: result.text, atoms: atoms.collect(), problems: result.problems, ..Field::new(number) };
     let mut printed = result.parts;
     printed.sort_by_key(|it| (it.fact, it.part));
-    printed.dedup_by_key(|it| (it.fact, it.part));
+    // A part that prints twice has to keep only its first wording, unless it has symbols, which all have to print.
+    let symbols = &extraction.locale.symbols;
+    printed.dedup_by(|a, b| {
+        (a.fact, a.part) == (b.fact, b.part)
+            && (a.wording == b.wording || !symbols.has_type(subject.facts[a.fact].kind.as_str()))
+    });
     for parts in printed.chunk_by(|a, b| a.fact == b.fact) {
         let fact = &subject.facts[parts[0].fact];
         made.note_omitted(fact, |part| parts.iter().any(|it| it.part == part));
@@ -112,7 +119,7 @@ fn untransformed_field(
     field: &FieldDefinition,
     is_wanted: impl Fn(&Fact, usize) -> bool,
 ) -> Option<Field> {
-    let (kind, mut made) = (field.name.as_str(), Field::new(number));
+    let (kind, mut made, mut pictures) = (field.name.as_str(), Field::new(number), Vec::new());
     for fact in subject.facts.iter().filter(|fact| fact.kind == *kind) {
         let parts = field.parts_of(fact).filter(|part| is_wanted(fact, *part));
         if parts.clone().next().is_none() {
@@ -120,16 +127,22 @@ fn untransformed_field(
         }
         let print = fact_text::with_names(extraction, fact, parts.clone());
         made.atoms.push(Atom { print: FxBuildHasher.hash_one(&print), facts: smallvec![FactKey::of(fact)] });
+        let unknown = unknown_symbol(extraction, fact, parts.clone());
+        made.problems.extend(unknown.map(|problem| problem.for_item(subject.item).in_field(kind)));
         made.note_omitted(fact, |part| parts.clone().any(|it| it == part));
         for part in parts.filter(|part| extraction.plan.requires(fact, *part)) {
-            match fact_text::characters(&fact_text::of_part(extraction, fact, part)) {
+            match wordings(with_symbols(extraction, fact, part)) {
                 // Its HTML hides all of it.
                 said if said.is_empty() => made.omitted.push((FactKey::of(fact), fact.parts[part].0.clone())),
-                said => made.required.push((fact.kind.clone(), said)),
+                said => made.required.extend(said.into_iter().map(|it| (fact.kind.clone(), it))),
             }
         }
+        let print = without_repeats(print, &mut pictures);
         match field.source {
             _ if made.text.is_empty() || print.is_empty() => {}
+            _ if made.text.inlines().last().into_iter().chain(print.inlines().first()).all(is_symbol) => {
+                made.text.push_str(" ")
+            }
             _ if made.text.inlines().last().into_iter().chain(print.inlines().first()).any(is_block) => {}
             FieldSource::OwnText => made.text.break_line(),
             _ if has_lines(&made.text) || has_lines(&print) => made.text.break_line(),
@@ -145,7 +158,7 @@ fn untransformed_field(
         return None;
     }
     if field.source.is_labelled() {
-        made.text = extraction.locale.labelled(extraction.locale.label(kind, &field.label).into(), made.text);
+        made.text = extraction.locale.labelled(extraction.locale.rich_label(kind, &field.label), made.text);
     }
     Some(made)
 }
@@ -168,11 +181,24 @@ impl Environment for Extraction<'_> {
     }
 
     fn number(&self, number: Decimal, places: Option<u32>) -> Text {
-        self.locale.numbers.format(number, places)
+        let text = self.locale.numbers.format(number, places);
+        if self.has_minus_signs && number.is_sign_negative() { text.replace('-', "−").into() } else { text }
+    }
+
+    fn read_date(&self, text: &str) -> Vec<Date> {
+        Dates::new(self.plan.settings.data.dates).read(text).into_iter().map(|(_, date)| date).collect()
+    }
+
+    fn date(&self, date: Date) -> Option<Text> {
+        Some(self.locale.dates.as_ref()?.format(date))
+    }
+
+    fn symbols(&self) -> &Symbols {
+        &self.locale.symbols
     }
 
     fn phrase(&self, key: &str) -> Option<&str> {
-        self.locale.phrases.get(key)
+        self.locale.typed_phrase(key)
     }
 
     fn link(&self, item: &str) -> Option<(NodeId, Text)> {

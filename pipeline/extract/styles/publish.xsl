@@ -33,6 +33,7 @@
       <xsl:when test="@kind = 'group'"><GroupListing><xsl:call-template name="listing"/></GroupListing></xsl:when>
       <xsl:when test="@kind = 'section'"><Section><xsl:call-template name="listing"/></Section></xsl:when>
       <xsl:when test="@kind = 'text'"><Text><xsl:call-template name="listing"/></Text></xsl:when>
+      <xsl:when test="@kind = 'insert'"><Insert><xsl:call-template name="insert"/></Insert></xsl:when>
       <xsl:otherwise><Figure><xsl:call-template name="listing"/></Figure></xsl:otherwise>
     </xsl:choose>
   </xsl:template>
@@ -42,6 +43,11 @@
     <xsl:attribute name="id"><xsl:value-of select="@node"/></xsl:attribute>
     <xsl:copy-of select="@item | @sort | @placement"/>
     <xsl:apply-templates select="node()[not(@seq or self::text())]"/>
+  </xsl:template>
+
+  <xsl:template name="insert">
+    <xsl:attribute name="id"><xsl:value-of select="@node"/></xsl:attribute>
+    <xsl:copy-of select="@item | @sort | @placement | @file"/>
   </xsl:template>
 
   <xsl:template name="reference">
@@ -61,6 +67,10 @@
     <Key><xsl:copy-of select="@*"/></Key>
   </xsl:template>
 
+  <xsl:template match="style-fact">
+    <Fact><xsl:copy-of select="@*"/></Fact>
+  </xsl:template>
+
   <xsl:template match="print-image">
     <Image><xsl:copy-of select="@*"/><xsl:apply-templates/></Image>
   </xsl:template>
@@ -74,10 +84,10 @@
   </xsl:template>
 
   <xsl:template match="package">
-    <Package sku="{@sku}"><xsl:value-of select="@print-size"/><PriceRef sku="{@sku}"/></Package>
+    <Package sku="{@sku}"><xsl:value-of select="@print-size"/><xsl:copy-of select="Barcode"/><PriceRef sku="{@sku}"/></Package>
   </xsl:template>
 
-  <xsl:template match="i | b | sub | sup | br | p | ul | ol | li | Link">
+  <xsl:template match="i | b | sub | sup | br | p | ul | ol | li | Link | Symbol | Barcode | Note">
     <xsl:copy><xsl:copy-of select="@*"/><xsl:apply-templates/></xsl:copy>
   </xsl:template>
 

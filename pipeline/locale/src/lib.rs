@@ -1,6 +1,7 @@
 //! What differs by language and country: filing orders, capitals, number and price formats, and Galley's own words.
 
 mod case;
+mod date;
 mod filing;
 mod number;
 mod price;
@@ -8,6 +9,7 @@ mod quantity;
 mod words;
 
 pub use case::{Capitals, Case, change_case};
+pub use date::DateFormat;
 pub use filing::{Filing, SortKey};
 pub use number::NumberFormat;
 pub use price::PriceFormat;

@@ -62,6 +62,9 @@ pub struct Fact {
     pub parts: SmallVec<[(PartName, Text); 2]>,
     /// Whether the text was typed for one language, so that its decimal marks print unchanged.
     pub is_verbatim: bool,
+    /// The part `value` in all its languages, starting with the default one. It is kept only for a type whose values
+    /// choose a symbol or a style, which has to be the same in every edition.
+    pub translations: Box<[Text]>,
 }
 
 impl Fact {
@@ -74,7 +77,7 @@ impl Fact {
 
     pub fn new<'a>(kind: &str, seq: u32, parts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let parts = parts.into_iter().map(|(part, text)| (part.into(), text.into())).collect();
-        Self { kind: kind.into(), seq, parts, is_verbatim: false }
+        Self { kind: kind.into(), seq, parts, is_verbatim: false, translations: Box::default() }
     }
 
     pub fn part(&self, name: &str) -> Option<&str> {

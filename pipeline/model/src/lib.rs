@@ -2,6 +2,7 @@
 //!
 //! Every other crate depends on this one. Only the module `file` does I/O.
 
+pub mod barcode;
 mod codes;
 pub mod currency;
 mod diagnostic;
@@ -26,6 +27,7 @@ pub use chrono::NaiveDate as Date;
 pub use compact_str::CompactString as Text;
 pub use rust_decimal::Decimal;
 
+pub use barcode::{Barcode, BarcodeKind, Symbology};
 pub use codes::{Country, Currency, InvalidValue, Language};
 pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Place, Severity, closest, quoted};
 pub use fact::{Fact, FactInfo, FactValue};
@@ -35,7 +37,7 @@ pub use money::{Money, plain_decimal};
 pub use records::*;
 pub use settings::Settings;
 pub use symbol_font::SymbolFont;
-pub use text::{Inline, Numerals, RichText, TableCell, Tag, is_line_end};
+pub use text::{Inline, Numerals, RichText, Symbol, TableCell, Tag, is_line_end};
 pub use translatable::{Stale, TextKey, Translatable, has_words, is_stale};
 
 /// Locks a mutex even if it is poisoned, so that one task's panic does not make every later user of the mutex fail.

@@ -142,6 +142,37 @@ pub fn with_decimal_mark(text: &str, mark: char) -> Option<Text> {
     (done > 0).then(|| marked + &text[done..])
 }
 
+/// Rewrites a bare number or a measure with a minus sign for each hyphen that makes a number negative. Returns `None` if
+/// there is none. A hyphen between two numbers joins a range, and stays.
+pub fn with_minus_signs(text: &str) -> Option<Text> {
+    let is_sign = |at: usize, is_first: bool| {
+        let follows_mark = |c: char| SIGNS.contains(c) || SEPARATORS.contains(c);
+        let before = &text[..at];
+        before.is_empty()
+            || (is_first && before.ends_with(char::is_whitespace))
+            || before.trim_end().ends_with(follows_mark)
+    };
+    // This spares most values, such as the code `65-85-0`, the search for their numbers.
+    if text.len() > MAX_BYTES || !text.match_indices('-').any(|(at, _)| is_sign(at, true)) {
+        return None;
+    }
+    let is_bare = text.strip_prefix('-').is_some_and(|digits| {
+        let is_padded = digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+        digits.starts_with(|c: char| c.is_ascii_digit())
+            && number_length(digits) == digits.len()
+            && !is_padded
+    });
+    let numbers = if is_bare { smallvec::smallvec![1..text.len()] } else { numbers(text)? };
+    let (mut signed, mut done) = (Text::default(), 0);
+    for (position, number) in numbers.into_iter().enumerate() {
+        if text[..number.start].ends_with('-') && is_sign(number.start - 1, position == 0) {
+            signed.extend([&text[done..number.start - 1], "−"]);
+            done = number.start;
+        }
+    }
+    (done > 0).then(|| signed + &text[done..])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,6 +194,28 @@ mod tests {
             ("Fr. 12.50", "Fr. 12,50"),
         ] {
             assert_eq!(with_decimal_mark(stored, ',').as_deref(), Some(printed));
+        }
+    }
+
+    #[test]
+    fn only_the_sign_of_a_number_becomes_a_minus() {
+        for (stored, printed) in [
+            ("-95", "−95"),
+            ("-0,5", "−0,5"),
+            ("-20 °C", "−20 °C"),
+            ("min. -20 °C", "min. −20 °C"),
+            ("≤-18 °C", "≤−18 °C"),
+            ("-20…-10 °C", "−20…−10 °C"),
+            ("-20 - -10 °C", "−20 - −10 °C"),
+            ("-20-60 °C", "−20-60 °C"),
+            ("+0.1/-0.2 mm", "+0.1/−0.2 mm"),
+        ] {
+            assert_eq!(with_minus_signs(stored).as_deref(), Some(printed));
+        }
+        for text in
+            ["A-95", "10-20 °C", "10 - 20 °C", "10 -20 °C", "65-85-0", "-01", "-", "-2-ol", "12,- €", "-8 AN"]
+        {
+            assert_eq!(with_minus_signs(text), None, "{text}");
         }
     }
 

@@ -53,6 +53,7 @@ keywords! {
         Product = "product",
         Text = "text",
         Image = "image",
+        Insert = "insert",
         Xref = "xref",
     }
 
@@ -103,6 +104,11 @@ keywords! {
 impl Kind {
     pub fn is_leaf(self) -> bool {
         self >= Self::Product
+    }
+
+    /// Whether an item of this kind stands by its `seq` even where its siblings are filed by name.
+    pub fn is_numbered(self) -> bool {
+        matches!(self, Self::Text | Self::Image | Self::Insert)
     }
 
     /// Whether an item of this kind may be the parent of `child`. A section holds anything, and other parents hold only

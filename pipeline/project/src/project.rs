@@ -5,12 +5,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use galley_extract::{Fragment, Instructions, Stylesheets};
+use galley_extract::{Fragment, Instructions, SelectedName, Selectors, Stylesheets};
 use galley_model::file::read_text;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, FactType, Fingerprint, Place, Settings, xml};
 use galley_store::Store;
 use galley_transforms::Transforms;
+use galley_typeset::NameKind;
 
 use crate::lost_edits;
 
@@ -67,8 +68,8 @@ impl Project {
         lost_edits::check(self, &store).map(|()| store)
     }
 
-    /// Reads the transforms, fragments and stylesheets. The fingerprint covers all but the stylesheets, whose inputs
-    /// are known only once they have run.
+    /// Reads the transforms, fragments, stylesheets and selectors. The fingerprint covers all but the stylesheets,
+    /// whose inputs are known only once they have run.
     pub fn instructions(&self) -> Result<(Instructions, Fingerprint), Diagnostics> {
         let mut problems = Diagnostics::default();
         let transforms = problems.keep(self.transforms());
@@ -78,8 +79,12 @@ impl Project {
         else {
             return Err(problems);
         };
-        let fingerprint = Fingerprint::of(&(self.settings.source(), source, &fragments));
-        Ok((Instructions { settings: self.settings.clone(), transforms, fragments, style }, fingerprint))
+        let selectors = self.selectors();
+        let fingerprint = Fingerprint::of(&(self.settings.source(), source, &fragments, &selectors));
+        Ok((
+            Instructions { settings: self.settings.clone(), transforms, fragments, style, selectors },
+            fingerprint,
+        ))
     }
 
     pub fn transforms(&self) -> Result<(Transforms, String), Diagnostics> {
@@ -90,6 +95,24 @@ impl Project {
         }
         let source = read_text(&path, TRANSFORMS)?;
         Ok((Transforms::parse(TRANSFORMS, &source)?, source))
+    }
+
+    /// What the page style's selectors name in the data. The typesetter reports a style that cannot be read.
+    fn selectors(&self) -> Selectors {
+        let (folder, page) = (&self.folder, &self.settings.page);
+        let facts = galley_typeset::selected_facts(folder, page).into_iter();
+        let names = galley_typeset::selected_names(folder, page).into_iter().map(|it| {
+            let name = match it.kind {
+                NameKind::Fact => SelectedName::FactType(it.name),
+                NameKind::Field => SelectedName::Field(it.name),
+                NameKind::Item => SelectedName::Item(it.name),
+            };
+            (name, it.place)
+        });
+        Selectors {
+            facts: facts.map(|it| (FactType::new(it.kind), it.value)).collect(),
+            names: names.collect(),
+        }
     }
 
     fn fragments(&self) -> Result<Vec<Fragment>, Diagnostics> {

@@ -169,8 +169,8 @@ impl Evaluator<'_> {
                 let before = self.checkpoint();
                 let has_value =
                     self.with_reread(true, |evaluator| evaluator.placeholder(placeholder, current));
-                let value =
-                    has_value.then(|| Value::Data(self.buffer.split_off(before.buffer).text().into()));
+                let value = (has_value && !self.is_void(before))
+                    .then(|| Value::Data(self.buffer.split_off(before.buffer).text().into()));
                 self.restore(before);
                 value
             }

@@ -5,12 +5,13 @@
 //! records which parts of which facts were printed, which de-duping and the check of required facts rely on.
 
 mod condition;
+mod symbol;
 
 use galley_model::limits::VALUE_BYTES;
-use galley_model::{Diagnostic, Diagnostics, Fact, ItemId, Kind, RichText, Text};
+use galley_model::{Diagnostic, Diagnostics, Fact, ItemId, Kind, RichText, Tag, Text};
 use smallvec::SmallVec;
 
-use crate::buffer::{Mark, Position, TextBuffer};
+use crate::buffer::{Mark, Position, Printing, TextBuffer};
 use crate::filter::{self, Filter};
 use crate::parse::over_limit;
 use crate::syntax::{ByLanguage, FactReference, Piece, Placeholder, Reference, Rule, Template, Transform};
@@ -69,6 +70,7 @@ type CurrentFact = Option<usize>;
 struct Checkpoint {
     buffer: Position,
     printed: usize,
+    pictures: usize,
 }
 
 struct Evaluator<'a> {
@@ -78,6 +80,9 @@ struct Evaluator<'a> {
     buffer: TextBuffer,
     /// The parts of facts that the buffer prints.
     printed: SmallVec<[PrintedPart; 4]>,
+    /// The files of the symbols that the buffer prints outside footnotes.
+    pictures: Vec<Text>,
+    is_in_note: bool,
     atoms: Vec<Atom>,
     problems: Vec<Diagnostic>,
     template_runs: usize,
@@ -99,6 +104,8 @@ pub(crate) fn field(
         environment,
         buffer: TextBuffer::default(),
         printed: SmallVec::new(),
+        pictures: Vec::new(),
+        is_in_note: false,
         atoms: Vec::new(),
         problems: Vec::new(),
         template_runs: 0,
@@ -148,7 +155,7 @@ impl<'a> Evaluator<'a> {
             let last = self.choose(last).map_or(DEFAULT_JOIN, Text::as_str);
             self.buffer.replace(start, end, last);
         }
-        join_state.has_result
+        join_state.has_result || join_state.has_repeats
     }
 
     fn run_choices(
@@ -181,12 +188,36 @@ impl<'a> Evaluator<'a> {
                 None => self.entry(id, rule, template, current, makes_atoms),
             };
             if has_result {
-                join_state.latest = join_state.has_result.then_some((before.buffer, start));
-                join_state.has_result = true;
+                self.keep_result(transform, before.buffer, start, join_state);
             } else {
                 self.restore(before);
             }
         }
+    }
+
+    /// Settles the separator between `before` and `start`, in front of a result. Repeated symbols need none, and a
+    /// space stands between symbols unless the transform has a `join`.
+    fn keep_result(
+        &mut self,
+        transform: &Transform,
+        before: Position,
+        start: Position,
+        state: &mut JoinState,
+    ) {
+        let printing =
+            if self.pictures.is_empty() { Printing::Text } else { self.buffer.printing_from(start) };
+        if printing == Printing::Nothing {
+            self.buffer.replace(before, start, "");
+            state.has_repeats = true;
+            return;
+        }
+        let follows_symbols = std::mem::replace(&mut state.ends_in_symbols, printing == Printing::Symbols);
+        let mut end = start;
+        if follows_symbols && state.ends_in_symbols && transform.join.is_none() {
+            end = self.buffer.replace(before, start, " ");
+        }
+        state.latest = state.has_result.then_some((before, end));
+        state.has_result = true;
     }
 
     fn entry(
@@ -198,7 +229,8 @@ impl<'a> Evaluator<'a> {
         is_atom: bool,
     ) -> bool {
         let start = self.checkpoint();
-        if !self.template(template, current) || self.buffer.is_blank_from(start.buffer) {
+        if !self.template(template, current) || self.buffer.is_blank_from(start.buffer) || self.is_void(start)
+        {
             return false;
         }
         if let Some(condition) = &rule.when {
@@ -239,14 +271,19 @@ impl<'a> Evaluator<'a> {
             Piece::Placeholder(placeholder) => self.placeholder(placeholder, current),
             Piece::Optional(inner) => {
                 let before = self.checkpoint();
-                if !(self.facts_are_present(inner, current) && self.template(inner, current)) {
+                if !(self.facts_are_present(inner, current) && self.template(inner, current))
+                    || self.is_void(before)
+                {
                     self.restore(before);
                 }
                 true
             }
             Piece::Tagged(tag, inner) => {
                 self.buffer.mark(Mark::Open(*tag));
+                let was_in_note = self.is_in_note;
+                self.is_in_note |= *tag == Tag::Note;
                 let is_complete = self.template(inner, current);
+                self.is_in_note = was_in_note;
                 self.buffer.mark(Mark::Close);
                 is_complete
             }
@@ -254,6 +291,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn placeholder(&mut self, placeholder: &Placeholder, current: CurrentFact) -> bool {
+        if let (Reference::Fact(fact), [Filter::Symbol]) = (&placeholder.reference, &placeholder.filters[..])
+        {
+            return self.write_symbols(fact, current);
+        }
         let (start, filters, was_key) = (self.checkpoint(), &placeholder.filters, self.is_key);
         self.is_key |= filters.iter().any(Filter::reads_its_value);
         match &placeholder.reference {
@@ -311,7 +352,7 @@ impl<'a> Evaluator<'a> {
         let (fact, start) = (&self.subject.facts[index], self.buffer.end());
         let wording = if self.is_reread || self.is_key { None } else { self.environment.wording(fact, part) };
         match wording {
-            Some(wording) => self.buffer.push_str(&wording),
+            Some(wording) => self.buffer.push_phrase(&wording),
             None if self.environment.is_markup(fact.kind.as_str()) || Fact::is_html(&fact.parts[part].1) => {
                 self.buffer.push_rich(&from_html(&fact.parts[part].1))
             }
@@ -357,12 +398,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { buffer: self.buffer.end(), printed: self.printed.len() }
+        Checkpoint { buffer: self.buffer.end(), printed: self.printed.len(), pictures: self.pictures.len() }
     }
 
     fn restore(&mut self, checkpoint: Checkpoint) {
         self.buffer.truncate(checkpoint.buffer);
         self.printed.truncate(checkpoint.printed);
+        self.pictures.truncate(checkpoint.pictures);
     }
 }
 
@@ -371,5 +413,9 @@ impl<'a> Evaluator<'a> {
 #[derive(Default)]
 struct JoinState {
     has_result: bool,
+    /// Whether there was a result of nothing but repeated symbols. It counts as printed, but needs no separator.
+    has_repeats: bool,
+    /// Whether the latest result is nothing but symbols.
+    ends_in_symbols: bool,
     latest: Option<(Position, Position)>,
 }

@@ -28,13 +28,10 @@ impl Parser<'_, '_> {
             self.report.add(span.clone(), problem);
             Reference::Invalid
         });
-        let (mut filters, mut is_link) = (Vec::new(), false);
+        let mut filters = Vec::new();
         for step in steps {
-            match Filter::parse(step, is_link, self.report) {
-                Ok(filter) => {
-                    is_link |= filter == Filter::Link;
-                    filters.push(filter);
-                }
+            match Filter::parse(step, &reference, &filters, self.report) {
+                Ok(filter) => filters.push(filter),
                 Err(problem) => self.report.add(literal.span_of(step), problem),
             }
         }

@@ -8,11 +8,12 @@ use crate::source::Span;
 use crate::syntax::{Piece, Template};
 
 const SPECIAL: [char; 6] = ['[', ']', '{', '}', '<', '\\'];
-const TAGS: [Tag; 8] = [
+const TAGS: [Tag; 9] = [
     Tag::Italic,
     Tag::Bold,
     Tag::Subscript,
     Tag::Superscript,
+    Tag::Note,
     Tag::Header1,
     Tag::Header2,
     Tag::Header3,
@@ -148,6 +149,13 @@ impl Reader<'_, '_, '_> {
     fn begin(&mut self, opener: Opener, typed: &str) {
         if opener.is_header() && self.open.iter().any(|open| open.opener.is_header()) {
             self.mistake(typed, "one header tag cannot hold another", "put them side by side");
+        }
+        if self.open.iter().any(|open| open.opener == Opener::Tag(Tag::Note)) {
+            if opener == Opener::Tag(Tag::Note) {
+                self.mistake(typed, "one note cannot hold another", "put them side by side");
+            } else if opener.is_header() {
+                self.mistake(typed, "a note cannot hold a header tag", "put the note inside the header tag");
+            }
         }
         let before = std::mem::take(&mut self.pieces);
         self.open.push(Open { opener, span: self.literal.span_of(typed), before });

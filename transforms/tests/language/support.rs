@@ -1,10 +1,17 @@
 //! A small world for transforms to run in.
 
+use std::sync::LazyLock;
+
 use galley_model::settings::Languages;
-use galley_model::{Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Tag, Text};
-use galley_transforms::{Environment, Evaluation, Subject, TransformId, Transforms};
+use galley_model::{Date, Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Settings, Tag, Text};
+use galley_transforms::{Environment, Evaluation, Subject, Symbols, TransformId, Transforms};
 
 pub const FILE: &str = "transforms.toml";
+
+static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    let symbols = "H225 = 'fire.svg', H226 = 'fire.svg', H241 = ['bomb.svg', 'fire.svg'], H301 = 'skull.svg', H412 = []";
+    Settings::parse(&format!("format = 1\nfacts.ghs.symbols = {{ {symbols} }}")).unwrap()
+});
 
 /// English is the default language, and Catalan falls back on Spanish.
 pub fn languages() -> Languages {
@@ -35,7 +42,8 @@ pub fn first(transforms: &Transforms) -> TransformId {
 /// Runs the file's first transform on the product `P1`.
 pub fn run(transforms: &Transforms, language: &str, facts: &[Fact], silenced: &[TransformId]) -> Evaluation {
     let language: Language = language.parse().unwrap();
-    let world = World { preference: languages().preference(&language), language };
+    let symbols = Symbols::new(&SETTINGS, |key| (key == "symbol.fire.svg").then_some("Fire"), |_, _| {});
+    let world = World { preference: languages().preference(&language), language, symbols };
     let subject = Subject { item: &"P1".into(), kind: Kind::Product, facts, silenced };
     transforms.evaluate(first(transforms), &subject, &world)
 }
@@ -51,6 +59,8 @@ pub fn show(text: &RichText) -> String {
             format!("<{0}{attributes}>{1}</{0}>", tag.name(), show(content))
         }
         Inline::Link(_, name) => format!("<Link>{name}</Link>"),
+        Inline::Symbol(symbol) => format!("<Symbol {}>{}</Symbol>", symbol.file, symbol.meaning),
+        Inline::Barcode(code) => format!("<Barcode {} {}/>", code.symbology().as_str(), code.value()),
     };
     text.inlines().iter().map(show_inline).collect()
 }
@@ -58,6 +68,7 @@ pub fn show(text: &RichText) -> String {
 struct World {
     language: Language,
     preference: Vec<Option<Language>>,
+    symbols: Symbols,
 }
 
 impl Environment for World {
@@ -73,10 +84,24 @@ impl Environment for World {
         galley_locale::NumberFormat::new(&self.language).format(number, places)
     }
 
+    fn read_date(&self, text: &str) -> Vec<Date> {
+        ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"].iter().flat_map(|it| Date::parse_from_str(text, it)).collect()
+    }
+
+    fn date(&self, date: Date) -> Option<Text> {
+        let phrases = galley_locale::Phrases::new(&[], &languages(), &self.language);
+        Some(galley_locale::DateFormat::new(&self.language, &phrases)?.format(date))
+    }
+
+    fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
     fn phrase(&self, key: &str) -> Option<&str> {
         match (key, self.language.primary()) {
             ("grade.dry", "de") => Some("wasserfrei"),
             ("grade.dry", _) => Some("anhydrous"),
+            ("organic", _) => Some("organic<note>Certified by <i>Eco</i></note>"),
             ("tricky", _) => Some("<b>{x}</b>"),
             _ => None,
         }

@@ -31,6 +31,10 @@ pub enum NewNode {
         file: String,
         caption: Option<String>,
     },
+    /// `file` is a PDF or a picture under images/.
+    Insert {
+        file: String,
+    },
     Xref {
         name: String,
         target: ItemId,
@@ -92,6 +96,7 @@ impl NewNode {
             Self::Group { name } => (Kind::Group, vec![("name", name)]),
             Self::Text { name, text } => (Kind::Text, vec![("text", text), ("name", given(name))]),
             Self::Image { file, caption } => (Kind::Image, vec![("file", file), ("caption", given(caption))]),
+            Self::Insert { file } => (Kind::Insert, vec![("file", file)]),
             Self::Xref { name, target } => (Kind::Xref, vec![("name", name), ("target", target.as_str())]),
         }
     }

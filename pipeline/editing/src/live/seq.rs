@@ -48,7 +48,7 @@ pub fn free_seq(
     if let Some(before) = before {
         view.entry(&Placement { item: before.clone(), parent: Some(parent.clone()) })?;
     }
-    let is_numbered = |kind| sort == Sort::Manual || matches!(kind, Kind::Text | Kind::Image);
+    let is_numbered = |kind: Kind| sort == Sort::Manual || kind.is_numbered();
     if !is_numbered(kind) {
         return Ok(None);
     }

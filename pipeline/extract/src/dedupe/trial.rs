@@ -124,7 +124,9 @@ pub fn attempt(
     for moved in children_after {
         record(parent, &moved, log);
         let child = &mut parent.children[moved.child];
-        take_facts(&mut child.facts, &moved.positions);
+        let taken = take_facts(&mut child.facts, &moved.positions).into_iter();
+        let selectors = &extraction.plan.instructions.selectors;
+        child.unprinted.extend(taken.filter(|fact| selectors.has_type(fact.kind.as_str())));
         replace(&mut child.fields, is_stale, moved.fields);
     }
     parent.facts = facts;

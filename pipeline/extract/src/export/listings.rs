@@ -143,9 +143,12 @@ fn children_of(extraction: &Extraction, nodes: &[Node], sort: Sort, log: &mut St
     })
 }
 
-/// Converts a listing and all beneath it. A cross reference whose target is gone gives nothing.
+/// Converts a listing and all beneath it. An insert, or a cross reference whose target is gone, gives nothing.
 fn convert(extraction: &Extraction, listing: &Listing, log: &mut StageLog) -> Option<TreeListing> {
     let (node, kind) = (listing.node, listing.kind());
+    if kind == Kind::Insert {
+        return None;
+    }
     let (letter, fields, terms, aliases, images, packages, target, children) = Default::default();
     let (item, is_repeat, name) =
         (listing.item.id.clone(), node.is_repeat, printed::name(extraction, listing));

@@ -97,6 +97,7 @@ impl ProductList {
         store: &Transaction,
         warnings: &mut Diagnostics,
     ) -> Result<Self, Diagnostics> {
+        let extraction = &Extraction { has_minus_signs: false, ..*extraction };
         let (positions, log) = Default::default();
         let are_images_required = extraction.plan.required("image").is_some();
         let list = Self { are_images_required, ..Self::default() };

@@ -205,6 +205,12 @@ impl<'a> LanguageChooser<'a> {
                     || measure::with_decimal_mark(it.value, ',').is_some())
         };
         fact.is_verbatim = !language.is_empty() && values.iter().any(is_own_number);
+        if values.iter().any(is_tagged) && self.extraction.plan.looks_up_values(values[0].kind) {
+            let languages = &self.extraction.plan.settings.languages;
+            let mut texts = Vec::from_iter(values.iter().filter(|it| it.part == PartName::VALUE.as_str()));
+            texts.sort_by_key(|it| !languages.is_source(it.language));
+            fact.translations = texts.into_iter().map(|it| it.value.into()).collect();
+        }
         if fact.parts.len() > 1 {
             let order = self.extraction.plan.part_orders.get(&fact.kind).map_or(&[][..], Vec::as_slice);
             // `value` leads and `about` closes, however the rows were ordered.

@@ -52,6 +52,7 @@ pub fn gather_without_children<'a>(
             seq: next_seq(&facts, kind),
             parts: row.parts.as_slice().into(),
             is_verbatim: false,
+            translations: Box::default(),
         });
     }
     let mut packages =

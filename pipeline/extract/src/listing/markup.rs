@@ -1,9 +1,9 @@
 //! Writes listings as XML, into the tree of the XSLT engine or into one that is shown to the user.
 
 use compact_str::{ToCompactString, format_compact};
-use galley_model::{Fact, Inline, Package, RichText, Tag, Text};
+use galley_model::{Barcode, Fact, Inline, Package, RichText, Tag, Text};
 use galley_xml::tree;
-use galley_xslt::DocumentBuilder;
+use galley_xslt::{DocumentBuilder, Node, NodeKind};
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing};
@@ -135,17 +135,40 @@ fn rich<M: Markup>(out: &mut M, text: &RichText, keeps: &impl Fn(Tag) -> bool, k
                 out.end();
             }
             Inline::Text(text) | Inline::Link(_, text) => out.text(text),
+            Inline::Symbol(symbol) => {
+                let (file, value) = (symbol.file.as_str(), symbol.value.as_str());
+                out.open("Symbol", &[("file", file), ("type", symbol.kind.as_str()), ("value", value)]);
+                out.text(&symbol.meaning);
+                out.end();
+            }
+            Inline::Barcode(code) => barcode(out, code),
             Inline::Tagged(Tag::Table { columns }, parts) => {
                 table(out, parts, *columns, &|out, text| rich(out, text, keeps, keeps_links))
             }
             Inline::Tagged(tag, content) if keeps(*tag) => {
-                out.start(tag.name());
+                out.start(if *tag == Tag::Note { "Note" } else { tag.name() });
                 tag.attributes().for_each(|(name, value)| out.attribute(name, &value));
                 rich(out, content, keeps, keeps_links);
                 out.end();
             }
             Inline::Tagged(_, content) => rich(out, content, keeps, keeps_links),
         }
+    }
+}
+
+pub fn barcode(out: &mut impl Markup, barcode: &Barcode) {
+    out.empty("Barcode", &[("type", barcode.symbology().as_str()), ("value", barcode.value())]);
+}
+
+/// The text of a node that was written here, with the values of its barcodes.
+pub fn text_of(node: Node) -> String {
+    match node.kind() {
+        NodeKind::Element if node.name() == "Barcode" => {
+            node.attribute("value").unwrap_or_default().to_owned()
+        }
+        NodeKind::Element => node.children().map(text_of).collect(),
+        NodeKind::Text => node.string_value().into_owned(),
+        _ => String::new(),
     }
 }
 

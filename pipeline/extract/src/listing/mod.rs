@@ -7,6 +7,7 @@ pub mod fact_text;
 pub mod markup;
 pub mod order;
 pub mod printed;
+pub mod symbols;
 pub mod xref;
 
 use std::borrow::Cow;
@@ -31,6 +32,8 @@ pub struct Listing<'a> {
     pub silenced: Vec<FieldIndex>,
     /// The facts that suppressions removed from `facts`.
     pub suppressed: Vec<Fact>,
+    /// The facts that no longer print here, but by which the page style still selects the listing.
+    pub unprinted: Vec<Fact>,
     /// The `silenced` fields as they were before they were switched off.
     pub suppressed_fields: Vec<Field>,
     /// The fields of the item's ancestors that are not above this placement, outermost first. They print before
@@ -138,6 +141,7 @@ impl<'a> Listing<'a> {
             fields,
             silenced,
             suppressed,
+            unprinted: Vec::new(),
             suppressed_fields,
             inherited,
             children,
@@ -210,7 +214,8 @@ pub fn copy_facts(into: &mut Vec<Fact>, from: &[Fact], positions: &[usize]) -> V
             None => {
                 let mut parts: SmallVec<_> = fact.content().cloned().collect();
                 parts.extend(subject.map(|key| (PartName::ABOUT, format_compact!("{key}"))));
-                let copy = Fact { kind: fact.kind.clone(), seq: next_seq(into, &fact.kind), parts, ..*fact };
+                let (kind, translations) = (fact.kind.clone(), fact.translations.clone());
+                let copy = Fact { seq: next_seq(into, &kind), kind, parts, translations, ..*fact };
                 let key = FactKey::of(&copy);
                 into.push(copy);
                 key

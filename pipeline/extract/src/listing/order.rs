@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use galley_locale::SortKey;
-use galley_model::{Decimal, Diagnostic, ItemId, Kind, NodeId, Sort, Text};
+use galley_model::{Decimal, Diagnostic, ItemId, NodeId, Sort, Text};
 
 use crate::extraction::Extraction;
 use crate::listing::xref::Reference;
@@ -13,7 +13,7 @@ use crate::log::StageLog;
 /// The key by which a child is sorted among its siblings. The fields are compared in order.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
-    /// Whether the child is filed by name. In an alphabetical parent, texts and images come before those that are.
+    /// Whether the child is filed by name. In an alphabetical parent, texts, images and inserts come before those that are.
     is_filed: bool,
     is_unnumbered: bool,
     seq: Option<Decimal>,
@@ -27,7 +27,7 @@ pub struct Rank {
 impl Rank {
     pub fn of(extraction: &Extraction, listing: &Listing, sort: Sort, log: &mut StageLog) -> Self {
         let (item, node) = (&listing.item.id, listing.node);
-        let is_numbered = sort == Sort::Manual || matches!(node.kind, Kind::Text | Kind::Image);
+        let is_numbered = sort == Sort::Manual || node.kind.is_numbered();
         let mut rank = Self::unfiled(item, node.id, node.seq.filter(|_| is_numbered));
         if sort == Sort::Alphabetical {
             let term = match listing.value("sort_key") {

@@ -1,21 +1,25 @@
-//! What a listing prints besides its fields: its name, index terms, images and package sizes.
+//! What a listing prints besides its fields: its name, index terms, images, package sizes and barcodes.
 
 use std::path::{Component, Path};
 
 use compact_str::{ToCompactString, format_compact};
 use galley_model::title::{Subject, Title};
-use galley_model::{Diagnostic, Fact, FactType, Kind, Package, PartName, RichText, Text, is_line_end};
+use galley_model::{
+    Barcode, Diagnostic, Fact, FactType, Kind, Package, PartName, RichText, Text, is_line_end,
+};
 
 use crate::extraction::Extraction;
 use crate::listing::fact_text::{self, joined_parts};
 use crate::listing::markup::{self, Markup};
 use crate::listing::{Field, Listing};
+use crate::plan::Plan;
 
 /// The names of the elements to write. A table holds the catalog's final names. In a listing, the names stand beside
 /// those of facts, so they have a hyphen, which no fact type has.
 pub struct ElementNames {
     name: &'static str,
     key: &'static str,
+    fact: &'static str,
     image: &'static str,
     caption: &'static str,
     field: &'static str,
@@ -24,12 +28,19 @@ pub struct ElementNames {
 pub const IN_LISTING: ElementNames = ElementNames {
     name: "print-name",
     key: "index-key",
+    fact: "style-fact",
     image: "print-image",
     caption: "print-caption",
     field: "field",
 };
-pub const IN_TABLE: ElementNames =
-    ElementNames { name: "Name", key: "Key", image: "Image", caption: "Caption", field: "Field" };
+pub const IN_TABLE: ElementNames = ElementNames {
+    name: "Name",
+    key: "Key",
+    fact: "Fact",
+    image: "Image",
+    caption: "Caption",
+    field: "Field",
+};
 
 pub fn name(extraction: &Extraction, listing: &Listing) -> Option<RichText> {
     listing.fact("name").map(|fact| joined_parts(extraction, fact))
@@ -45,7 +56,7 @@ pub fn size(extraction: &Extraction, package: &Package) -> Text {
     let mut text = package
         .size
         .as_deref()
-        .map(|size| locale.with_decimal_mark(size).unwrap_or_else(|| size.into()))
+        .map(|size| fact_text::as_number(extraction, size, false).unwrap_or_else(|| size.into()))
         .unwrap_or_default();
     if let Some(unit) = &package.unit {
         text.push_str(if text.is_empty() { "" } else { " " });
@@ -58,7 +69,28 @@ pub fn size(extraction: &Extraction, package: &Package) -> Text {
 /// The printed form of a value from an extra column of `packages`.
 pub fn column(extraction: &Extraction, name: &str, value: &str) -> Text {
     let is_code = || extraction.plan.settings.is_text(name) || Title::new(name).subject() == Subject::Code;
-    extraction.locale.with_decimal_mark(value).filter(|_| !is_code()).unwrap_or_else(|| value.into())
+    fact_text::as_number(extraction, value, false).filter(|_| !is_code()).unwrap_or_else(|| value.into())
+}
+
+/// The codes that the publication's `package_barcodes` makes of a package's columns.
+pub fn barcodes(
+    extraction: &Extraction,
+    package: &Package,
+) -> impl Iterator<Item = Result<Barcode, Diagnostic>> {
+    extraction.plan.publication.package_barcodes.iter().filter_map(|setting| {
+        let mut columns = markup::package_parts(package).chain([("sku", package.sku.as_str())]);
+        let (column, value) =
+            columns.find(|(name, value)| setting.column == **name && !value.trim().is_empty())?;
+        Some(Barcode::new(setting.kind, value).map_err(|mut problem| {
+            problem.message = format!("package {}: {}", package.sku, problem.message);
+            problem.in_field(column)
+        }))
+    })
+}
+
+/// Writes a package's barcodes. The audit has reported those that cannot be made.
+pub fn write_barcodes(out: &mut impl Markup, extraction: &Extraction, package: &Package) {
+    barcodes(extraction, package).flatten().for_each(|barcode| markup::barcode(out, &barcode));
 }
 
 pub fn write_name(out: &mut impl Markup, names: &ElementNames, extraction: &Extraction, listing: &Listing) {
@@ -100,9 +132,22 @@ pub fn write_keys_and_images(
     extraction: &Extraction,
     listing: &Listing,
 ) {
+    write_keys(out, names, extraction, listing);
+    write_images(out, names, extraction, listing);
+}
+
+/// Writes the listing's index terms, and those of its facts that the page style selects by.
+pub fn write_keys(out: &mut impl Markup, names: &ElementNames, extraction: &Extraction, listing: &Listing) {
     for (kind, term) in terms(extraction, listing) {
         out.empty(names.key, &[("type", kind.as_str()), ("value", &term)]);
     }
+    let facts = listing.facts.iter().chain(&listing.unprinted);
+    for (kind, value) in extraction.plan.instructions.selectors.matching(facts) {
+        out.empty(names.fact, &[("type", kind.as_str()), ("value", value)]);
+    }
+}
+
+pub fn write_images(out: &mut impl Markup, names: &ElementNames, extraction: &Extraction, listing: &Listing) {
     for image in images(listing) {
         out.start(names.image);
         image.file.iter().for_each(|file| out.attribute("file", file));
@@ -133,6 +178,16 @@ pub fn terms<'a>(
     })
 }
 
+/// A file's name as it was typed, with the separator that every system knows.
+fn path(file: &str) -> String {
+    file.replace('\\', "/")
+}
+
+/// The file under images/ whose pages an insert prints.
+pub fn insert_file(listing: &Listing) -> Option<String> {
+    listing.value("file").filter(|_| listing.kind() == Kind::Insert).map(path)
+}
+
 pub struct Image<'a> {
     pub file: Option<String>,
     pub data: Option<&'a str>,
@@ -141,7 +196,6 @@ pub struct Image<'a> {
 }
 
 pub fn images<'a>(listing: &'a Listing) -> impl Iterator<Item = Image<'a>> {
-    let path = |file: &str| file.replace('\\', "/");
     let own = (listing.kind() == Kind::Image).then(|| Image {
         file: listing.value("file").map(path),
         data: listing.value("data"),
@@ -164,23 +218,23 @@ impl Image<'_> {
     }
 
     pub fn check(&self, extraction: &Extraction) -> Option<Diagnostic> {
-        let message = match &self.file {
-            _ if self.data.is_some() => return None,
-            None => "the image names no file".to_owned(),
-            Some(file)
-                if !Path::new(file)
-                    .components()
-                    .all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) =>
-            {
-                format!("`{file}` is not a path inside images/")
-            }
-            Some(file) if extraction.plan.instructions.style.has_image(file) => return None,
-            Some(file) => format!("there is no file images/{file}"),
-        };
-        Some(Diagnostic::warning(
-            "missing-image",
-            message,
-            "put the file under images/, and give its path from there",
-        ))
+        match &self.file {
+            _ if self.data.is_some() => None,
+            None => Some(missing_image("the image names no file".to_owned())),
+            Some(file) => check_file(extraction.plan, file),
+        }
     }
+}
+
+/// Reports a picture's file that is not under images/.
+pub fn check_file(plan: &Plan, file: &str) -> Option<Diagnostic> {
+    if !Path::new(file).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
+        return Some(missing_image(format!("`{file}` is not a path inside images/")));
+    }
+    let is_there = plan.instructions.style.has_image(file);
+    (!is_there).then(|| missing_image(format!("there is no file images/{file}")))
+}
+
+pub fn missing_image(message: String) -> Diagnostic {
+    Diagnostic::warning("missing-image", message, "put the file under images/, and give its path from there")
 }

@@ -9,7 +9,6 @@ use super::{NodePath, Placement, View, child};
 use crate::assemble::AssembledFile;
 use crate::assemble::walk::{finish, push_row};
 use crate::extraction::Extraction;
-use crate::fragments::gather_without_children;
 use crate::listing::{Listing, xref};
 use crate::log::{Event, Stage, StageLog};
 use crate::outline::Node;
@@ -175,13 +174,12 @@ impl<'a> ExcerptBuilder<'a> {
         member(node.id, retag::listing(&self.extraction, &listing, members, &mut self.log))
     }
 
-    /// Wraps members in a section that prints nothing itself, since page styles select elements by their ancestors.
+    /// Wraps members in a section that prints nothing itself, since page styles select elements by their ancestors
+    /// and by those ancestors' facts.
     fn wrap_in_section(&mut self, node: &'a Node, members: &[Member]) -> Member<'a> {
-        let listing = Listing {
-            facts: Vec::new(),
-            inherited: Vec::new(),
-            ..gather_without_children(&self.extraction, node, &mut StageLog::default())
-        };
+        let mut listing = self.extraction.look_up(node);
+        listing.unprinted = std::mem::take(&mut listing.facts);
+        (listing.fields, listing.inherited) = Default::default();
         member(node.id, retag::listing(&self.extraction, &listing, members, &mut self.log))
     }
 

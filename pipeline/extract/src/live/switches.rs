@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::switch_states::{SwitchStates, unsuppressed};
 use super::{OutlineNode, Placement, View};
 use crate::extraction::Extraction;
-use crate::listing::{Listing, printed};
+use crate::listing::{Listing, fact_text, printed};
 use crate::plan::suppressions::Rule;
 use crate::suppress;
 
@@ -226,5 +226,5 @@ fn expected_text(
     let is_target = |name: &FieldName| matches!(target, SwitchTarget::Field(wanted) if wanted == name);
     let fields =
         listing.fields.iter().filter(|it| is_target(&extraction.plan.field_list.field(it.number).name));
-    facts.chain(fields.map(|field| field.text.plain())).collect::<Vec<_>>().join(" ")
+    facts.chain(fields.map(|field| fact_text::characters(&field.text).into())).collect::<Vec<_>>().join(" ")
 }

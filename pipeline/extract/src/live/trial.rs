@@ -121,7 +121,7 @@ impl View<'_> {
         });
         let outcomes = ids.iter().zip(&results).map(|(id, result)| TriedResult {
             transform: transforms.name(*id).clone(),
-            text: result.text.plain(),
+            text: result.text.plain_lines().replace('\n', " "),
             markup: spans(&result.text),
         });
         TriedItem {
@@ -142,6 +142,16 @@ fn spans(text: &RichText) -> Vec<TextSpan> {
             tag: "Link",
             attributes: BTreeMap::new(),
             content: vec![TextSpan::Text(name.to_string())],
+        },
+        Inline::Symbol(symbol) => TextSpan::Tagged {
+            tag: "Symbol",
+            attributes: BTreeMap::from([("file", symbol.file.to_string())]),
+            content: vec![TextSpan::Text(symbol.meaning.to_string())],
+        },
+        Inline::Barcode(barcode) => TextSpan::Tagged {
+            tag: "Barcode",
+            attributes: BTreeMap::from([("type", barcode.symbology().as_str().to_owned())]),
+            content: vec![TextSpan::Text(barcode.value().to_owned())],
         },
         Inline::Tagged(tag, content) => TextSpan::Tagged {
             tag: tag.name(),

@@ -21,6 +21,9 @@ impl<'a> Plan<'a> {
         problems.extend(self.check_translated_transforms(languages));
         self.check_countries(problems);
         self.check_fact_types(types, problems);
+        self.check_symbol_files(problems);
+        self.check_package_barcodes(problems);
+        self.check_selectors(types, problems);
         self.check_bases(problems);
         self.check_price_lists(store, problems)?;
         for (name, table) in &self.settings.tables {

@@ -109,6 +109,7 @@ pub fn is_built_in(kind: Kind, fact_type: &str) -> bool {
         (_, "name" | "sort_key" | "image")
             | (Kind::Text, "text")
             | (Kind::Image, "file" | "data" | "caption")
+            | (Kind::Insert, "file")
             | (Kind::Xref, "target")
     )
 }

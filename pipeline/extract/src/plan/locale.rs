@@ -1,11 +1,12 @@
 //! What an extraction needs to know about its language. Bases in the same language share it.
 
-use galley_locale::{Filing, NumberFormat, Phrases, Word};
+use galley_locale::{DateFormat, Filing, NumberFormat, Phrases, Word};
 use galley_model::{
-    Diagnostic, Diagnostics, FactType, FilingOrder, Inline, Language, RichText, Text, measure,
+    Diagnostic, Diagnostics, FactType, FilingOrder, Inline, Language, Phrase, RichText, Text, measure,
 };
 use galley_query::fragment::FragmentRow;
 use galley_store::Transaction;
+use galley_transforms::Symbols;
 use rustc_hash::FxHashMap;
 
 use crate::content::ItemIndex;
@@ -18,7 +19,15 @@ pub struct Locale {
     /// Whether this is the project's default language, or a regional variant of it.
     pub(crate) is_default: bool,
     pub(crate) numbers: NumberFormat,
+    /// The format of dates, if that of the language is known.
+    pub(crate) dates: Option<DateFormat>,
+    /// The phrases as plain text, in which a footnote stands in parentheses.
     pub(crate) phrases: Phrases,
+    /// The phrases as they were typed, if any of them has a footnote.
+    typed_phrases: Option<Phrases>,
+    pub(crate) symbols: Symbols,
+    /// The problems of the phrases' footnotes and of the symbols' meanings.
+    problems: Diagnostics,
     pub(crate) decimal_separator: char,
     pub(crate) has_default_decimal_mark: bool,
     /// The order in which names are filed, as the publication sets it.
@@ -46,6 +55,9 @@ impl Locale {
             }
         }
         problems.or(())?;
+        let (typed, mut problems) = (&plan.content.phrases, Diagnostics::default());
+        let plain = without_note_tags(typed, &mut problems);
+        let phrases = Phrases::new(plain.as_ref().unwrap_or(typed), languages, language);
         let expects =
             *language != languages.default && plan.suppressions.rows().any(|row| row.expect.is_some());
         let for_expectations = expects.then(|| Self::new(plan, &languages.default, store)).transpose()?;
@@ -59,7 +71,11 @@ impl Locale {
                 == NumberFormat::new(&languages.default).decimal_mark(),
             numbers,
             collation: Filing::new(language, FilingOrder::Alphabetical),
-            phrases: Phrases::new(&plan.content.phrases, languages, language),
+            dates: DateFormat::new(language, &phrases),
+            symbols: plan.symbols(language, &phrases, &mut problems),
+            problems,
+            phrases,
+            typed_phrases: plain.map(|_| Phrases::new(typed, languages, language)),
             filing: Filing::new(language, plan.publication.order),
             fragment_rows,
             for_expectations: for_expectations.map(Box::new),
@@ -84,6 +100,17 @@ impl Locale {
         self.phrases.get(&compact_str::format_compact!("label.{name}")).unwrap_or(typed)
     }
 
+    /// A phrase with the tags of its footnotes.
+    pub(crate) fn typed_phrase(&self, key: &str) -> Option<&str> {
+        self.typed_phrases.as_ref().unwrap_or(&self.phrases).get(key)
+    }
+
+    /// Like `label`, with the phrase's footnotes.
+    pub(crate) fn rich_label(&self, name: &str, typed: &str) -> RichText {
+        let phrase = self.typed_phrase(&compact_str::format_compact!("label.{name}"));
+        phrase.map_or_else(|| typed.into(), RichText::from_phrase)
+    }
+
     /// Rewrites a number or a measure with the language's decimal mark, if that changes it. Digits are not grouped:
     /// `1000 g` must not become `1.000 g`.
     pub(crate) fn with_decimal_mark(&self, text: &str) -> Option<Text> {
@@ -101,6 +128,28 @@ impl Locale {
                 format!("Galley's own words would print in another language than `{}`", self.language);
             Diagnostic::warning("missing-words", message, format!("add the phrases {}", foreign.join(", ")))
         });
-        self.phrases.problems().iter().cloned().chain(missing)
+        self.phrases.problems().iter().chain(self.problems.iter()).cloned().chain(missing)
     }
+}
+
+/// The phrases with each footnote in parentheses, for the places that cannot hold one. Returns `None` if no phrase has
+/// a footnote.
+fn without_note_tags(phrases: &[Phrase], problems: &mut Diagnostics) -> Option<Vec<Phrase>> {
+    let has_note = |phrase: &&Phrase| RichText::has_note_tags(&phrase.text);
+    phrases.iter().find(has_note)?;
+    for phrase in phrases.iter().filter(has_note).filter(|it| RichText::try_from_phrase(&it.text).is_none()) {
+        let message = format!(
+            "the tags `<note>` and `</note>` do not pair up in {}",
+            galley_model::quoted(&phrase.text)
+        );
+        let remedy = "close each note before the next begins";
+        problems.push(Diagnostic::error("invalid-note", message, remedy).in_field(&phrase.key));
+    }
+    let plain = |text: &str| match RichText::has_note_tags(text) {
+        true => RichText::from_phrase(text).plain_lines(),
+        false => text.to_owned(),
+    };
+    let convert =
+        |it: &Phrase| Phrase { text: plain(&it.text), source: it.source.as_deref().map(plain), ..it.clone() };
+    Some(phrases.iter().map(convert).collect())
 }

@@ -7,8 +7,10 @@ mod checks;
 pub mod field_list;
 pub mod locale;
 mod private;
+pub mod selectors;
 pub mod stylesheets;
 pub mod suppressions;
+mod symbols;
 mod translatable;
 
 use std::sync::OnceLock;
@@ -30,6 +32,7 @@ use crate::outline::Selections;
 use crate::plan::field_list::FieldList;
 use crate::plan::stylesheets::Stylesheets;
 use private::PrivateFacts;
+use selectors::Selectors;
 use suppressions::Suppressions;
 
 pub(crate) use checks::check_widgets;
@@ -41,6 +44,7 @@ pub struct Instructions {
     pub transforms: Transforms,
     pub fragments: Vec<Fragment>,
     pub style: Stylesheets,
+    pub selectors: Selectors,
 }
 
 /// A query from `fragments/*.sql`, which adds facts of one type to items.
@@ -176,6 +180,11 @@ impl<'a> Plan<'a> {
     /// Whether the part at this position of a fact has to print.
     pub(crate) fn requires(&self, fact: &Fact, part: usize) -> bool {
         self.required(&fact.kind).is_some_and(|settings| settings.requires(fact.parts[part].0.as_str()))
+    }
+
+    /// Whether the values of a fact type choose a symbol or a style.
+    pub(crate) fn looks_up_values(&self, kind: &str) -> bool {
+        !self.settings.fact(kind).symbols.is_empty() || self.instructions.selectors.has_type(kind)
     }
 
     /// Whether a stylesheet or an export may see a part of a fact, or the `value` of a package's column.

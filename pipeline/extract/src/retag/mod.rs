@@ -125,6 +125,7 @@ pub fn write_listing(
     let (plan, field_list) = (extraction.plan, &extraction.plan.field_list);
     markup::open_listing(out, listing);
     printed::write_placement(out, listing);
+    printed::insert_file(listing).iter().for_each(|file| out.attribute("file", file));
     for fact in listing.facts.iter().filter(|_| with_facts) {
         let mut shown = fact.clone();
         shown.parts.retain(|(part, _)| plan.may_show(fact.kind.as_str(), part.as_str()));
@@ -145,6 +146,7 @@ pub fn write_listing(
         let parts =
             markup::package_parts(package).filter(|(name, _)| with_facts && plan.may_show(name, "value"));
         parts.for_each(|(name, text)| out.leaf(name, text));
+        printed::write_barcodes(out, extraction, package);
         out.end();
     }
     write_members(out, extraction, Some(listing), members);

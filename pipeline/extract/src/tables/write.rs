@@ -147,6 +147,7 @@ impl<M: Markup> Writer<'_, M> {
         if !omits_size {
             self.out.text(&printed::size(self.extraction, package));
         }
+        printed::write_barcodes(self.out, self.extraction, package);
         self.out.empty("PriceRef", &sku);
         self.out.end();
     }

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod capitals;
+mod dates;
 mod filing;
 mod numbers;
 mod prices;

@@ -10,6 +10,7 @@ mod press;
 mod publication;
 mod schedule;
 mod source;
+mod symbols;
 mod table;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ pub use press::*;
 pub use publication::*;
 pub use schedule::{Hook, ScheduleSettings};
 pub use source::{FileLayout, SourceSettings, Writable, find_name};
+pub use symbols::{PackageBarcode, SymbolFiles};
 pub use table::*;
 
 use crate::{
@@ -116,6 +118,8 @@ pub struct FactSettings {
     pub order: Vec<Text>,
     /// Whether the type prints. By default it does, unless its column's title or its workbook shows that it is private.
     pub print: Option<bool>,
+    /// The pictures that stand for each value.
+    pub symbols: BTreeMap<Text, SymbolFiles>,
 }
 
 impl FactSettings {
@@ -145,6 +149,7 @@ static DEFAULT_FACT_SETTINGS: FactSettings = FactSettings {
     check: None,
     order: Vec::new(),
     print: None,
+    symbols: BTreeMap::new(),
 };
 
 impl Default for FactSettings {

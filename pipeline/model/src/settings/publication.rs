@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 
-use super::Languages;
+use super::{Languages, PackageBarcode};
 use crate::{
     BaseName, Country, Currency, EditionName, FactType, FieldName, FilingOrder, IndexName, InvalidValue,
     ItemId, Language, PriceList,
@@ -17,6 +17,8 @@ pub struct Publication {
     pub root: Option<ItemId>,
     pub order: FilingOrder,
     pub fields: Vec<FieldName>,
+    /// The columns of `packages` that print with each package as a barcode.
+    pub package_barcodes: Vec<PackageBarcode>,
     pub xrefs: Vec<FactType>,
     pub dedupe: Vec<FactType>,
     /// The fact types that an item inherits from its group and substance when it is placed elsewhere. The default is
@@ -34,6 +36,7 @@ impl Default for Publication {
             root: None,
             order: FilingOrder::default(),
             fields: vec![Self::OTHER_FIELDS.into()],
+            package_barcodes: Vec::new(),
             xrefs: Vec::new(),
             dedupe: Vec::new(),
             inherit: None,

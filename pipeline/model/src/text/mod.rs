@@ -1,13 +1,16 @@
 //! Printable text with inline markup. Plain data enters as text, in which only line ends have a meaning.
 
 mod numerals;
+mod phrase;
 mod plain;
 mod tag;
+
+use std::sync::Arc;
 
 pub use numerals::Numerals;
 pub use tag::{TableCell, Tag};
 
-use crate::{NodeId, Text};
+use crate::{Barcode, FactType, NodeId, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Inline {
@@ -15,6 +18,19 @@ pub enum Inline {
     Tagged(Tag, RichText),
     /// A link to a listing, with the listing's name. The typesetter adds its page number.
     Link(NodeId, Text),
+    Symbol(Arc<Symbol>),
+    Barcode(Box<Barcode>),
+}
+
+/// A picture that stands in the line for a fact's value.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol {
+    /// The picture's path under images/.
+    pub file: Text,
+    pub kind: FactType,
+    pub value: Text,
+    /// What the picture means, in the language of the extraction.
+    pub meaning: Text,
 }
 
 /// Text with markup, in a normal form, so that two values are equal if they print alike.

@@ -1,20 +1,40 @@
 //! Rich text as characters alone, for the places that cannot hold markup. What the markup meant stays readable.
 
+use std::borrow::Cow;
+
 use super::{Inline, Numerals, RichText, Tag};
+use crate::Text;
 
 /// A spanning cell's text is repeated in each place that it covers, up to this many characters, so that the result
 /// cannot grow as the square of the input.
 const MAX_REPEATED_CHARS: usize = 80;
 
 impl RichText {
-    /// Returns the text on one line, with a space for each line break and `; ` between the rows of a table.
+    /// Returns the text on one line, with a space for each line break and `; ` between the rows of a table. Footnotes
+    /// are left out, since the result serves to name and to file things.
     pub fn plain(&self) -> String {
         Writer::default().finish(self)
     }
 
-    /// Returns the text with a line for each line, paragraph, list item and table row.
+    /// Returns the text with a line for each line, paragraph, list item and table row. A footnote stands in
+    /// parentheses in the place of its mark.
     pub fn plain_lines(&self) -> String {
-        Writer { has_lines: true, ..Writer::default() }.finish(self)
+        Writer { has_lines: true, has_notes: true, ..Writer::default() }.finish(self)
+    }
+
+    /// Returns the text with its markup, and with words for the symbols and barcodes that stand directly in it.
+    pub fn with_pictures_as_text(&self) -> Cow<'_, Self> {
+        let is_picture = |inline: &Inline| matches!(inline, Inline::Symbol(_) | Inline::Barcode(_));
+        if !self.inlines().iter().any(is_picture) {
+            return Cow::Borrowed(self);
+        }
+        let is_plain = |inline: &Inline| is_picture(inline) || matches!(inline, Inline::Text(_));
+        let runs = self.inlines().chunk_by(|a, b| is_plain(a) && is_plain(b));
+        let inlines = runs.map(|run| match run {
+            [marked] if !is_plain(marked) => marked.clone(),
+            _ => Inline::Text(Self::from_iter(run.iter().cloned()).plain().into()),
+        });
+        Cow::Owned(inlines.collect())
     }
 }
 
@@ -22,6 +42,9 @@ impl RichText {
 struct Writer {
     plain: String,
     has_lines: bool,
+    has_notes: bool,
+    /// The meaning of the last symbol, and the length of `plain` after it.
+    last_symbol: Option<(Text, usize)>,
     /// How many lines have ended since the last text.
     line_ends: usize,
     /// How many lists are open.
@@ -40,6 +63,9 @@ impl Writer {
         for inline in text.inlines() {
             match inline {
                 Inline::Text(text) | Inline::Link(_, text) => self.text(text),
+                Inline::Symbol(symbol) => self.symbol(&symbol.meaning),
+                Inline::Barcode(barcode) => self.word(barcode.value()),
+                Inline::Tagged(Tag::Note, content) => self.note(content),
                 Inline::Tagged(Tag::LineBreak, _) => self.line_ends += 1,
                 Inline::Tagged(tag @ (Tag::Superscript | Tag::Subscript), content) => {
                     self.script(*tag, content)
@@ -60,7 +86,40 @@ impl Writer {
                 self.plain.push(' ');
             }
         }
+        let follows_symbol = self.last_symbol.as_ref().is_some_and(|(_, end)| *end == self.plain.len());
+        if follows_symbol && text.starts_with(char::is_alphanumeric) {
+            self.plain.push(' ');
+        }
         self.plain.push_str(text);
+    }
+
+    /// Writes text that stands for a picture, which needed no space before it.
+    fn word(&mut self, text: &str) {
+        if self.line_ends == 0 && self.plain.ends_with(char::is_alphanumeric) {
+            self.plain.push(' ');
+        }
+        self.text(text);
+    }
+
+    /// Writes a symbol's meaning. The meanings of a row of symbols make a list, in which two equal ones become one.
+    fn symbol(&mut self, meaning: &Text) {
+        match self.last_symbol.take() {
+            Some((last, end)) if self.line_ends == 0 && self.plain.trim_end().len() == end => {
+                self.plain.truncate(end);
+                if last != *meaning {
+                    self.plain.extend([", ", meaning]);
+                }
+            }
+            _ => self.word(meaning),
+        }
+        self.last_symbol = Some((meaning.clone(), self.plain.len()));
+    }
+
+    fn note(&mut self, content: &RichText) {
+        if self.has_notes {
+            let is_apart = self.line_ends > 0 || self.plain.is_empty() || self.plain.ends_with(' ');
+            self.text(&format!("{}({})", if is_apart { "" } else { " " }, content.plain().trim()));
+        }
     }
 
     fn end_line(&mut self) {
@@ -82,6 +141,9 @@ impl Writer {
     /// or lowered ones, so that 10³ does not read as 103. A subscript after a letter stays plain, as formulas are
     /// typed.
     fn script(&mut self, tag: Tag, content: &RichText) {
+        if content.elements().any(|(tag, _)| tag == Tag::Note) {
+            return self.write(content);
+        }
         let (text, is_raised) = (content.plain(), tag == Tag::Superscript);
         let before = self.plain.chars().next_back().filter(|_| self.line_ends == 0);
         let would_join = match before {

@@ -18,6 +18,8 @@ pub enum Tag {
     ListItem(Option<i32>),
     /// A line break, which has no content.
     LineBreak,
+    /// A footnote, which holds no other.
+    Note,
     /// A table, which holds an optional `Caption`, an optional `TableHead` and a `TableBody`. Its cells fill the grid
     /// exactly.
     Table {
@@ -52,7 +54,7 @@ impl Tag {
     /// The tags whose content can leave a table's cells for the column title.
     pub const HEADERS: [Self; 4] = [Self::Header1, Self::Header2, Self::Header3, Self::HeaderParentheses];
 
-    /// Returns the tag's element name in HTML or, for one of the `HEADERS`, in templates.
+    /// Returns the tag's element name in HTML or, for a note and the `HEADERS`, in templates.
     pub fn name(self) -> &'static str {
         match self {
             Self::Italic => "i",
@@ -64,6 +66,7 @@ impl Tag {
             Self::Numbers(_) => "ol",
             Self::ListItem(_) => "li",
             Self::LineBreak => "br",
+            Self::Note => "note",
             Self::Table { .. } => "table",
             Self::Caption => "caption",
             Self::TableHead => "thead",
@@ -93,7 +96,7 @@ impl Tag {
 
     /// Whether it starts a new line.
     pub fn is_block(self) -> bool {
-        !matches!(self, Self::Italic | Self::Bold | Self::Subscript | Self::Superscript)
+        !matches!(self, Self::Italic | Self::Bold | Self::Subscript | Self::Superscript | Self::Note)
             && !Self::HEADERS.contains(&self)
     }
 }

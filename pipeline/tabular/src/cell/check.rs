@@ -1,14 +1,13 @@
 //! Verifies check digits, and guesses what a spreadsheet has done to a number that fails.
 
 use chrono::Datelike;
+use galley_model::barcode::{GTIN_LENGTHS, has_gtin_check_digit};
 use galley_model::settings::Check;
 use galley_model::{Diagnostic, Text, quoted};
 
 use super::date::Dates;
 use super::{is_digits, narrowed, number};
 use crate::Result;
-
-const GTIN_LENGTHS: [usize; 4] = [8, 12, 13, 14];
 
 /// Verifies a value, and returns it in its standard spelling.
 pub fn verify(check: Check, typed: &str) -> Result<Text> {
@@ -70,9 +69,7 @@ fn gtin_fault(text: &str) -> Fault {
         return Some(("a spreadsheet has rounded it", remedy.into()));
     }
     let length = GTIN_LENGTHS.into_iter().find(|length| *length >= text.len()).filter(|_| is_digits(text));
-    let weighted =
-        digits_from_right(text).zip([1, 3].into_iter().cycle()).map(|(digit, weight)| digit * weight);
-    match length.map(|length| (length, weighted.sum::<u32>().is_multiple_of(10))) {
+    match length.map(|length| (length, has_gtin_check_digit(text))) {
         Some((length, true)) if length == text.len() => None,
         Some((length, false)) if length == text.len() => wrong_digit(),
         Some((length, true)) => {

@@ -30,7 +30,7 @@
  * @typedef {{ version: string, changes: Change[] }} Conflict
  */
 
-export const KINDS = ["section", "group", "substance", "product", "text", "image", "xref"];
+export const KINDS = ["section", "group", "substance", "product", "text", "image", "insert", "xref"];
 
 /** @param {string} item @param {string} type @param {number} seq @param {string} part @param {string | null} language @returns {RowId} */
 export function factRow(item, type, seq = 1, part = "value", language = null) {

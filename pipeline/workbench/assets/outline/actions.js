@@ -12,7 +12,7 @@ import { title } from "./tree.js";
  */
 
 /** From the outermost to the leaves. */
-const KINDS = ["section", "group", "substance", "product", "text", "image", "xref"];
+const KINDS = ["section", "group", "substance", "product", "text", "image", "insert", "xref"];
 
 /** @param {Entry} entry */
 export const printedKind = (entry) => (entry.as === "xref" ? "xref" : entry.kind);
@@ -32,7 +32,7 @@ export function canHold(parent, kind) {
  * @param {{sort: string}} parent
  * @param {string} kind
  */
-export const isNumbered = (parent, kind) => parent.sort === "manual" || kind === "text" || kind === "image";
+export const isNumbered = (parent, kind) => parent.sort === "manual" || ["text", "image", "insert"].includes(kind);
 
 export class Actions {
   /** @type {Node | null} The node that has been picked up. */

@@ -19,6 +19,7 @@ const CHOICES = [
   ["group", "A group", "group"],
   ["text", "A text", "text"],
   ["image", "An image", "image"],
+  ["insert", "Whole pages, such as an advertisement", "insert"],
   ["xref", "A cross reference", "xref"],
 ];
 
@@ -76,6 +77,10 @@ function formFor(kind) {
       const source = [field("Upload a picture", upload), failure, field("Or name a file of the project's folder images/", file)];
       const controls = [...source, field("Caption (optional)", name), note];
       return { controls, change: () => create({ file: file.value, caption: name.value }) };
+    }
+    case "insert": {
+      const file = h("input", { name: "file", required: true, placeholder: "adverts/spring.pdf" });
+      return { controls: [field("A PDF or a picture in the project's folder images/", file)], change: () => create({ file: file.value }) };
     }
     case "xref": {
       const target = chooser("Leads to");

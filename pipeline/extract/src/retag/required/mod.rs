@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 
 use crate::extraction::Extraction;
 use crate::listing::fact_text::characters;
-use crate::listing::{Field, Listing, printed};
+use crate::listing::{Field, Listing, markup, printed};
 use crate::plan::stylesheets::PUBLISH;
 use crate::retag::Member;
 use text::{XmlText, folded, occurrences};
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
 /// The folded text of all that a listing gives a stylesheet to print. Its facts and packages are only data.
 fn printed_text(input: &Document) -> String {
     let printed = input.top().children().filter(|it| it.attribute("seq").is_none() && it.name() != "package");
-    printed.map(|node| folded(&node.string_value())).collect()
+    printed.map(|node| folded(&markup::text_of(node))).collect()
 }
 
 fn dropped(kind: &str, words: &str, stylesheet: &str) -> Diagnostic {

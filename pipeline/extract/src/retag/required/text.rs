@@ -113,12 +113,18 @@ impl XmlText {
         }
     }
 
-    /// The file of the last element's picture counts as that element's text. Its tag starts at `start`.
+    /// The file of the last element's picture, or the value of its barcode, counts as that element's text. A symbol has
+    /// its meaning instead. The element's tag starts at `start`.
     fn add_file(&mut self, tag: &BytesStart, start: usize) {
-        if !FILE_ATTRIBUTES.iter().any(|name| tag.attributes_raw().contains(name)) {
+        let names: &[&str] = match tag.name().as_ref() {
+            "Symbol" => &[],
+            "Barcode" => &["value"],
+            _ => &FILE_ATTRIBUTES,
+        };
+        if !names.iter().any(|name| tag.attributes_raw().contains(name)) {
             return;
         }
-        let Some(file) = FILE_ATTRIBUTES.iter().find_map(|name| tag.try_get_attribute(name).ok()?) else {
+        let Some(file) = names.iter().find_map(|name| tag.try_get_attribute(name).ok()?) else {
             return;
         };
         let at = start + 1 + tag.find(&*file.value).unwrap_or_default();

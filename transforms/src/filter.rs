@@ -4,6 +4,7 @@
 //! [`Filter::reads_its_value`] which kind it is. Describe it in docs/guide/transforms.md, and test it in
 //! tests/language/cases/filters.txt.
 
+use galley_locale::{Case, change_case};
 use galley_model::formula::{self, Role};
 use galley_model::{Barcode, BarcodeKind, Date, Diagnostic, Language, Severity, Tag, measure, quoted};
 
@@ -174,9 +175,10 @@ impl Filter {
             Self::Symbol => out.push_mapped(value, TextBuffer::push_str),
             Self::Formula => out.push_mapped(value, write_formula),
             Self::Upper | Self::Lower => out.push_mapped(value, |out, text| {
+                let case = if self == Self::Upper { Case::Upper } else { Case::Lower };
                 let mut follows_number = false;
                 for word in text.split_inclusive(char::is_whitespace) {
-                    let changed = change_case(word, self == Self::Upper, environment.language());
+                    let changed = change_case(word, case, environment.language());
                     let is_kept = needs_its_case(word, &changed, follows_number, is_required);
                     out.push_str(if is_kept { word } else { &changed });
                     follows_number = word.trim_end().ends_with(|c: char| c.is_ascii_digit());
@@ -210,24 +212,6 @@ fn needs_its_case(word: &str, changed: &str, follows_number: bool, is_required: 
     let is_code =
         || [char::is_numeric, char::is_uppercase, char::is_lowercase].into_iter().all(|it| word.contains(it));
     (is_unit(word) && (is_required || is_unit(changed))) || (is_required && is_code())
-}
-
-fn change_case(text: &str, is_upper: bool, language: &Language) -> String {
-    let convert = |text: &str| if is_upper { text.to_uppercase() } else { text.to_lowercase() };
-    let text = match (language.primary(), is_upper) {
-        ("el", _) => return convert(text),
-        ("tr" | "az", true) => &text.replace('i', "İ"),
-        ("tr" | "az", false) => &text.replace('I', "ı").replace('İ', "i"),
-        _ => text,
-    };
-    // Outside Greek, a Greek letter is a symbol, and its other case is another symbol: 5 µg is not 5 ΜG.
-    let is_symbol = |c: char| matches!(c, 'µ' | '\u{370}'..='\u{3FF}');
-    let mut changed = String::with_capacity(text.len());
-    for evaluator in text.split_inclusive(is_symbol) {
-        let letters = evaluator.trim_end_matches(is_symbol);
-        changed.extend([&convert(letters), &evaluator[letters.len()..]]);
-    }
-    changed
 }
 
 pub(crate) fn not_a_number(text: &str, consequence: &str) -> Diagnostic {

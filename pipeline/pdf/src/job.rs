@@ -27,7 +27,9 @@ pub struct Job {
     pub language: Language,
     /// A folder for this catalog alone, in which its layout is cached.
     pub cache: Option<PathBuf>,
-    /// Whether to lay the pages out even when the cached layout would do.
+    /// A folder that all the catalogs of the project share, in which their reduced pictures are cached.
+    pub pictures: Option<PathBuf>,
+    /// Whether to lay the pages out and reduce the pictures even when what is cached would do.
     pub force: bool,
     /// The printed numbers of the only pages to write. The front matter is left out then.
     pub part: Option<RangeInclusive<u32>>,

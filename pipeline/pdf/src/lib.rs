@@ -11,6 +11,7 @@
 pub mod changes;
 mod embed;
 mod file;
+mod icc;
 mod job;
 mod page_map;
 pub mod paint;
@@ -20,8 +21,10 @@ mod preview;
 mod profile;
 mod proof;
 mod raster;
+mod thumbnail;
 
 pub use job::{EditionFiles, Job, ProofSummary};
 pub use preview::{Preview, Previewer};
 pub use proof::{make_proofs, page_numbers};
 pub use raster::{PageImage, page_image};
+pub use thumbnail::thumbnail;

@@ -10,11 +10,13 @@ use galley_typeset::frame::Frame;
 use galley_typeset::{Folio, PreviewInput, PreviewSetter, Resources};
 
 use crate::paint::{Glyphs, ProofPage};
-use crate::proof::{ProofFile, StampedPage};
+use crate::proof::{ProofFile, ProofPictures, StampedPage};
 use crate::raster::{PageImage, page_image};
 
 /// The width of the picture in pixels: enough for a pane of a dense screen.
 const WIDTH: u32 = 800;
+/// An inch in centipoints.
+const INCH: u32 = 7200;
 
 pub type Preview = galley_typeset::Preview<PageImage>;
 
@@ -42,6 +44,7 @@ fn write(layers: [Frame; 2], resources: Resources) -> io::Result<Vec<u8>> {
     let layers = ProofPage::paint_all(layers.into(), &mut glyphs, resources);
     let mut document = ProofFile::new(&mut pdf, [Folio::Body(1)].into_iter(), resources)?;
     document.add(&[StampedPage { base: &layers[0], stamp: &layers[1], links: Vec::new() }])?;
-    document.finish("", &[], &glyphs)?;
+    let resolution = (WIDTH * INCH).div_ceil(resources.width.unsigned_abs().max(1));
+    document.finish("", &[], &glyphs, &ProofPictures::new(resolution))?;
     Ok(pdf)
 }

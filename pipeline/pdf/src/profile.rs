@@ -1,15 +1,18 @@
-//! Converts RGB to CMYK through the printer's ICC profile.
+//! Converts colors and pictures to CMYK through the printer's ICC profile.
 
 use std::sync::{Arc, Mutex};
 
 use galley_model::lock;
+use galley_picture::{ColorModel, Raster};
 use galley_typeset::zlib::deflate;
 use galley_typeset::{Cmyk, Color};
-use moxcms::{
-    CmsError, ColorProfile, DataColorSpace, Layout, ProfileClass, ProfileText, Transform8BitExecutor,
-    TransformOptions,
-};
+use moxcms::{CmsError, ColorProfile, DataColorSpace, ProfileClass, ProfileText, Transform8BitExecutor};
 use rustc_hash::FxHashMap;
+
+use crate::icc::{Conversions, ToSrgb, convert_pixels, transform};
+
+/// The channels of a gray pixel differ by this much at most, which leaves room for JPEG's rounding.
+const GRAY_SPREAD: u8 = 2;
 
 pub struct OutputProfile {
     /// The profile's file, compressed.
@@ -18,6 +21,8 @@ pub struct OutputProfile {
     pub name: Option<String>,
     profile: ColorProfile,
     from_srgb: Arc<Transform8BitExecutor>,
+    from_pictures: Conversions,
+    to_srgb: ToSrgb,
     /// The colors that have been converted so far.
     converted: Mutex<FxHashMap<[u8; 3], Cmyk>>,
 }
@@ -39,17 +44,13 @@ impl OutputProfile {
             return Err("it does not describe an output device".into());
         }
         let from_srgb = transform(&ColorProfile::new_srgb(), &profile).map_err(unusable)?;
-        let name = profile.description.as_ref().and_then(|description| match description {
-            ProfileText::PlainString(text) => Some(text),
-            ProfileText::Localizable(texts) => texts.first().map(|text| &text.value),
-            ProfileText::Description(text) => Some(&text.ascii_string),
-        });
-        let name = name.map(|name| name.replace(char::is_control, "").trim().to_owned());
         Ok(Self {
             deflated: deflate(bytes),
-            name: name.filter(|it| !it.is_empty()),
+            name: name_of(&profile),
             profile,
             from_srgb,
+            from_pictures: Conversions::default(),
+            to_srgb: ToSrgb::default(),
             converted: Mutex::default(),
         })
     }
@@ -72,23 +73,66 @@ impl OutputProfile {
         }
     }
 
-    /// Converts an image's pixels to CMYK. They are in sRGB, unless the image has an RGB `profile` of its own.
-    pub fn pixels(&self, rgb: &[u8], profile: Option<&[u8]>) -> Result<Vec<u8>, CmsError> {
-        let own = profile.map(ColorProfile::new_from_slice).transpose()?;
-        let own = own.filter(|own| own.color_space == DataColorSpace::Rgb);
-        let transform = own.map_or(Ok(self.from_srgb.clone()), |own| transform(&own, &self.profile))?;
-        let mut inks = vec![0; rgb.len() / 3 * 4];
-        transform.transform(rgb, &mut inks)?;
-        // White stays free of ink, since even a trace in a white background would show the image's edges.
-        for (inks, _) in inks.chunks_exact_mut(4).zip(rgb.chunks_exact(3)).filter(|(_, rgb)| *rgb == [255; 3])
-        {
-            inks.fill(0);
+    /// Whether the values of a picture with this `profile` are its inks already.
+    pub fn prints_unchanged(&self, profile: Option<&[u8]>, model: ColorModel) -> bool {
+        match model {
+            ColorModel::Gray => is_for_print(profile) || !self.to_srgb.changes(profile, model),
+            ColorModel::Rgb => false,
+            ColorModel::Cmyk => !matches!(self.conversion(profile, model), Ok(Some(_))),
         }
-        Ok(inks)
+    }
+
+    /// Converts a picture to the printer's inks, or to black alone. Without a `profile`, RGB is taken for sRGB.
+    pub fn separate(&self, raster: &mut Raster, profile: Option<&[u8]>) -> Result<(), String> {
+        let is_neutral = |it: &[u8]| it[0].abs_diff(it[1]).max(it[1].abs_diff(it[2])) <= GRAY_SPREAD;
+        match raster.model {
+            model if self.prints_unchanged(profile, model) => {}
+            ColorModel::Gray => self.to_srgb.convert(raster, profile),
+            // A drawing saved in RGB still belongs on the black plate alone.
+            ColorModel::Rgb if raster.colors.chunks_exact(3).all(is_neutral) => {
+                self.to_srgb.convert(raster, profile);
+                raster.colors = raster.colors.chunks_exact(3).map(|pixel| pixel[1]).collect();
+                raster.model = ColorModel::Gray;
+            }
+            model => {
+                let conversion = self.conversion(profile, model)?.unwrap_or_else(|| self.from_srgb.clone());
+                let mut inks =
+                    convert_pixels(raster, &*conversion, ColorModel::Cmyk).map_err(|it| it.to_string())?;
+                // What was separated into black alone, such as lettering or a shadow, stays so.
+                let pixels = inks.chunks_exact_mut(4).zip(raster.colors.chunks_exact(model.channels()));
+                pixels
+                    .filter(|(_, own)| matches!(own, [0, 0, 0, _]))
+                    .for_each(|(it, own)| it.copy_from_slice(own));
+                (raster.colors, raster.model) = (inks, ColorModel::Cmyk);
+            }
+        }
+        Ok(())
+    }
+
+    /// The conversion from a picture's own profile, unless it has none or it is this one.
+    fn conversion(
+        &self,
+        profile: Option<&[u8]>,
+        model: ColorModel,
+    ) -> Result<Option<Arc<Transform8BitExecutor>>, String> {
+        let Some(profile) = profile else { return Ok(None) };
+        self.from_pictures.from(profile, model, |own| {
+            let is_same = model == ColorModel::Cmyk && name_of(own) == self.name;
+            (!is_same).then(|| transform(own, &self.profile)).transpose()
+        })
     }
 }
 
-/// Makes a conversion with the perceptual intent. moxcms calls any layout of four channels RGBA.
-fn transform(from: &ColorProfile, to: &ColorProfile) -> Result<Arc<Transform8BitExecutor>, CmsError> {
-    from.create_transform_8bit(Layout::Rgb, to, Layout::Rgba, TransformOptions::default())
+fn name_of(profile: &ColorProfile) -> Option<String> {
+    let name = match profile.description.as_ref()? {
+        ProfileText::PlainString(text) => text,
+        ProfileText::Localizable(texts) => &texts.first()?.value,
+        ProfileText::Description(text) => &text.ascii_string,
+    };
+    Some(name.replace(char::is_control, "").trim().to_owned()).filter(|name| !name.is_empty())
+}
+
+/// Whether a profile's header says that it describes a press, as those for dot gain do.
+fn is_for_print(profile: Option<&[u8]>) -> bool {
+    profile.and_then(|profile| profile.get(12..16)) == Some(b"prtr")
 }

@@ -113,6 +113,7 @@ impl<'a> PageGroup<'a> {
             side_files: None,
             language: first.language.clone(),
             cache: None,
+            pictures: None,
             force: true,
             part: None,
         }

@@ -67,6 +67,7 @@ pub fn proof(
         side_files: None,
         language: settings.languages.default,
         cache: None,
+        pictures: None,
         force: true,
         part: options.pages.clone(),
     };

@@ -17,7 +17,7 @@ use crate::index::check_stylesheets;
 use crate::input::{Input, Progress};
 use crate::layout::{Layout, lay_out};
 use crate::prices::Prices;
-use crate::project_files::{FONT_FOLDER, ProjectFiles};
+use crate::project_files::FONT_FOLDER;
 use crate::report::{Report, abridged};
 use crate::resolve::{StyledNode, resolve};
 use crate::sink::{PageSink, Resources};
@@ -86,10 +86,10 @@ impl Book<'_> {
     /// Takes up a layout that was saved under the same fingerprint. Returns false if one of its images or
     /// index stylesheets has changed since.
     pub fn restore(&self, layout: &Layout) -> bool {
-        if !ProjectFiles::are_unchanged(self.input.project, &layout.files) {
+        let images = &self.engines.env.images;
+        if !images.files.are_unchanged(&layout.files) {
             return false;
         }
-        let images = &self.engines.env.images;
         layout.images.iter().for_each(|image| drop(images.insert(image.clone())));
         layout.resolutions.iter().for_each(|(name, lowest)| images.note_resolution(name.clone(), *lowest));
         true

@@ -57,7 +57,7 @@ pub use edition::{Edition, EditionPage, Link, PageCounts, Stamp};
 pub use font::{Face, FaceId, FontLibrary, SYSTEM_FONTS};
 pub use frame::{Folio, Location};
 pub use geometry::{Cp, cp};
-pub use images::{Image, ImageStore, Pixels, Resolutions, check_image, image_type, jpeg_channels};
+pub use images::{Image, ImageStore, KnownPictures, Origin, Resolutions, Source};
 pub use index::IndexFile;
 pub use input::{IndexRequest, Input, Progress};
 pub use layout::Layout;

@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Component, Path};
 
+use galley_model::file::FileFinder;
 use galley_model::{Diagnostic, Place, file};
+use galley_picture::{Format, Unusable};
 use galley_project::Checksum;
 
 use super::search::fold;
@@ -18,10 +20,15 @@ const NAME_BYTES: usize = 60;
 /// Stores an image that the typesetter can print, and returns its path within images/. The name ends in a digest of
 /// the bytes, so no upload replaces another, and an undo finds the old picture as it was.
 pub fn add_image(project: &Path, name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
-    let ending = galley_typeset::check_image(bytes).map_err(|why| {
-        let remedy = "save it as PNG, JPEG or GIF, of up to 64 million pixels";
-        Diagnostic::error("invalid-image", format!("the file is no image that can be printed: {why}"), remedy)
+    let checked = galley_picture::read_headers(bytes).and_then(|_| galley_picture::check(bytes));
+    let format = checked.and_then(|()| Format::of(bytes)).map_err(|Unusable { reason, remedy }| {
+        Diagnostic::error(
+            "invalid-image",
+            format!("the file is no image that can be printed: {reason}"),
+            remedy,
+        )
     })?;
+    let ending = format.extension();
     let name = fold(name.rsplit(['/', '\\']).next().unwrap_or_default());
     let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
     let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -35,14 +42,13 @@ pub fn add_image(project: &Path, name: &str, bytes: &[u8]) -> Result<String, Dia
     Ok(name)
 }
 
-/// Reads an image's media type and bytes. It refuses any other file, and any file outside images/.
+/// Reads an image's media type and bytes, for a browser. It refuses any other file, and any file outside images/.
 pub fn read_image(project: &Path, name: &str) -> Result<(&'static str, Vec<u8>), Diagnostic> {
     let shown = format!("{FOLDER}/{}", name.trim().replace('\\', "/"));
     let refuse = |message: &str| {
-        Diagnostic::error("invalid-image", message, "name a PNG, JPEG or GIF file within images/")
-            .at(Place::file(&shown))
+        Diagnostic::error("invalid-image", message, "name a picture within images/").at(Place::file(&shown))
     };
-    let path = project.join(&shown);
+    let path = project.join(FileFinder::new(project).find(&shown).as_ref().unwrap_or(&shown));
     if Path::new(&shown).components().any(|part| part == Component::ParentDir) || !path.is_file() {
         return Err(refuse("there is no such image"));
     }
@@ -53,5 +59,12 @@ pub fn read_image(project: &Path, name: &str) -> Result<(&'static str, Vec<u8>),
     if bytes.len() > IMAGE_BYTES {
         return Err(refuse(&format!("it has over {} MiB, too much to show here", IMAGE_BYTES >> 20)));
     }
-    Ok((galley_typeset::image_type(&bytes).ok_or_else(|| refuse("it is not an image"))?, bytes))
+    match Format::of(&bytes).map_err(|_| refuse("it is not an image"))? {
+        // Browsers do not show TIFF or PDF as images, and an SVG file may hold scripts.
+        Format::Tiff | Format::Pdf | Format::Svg => Ok((
+            Format::Png.media_type(),
+            galley_pdf::thumbnail(bytes).map_err(|problem| refuse(&problem.message))?,
+        )),
+        format => Ok((format.media_type(), bytes)),
+    }
 }

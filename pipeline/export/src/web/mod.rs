@@ -3,6 +3,7 @@
 mod cards;
 mod folder;
 mod lines;
+mod pictures;
 mod prices;
 mod rich;
 mod site;
@@ -76,11 +77,7 @@ pub fn write(
     let (listed, made) =
         rayon::join(|| lines::write(&catalog, &mut listings), || site::write_data(&catalog, &mut out));
     listed.and(made).map_err(failed)?;
-    for file in images {
-        let bytes = std::fs::read(project.join("images").join(file));
-        let bytes = bytes.map_err(|error| Diagnostic::io("read", format_args!("images/{file}"), &error))?;
-        out.add(&format!("images/{file}"), &bytes).map_err(failed)?;
-    }
+    pictures::copy(project, images, |name, bytes| out.add(name, bytes), warnings)?;
     let assets = out.assets();
     let manifest = json!({
         "format": FORMAT, "publication": publication, "edition": edition.name, "title": title,

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use galley_model::file::FileFinder;
 use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_xslt::{Files, Resolver, Stylesheet};
 
@@ -24,12 +25,17 @@ pub struct Stylesheets {
 /// Reads files from the project's folder, and remembers each that was asked for.
 pub struct ProjectFiles {
     folder: PathBuf,
+    finder: FileFinder,
     asked: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Stylesheets {
     pub fn read(project: &Path) -> Result<Self, Diagnostics> {
-        let files = ProjectFiles { folder: project.to_owned(), asked: Mutex::default() };
+        let files = ProjectFiles {
+            folder: project.to_owned(),
+            finder: FileFinder::new(project),
+            asked: Mutex::default(),
+        };
         let mut problems = Diagnostics::default();
         let [own, reorder] = [PUBLISH, REORDER].map(|file| {
             let sheet = files.path(file).exists().then(|| compile(file, &files))?;
@@ -41,7 +47,15 @@ impl Stylesheets {
 
     /// Every file that has been read or looked for so far.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        self.files.asked.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        let listed = self.files.finder.listed().into_iter().map(|name| self.files.folder.join(name));
+        self.files
+            .asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .cloned()
+            .chain(listed)
+            .collect()
     }
 
     pub(crate) fn publish(&self) -> &Stylesheet {
@@ -49,7 +63,8 @@ impl Stylesheets {
     }
 
     pub(crate) fn has_image(&self, file: &str) -> bool {
-        self.files.path(&format!("images/{file}")).is_file()
+        let name = format!("images/{file}");
+        self.files.path(&self.files.finder.find(&name).unwrap_or(name)).is_file()
     }
 }
 

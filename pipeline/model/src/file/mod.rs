@@ -2,18 +2,23 @@
 //!
 //! New content is written under a temporary name beside its destination, flushed to the disk, and then renamed.
 //! [`Draft`] does that for a file, and [`FolderDraft`] for a folder. The module also knows which names mean something
-//! special to an operating system, and reads source files as text.
+//! special to an operating system, reads source files as text, finds a file whose name is spelled differently, and
+//! tells whether a file has changed.
 
 mod draft;
+mod finder;
 mod folder;
 mod names;
 mod rename;
+mod stamp;
 mod text;
 
 pub use draft::{Draft, write, write_bytes, write_secret};
+pub use finder::{FileFinder, name_key};
 pub use folder::{FolderDraft, remove_folder};
 pub use names::{is_reserved_name, is_system_file};
 pub use rename::{ASIDE, exchange, is_in_use, rename};
+pub use stamp::FileStamp;
 pub use text::read_text;
 
 /// The ending of a draft's temporary name. Only a process that was killed leaves a draft behind.

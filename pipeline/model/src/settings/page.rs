@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
+use super::Resolution;
 use crate::InvalidValue;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -30,6 +31,8 @@ pub struct PageSettings {
     pub font_size: Length,
     /// The distance between baselines. The default is a quarter more than `font_size`.
     pub line_height: Option<Length>,
+    /// The resolution that the pictures of a proof are reduced to.
+    pub proof_resolution: Resolution,
     /// Whether an edition without a cover gets a title page.
     pub title_page: bool,
     pub contents: bool,
@@ -49,6 +52,7 @@ impl Default for PageSettings {
             font: None,
             font_size: Length(800),
             line_height: None,
+            proof_resolution: Resolution::PROOF,
             title_page: true,
             contents: true,
             thumb_tabs: None,

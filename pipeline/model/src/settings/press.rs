@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 
 use serde::Deserialize;
 
-use super::Length;
+use super::{Length, Resolution};
 use crate::{EditionName, InvalidValue, PublicationName};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -16,6 +16,8 @@ pub struct PressSettings {
     /// The name of the printing condition. The default is the profile's own name.
     pub condition: Option<String>,
     pub bleed: Bleed,
+    /// The resolution that the printer asks for. Pictures that have much more are reduced to it.
+    pub resolution: Resolution,
     pub signature: Signature,
     pub marks: bool,
     /// Whether colored text that differs between editions keeps its color. If not, the editions differ on one plate
@@ -30,6 +32,7 @@ impl Default for PressSettings {
             profile: None,
             condition: None,
             bleed: Bleed(Length::millimetres(3.0)),
+            resolution: Resolution::PRESS,
             signature: Signature(16),
             marks: true,
             keep_colors: true,

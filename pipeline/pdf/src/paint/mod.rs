@@ -17,6 +17,7 @@ use galley_typeset::frame::{Frame, FrameItem, Tag};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::embed::PictureUses;
 use crate::page_map;
 pub use glyphs::{FONT_PREFIX, Glyphs};
 pub use painter::{Device, Layer, Overprint, PrintCondition, image_name};
@@ -30,6 +31,7 @@ pub struct ProofPage {
     pub layer: Layer,
     /// Where each element prints, as `page_map::pack` gives it.
     pub traces: Vec<u8>,
+    pub pictures: PictureUses,
 }
 
 impl ProofPage {
@@ -37,14 +39,15 @@ impl ProofPage {
         // Glyphs are numbered in order, so that a glyph's code does not depend on the threads.
         pages.iter().for_each(|frame| glyphs.add(frame, resources.fonts));
         let paint = |frame: Frame| {
-            let mut sources = Vec::new();
+            let (mut sources, mut pictures) = (Vec::new(), PictureUses::default());
             frame.walk(&mut |at, item| {
+                pictures.add(at, item);
                 if let FrameItem::Tag(Tag::Source(source)) = item {
                     sources.push((at.dx, at.dy, *source));
                 }
             });
             let layer = Layer::paint(&frame, glyphs, Device::Rgb { page_height: resources.height });
-            Self { layer, traces: page_map::pack(sources.into_iter()) }
+            Self { layer, traces: page_map::pack(sources.into_iter()), pictures }
         };
         pages.into_par_iter().map(paint).collect()
     }

@@ -98,15 +98,9 @@ impl<'a> PressFile<'a> {
         Ok(())
     }
 
-    /// The images that the pages show. Each has to be added before the file is finished.
-    pub fn images(&self) -> impl Iterator<Item = ImageId> {
-        self.images.keys().copied()
-    }
-
-    /// Embeds an image, unless no page of this file shows it.
-    pub fn add_image(&mut self, id: ImageId, image: &ImageObjects) -> Result<(), Diagnostic> {
-        let Some(number) = self.images.get(&id) else { return Ok(()) };
-        image.write(*number, &mut self.file).map_err(failed(self.path))
+    /// Embeds those of the images that a page of this file shows. Each has to be added before the file is finished.
+    pub fn add_images(&mut self, objects: &ImageObjects) -> Result<(), Diagnostic> {
+        objects.write(&self.images, &mut self.file).map_err(failed(self.path))
     }
 
     /// Closes the file, and deletes it.

@@ -1,89 +1,123 @@
-//! Converts images to CMYK, or to black alone, for the press.
+//! Converts pictures to CMYK, or to black alone, at the printer's resolution.
 
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::io::Cursor;
+use std::sync::Mutex;
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, lock};
+use galley_picture::{ColorModel, Format, PdfFile, RasterFile, Unusable};
 use galley_typeset::frame::ImageId;
-use galley_typeset::zlib::{deflate, inflate};
-use galley_typeset::{Image, ImageStore, Pixels, jpeg_channels};
-use image::metadata::Orientation;
-use image::{ImageDecoder, ImageReader};
+use galley_typeset::{Color, Image, ImageStore};
 
-use crate::embed::{ColorSpace, Compression, EncodedImage, ImageObjects};
+use super::PressSetup;
+use super::inspect::{Inspector, diagnostics};
+use super::recolor::recolor;
+use crate::embed::{
+    EncodedImage, ImageObjects, Palette, PictureUses, PrintSize, UsedFile, embed_drawing, embed_pages,
+    page_of,
+};
 use crate::profile::OutputProfile;
-
-/// The channels of a gray pixel differ by this much at most, which leaves room for JPEG's rounding.
-const GRAY_SPREAD: u8 = 2;
-/// The start of the segment with which Adobe's programs mark a JPEG file. They store its inks inverted.
-const ADOBE_SEGMENT: &[u8] = b"\xFF\xEE\x00\x0EAdobe";
 
 pub struct ImageConverter<'a> {
     images: &'a ImageStore,
     profile: &'a OutputProfile,
-    /// The name of each image's file. A proof keeps neither an image's profile nor its inks, so the file is read again.
-    files: BTreeMap<ImageId, String>,
+    /// The pixels to the inch that pictures are reduced to.
+    resolution: u32,
+    /// For each PDF file that has been asked about, whether each of its pages uses black alone.
+    black_pages: Mutex<BTreeMap<Fingerprint, Vec<bool>>>,
 }
 
 impl<'a> ImageConverter<'a> {
-    pub fn new(images: &'a ImageStore, profile: &'a OutputProfile) -> Self {
-        let files = images.files.versions().into_iter().filter_map(|(name, id)| Some((ImageId(id?), name)));
-        Self { images, profile, files: files.collect() }
+    pub fn new(images: &'a ImageStore, setup: &'a PressSetup) -> Self {
+        let resolution = setup.settings().resolution.per_inch();
+        Self { images, profile: &setup.profile, resolution, black_pages: Mutex::default() }
     }
 
-    pub fn convert(&self, id: ImageId) -> Result<ImageObjects, Diagnostic> {
-        let image: Result<_, Box<dyn Error>> = self.images.get(id).ok_or_else(|| "it is gone".into());
-        image.and_then(|image| Ok(ImageObjects::new(self.encode(&image)?)?)).map_err(|why| {
-            let name = self.files.get(&id).map_or("the data of an image", String::as_str);
-            let remedy = "save it again, in sRGB or CMYK; then build and approve again";
-            Diagnostic::error("press-image", format!("cannot convert {name} to CMYK: {why}"), remedy)
-        })
+    /// Converts each picture once, and hands it to `write`. Returns the warnings.
+    pub fn convert_all(
+        &self,
+        uses: &PictureUses,
+        mut write: impl FnMut(&ImageObjects) -> Result<(), Diagnostic>,
+    ) -> Result<Diagnostics, Diagnostics> {
+        let mut problems = Diagnostics::default();
+        let convert = |used: &UsedFile| {
+            let mut found = Diagnostics::default();
+            let objects = self.objects(used, &mut found).map_err(|why| unconvertible(&used.first, why));
+            (found.keep(objects), found)
+        };
+        uses.convert(self.images, convert, |(objects, found)| {
+            problems.extend(found);
+            objects.as_ref().map_or(Ok(()), &mut write)
+        })?;
+        let problems = galley_typeset::abridged(problems);
+        problems.clone().or(problems)
     }
 
-    fn encode(&self, image: &Image) -> Result<EncodedImage, Box<dyn Error>> {
-        let Image { id, width, height, is_gray, ref pixels } = *image;
-        let (source, opacity) = match pixels {
-            Pixels::Jpeg(bytes) => (Some(bytes.clone()), None),
-            Pixels::JpegFile(name) => (Some(self.images.files.read(name)?), None),
-            Pixels::Deflated { opacity, .. } => {
-                (self.files.get(&id).map(|name| self.images.files.read(name)).transpose()?, opacity.clone())
-            }
+    /// Whether the image is a page of a PDF file that is certain to use no ink but black.
+    pub fn is_black(&self, id: ImageId) -> bool {
+        let Some(image) = self.images.get(id) else { return false };
+        let Some(page) = image.origin.page else { return false };
+        let inspect = || {
+            let file = PdfFile::read(&self.images.bytes(&image).ok()?).ok()?;
+            Some(file.pages().iter().map(|page| Inspector::of_page(&file, page).is_black()).collect())
         };
-        let encoded = |color_space, compression, colors| {
-            Ok(EncodedImage { width, height, color_space, compression, colors, opacity })
-        };
-        let (profile, is_upright) = source.as_deref().map(read_header).transpose()?.unwrap_or_default();
-        let rgb = match (pixels, source) {
-            (Pixels::Deflated { colors, .. }, _) if is_gray => {
-                return encoded(ColorSpace::Gray, Compression::Deflate, colors.clone());
+        let mut known = lock(&self.black_pages);
+        let pages = known.entry(image.content).or_insert_with(|| inspect().unwrap_or_default());
+        pages.get(page as usize) == Some(&true)
+    }
+
+    /// Adds to `problems` what the printer must not get of a PDF file, or should be told of.
+    fn objects(&self, used: &UsedFile, problems: &mut Diagnostics) -> Result<ImageObjects, Unusable> {
+        let UsedFile { first, size, images } = used;
+        let bytes = self.images.bytes(first).map_err(Unusable::unreadable)?;
+        match first.header.format {
+            Format::Svg => embed_drawing(first.id, &bytes, *size, self),
+            Format::Pdf => {
+                let (mut file, mut faults) = (PdfFile::read(&bytes)?, BTreeMap::new());
+                let pages =
+                    images.iter().map(|image| page_of(&file, image)).collect::<Result<Vec<_>, _>>()?;
+                recolor(&mut file, &pages, self);
+                for (image, page) in images.iter().zip(&pages) {
+                    faults.insert(
+                        image.origin.page.unwrap_or(0) as usize,
+                        Inspector::of_page(&file, page).faults,
+                    );
+                }
+                let place = Place::file(first.origin.source.name());
+                problems.extend(diagnostics(faults).into_iter().map(|problem| problem.at(place.clone())));
+                embed_pages(file, images)
             }
-            (_, Some(file)) if is_gray => return encoded(ColorSpace::Gray, Compression::Jpeg, file),
-            (_, Some(file)) if is_upright && jpeg_channels(&file) == Some(4) => {
-                let is_inverted = memchr::memmem::find(&file, ADOBE_SEGMENT).is_some();
-                let color_space = if is_inverted { ColorSpace::InvertedCmyk } else { ColorSpace::Cmyk };
-                return encoded(color_space, Compression::Jpeg, file);
-            }
-            (Pixels::Deflated { colors, .. }, _) => inflate(colors)?,
-            (_, source) => image::load_from_memory(&source.unwrap_or_default())?.into_rgb8().into_raw(),
-        };
-        // A drawing saved in RGB still belongs on the black plate alone.
-        let is_neutral = |it: &[u8]| it[0].abs_diff(it[1]).max(it[1].abs_diff(it[2])) <= GRAY_SPREAD;
-        if rgb.chunks_exact(3).all(is_neutral) {
-            let gray: Vec<_> = rgb.chunks_exact(3).map(|pixel| pixel[1]).collect();
-            return encoded(ColorSpace::Gray, Compression::Deflate, deflate(&gray));
+            _ => ImageObjects::new(first.id, self.encode(&RasterFile::open(&bytes)?, *size)?),
         }
-        encoded(
-            ColorSpace::Cmyk,
-            Compression::Deflate,
-            deflate(&self.profile.pixels(&rgb, profile.as_deref())?),
-        )
     }
 }
 
-/// The profile in an image's file, and whether its pixels stand the right way up.
-fn read_header(file: &[u8]) -> image::ImageResult<(Option<Vec<u8>>, bool)> {
-    let mut decoder = ImageReader::new(Cursor::new(file)).with_guessed_format()?.into_decoder()?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    Ok((decoder.icc_profile()?, orientation == Orientation::NoTransforms))
+impl Palette for ImageConverter<'_> {
+    fn model(&self) -> ColorModel {
+        ColorModel::Cmyk
+    }
+
+    fn color(&self, rgb: [u8; 3]) -> Vec<f32> {
+        self.profile.cmyk(Color::rgb(rgb)).0.map(|percent| f32::from(percent) / 100.0).into()
+    }
+
+    fn encode(&self, file: &RasterFile, size: PrintSize) -> Result<EncodedImage, Unusable> {
+        let wanted = size.pixels(self.resolution);
+        let is_right = |model| self.profile.prints_unchanged(file.profile(), model);
+        if let Some(unchanged) = EncodedImage::unchanged(file, wanted, is_right)? {
+            return Ok(unchanged);
+        }
+        let mut raster = file.decode(wanted)?;
+        self.profile.separate(&mut raster, file.profile()).map_err(|why| {
+            Unusable::new(
+                format!("its color profile cannot be used ({why})"),
+                "save it again, in sRGB or CMYK",
+            )
+        })?;
+        Ok(EncodedImage::lossless(&raster))
+    }
+}
+
+fn unconvertible(image: &Image, Unusable { reason, remedy }: Unusable) -> Diagnostic {
+    let message = format!("cannot convert {} to CMYK: {reason}", image.origin.source.name());
+    Diagnostic::error("press-image", message, format!("{remedy}; then build and approve again"))
 }

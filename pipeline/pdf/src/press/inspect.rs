@@ -1,15 +1,14 @@
 //! Looks through a designer's page for what must not reach the printer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use galley_model::Diagnostic;
+use galley_model::{Diagnostic, Diagnostics};
+use galley_picture::{MAX_CONTENT_BYTES, PdfError, PdfFile, PdfPage};
 use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream};
 
 use crate::file::is_left_out;
 
-/// The most bytes that one page's content may have once it is decompressed.
-pub const MOST_BYTES: usize = 256 << 20;
 const PROCESS_INKS: [&[u8]; 6] = [b"Cyan", b"Magenta", b"Yellow", b"Black", b"All", b"None"];
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +31,24 @@ pub enum Fault {
     /// The page uses this feature, which PDF/X-4 or the copy into a press file does not allow.
     Forbidden(&'static str),
     Annotations,
+}
+
+impl From<PdfError> for Fault {
+    fn from(error: PdfError) -> Self {
+        match error {
+            PdfError::Unreadable(why) => Self::Unreadable(why),
+            PdfError::Encrypted => Self::Encrypted,
+        }
+    }
+}
+
+/// Reports each fault once, for the first page that has it. The pages come in order, each with its position from 0.
+pub fn diagnostics(pages: impl IntoIterator<Item = (usize, BTreeSet<Fault>)>) -> Diagnostics {
+    let mut first = BTreeMap::new();
+    for (page, faults) in pages {
+        faults.into_iter().for_each(|fault| _ = first.entry(fault).or_insert(page + 1));
+    }
+    first.into_iter().map(|(fault, number)| fault.diagnostic(&format!("page {number}"))).collect()
 }
 
 impl Fault {
@@ -93,24 +110,50 @@ pub struct Inspector<'a> {
     document: &'a Document,
     pub faults: BTreeSet<Fault>,
     /// Whether anything might use an ink other than black.
-    pub has_color: bool,
-    seen: BTreeSet<ObjectId>,
+    has_color: bool,
+    /// Whether the colors of what is being inspected print. Those of a soft mask do not, nor do those that stand in for
+    /// a spot color on a screen.
+    prints: bool,
+    seen: BTreeSet<(ObjectId, bool)>,
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(document: &'a Document) -> Self {
-        Self { document, faults: BTreeSet::new(), has_color: false, seen: BTreeSet::new() }
+    pub fn of_page(file: &'a PdfFile, page: &PdfPage) -> Self {
+        const PRINTS: i64 = 4;
+        let (document, (faults, seen)) = (&file.document, Default::default());
+        let mut inspector = Self { document, faults, has_color: false, prints: true, seen };
+        match file.content(page) {
+            Ok(content) => inspector.check_content(&content),
+            Err(error) => _ = inspector.faults.insert(error.into()),
+        }
+        file.resources(page).into_iter().for_each(|resources| inspector.check_reachable(resources));
+        let prints = |it: &&Dictionary| {
+            it.has(b"AP") && it.get(b"F").and_then(Object::as_i64).is_ok_and(|flags| flags & PRINTS != 0)
+        };
+        if document.get_page_annotations(page.id).unwrap_or_default().iter().any(prints) {
+            inspector.faults.insert(Fault::Annotations);
+        }
+        inspector
+    }
+
+    /// Whether the page is certain to use no ink but black.
+    pub fn is_black(&self) -> bool {
+        !self.has_color && !self.faults.contains(&Fault::Rgb)
+    }
+
+    fn note_rgb(&mut self) {
+        self.faults.extend(self.prints.then_some(Fault::Rgb));
     }
 
     /// Inspects the operators of a content stream.
-    pub fn check_content(&mut self, content: &[u8]) {
+    fn check_content(&mut self, content: &[u8]) {
         let Ok(Content { operations }) = Content::decode_strict(content) else {
             self.faults.insert(Fault::Unreadable("its drawing is damaged".into()));
             return;
         };
         for Operation { operator, operands } in &operations {
             match (operator.as_str(), &operands[..]) {
-                ("rg" | "RG", _) => _ = self.faults.insert(Fault::Rgb),
+                ("rg" | "RG", _) => self.note_rgb(),
                 ("k" | "K", [inks @ .., _]) => {
                     self.has_color |= inks.iter().any(|it| it.as_float().ok() != Some(0.0))
                 }
@@ -129,7 +172,7 @@ impl<'a> Inspector<'a> {
                         .iter()
                         .any(|it| memchr::memmem::find(content, it).is_some())
                     {
-                        self.faults.insert(Fault::Rgb);
+                        self.note_rgb();
                     }
                 }
                 _ => {}
@@ -138,23 +181,31 @@ impl<'a> Inspector<'a> {
     }
 
     /// Inspects an object and all that it refers to, except for the entries that are not copied.
-    pub fn check_reachable(&mut self, root: &'a Object) {
-        let mut waiting = vec![root];
-        while let Some(object) = waiting.pop() {
+    fn check_reachable(&mut self, root: &'a Object) {
+        let mut waiting = vec![(root, true)];
+        while let Some((object, prints)) = waiting.pop() {
+            self.prints = prints;
             match object {
-                Object::Reference(id) if self.seen.insert(*id) => match self.document.get_object(*id) {
-                    Ok(object) => waiting.push(object),
-                    Err(_) => _ = self.faults.insert(Fault::Unreadable("a part of it is missing".into())),
-                },
+                Object::Reference(id) if self.seen.insert((*id, prints)) => {
+                    match self.document.get_object(*id) {
+                        Ok(object) => waiting.push((object, prints)),
+                        Err(_) => _ = self.faults.insert(Fault::Unreadable("a part of it is missing".into())),
+                    }
+                }
                 Object::Name(name) => self.check_name(name),
                 Object::Array(items) => {
                     self.check_color_space(items);
-                    waiting.extend(items);
+                    // The color space that stands in for a spot color comes third.
+                    let is_spot = matches!(&items[..], [Object::Name(it), ..] if it == b"Separation" || it == b"DeviceN");
+                    waiting.extend(
+                        items.iter().enumerate().map(|(at, it)| (it, prints && !(is_spot && at == 2))),
+                    );
                 }
                 Object::Dictionary(entries) | Object::Stream(Stream { dict: entries, .. }) => {
                     self.check_dictionary(entries);
                     object.as_stream().into_iter().for_each(|stream| self.check_stream(stream));
-                    waiting.extend(entries.iter().filter(|(key, _)| !is_left_out(key)).map(|(_, it)| it));
+                    let copied = entries.iter().filter(|(key, _)| !is_left_out(key));
+                    waiting.extend(copied.map(|(key, it)| (it, prints && key != b"SMask")));
                 }
                 _ => {}
             }
@@ -163,7 +214,7 @@ impl<'a> Inspector<'a> {
 
     fn check_name(&mut self, name: &[u8]) {
         match name {
-            b"DeviceRGB" | b"CalRGB" | b"RGB" => _ = self.faults.insert(Fault::Rgb),
+            b"DeviceRGB" | b"CalRGB" | b"RGB" => self.note_rgb(),
             b"LZWDecode" | b"LZW" => _ = self.faults.insert(Fault::Forbidden("LZW compression")),
             b"DeviceCMYK" | b"CMYK" | b"ICCBased" | b"CalGray" | b"Lab" | b"Separation" | b"DeviceN" => {
                 self.has_color = true;
@@ -180,7 +231,7 @@ impl<'a> Inspector<'a> {
         let [Object::Name(family), detail, ..] = items else { return };
         match (&family[..], self.resolved(detail)) {
             (b"ICCBased", Object::Stream(profile)) if self.integer_entry(&profile.dict, b"N") == Some(3) => {
-                self.faults.insert(Fault::Rgb);
+                self.note_rgb();
             }
             (b"Separation", ink) => self.check_ink(ink),
             (b"DeviceN", Object::Array(inks)) => inks.iter().for_each(|ink| self.check_ink(ink)),
@@ -244,7 +295,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn check_drawing(&mut self, stream: &Stream) {
-        match stream.get_plain_content_with_limit(MOST_BYTES) {
+        match stream.get_plain_content_with_limit(MAX_CONTENT_BYTES) {
             Ok(content) => self.check_content(&content),
             Err(error) => _ = self.faults.insert(Fault::Unreadable(error.to_string())),
         }

@@ -13,6 +13,7 @@ mod inspect;
 mod job;
 mod page_order;
 mod pdfx;
+mod recolor;
 mod setup;
 mod write;
 
@@ -25,7 +26,7 @@ use rayon::prelude::*;
 
 use crate::job::Job;
 use crate::paint::{Plate, PrintCondition};
-use crate::proof::{ProofSink, write_editions};
+use crate::proof::{ProofPictures, ProofSink, write_editions};
 use compare::first_difference;
 pub use job::{EditionReport, PressEdition, PressJob, PressReport};
 use page_order::PageOrder;
@@ -73,7 +74,8 @@ fn run(job: &Job, book: &Book, press: &PressJob, progress: Progress) -> Result<P
     let layout = book.lay_out(&mut sink, &|share| progress(share * LAID_OUT))?;
     let (shared, mut problems) = (sink.proof.finish(layout), book.warnings.clone());
     let proofing = |share| progress(LAID_OUT + share * (COMPARED - LAID_OUT));
-    problems.extend(write_editions(job, book, &shared, &proofing)?);
+    let pictures = ProofPictures::new(job.page.proof_resolution.per_inch());
+    problems.extend(write_editions(job, book, &shared, &pictures, &proofing)?);
     problems.extend(shared.layout.warnings.clone());
 
     let mut problems: Diagnostics = problems.into_iter().map(raise_unprintable).collect();

@@ -1,10 +1,8 @@
 //! Writes all the files of a base and language side by side, a batch of pages at a time.
 
-use std::collections::BTreeSet;
-
 use galley_model::{Diagnostic, Diagnostics};
 use galley_typeset::frame::Frame;
-use galley_typeset::{Edition, EditionPage, Folio, FontLibrary, ImageStore, Progress, Resources};
+use galley_typeset::{Edition, EditionPage, Folio, FontLibrary, Progress, Resources};
 use rayon::prelude::*;
 
 use super::designer::DesignerPage;
@@ -12,6 +10,7 @@ use super::document::{BookInfo, PressFile};
 use super::images::ImageConverter;
 use super::page_order::{PageOrder, PageSource};
 use super::{EditionReport, PressEdition, PressJob, PressSetup};
+use crate::embed::PictureUses;
 use crate::paint::{Change, Device, Glyphs, Layer, Overprint, Plate, Splitter};
 use crate::proof::SharedPages;
 
@@ -59,6 +58,8 @@ pub fn write_files(
     progress: Progress,
 ) -> Result<Vec<EditionReport>, Diagnostics> {
     let (mut files, mut glyphs) = (Files::create(job)?, shared.glyphs.clone());
+    let mut uses = PictureUses::default();
+    shared.pages.iter().for_each(|page| uses.merge(&page.pictures));
     for start in (0..order.pages()).step_by(BATCH) {
         let draw = |at: usize| {
             let sources = order.editions.iter().map(|sources| sources[at]).collect();
@@ -67,13 +68,14 @@ pub fn write_files(
         let pages: Vec<_> = (start..order.pages().min(start + BATCH)).into_par_iter().map(draw).collect();
         // Glyphs are numbered in order, so that a glyph's code does not depend on the threads.
         pages.iter().flat_map(Page::frames).for_each(|frame| glyphs.add(frame, resources.fonts));
+        pages.iter().flat_map(Page::frames).for_each(|frame| frame.walk(&mut |at, item| uses.add(at, item)));
         let layers: Vec<_> = pages.par_iter().map(|page| page.encode(&glyphs, job.setup)).collect();
         for (number, (page, layers)) in (start + 1..).zip(pages.iter().zip(&layers)) {
             files.add(number, page, layers)?;
         }
         progress((start + pages.len()) as f32 / order.pages() as f32);
     }
-    files.add_images(resources.images, job.setup)?;
+    files.add_images(&uses, &ImageConverter::new(resources.images, job.setup))?;
     let PageOrder { front_pages, .. } = *order;
     let book =
         BookInfo { title: &shared.layout.title, date: job.date, front_pages, glyphs: &glyphs, resources };
@@ -184,19 +186,14 @@ impl<'a> Files<'a> {
     }
 
     /// Embeds the images. Each is converted once for all the files, and only a few are in memory at a time.
-    fn add_images(&mut self, images: &ImageStore, setup: &PressSetup) -> Result<(), Diagnostics> {
+    fn add_images(
+        &mut self,
+        uses: &PictureUses,
+        converter: &ImageConverter,
+    ) -> Result<Diagnostics, Diagnostics> {
         let editions = self.editions.iter_mut().flat_map(|it| [&mut it.whole, &mut it.black, &mut it.color]);
         let mut files: Vec<_> = editions.chain([&mut self.common]).collect();
-        let wanted = Vec::from_iter(files.iter().flat_map(|file| file.images()).collect::<BTreeSet<_>>());
-        let (converter, mut problems) = (ImageConverter::new(images, &setup.profile), Diagnostics::default());
-        for ids in wanted.chunks(2 * rayon::current_num_threads()) {
-            let images: Vec<_> =
-                ids.par_iter().map(|id| converter.convert(*id).map(|image| (*id, image))).collect();
-            for (id, image) in images.into_iter().filter_map(|image| problems.keep(image)) {
-                files.iter_mut().try_for_each(|file| file.add_image(id, &image))?;
-            }
-        }
-        galley_typeset::abridged(problems).or(())
+        converter.convert_all(uses, |objects| files.iter_mut().try_for_each(|file| file.add_images(objects)))
     }
 
     fn finish(self, book: &BookInfo) -> Result<Vec<EditionReport>, Diagnostic> {

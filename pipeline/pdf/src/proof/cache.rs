@@ -10,7 +10,7 @@ use super::SharedPages;
 
 const FILE: &str = "layout";
 
-/// The cache file of one catalog. It holds the key, a checksum of the pages, and the pages.
+/// The cache file of one catalog.
 pub struct Cache {
     path: PathBuf,
     /// The fingerprint of the program and of all that the layout depends on.
@@ -19,29 +19,40 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(folder: &Path, book: &Book) -> Option<Self> {
-        let program = std::env::current_exe().and_then(|program| program.metadata()).ok();
-        let program = (env!("CARGO_PKG_VERSION"), program.map(|file| (file.len(), file.modified().ok())));
-        Some(Self { path: folder.join(FILE), key: Fingerprint::of(&(program, book.fingerprint().ok()?.0)) })
+        Some(Self { path: folder.join(FILE), key: Fingerprint::of(&(program(), book.fingerprint().ok()?)) })
     }
 
     /// Returns `None` if the file is absent, damaged or out of date.
     pub fn load(&self, book: &Book) -> Option<SharedPages> {
         let bytes = std::fs::read(&self.path).ok()?;
-        let (check, layout) = bytes.strip_prefix(&self.key.0.to_le_bytes())?.split_first_chunk()?;
-        let layout = Some(layout).filter(|layout| Fingerprint::of_bytes(layout).0.to_le_bytes() == *check)?;
-        postcard::from_bytes(layout).ok().filter(|shared: &SharedPages| book.restore(&shared.layout))
+        let shared = postcard::from_bytes(unseal(self.key, &bytes)?).ok();
+        shared.filter(|shared: &SharedPages| book.restore(&shared.layout))
     }
 
     pub fn save(&self, shared: &SharedPages) -> io::Result<()> {
         let bytes = postcard::to_stdvec(shared).map_err(io::Error::other)?;
-        galley_model::file::write(&self.path, |out| {
-            out.write_all(&self.key.0.to_le_bytes())?;
-            out.write_all(&Fingerprint::of_bytes(&bytes).0.to_le_bytes())?;
-            out.write_all(&bytes)
-        })
+        galley_model::file::write(&self.path, |out| seal(self.key, &bytes, out))
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
+}
+
+/// The fingerprint of the running program. Nothing that another one has cached is used.
+pub fn program() -> Fingerprint {
+    let file = std::env::current_exe().and_then(|program| program.metadata()).ok();
+    Fingerprint::of(&(env!("CARGO_PKG_VERSION"), file.map(|file| (file.len(), file.modified().ok()))))
+}
+
+/// Writes a cache file: its key, a checksum of the content, and the content.
+pub fn seal(key: Fingerprint, content: &[u8], out: &mut impl Write) -> io::Result<()> {
+    out.write_all([key, Fingerprint::of_bytes(content)].map(|it| it.0.to_le_bytes()).as_flattened())?;
+    out.write_all(content)
+}
+
+/// Gives the content of a cache file, unless it has another key or is damaged.
+pub fn unseal(key: Fingerprint, file: &[u8]) -> Option<&[u8]> {
+    let (checksum, content) = file.strip_prefix(&key.0.to_le_bytes())?.split_first_chunk()?;
+    (Fingerprint::of_bytes(content).0.to_le_bytes() == *checksum).then_some(content)
 }

@@ -1,21 +1,20 @@
 //! Puts a proof together from pages that are already painted, and adds its links and bookmarks.
 
-use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use galley_typeset::frame::ImageId;
 use galley_typeset::geometry::Rect;
-use galley_typeset::{Cp, Folio, Heading, Image, Link, Location, Pixels, Resources};
+use galley_typeset::{Cp, Folio, Heading, Link, Location, Resources};
 use lopdf::{Dictionary, Object, dictionary, text_string};
 use rayon::prelude::*;
 
-use crate::embed::{ColorSpace, Compression, EncodedImage, ImageObjects, write_fonts};
+use super::ProofPictures;
+use crate::embed::{PictureUses, write_fonts};
 use crate::file::{
     Bookmark, Catalog, LabelledPage, ObjectNumber, PdfWriter, pack, points, reading_direction, title_info,
 };
 use crate::page_map::attach_traces;
-use crate::paint::{Glyphs, ProofPage, image_name};
+use crate::paint::{Glyphs, ProofPage};
 
 /// The room that a viewer leaves above the line that a link leads to.
 const HEADROOM: Cp = 1200;
@@ -39,7 +38,7 @@ pub struct ProofFile<'a> {
     /// The resource dictionary, which all pages share.
     resources: ObjectNumber,
     /// The images that the added pages show.
-    images: BTreeSet<ImageId>,
+    images: PictureUses,
 }
 
 impl<'a> ProofFile<'a> {
@@ -56,7 +55,7 @@ impl<'a> ProofFile<'a> {
             folio,
             prefix: None,
         }));
-        Ok(Self { file, book, catalog, written: 0, resources, images: BTreeSet::new() })
+        Ok(Self { file, book, catalog, written: 0, resources, images: PictureUses::default() })
     }
 
     /// Adds the next pages.
@@ -71,8 +70,8 @@ impl<'a> ProofFile<'a> {
             let mut contents: Vec<Object> = Vec::new();
             for layer in [&base.layer, &stamp.layer].into_iter().filter(|layer| !layer.content.is_empty()) {
                 contents.push(self.file.add_stream(Dictionary::new(), &layer.content)?.into());
-                self.images.extend(&layer.images);
             }
+            [base, stamp].iter().for_each(|page| self.images.merge(&page.pictures));
             let mut page =
                 dictionary! { "Type" => "Page", "Parent" => self.catalog.tree, "Contents" => contents };
             page.set("Resources", self.resources);
@@ -111,8 +110,15 @@ impl<'a> ProofFile<'a> {
     }
 
     /// Embeds the fonts and images, makes a bookmark of each heading, and ends the file.
-    pub fn finish(mut self, title: &str, headings: &[Heading], glyphs: &Glyphs) -> io::Result<()> {
-        let (fonts, images) = (write_fonts(glyphs, self.book.fonts, &mut self.file)?, self.write_images()?);
+    pub fn finish(
+        mut self,
+        title: &str,
+        headings: &[Heading],
+        glyphs: &Glyphs,
+        pictures: &ProofPictures,
+    ) -> io::Result<()> {
+        let fonts = write_fonts(glyphs, self.book.fonts, &mut self.file)?;
+        let images = pictures.write(&self.images, self.book.images, &mut self.file)?;
         self.file.put(self.resources, &dictionary! { "Font" => fonts, "XObject" => images }.into())?;
         let paper: Vec<Object> = [0, 0, self.book.width, self.book.height].map(|it| points(it).into()).into();
         self.catalog.inherited.set("MediaBox", paper);
@@ -129,33 +135,5 @@ impl<'a> ProofFile<'a> {
         let (page, y) = self.locate(heading.location).filter(|_| !heading.title.is_empty())?;
         let destination = vec![page.into(), "XYZ".into(), Object::Null, y.into(), Object::Null].into();
         Some(Bookmark { level: heading.level, title: heading.title.to_string(), destination })
-    }
-
-    /// Returns the `XObject` dictionary of the pages' resources.
-    fn write_images(&mut self) -> io::Result<Dictionary> {
-        let mut names = Dictionary::new();
-        for image in self.images.iter().filter_map(|id| self.book.images.get(*id)) {
-            let number = self.file.reserve();
-            ImageObjects::new(self.encode(&image)?)?.write(number, &mut self.file)?;
-            names.set(image_name(image.id), number);
-        }
-        Ok(names)
-    }
-
-    fn encode(&self, image: &Image) -> io::Result<EncodedImage> {
-        let (compression, colors, opacity) = match &image.pixels {
-            Pixels::Jpeg(bytes) => (Compression::Jpeg, bytes.clone(), None),
-            Pixels::JpegFile(name) => (Compression::Jpeg, self.book.images.files.read(name)?, None),
-            Pixels::Deflated { colors, opacity } => (Compression::Deflate, colors.clone(), opacity.clone()),
-        };
-        let color_space = if image.is_gray { ColorSpace::Gray } else { ColorSpace::Rgb };
-        Ok(EncodedImage {
-            width: image.width,
-            height: image.height,
-            color_space,
-            compression,
-            colors,
-            opacity,
-        })
     }
 }

@@ -10,7 +10,7 @@ use galley_model::{Diagnostic, Diagnostics};
 use galley_typeset::{Book, Edition, Folio, Progress, Resources};
 use rayon::prelude::*;
 
-use super::{ProofFile, SharedPages, StampedPage};
+use super::{ProofFile, ProofPictures, SharedPages, StampedPage};
 use crate::job::Job;
 use crate::paint::ProofPage;
 
@@ -21,6 +21,7 @@ struct ProofWriter<'a> {
     job: &'a Job,
     shared: &'a SharedPages,
     resources: Resources<'a>,
+    pictures: &'a ProofPictures,
     /// Receives the number of pages in each batch that has been written.
     advance: &'a (dyn Fn(usize) + Sync),
 }
@@ -30,6 +31,7 @@ pub fn write_editions(
     job: &Job,
     book: &Book,
     shared: &SharedPages,
+    pictures: &ProofPictures,
     progress: Progress,
 ) -> Result<Diagnostics, Diagnostics> {
     if let Some(part) = &job.part {
@@ -41,7 +43,7 @@ pub fn write_editions(
         let done = done.fetch_add(pages, Ordering::Relaxed) + pages;
         progress((done as f32 / (wanted.len() * shared.pages.len()).max(1) as f32).min(1.0));
     };
-    let writer = ProofWriter { job, shared, resources: book.resources(), advance: &advance };
+    let writer = ProofWriter { job, shared, resources: book.resources(), pictures, advance: &advance };
     let problems = wanted.par_iter().flat_map_iter(|(position, files)| {
         let edition = Edition::new(book, &shared.layout, *position);
         // An edition without a PDF has its front matter set too, so that a check finds what is wrong with a cover.
@@ -76,7 +78,7 @@ impl ProofWriter<'_> {
     }
 
     fn write(&self, edition: &mut Edition, out: &mut (dyn io::Write + Sync)) -> io::Result<()> {
-        let Self { job, shared, resources, advance } = *self;
+        let Self { job, shared, resources, pictures, advance } = *self;
         let mut glyphs = shared.glyphs.clone();
         let [front, back] = [edition.front_pages(), edition.back_pages()]
             .map(|pages| ProofPage::paint_all(pages.into(), &mut glyphs, resources));
@@ -103,6 +105,6 @@ impl ProofWriter<'_> {
         if edition.has_errors() {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        document.finish(&shared.layout.title, edition.headings(), &glyphs)
+        document.finish(&shared.layout.title, edition.headings(), &glyphs, pictures)
     }
 }

@@ -4,6 +4,8 @@ mod cache;
 mod document;
 mod edition;
 mod page_numbers;
+mod picture_cache;
+mod pictures;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -14,12 +16,15 @@ use galley_typeset::frame::Frame;
 use galley_typeset::{Book, Layout, PageSink, Progress, Resources};
 use serde::{Deserialize, Serialize};
 
+use crate::embed::PictureUses;
 use crate::job::{Job, ProofSummary};
 use crate::paint::{Glyphs, ProofPage};
 use cache::Cache;
 pub use document::{ProofFile, StampedPage};
 pub use edition::write_editions;
 pub use page_numbers::page_numbers;
+use picture_cache::PictureCache;
+pub use pictures::ProofPictures;
 
 /// The share of a job's time that its layout takes, for reporting progress.
 const LAYOUT_SHARE: f32 = 0.8;
@@ -61,18 +66,39 @@ impl PageSink for ProofSink<'_> {
 
 /// Lays the catalog out, unless the cached layout will do, and writes every file that the job names.
 pub fn make_proofs(job: &Job, progress: Progress) -> Result<ProofSummary, Diagnostics> {
-    Book::open(&job.input(), |book| run(job, book, progress))
+    let mut pictures = ProofPictures::new(job.page.proof_resolution.per_inch());
+    pictures.cache = PictureCache::open(job);
+    let mut known = pictures.cache.as_ref().map(PictureCache::known).unwrap_or_default();
+    // A picture may turn out to be damaged once it has been laid out. The next attempt knows, and gives it a box.
+    loop {
+        let summary = Book::open(&job.input(), |book| {
+            let images = book.resources().images;
+            images.recall(std::mem::take(&mut known));
+            let summary = run(job, book, &pictures, progress)?;
+            match &summary {
+                Some(_) => pictures.cache.iter().for_each(|cache| cache.save(images)),
+                None => known = images.known(),
+            }
+            Ok(summary)
+        });
+        if let Some(summary) = summary? {
+            return Ok(summary);
+        }
+    }
 }
 
-fn run(job: &Job, book: &Book, progress: Progress) -> Result<ProofSummary, Diagnostics> {
+/// Gives `None`, and writes nothing, if a picture that it has laid out is damaged.
+fn run(
+    job: &Job,
+    book: &Book,
+    pictures: &ProofPictures,
+    progress: Progress,
+) -> Result<Option<ProofSummary>, Diagnostics> {
     let (resources, mut warnings) = (book.resources(), book.warnings.clone());
     let cache = job.cache.as_deref().and_then(|folder| Cache::new(folder, book));
     let cached = cache.as_ref().filter(|_| !job.force).and_then(|cache| cache.load(book));
     let laid_out = cached.is_none();
-    job.cache
-        .iter()
-        .filter(|_| laid_out && !job.force)
-        .for_each(|cache| resources.images.checked_jpegs.load(cache));
+    resources.images.defer_checks();
     let shared = match cached {
         Some(shared) => shared,
         None => {
@@ -81,18 +107,27 @@ fn run(job: &Job, book: &Book, progress: Progress) -> Result<ProofSummary, Diagn
             sink.finish(layout)
         }
     };
+    if job.part.is_none() && job.editions.iter().any(|edition| edition.pdf.is_some()) {
+        let mut uses = PictureUses::default();
+        shared.pages.iter().for_each(|page| uses.merge(&page.pictures));
+        pictures.prepare(&uses, resources.images);
+    }
+    if !resources.images.finish_checks() && laid_out {
+        return Ok(None);
+    }
     warnings.extend(shared.layout.warnings.clone());
 
-    let write =
-        || write_editions(job, book, &shared, &|share| progress(LAYOUT_SHARE + share * (1.0 - LAYOUT_SHARE)));
+    let write = || {
+        write_editions(job, book, &shared, pictures, &|share| {
+            progress(LAYOUT_SHARE + share * (1.0 - LAYOUT_SHARE))
+        })
+    };
     let (written, unsaved) = rayon::join(write, || save(cache.filter(|_| laid_out), &shared, job));
     warnings.extend(written.map_err(galley_typeset::abridged)?.into_iter().chain(unsaved));
-    // A failure here only makes the next build check the pictures again.
-    job.cache.iter().for_each(|cache| drop(resources.images.checked_jpegs.save(cache)));
     let side_files = write_side_files(job, &shared.layout)?;
     warnings.sort_and_dedup();
     progress(1.0);
-    Ok(ProofSummary {
+    Ok(Some(ProofSummary {
         pages: shared.pages.len() as u32,
         side_files,
         inputs: book.files_read(&shared.layout),
@@ -100,7 +135,7 @@ fn run(job: &Job, book: &Book, progress: Progress) -> Result<ProofSummary, Diagn
         resolutions: resources.images.resolutions(),
         laid_out,
         warnings,
-    })
+    }))
 }
 
 /// Saves the pages in the cache. A failure only costs the next build time, so it is a warning.

@@ -36,6 +36,7 @@ impl Book {
             side_files: Some(folder.path().into()),
             language: Language::ENGLISH,
             cache: None,
+            pictures: None,
             force: false,
             part: None,
         };

@@ -6,12 +6,13 @@
 //! deleted cache.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
+use galley_model::file::FileStamp;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, lock};
 use galley_project::disk::portable_name;
 use galley_project::folders::WORK;
@@ -24,8 +25,6 @@ use super::staging::Staging;
 use crate::outputs::Output;
 
 const FILE: &str = "cache.json";
-/// File times come from a clock that lags by up to a tick.
-const CLOCK_RESOLUTION: Duration = Duration::from_millis(10);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Cache {
@@ -71,9 +70,6 @@ pub struct InputPaths {
     pub fonts: Vec<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct FileStamp(u64, SystemTime);
-
 impl Cache {
     /// Reads the cache, and drops the results whose input files have changed. A cache that cannot be read counts as
     /// empty.
@@ -115,15 +111,14 @@ impl Cache {
     }
 
     pub fn checksum_of_output(&self, staging: &Staging, file: &Output) -> io::Result<Checksum> {
-        self.checksum(file.as_str(), &staging.path(file), FileStamp::of_output(staging, file))
+        self.checksum(file.as_str(), &staging.path(file), FileStamp::of_output(&staging.path(file)))
     }
 
     /// Returns an input file's checksum, or None if the file has changed since the build began at `start`.
     pub fn checksum_of_input(&self, path: &Path, start: SystemTime) -> io::Result<Option<Checksum>> {
-        let settled =
-            FileStamp::of_input(path).filter(|FileStamp(_, changed)| *changed + CLOCK_RESOLUTION < start);
+        let settled = FileStamp::of_input(path).filter(|stamp| stamp.is_settled_at(start));
         let checksum = self.checksum(&path.to_string_lossy(), path, settled)?;
-        Ok(FileStamp::of_input(path).filter(|FileStamp(_, changed)| *changed <= start).map(|_| checksum))
+        Ok(FileStamp::of_input(path).filter(|stamp| stamp.changed() <= start).map(|_| checksum))
     }
 
     /// Returns a file's checksum. It reads the file only if the stamp is new or absent.
@@ -165,7 +160,7 @@ impl<T: Clone> Table<T> {
         let is_whole = entry
             .files
             .iter()
-            .all(|(file, stamp)| stamp.is_some() && FileStamp::of_output(staging, file) == *stamp);
+            .all(|(file, stamp)| stamp.is_some() && FileStamp::of_output(&staging.path(file)) == *stamp);
         is_whole.then(|| entry.value.clone())
     }
 
@@ -178,7 +173,8 @@ impl<T: Clone> Table<T> {
     }
 
     pub fn put(&self, name: &Output, key: Fingerprint, value: &T, files: &[Output], staging: &Staging) {
-        let files = files.iter().map(|file| (file.clone(), FileStamp::of_output(staging, file))).collect();
+        let files =
+            files.iter().map(|file| (file.clone(), FileStamp::of_output(&staging.path(file)))).collect();
         lock(&self.0).insert(name.clone(), Entry { key, files, value: value.clone() });
     }
 }
@@ -197,31 +193,6 @@ impl Inputs {
     }
 
     fn changed_since(&self, moment: SystemTime) -> bool {
-        lock(&self.0).values().flatten().any(|FileStamp(_, changed)| *changed + CLOCK_RESOLUTION >= moment)
+        lock(&self.0).values().flatten().any(|stamp| !stamp.is_settled_at(moment))
     }
-}
-
-impl FileStamp {
-    fn of_output(staging: &Staging, file: &Output) -> Option<Self> {
-        let metadata = staging.path(file).metadata().ok()?;
-        Some(Self(metadata.len(), metadata.modified().ok()?))
-    }
-
-    fn of_input(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok()?;
-        Some(Self(metadata.len(), last_change(&metadata)?))
-    }
-}
-
-/// The time of the file's last change. A copy or an archive can set the time of modification back, but not this one.
-#[cfg(unix)]
-fn last_change(metadata: &Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-    let since = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(since)
-}
-
-#[cfg(not(unix))]
-fn last_change(metadata: &Metadata) -> Option<SystemTime> {
-    metadata.modified().ok()
 }

@@ -13,6 +13,9 @@ use super::cache::Keys;
 use super::context::{Build, ProofMode};
 use crate::outputs::{BaseFolder, Output};
 
+/// The folder in .galley/ for reduced pictures. Its name cannot be that of a publication.
+const PICTURES: &str = ".pictures";
+
 /// Stage 10 for one publication.
 pub struct ProofStage<'a> {
     build: &'a Build<'a>,
@@ -193,6 +196,7 @@ impl<'a> PageGroup<'a> {
             side_files: Some(staging.path(&folder.itself())),
             language: language.clone(),
             cache: (build.proofs == ProofMode::Printed).then(|| staging.path(&folder.layout(language))),
+            pictures: (build.proofs == ProofMode::Printed).then(|| staging.path(&Output::work(PICTURES))),
             force: build.options.force,
             part: None,
         })

@@ -77,7 +77,7 @@ export function images(editor) {
 
   const seq = 1 + Math.max(0, ...rowsOf(details, "facts").filter((it) => it.row.type === "image").map((it) => it.row.seq ?? 0));
   const row = isLeaf ? factRow(details.item.id, "file") : factRow(details.item.id, "image", seq, "file");
-  const chooser = h("input", { id: "upload", type: "file", class: "unseen", tabindex: -1, accept: ".png,.jpg,.jpeg,.gif", "aria-label": "Image file" });
+  const chooser = h("input", { id: "upload", type: "file", class: "unseen", tabindex: -1, accept: ".png,.jpg,.jpeg,.gif,.webp,.tif,.tiff,.svg,.pdf", "aria-label": "Image file" });
   chooser.addEventListener("change", () => attempt(async () => {
     const [chosen] = chooser.files ?? [];
     chooser.value = "";

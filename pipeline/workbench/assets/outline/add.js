@@ -68,7 +68,7 @@ function formFor(kind) {
     }
     case "image": {
       const file = h("input", { name: "file", required: true, placeholder: "flask.png" });
-      const upload = h("input", { type: "file", accept: "image/png, image/jpeg, image/gif" });
+      const upload = h("input", { type: "file", accept: ".png,.jpg,.jpeg,.gif,.webp,.tif,.tiff,.svg,.pdf" });
       const failure = h("div", {});
       upload.addEventListener("change", () => attempt(async () => {
         const chosen = upload.files?.[0];

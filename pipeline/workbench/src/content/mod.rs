@@ -19,15 +19,31 @@ pub fn routes() -> Vec<Route> {
         Route::page("/content/item", Role::Viewer, item_page),
         Route::page("/changes", Role::Viewer, changes_page),
         Route::get("/api/items", Role::Viewer, "Search items", items::search),
-        Route::get("/api/item", Role::Viewer, "Read an item, with the origin and edit of each row", items::item),
-        Route::get("/api/image", Role::Viewer, "Read a file of images/", items::image)
-            .gives(&["image/png", "image/jpeg", "image/gif"]),
+        Route::get(
+            "/api/item",
+            Role::Viewer,
+            "Read an item, with the origin and edit of each row",
+            items::item,
+        ),
+        Route::get("/api/image", Role::Viewer, "Read a file of images/", items::image).gives(&[
+            "image/png",
+            "image/jpeg",
+            "image/gif",
+            "image/webp",
+        ]),
         Route::post("/api/images", Role::Editor, "Add a file to images/", items::upload)
-            .describe("A PNG, JPEG or GIF of up to 20 MiB. It prints once a save has put its `file` in an `image` fact.")
+            .describe(
+                "A picture of up to 20 MiB. It prints once a save has put its `file` in an `image` fact.",
+            )
             .limit(IMAGE_BYTES),
         Route::get("/api/changes", Role::Viewer, "List people's changes, the newest first", changes::list),
         with_conflict(Route::post("/api/changes", Role::Editor, "Save edits as one change", changes::save)),
-        with_conflict(Route::post("/api/changes/{number}/undo", Role::Editor, "Undo a change", changes::undo)),
+        with_conflict(Route::post(
+            "/api/changes/{number}/undo",
+            Role::Editor,
+            "Undo a change",
+            changes::undo,
+        )),
     ]
 }
 

@@ -206,7 +206,9 @@ function plain(text) {
 /** @param {Picture} picture */
 function figure([file, data, caption]) {
   const image = new Image();
-  const path = `images/${file?.split("/").map(encodeURIComponent).join("/")}`;
+  // The export has a PNG image beside each file that browsers cannot show.
+  const ending = /\.(tiff?|pdf)$/i.test(file ?? "") ? ".png" : "";
+  const path = `images/${file?.split("/").map(encodeURIComponent).join("/")}${ending}`;
   image.loading = "lazy";
   image.alt = "";
   // A browser goes by an image's bytes, whatever type is named.

@@ -93,9 +93,10 @@ const CONFIGURED: Word = Word([
 
 /// The purposes of images that can stand for a product, best first.
 const PURPOSES: [&str; 4] = ["normal", "", "detail", "thumbnail"];
-/// The formats that a proof can show, and those that it can only report.
-const PRINTABLE_FORMATS: [&str; 4] = ["jpg", "jpeg", "png", "gif"];
-const OTHER_FORMATS: [&str; 4] = ["webp", "bmp", "tif", "tiff"];
+/// The formats of images, best first. A supplier's package often has only the first kind, even where the file names
+/// others too. The last kind cannot print, but a proof reports it.
+const IMAGE_FORMATS: [&[&str]; 3] =
+    [&["jpg", "jpeg", "png", "gif"], &["webp", "tif", "tiff", "svg"], &["bmp"]];
 
 impl FactWriter<'_, '_> {
     /// Writes a product's facts. `sale` is `None` if its order details could not be read.
@@ -264,12 +265,11 @@ impl FactWriter<'_, '_> {
         let ranked = owner.all("MIME_INFO").flat_map(|info| info.all("MIME")).filter_map(|mime| {
             let path = image_path(mime.value("MIME_SOURCE")?);
             let format = path.rsplit('.').next()?.to_lowercase();
-            let is_unprintable = !PRINTABLE_FORMATS.contains(&format.as_str());
+            let format = IMAGE_FORMATS.iter().position(|formats| formats.contains(&format.as_str()))?;
             let purpose = mime.value("MIME_PURPOSE").unwrap_or_default();
             let rank = PURPOSES.iter().position(|it| it.eq_ignore_ascii_case(purpose))?;
             let order = mime.value("MIME_ORDER").and_then(|order| order.parse().ok()).unwrap_or(i64::MAX);
-            let is_image = !is_unprintable || OTHER_FORMATS.contains(&format.as_str());
-            is_image.then_some(((is_unprintable, rank, order), mime, path))
+            Some(((format, rank, order), mime, path))
         });
         let Some((_, mime, path)) = ranked.min_by_key(|(rank, ..)| *rank) else { return Ok(()) };
         let slot = FactPart { field: self.field(IMAGE, mime), seq: 1, part: "file" };

@@ -1,0 +1,92 @@
+//! The largest size at which each picture prints, which decides how many pixels it needs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use galley_model::Fingerprint;
+use galley_picture::Pixels;
+use galley_typeset::frame::{FrameItem, ImageId};
+use galley_typeset::geometry::Transform;
+use galley_typeset::{Cp, Image, ImageStore};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// An inch in centipoints.
+const INCH: u64 = 7200;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PrintSize {
+    pub width: Cp,
+    pub height: Cp,
+}
+
+impl PrintSize {
+    /// The pixels that fill it, at this many to the inch.
+    pub fn pixels(self, per_inch: u32) -> Pixels {
+        let side = |length: Cp| {
+            let pixels = (u64::from(length.unsigned_abs()) * u64::from(per_inch)).div_ceil(INCH);
+            pixels.clamp(1, u32::MAX.into()) as u32
+        };
+        Pixels { width: side(self.width), height: side(self.height) }
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct PictureUses(BTreeMap<ImageId, PrintSize>);
+
+/// The images that are used of one file. Only a PDF file has more than one, and its pages share their fonts.
+pub struct UsedFile {
+    /// Any of the images, which stands for the file.
+    pub first: Arc<Image>,
+    pub size: PrintSize,
+    pub images: Vec<Arc<Image>>,
+}
+
+impl PictureUses {
+    /// Notes the item if it is an image. `at` leads from the item's point to the page.
+    pub fn add(&mut self, at: Transform, item: &FrameItem) {
+        let FrameItem::Image { width, height, id } = *item else { return };
+        let scaled = |length: Cp, x: i32, y: i32| {
+            let scale = (i128::from(x).pow(2) + i128::from(y).pow(2)).isqrt();
+            (i128::from(length) * scale / i128::from(Transform::ONE)).try_into().unwrap_or(Cp::MAX)
+        };
+        self.note(id, PrintSize { width: scaled(width, at.xx, at.yx), height: scaled(height, at.xy, at.yy) });
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|(id, size)| self.note(*id, *size));
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ImageId> {
+        self.0.keys().copied()
+    }
+
+    /// Groups the images by their files, in an order that depends only on their bytes.
+    pub fn files(&self, store: &ImageStore) -> Vec<UsedFile> {
+        let mut files = BTreeMap::<Fingerprint, UsedFile>::new();
+        for (image, size) in self.0.iter().filter_map(|(id, size)| Some((store.get(*id)?, *size))) {
+            let new = || UsedFile { first: image.clone(), size, images: Vec::new() };
+            files.entry(image.content).or_insert_with(new).images.push(image);
+        }
+        files.into_values().collect()
+    }
+
+    /// Converts the files in parallel and hands the results to `take` in order. Only a few are in memory at a time.
+    pub fn convert<T: Send, E>(
+        &self,
+        store: &ImageStore,
+        convert: impl Fn(&UsedFile) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for files in self.files(store).chunks(2 * rayon::current_num_threads()) {
+            files.par_iter().map(&convert).collect::<Vec<_>>().into_iter().try_for_each(&mut take)?;
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, id: ImageId, size: PrintSize) {
+        let largest = self.0.entry(id).or_default();
+        *largest =
+            PrintSize { width: largest.width.max(size.width), height: largest.height.max(size.height) };
+    }
+}

@@ -125,7 +125,8 @@ pub fn check(project: &Path, page: &PageSettings) -> Diagnostics {
 
 /// Gives the environment, the first chunk of the catalog, and the warnings about fonts.
 fn open_environment(input: &Input) -> Result<(Environment, Element, Diagnostics), Diagnostics> {
-    let rules = Rules::read(input.project, input.page)?;
+    let mut rules = Rules::read(input.project, input.page)?;
+    rules.look_for_book_section(|| Events::open(input.catalog, input.project))?;
     let head = Chunks::new(Events::open(input.catalog, input.project)?, &rules.aliases).batch(1)?.remove(0);
     if matches!(head.name.as_str(), "Prices" | "Tabs" | "Pages" | "Front") {
         return Err(wrong_root(&head, "Catalog", &display_path(input.catalog, input.project)).into());

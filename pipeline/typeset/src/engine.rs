@@ -7,7 +7,7 @@ use galley_model::lock;
 use crate::font::{FontLibrary, Shaper};
 use crate::images::ImageStore;
 use crate::report::{Report, Reported};
-use crate::style::{Cascade, Rules};
+use crate::style::{Cascade, PageStyle, Rules};
 use crate::template::{PageTemplate, TemplateId, Templates};
 use crate::words::Words;
 
@@ -41,6 +41,20 @@ impl Environment {
     /// The default page template.
     pub fn template(&self) -> &PageTemplate {
         self.templates.get(TemplateId::default())
+    }
+}
+
+impl Engine<'_> {
+    /// Makes the template of `page` the current one.
+    pub fn use_template(&mut self, page: PageStyle) {
+        self.template = self.env.templates.get(page.template);
+    }
+
+    /// Does `work` whose result may be thrown away. Its problems count only if the caller absorbs them.
+    pub fn trial<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Reported<T> {
+        let outer = std::mem::take(&mut self.report);
+        let value = work(self);
+        Reported { value, report: std::mem::replace(&mut self.report, outer) }
     }
 }
 

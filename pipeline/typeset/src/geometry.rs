@@ -34,6 +34,25 @@ impl Rect {
     pub fn bottom(self) -> Cp {
         self.top + self.height
     }
+
+    /// The rectangle that lies `by` inside it on every side.
+    #[must_use]
+    pub fn inset(self, by: Cp) -> Self {
+        Self {
+            left: self.left + by,
+            top: self.top + by,
+            width: self.width - 2 * by,
+            height: self.height - 2 * by,
+        }
+    }
+
+    /// Moves each of its sides that lies on the side of `inner` out to that of `outer`.
+    #[must_use]
+    pub fn extended(self, inner: Self, outer: Self) -> Self {
+        let side = |of: fn(Self) -> Cp| if of(self) == of(inner) { of(outer) } else { of(self) };
+        let (left, top) = (side(|it| it.left), side(|it| it.top));
+        Self { left, top, width: side(Self::right) - left, height: side(Self::bottom) - top }
+    }
 }
 
 /// An affine map from `(x, y)` to `(xx * x + xy * y + dx, yx * x + yy * y + dy)`.

@@ -18,14 +18,14 @@ use crate::frame::{Anchors, Frame, FrameItem, Marker};
 use crate::geometry::{Cp, Rect, Transform};
 use crate::images::ImageStore;
 use crate::layout::{ChunkContext, PageSummary, set_chunk};
-use crate::paginate::RunningHeads;
+use crate::paginate::{Paginator, RunningHeads};
 use crate::prices::Prices;
 use crate::project_files::FONT_FOLDER;
 use crate::report::Reported;
 use crate::shape::Reservations;
 use crate::sink::Resources;
 use crate::style::Rules;
-use crate::template::{PageTemplate, Templates};
+use crate::template::Templates;
 use crate::words::Words;
 
 /// The name that diagnostics give the XML.
@@ -89,7 +89,8 @@ impl PreviewSetter {
         input: &PreviewInput,
         paint: fn([Frame; 2], Resources) -> Result<P, Diagnostic>,
     ) -> Result<Preview<P>, Diagnostics> {
-        let rules = Rules::read(project, page)?;
+        let mut rules = Rules::read(project, page)?;
+        rules.look_for_book_section(|| Ok(Events::from_bytes(input.catalog, FILE)))?;
         let root = Chunks::new(Events::from_bytes(input.catalog, FILE), &rules.aliases).whole()?;
         let words = Words::of(&root, input.language);
         let templates = Templates::new(page, &rules, words.is_right_to_left())?;
@@ -153,7 +154,8 @@ fn set_frames(
             anchors: &anchors,
             reservations: Reservations { prices: &prices, digits: DIGITS },
         };
-        let stack = Stack::new(set_chunk(root, context, engine).slabs, input.focus, env.template());
+        let slabs = Paginator::without_pages(set_chunk(root, context, engine), engine);
+        let stack = Stack::new(slabs, input.focus, env);
         let list = prices.lists.first().and_then(Option::as_ref);
         let stamper = Stamper { prices: &prices, list, anchors: [&anchors; 2] };
         let stamp = stamper.stamp(&PageSummary::new(&stack.frame, RunningHeads::default()), engine);
@@ -163,7 +165,8 @@ fn set_frames(
 }
 
 impl Stack {
-    fn new(mut slabs: Vec<Slab>, focus: &str, template: &PageTemplate) -> Self {
+    fn new(mut slabs: Vec<Slab>, focus: &str, env: &Environment) -> Self {
+        let template = env.template();
         let focus_slab = slabs.iter().position(|slab| listing_start(slab, focus).is_some());
         let shown = window(&slabs, focus_slab.unwrap_or(0), template.text_height());
         let is_cut = shown.len() < slabs.len();
@@ -178,7 +181,7 @@ impl Stack {
                 end.get_or_insert(y);
             }
             start = start.or(listing_start(&slab, focus).map(|down| y + down.max(0)));
-            width = width.max(template.column_width(slab.columns.max(1)));
+            width = width.max(env.templates.get(slab.page.template).column_width(slab.columns.max(1)));
             column.append_at(MARGIN, y, slab.frame);
             y += slab.height;
         }

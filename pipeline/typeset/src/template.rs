@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::frame::Folio;
 use crate::geometry::{Cp, Rect, cp};
 use crate::project_files::STYLE_FILE;
-use crate::style::{PageRules, Rules};
+use crate::style::{Align, PageRules, Rules};
 
 /// A column must be at least this many ems wide.
 const MIN_COLUMN_EMS: Cp = 8;
@@ -62,6 +62,13 @@ impl TemplateId {
 
     pub fn position(self) -> usize {
         self.0.into()
+    }
+}
+
+impl Margins {
+    #[must_use]
+    pub fn with_more_at_bottom(self, more: Cp) -> Self {
+        Self { bottom: self.bottom + more, ..self }
     }
 }
 
@@ -146,6 +153,17 @@ impl PageTemplate {
     /// The left edge of something `width` wide that starts `start` into `whole`, in reading order.
     pub fn left_edge(&self, start: Cp, width: Cp, whole: Cp) -> Cp {
         if self.right_to_left { whole - start - width } else { start }
+    }
+
+    /// The left edge of something `width` wide that is aligned within `whole`.
+    pub fn aligned_edge(&self, align: Align, width: Cp, whole: Cp) -> Cp {
+        match align {
+            Align::Left => 0,
+            Align::Right => whole - width,
+            Align::Start => self.left_edge(0, width, whole),
+            Align::End => self.left_edge(whole - width, width, whole),
+            Align::Center | Align::Justify => (whole - width) / 2,
+        }
     }
 
     /// Whether the page lies to the right of the binding.

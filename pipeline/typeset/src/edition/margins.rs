@@ -1,4 +1,8 @@
-//! Draws what stands around the text area: the running head, the folio, the footer and the thumb tab.
+//! Draws what stands around the text area: the head, the foot and the thumb tab.
+//!
+//! The head and the foot each have three slots, which the page's template fills with pieces. The pieces of a fixed
+//! length are set first. The names of listings and the book's title are then shortened to the room that is left.
+//! The edition's price note is never cut short, and prints in the foot even if the template has no place for it.
 
 use std::sync::Arc;
 
@@ -6,41 +10,37 @@ use galley_model::{Diagnostic, Place, settings};
 
 use super::thumb_tabs::{ThumbTab, thumb_tabs};
 use crate::engine::Engine;
+use crate::flow::Margins;
 use crate::frame::{Folio, Frame};
 use crate::geometry::{Cp, scale};
 use crate::layout::Layout;
-use crate::paginate::RunningHeads;
-use crate::style::{Align, Style};
+use crate::paginate::{CatalogPosition, RunningHeads};
+use crate::style::{Align, MarginBand, Piece, Style};
 use crate::text::{Paragraph, baseline, shorten};
+
+const SEPARATOR: &str = "  ·  ";
 
 pub struct MarginContent<'a> {
     layout: &'a Layout,
-    /// The edition's `price_note`, which is in the footer of each page of the body.
+    /// The edition's `price_note`, which is in the foot of each page of the body.
     note: &'a str,
-    /// The tab of each shared page. It is empty if the book has no tabs.
+    /// The tab of each shared page.
     tabs: Vec<Option<ThumbTab>>,
 }
 
-/// A baseline across the text area, at whose ends text stands.
-struct MarginLine {
-    left: Cp,
-    right: Cp,
+/// The head or the foot of one page.
+struct MarginLine<'a> {
+    content: &'a MarginContent<'a>,
+    folio: Folio,
+    heads: &'a RunningHeads,
+    /// The distance of the baseline from the top of the paper.
     y: Cp,
-    is_right_page: bool,
 }
 
-#[derive(PartialEq)]
-enum Side {
-    /// The side of the page at the binding.
-    Inner,
-    Outer,
-}
-
-impl MarginLine {
-    fn draw(&self, text: &Paragraph, side: Side, frame: &mut Frame) {
-        let is_at_right = (side == Side::Outer) == self.is_right_page;
-        text.draw_at(if is_at_right { self.right - text.width() } else { self.left }, self.y, frame);
-    }
+/// Something that has been drawn from the origin, on the baseline.
+struct Drawn {
+    frame: Frame,
+    width: Cp,
 }
 
 impl<'a> MarginContent<'a> {
@@ -49,79 +49,241 @@ impl<'a> MarginContent<'a> {
     }
 
     pub fn draw(&self, folio: Folio, heads: &RunningHeads, frame: &mut Frame, engine: &mut Engine) {
-        let (area, is_right_page) = (engine.template.text_area(folio), engine.template.is_right_page(folio));
-        let line = |y| MarginLine { left: area.left, right: area.right(), y, is_right_page };
-        if let Folio::Body(number) = folio {
-            self.draw_head(line(area.top), heads, frame, engine);
-            if let Some(Some(tab)) =
-                self.tabs.get(number as usize - 1).filter(|_| engine.env.rules.pages[0].has_tabs)
-            {
-                tab.draw(folio, frame, engine);
+        engine.use_template(heads.page);
+        let rules = &engine.env.rules.pages[heads.page.template.position()];
+        let line = MarginLine { content: self, folio, heads, y: 0 };
+        if let (Folio::Body(number), Margins::All) = (folio, heads.margins) {
+            line.draw_head(&rules.head, frame, engine);
+            if let Some(Some(tab)) = self.tabs.get(number as usize - 1).filter(|_| rules.has_tabs) {
+                tab.draw(folio, heads.page, frame, engine);
             }
         }
-        self.draw_foot(line(area.bottom()), folio, frame, engine);
+        if heads.margins != Margins::None {
+            line.draw_foot(&rules.foot, frame, engine);
+        }
+    }
+}
+
+impl MarginLine<'_> {
+    fn style(&self, name: &str, engine: &mut Engine) -> Arc<Style> {
+        engine.cascade.on_page(self.heads.page, name)
     }
 
-    /// Draws the section and the first and last entries above `line`, if the margin has room for them.
-    fn draw_head(&self, mut line: MarginLine, heads: &RunningHeads, frame: &mut Frame, engine: &mut Engine) {
-        let RunningHeads { first, last } = heads;
-        let [style, section_style] = ["RunningHead", "RunningSection"].map(|name| engine.cascade.top(name));
-        let rule = line.y - style.ems(90).min(line.y / 5);
-        line.y = rule - style.own.rule_below - style.ems(45);
-        if style.is_hidden() || line.y < style.text.size || first.entry.is_empty() {
+    /// Draws the head, if the margin has room for it and the page has what it names.
+    fn draw_head(&self, band: &MarginBand, frame: &mut Frame, engine: &mut Engine) {
+        let (style, area) = (self.style("RunningHead", engine), engine.template.text_area(self.folio));
+        let rule = area.top - style.ems(90).min(area.top / 5) - style.own.space_after.min(area.top / 3);
+        let y = rule - style.own.rule_below - style.ems(45) - style.own.padding.min(area.top / 4);
+        if let Some(color) = band.background {
+            frame.fill(0, 0, engine.template.width, rule, color.with(self.heads.page.accent));
+        }
+        let lacks_entries =
+            band.has(&Piece::Entries) && self.heads.first.entry.is_empty() && band.background.is_none();
+        if style.is_hidden() || y < style.text.size || lacks_entries || band.is_empty() {
             return;
         }
-        let width = line.right - line.left;
-        frame.fill(line.left, rule - style.own.rule_below, width, style.own.rule_below, style.rule_color);
-        let mut room = width;
-        if let Some(section) = first.sections.last().filter(|_| !section_style.is_hidden()) {
-            let section = Paragraph::label_within(section, &section_style, width * 3 / 10, engine);
-            line.draw(&section, Side::Inner, frame);
-            room -= section.width() + style.ems(200);
-        }
-        let mut text = first.entry.to_string();
-        if last.entry != first.entry {
-            // A short name leaves its room to the other.
-            let room = room - style.ems(200);
-            let rest = room - Paragraph::label(&last.entry, &style, engine).width();
-            let first = shorten(&first.entry, &style, rest.max(room / 2), engine);
-            let rest = room - Paragraph::label(&first, &style, engine).width();
-            text = format!("{first}  –  {}", shorten(&last.entry, &style, rest, engine));
-        }
-        line.draw(&Paragraph::label_within(&text, &style, room, engine), Side::Outer, frame);
+        frame.fill(
+            area.left,
+            rule - style.own.rule_below,
+            area.width,
+            style.own.rule_below,
+            style.rule_color,
+        );
+        Self { y, ..*self }.draw_slots([&band.inner, &band.center, &band.outer], frame, engine);
     }
 
-    /// Draws the folio, the title and the price note under `line`. A note that finds no room is an error.
-    fn draw_foot(&self, mut line: MarginLine, folio: Folio, frame: &mut Frame, engine: &mut Engine) {
-        let [folio_style, style] = ["Folio", "Footer"].map(|name| engine.cascade.top(name));
-        let margin = engine.template.margin.bottom;
-        let note = if matches!(folio, Folio::Body(_)) && !style.is_hidden() { self.note } else { "" };
-        if margin < folio_style.ems(150) {
-            engine.report.problems.extend((!note.is_empty()).then(no_room_for_note));
+    /// Draws the foot. A price note that finds no room is an error.
+    fn draw_foot(&self, band: &MarginBand, frame: &mut Frame, engine: &mut Engine) {
+        let (folio_style, template) = (self.style("Folio", engine), engine.template);
+        let (area, has_note) = (template.text_area(self.folio), !self.note(engine).is_empty());
+        if template.margin.bottom < folio_style.ems(150) {
+            engine.report.problems.extend(has_note.then(no_room_for_note));
             return;
         }
-        line.y += folio_style.ems(220).min(margin * 3 / 4);
-        let number = Paragraph::label(&folio.to_string(), &folio_style, engine);
-        if !folio_style.is_hidden() {
-            line.draw(&number, Side::Outer, frame);
+        let y = area.bottom() + folio_style.ems(220).min(template.margin.bottom * 3 / 4);
+        let (top, style) = ((y - folio_style.ems(130)).max(area.bottom()), self.style("Footer", engine));
+        if let Some(color) = band.background {
+            frame.fill(0, top, template.width, template.height - top, color.with(self.heads.page.accent));
         }
-        if style.is_hidden() {
-            return;
-        }
-        let room = line.right - line.left - number.width() - style.ems(200);
-        let parts: Vec<_> =
-            [self.layout.title.as_str(), note].into_iter().filter(|part| !part.is_empty()).collect();
-        let text = Paragraph::label(&parts.join("  ·  "), &style, engine);
-        if text.width() <= room {
-            line.draw(&text, Side::Inner, frame);
-        } else if note.is_empty() {
-            line.draw(&Paragraph::label_within(&self.layout.title, &style, room, engine), Side::Inner, frame);
-        } else if let Some(drawn) = wrap_note(note, &style, &line, room, engine) {
-            frame.append_at(if line.is_right_page { line.left } else { line.right - room }, line.y, drawn);
+        frame.fill(area.left, top, area.width, style.own.rule_above, style.rule_color);
+        let mut inner = band.inner.clone();
+        inner.extend((has_note && !band.has(&Piece::Note)).then_some(Piece::Note));
+        Self { y, ..*self }.draw_slots([&inner, &band.center, &band.outer], frame, engine);
+    }
+
+    fn note(&self, engine: &mut Engine) -> &str {
+        let prints = matches!(self.folio, Folio::Body(_)) && !self.style("Footer", engine).is_hidden();
+        if prints { self.content.note } else { "" }
+    }
+
+    /// Draws the inner, the center and the outer slot.
+    fn draw_slots(&self, slots: [&[Piece]; 3], frame: &mut Frame, engine: &mut Engine) {
+        let (area, is_right_page) =
+            (engine.template.text_area(self.folio), engine.template.is_right_page(self.folio));
+        let aligns = if is_right_page {
+            [Align::Left, Align::Center, Align::Right]
         } else {
-            engine.report.problems.push(no_room_for_note());
+            [Align::Right, Align::Center, Align::Left]
+        };
+        let is_flexible = |slot: &[Piece]| {
+            slot.iter().any(|piece| matches!(piece, Piece::Entries | Piece::Note | Piece::Title))
+        };
+        let gap = self
+            .style(if slots.concat().contains(&Piece::Entries) { "RunningHead" } else { "Footer" }, engine)
+            .ems(200);
+        let with_gap = |drawn: &Drawn| if drawn.width > 0 { drawn.width + gap } else { 0 };
+        let center = self.slot(slots[1], area.width / 3, aligns[1], engine);
+        let (first, second) =
+            if is_flexible(slots[0]) && !slots[2].contains(&Piece::Note) { (2, 0) } else { (0, 2) };
+        let half = (area.width - center.width) / 2 - gap;
+        let fixed = self.slot(slots[first], half, aligns[first], engine);
+        let room = if center.width > 0 { half } else { area.width - with_gap(&fixed) };
+        let flexible = self.slot(slots[second], room, aligns[second], engine);
+        for (drawn, align) in [(fixed, aligns[first]), (flexible, aligns[second]), (center, aligns[1])] {
+            frame.append_at(
+                area.left + engine.template.aligned_edge(align, drawn.width, area.width),
+                self.y,
+                drawn.frame,
+            );
         }
     }
+
+    /// Draws the pieces of a slot side by side within `room`. On a left page they are mirrored, as the slots are.
+    fn slot(&self, pieces: &[Piece], room: Cp, align: Align, engine: &mut Engine) -> Drawn {
+        let is_footer = |piece: &Piece| matches!(piece, Piece::Title | Piece::Note);
+        let groups: Vec<_> = pieces.chunk_by(|a, b| is_footer(a) && is_footer(b)).collect();
+        let gap = self.style("Footer", engine).ems(120);
+        let (mut drawn, mut left_over) = (Vec::new(), room);
+        for is_flexible in [false, true] {
+            for (position, group) in groups.iter().enumerate() {
+                if is_flexible == (is_footer(&group[0]) || group[0] == Piece::Entries) {
+                    let piece = self.pieces(group, left_over.max(0), align, engine);
+                    left_over -= if piece.width > 0 { piece.width + gap } else { 0 };
+                    drawn.push((position, piece));
+                }
+            }
+        }
+        drawn.sort_by_key(|(position, _)| *position);
+        if !engine.template.is_right_page(self.folio) {
+            drawn.reverse();
+        }
+        let mut whole = Drawn { frame: Frame::default(), width: 0 };
+        for (_, piece) in drawn.into_iter().filter(|(_, piece)| piece.width > 0) {
+            whole.width += if whole.width > 0 { gap } else { 0 };
+            whole.frame.append_at(whole.width, 0, piece.frame);
+            whole.width += piece.width;
+        }
+        whole
+    }
+
+    /// Draws one piece, or the title and the note together.
+    fn pieces(&self, pieces: &[Piece], room: Cp, align: Align, engine: &mut Engine) -> Drawn {
+        let (RunningHeads { first, last, .. }, most) = (self.heads, engine.template.text_width() * 3 / 10);
+        let (name, text, room) = match &pieces[0] {
+            Piece::Folio => ("Folio", self.folio.to_string(), Cp::MAX / 2),
+            Piece::Chapter => ("RunningChapter", self.chapter(first).into(), room),
+            Piece::Section => {
+                ("RunningSection", first.sections.last().map(Into::into).unwrap_or_default(), room.min(most))
+            }
+            Piece::Entries => {
+                ("RunningHead", entries(first, last, &self.style("RunningHead", engine), room, engine), room)
+            }
+            Piece::Text(text) => ("MarginText", text.into(), room),
+            Piece::Logo => return self.logo(room, engine),
+            Piece::Title | Piece::Note => return self.title_and_note(pieces, room, align, engine),
+        };
+        let style = self.style(name, engine);
+        Drawn::text(&Paragraph::label_within(
+            if style.is_hidden() { "" } else { &text },
+            &style,
+            room,
+            engine,
+        ))
+    }
+
+    /// The title of the outermost section that does not hold the whole book.
+    fn chapter<'p>(&self, position: &'p CatalogPosition) -> &'p str {
+        let headings = &self.content.layout.headings;
+        let is_outermost =
+            |title: &str| headings.iter().any(|it| it.level == 0 && !it.is_letter && it.title == title);
+        position.sections.iter().take(2).rfind(|title| is_outermost(title)).map_or("", |title| title)
+    }
+
+    fn logo(&self, room: Cp, engine: &mut Engine) -> Drawn {
+        let (env, style, mut frame) = (engine.env, self.style("Logo", engine), Frame::default());
+        let Some(file) = env.rules.logo.as_ref().filter(|_| !style.is_hidden()) else {
+            return Drawn { frame, width: 0 };
+        };
+        let image = match env.images.load_file(file) {
+            Ok(image) => image,
+            Err(problem) => {
+                engine
+                    .report
+                    .problems
+                    .push(problem.at(Place::file(settings::FILE_NAME)).in_field("page.logo"));
+                return Drawn { frame, width: 0 };
+            }
+        };
+        // It is centered on the text, and stays within its margin.
+        let (area, middle) = (engine.template.text_area(self.folio), self.y - style.ems(36));
+        let margin = if self.y < area.top { 0..area.top } else { area.bottom()..engine.template.height };
+        let tallest = 2 * (middle - margin.start).min(margin.end - middle) - style.ems(50);
+        let (across, down) = image.proportions();
+        let height = i64::from(style.own.height.unwrap_or(style.leading).min(tallest))
+            .min(i64::from(room) * down / across)
+            .max(1);
+        let (width, height) = ((height * across / down).max(1) as Cp, height as Cp);
+        frame.push(
+            0,
+            -style.ems(36) - height / 2,
+            env.images.place(&image, format!("images/{file}").into(), width, height),
+        );
+        Drawn { frame, width }
+    }
+
+    fn title_and_note(&self, pieces: &[Piece], room: Cp, align: Align, engine: &mut Engine) -> Drawn {
+        let style = self.style("Footer", engine);
+        let note = if pieces.contains(&Piece::Note) { self.note(engine) } else { "" };
+        let title = if style.is_hidden() { "" } else { self.content.layout.title.as_str() };
+        let parts = pieces.iter().map(|piece| if *piece == Piece::Note { note } else { title });
+        let text = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(SEPARATOR);
+        let whole = Paragraph::label(&text, &style, engine);
+        if whole.width() <= room {
+            Drawn::text(&whole)
+        } else if note.is_empty() {
+            Drawn::text(&Paragraph::label_within(title, &style, room, engine))
+        } else {
+            let frame = wrap_note(note, &style, self.y, align, room, engine);
+            engine.report.problems.extend(frame.is_none().then(no_room_for_note));
+            Drawn { frame: frame.unwrap_or_default(), width: room }
+        }
+    }
+}
+
+impl Drawn {
+    fn text(text: &Paragraph) -> Self {
+        let mut frame = Frame::default();
+        text.draw_at(0, 0, &mut frame);
+        Self { frame, width: text.width() }
+    }
+}
+
+/// Names the first and the last entry of a page within `room`. A short name leaves its room to the other.
+fn entries(
+    first: &CatalogPosition,
+    last: &CatalogPosition,
+    style: &Arc<Style>,
+    room: Cp,
+    engine: &mut Engine,
+) -> String {
+    if last.entry == first.entry {
+        return first.entry.to_string();
+    }
+    let room = room - style.ems(200);
+    let rest = room - Paragraph::label(&last.entry, style, engine).width();
+    let first = shorten(&first.entry, style, rest.max(room / 2), engine);
+    let rest = room - Paragraph::label(&first, style, engine).width();
+    format!("{first}  –  {}", shorten(&last.entry, style, rest, engine))
 }
 
 /// Draws a note that is too long for one line. Terms of sale are never cut short: they take the title's room, then
@@ -129,13 +291,17 @@ impl<'a> MarginContent<'a> {
 fn wrap_note(
     note: &str,
     style: &Arc<Style>,
-    line: &MarginLine,
+    y: Cp,
+    align: Align,
     room: Cp,
     engine: &mut Engine,
 ) -> Option<Frame> {
+    if y < engine.template.margin.top || room < style.ems(400) {
+        return None;
+    }
     let mut text = Paragraph::label(note, style, engine);
-    text.align = if line.is_right_page { Align::Left } else { Align::Right };
-    let spare = (engine.template.height - line.y - style.ems(100)).max(0);
+    text.align = align;
+    let spare = (engine.template.height - y - style.ems(100)).max(0);
     let (percent, width, lines) = (5..=10).rev().map(|tenths| tenths * 10).find_map(|percent| {
         let width = scale(room, 100, percent);
         let lines = text.lines(width);

@@ -2,25 +2,22 @@
 
 use std::path::Path;
 
-use galley_catalog::{Chunks, Element, ElementNumber, Events, Node, display_path, wrong_root};
+use galley_catalog::{Chunks, Element, ElementNumber, Events, display_path, wrong_root};
 use galley_locale::Word;
 use galley_model::{Diagnostic, Diagnostics};
 
 use super::contents::contents_tree;
+use super::cover::Cover;
 use crate::book::Book;
 use crate::engine::Engine;
-use crate::flow::{Extent, Slab, flow, flow_whole};
+use crate::flow::flow;
 use crate::frame::{Anchors, Folio, Frame, Marker};
-use crate::layout::{ChunkContext, Layout, PageSummary, set_chunk};
+use crate::layout::{ChunkContext, Layout, PageSummary};
 use crate::paginate::{Heading, Page, Paginator};
 use crate::prices::PriceList;
 use crate::report::Report;
-use crate::resolve::{NameLines, RichText, StyledNode, resolve};
-use crate::shape::{Block, Reservations, shape};
-use crate::text::Paragraph;
-
-/// The band behind the title takes this percentage of the cover's height.
-const TITLE_BAND: i32 = 36;
+use crate::resolve::{StyledNode, resolve};
+use crate::shape::{Reservations, shape};
 
 #[derive(Default)]
 pub struct Matter {
@@ -96,7 +93,8 @@ impl MatterSetter<'_, '_> {
         // The back pages come first, because the contents list their headings.
         let back_pages = self.set_parts(|name| name == "Back", &mut back, engine);
         let listed: Vec<_> = self.layout.headings.iter().chain(&back.registry.headings).cloned().collect();
-        let cover = self.set_cover(&mut front, engine);
+        let cover = Cover::of(self.root, self.book.input.page, self.layout, self.list);
+        let cover = cover.map(|cover| cover.set(self.context, &mut front, engine)).unwrap_or_default();
         front.registry.headings.clear();
         let introduction = self.set_parts(|name| !matches!(name, "Cover" | "Back"), &mut front, engine);
         let contents = self.set_contents(&listed, &mut front, engine);
@@ -157,42 +155,6 @@ impl MatterSetter<'_, '_> {
         paginator.push(flow(blocks, engine));
         paginator.finish(engine)
     }
-
-    /// Sets the cover, whose title is the name of its first section. Without one, it sets a title page if that is asked for.
-    fn set_cover(&self, paginator: &mut Paginator, engine: &mut Engine) -> Vec<Page> {
-        let (title, cover) = match self.root.child("Cover").cloned() {
-            Some(mut cover) => (take_title(&mut cover), cover),
-            None if self.book.input.page.title_page => {
-                (Some(Element::new("Name").with_text(&self.layout.title)), self.default_cover())
-            }
-            None => return Vec::new(),
-        };
-        let band = title.map(|title| title_band(&title, paginator.folio, engine));
-        let mut flow = set_chunk(&cover, self.context, engine);
-        if let Some(band) = &band {
-            // An empty slab keeps the rest of the cover out of the band.
-            let height = (band.height - engine.template.margin.top).max(0)
-                + engine.cascade.top("Title").own.space_after;
-            flow.slabs.insert(0, Slab { height, columns: 1, ..Slab::default() });
-        }
-        paginator.push(flow);
-        let mut pages = paginator.finish(engine);
-        if let (Some(first), Some(band)) = (pages.first_mut(), band) {
-            first.frame.prepend(band.frame);
-            first.frame.put_text_on_top();
-        }
-        pages
-    }
-
-    /// A cover whose subtitle names the edition and its currency.
-    fn default_cover(&self) -> Element {
-        let header = self.list.map(|list| &list.header);
-        let facts =
-            header.into_iter().flat_map(|header| [header.edition.as_deref(), header.currency.as_deref()]);
-        let mut facts: Vec<_> = facts.flatten().map(str::to_uppercase).collect();
-        facts.dedup();
-        Element::new("Cover").with_child(Element::new("Subtitle").with_text(&facts.join("  ·  ")))
-    }
 }
 
 impl OwnPages {
@@ -200,39 +162,4 @@ impl OwnPages {
         let (summaries, frames) = pages.into_iter().map(PageSummary::split).unzip();
         Self { summaries, frames }
     }
-}
-
-/// Takes the name out of the cover's first element, if that is a section.
-fn take_title(cover: &mut Element) -> Option<Element> {
-    let first = cover.children.iter_mut().find_map(|child| match child {
-        Node::Element(element) => Some(element),
-        Node::Text(_) => None,
-    });
-    let section = first.filter(|first| first.name == "Section")?;
-    let name = section.child("Name")?.clone();
-    section.children.retain(|child| !matches!(child, Node::Element(it) if it.name == "Name"));
-    Some(name)
-}
-
-/// Draws the title on its background, which runs off the top and the sides of the paper.
-fn title_band(title: &Element, folio: Folio, engine: &mut Engine) -> Slab {
-    let (template, style) = (engine.template, engine.cascade.top("Title"));
-    let (area, mut text) = (template.text_area(folio), RichText::default());
-    text.set_source(title.number);
-    text.push_name(title, NameLines::Separate, &style, &mut engine.cascade);
-    let text = Block::Paragraph(Paragraph::of_text(text, &style, engine));
-    let mut text = flow_whole(text, Extent { left: 0, width: area.width }, engine);
-    let max_height = area.height / 2;
-    if text.height > max_height {
-        text.frame.resize(max_height, text.height);
-        text.height = max_height;
-    }
-    let height = (template.height * TITLE_BAND / 100).max(area.top + text.height + style.own.padding);
-    let mut frame = Frame::default();
-    if let Some(color) = style.own.background {
-        frame.fill(0, 0, template.width, height, color);
-    }
-    frame.fill(0, height, template.width, style.own.rule_below, style.rule_color);
-    frame.append_at(area.left, height - style.own.padding - text.height, text.frame);
-    Slab { frame, height, ..Slab::default() }
 }

@@ -5,6 +5,7 @@
 //! front and back matter are the edition's own, and go through the same steps as the body.
 
 mod contents;
+mod cover;
 mod margins;
 mod matter;
 mod stamp;

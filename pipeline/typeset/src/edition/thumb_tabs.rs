@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::frame::{Folio, Frame, FrameItem};
 use crate::geometry::{Cp, Transform};
 use crate::layout::{Layout, PageSummary};
-use crate::style::Style;
+use crate::style::{PageStyle, Style};
 use crate::text::Paragraph;
 
 /// A section has a tab for each letter when it has at least this many pages.
@@ -82,8 +82,8 @@ fn labels(layout: &Layout) -> Vec<Option<Label>> {
 }
 
 impl ThumbTab {
-    pub fn draw(&self, folio: Folio, frame: &mut Frame, engine: &mut Engine) {
-        let (template, style) = (engine.template, engine.cascade.top("ThumbTab"));
+    pub fn draw(&self, folio: Folio, page: PageStyle, frame: &mut Frame, engine: &mut Engine) {
+        let (template, style) = (engine.template, engine.cascade.on_page(page, "ThumbTab"));
         let (area, width) = (template.text_area(folio), (template.margin.outer / 2).min(style.ems(200)));
         if style.is_hidden() || width < style.ems(110) {
             return;

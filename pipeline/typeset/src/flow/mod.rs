@@ -6,21 +6,33 @@
 //!
 //! Space, keeps and markers come between slabs and belong to the next one, so they collect in a pending slab.
 //! Spaces do not add up: the largest wins. A container flows its children first, and then goes over their slabs to
-//! add its rules and background and to keep them together.
+//! add its rules and background and to keep them together. What has a layout is `designed`: its areas make one
+//! `arrangement`, which for the `tiles` of a grid is drawn only once their page is known.
 
+mod arrangement;
+mod beside;
 mod container;
+mod decoration;
+mod designed;
+mod gallery;
 mod narrowest;
 mod package;
 mod picture;
+mod rows;
 mod slab;
 mod table;
+mod tiles;
 
 use crate::engine::Engine;
 use crate::frame::NoteId;
 use crate::geometry::Cp;
 use crate::shape::Block;
+use crate::style::PageStyle;
 use crate::text::Paragraph;
-pub use slab::{Keep, Repeat, Slab, SlabKind, TableHead, stack_height};
+use beside::Obstacle;
+pub use designed::whole_page;
+pub use slab::{Float, Keep, Margins, PaperArt, Repeat, Slab, SlabKind, TableHead, Undrawn, stack_height};
+pub use tiles::{PageGrid, Tile, TileRows};
 
 /// The part of a column's width that a block may use.
 #[derive(Clone, Copy)]
@@ -38,12 +50,20 @@ pub struct Flow {
     pub notes: Vec<(NoteId, Paragraph)>,
     /// The current number of columns. It is zero within a cell or the like, where nothing can change it.
     columns: u8,
+    /// The kind of page that the slabs are for.
+    page: PageStyle,
+    /// Whether a listing is being flowed, whose parts cannot float away from it.
+    is_in_listing: bool,
+    /// The pictures that text is running around.
+    obstacle: Option<Obstacle>,
 }
 
 /// Flows `blocks` at the width of the page's columns.
 pub fn flow(blocks: Vec<Block>, engine: &mut Engine) -> Flow {
+    let page = engine.cascade.root().page;
+    engine.use_template(page);
     let template = engine.template;
-    let mut flow = Flow { columns: template.columns, ..Flow::default() };
+    let mut flow = Flow { columns: template.columns, page, ..Flow::default() };
     flow.blocks(blocks, Extent { left: 0, width: template.column_width(template.columns) }, engine);
     flow
 }
@@ -62,8 +82,13 @@ fn flow_within(blocks: Vec<Block>, extent: Extent, engine: &mut Engine) -> Vec<S
 
 /// Flows `block` into a single slab.
 pub fn flow_whole(block: Block, extent: Extent, engine: &mut Engine) -> Slab {
+    flow_joined(vec![block], extent, engine)
+}
+
+/// Flows `blocks` into a single slab.
+fn flow_joined(blocks: Vec<Block>, extent: Extent, engine: &mut Engine) -> Slab {
     let mut whole = Slab::default();
-    flow_within(vec![block], extent, engine).into_iter().for_each(|slab| whole.join(slab));
+    flow_within(blocks, extent, engine).into_iter().for_each(|slab| whole.join(slab));
     whole
 }
 
@@ -79,13 +104,19 @@ impl Flow {
     /// Ends the slab that has been drawn in `pending`.
     fn end_slab(&mut self, height: Cp, keep: Keep) {
         let pending = std::mem::take(&mut self.pending);
-        self.slabs.push(Slab { height, keep: keep.max(pending.keep), columns: self.columns, ..pending });
+        self.slabs.push(Slab {
+            height,
+            keep: keep.max(pending.keep),
+            columns: self.columns,
+            page: self.page,
+            ..pending
+        });
     }
 
     /// Adds a slab that has been drawn elsewhere.
     fn push_slab(&mut self, mut slab: Slab) {
         slab.take_pending(std::mem::take(&mut self.pending));
-        self.slabs.push(Slab { columns: self.columns, ..slab });
+        self.slabs.push(Slab { columns: self.columns, page: self.page, ..slab });
     }
 
     /// Asks for at least this much space above the next slab.
@@ -108,8 +139,13 @@ impl Flow {
     }
 
     fn paragraph(&mut self, paragraph: &Paragraph, extent: Extent, engine: &mut Engine) {
-        let lines = paragraph.lines(extent.width);
+        let beside =
+            self.obstacle.map(|obstacle| (obstacle.narrowed(extent, engine), obstacle.height_left(self)));
+        let (narrow, height) = beside.unwrap_or((extent, 0));
+        let narrow_lines = ((height.max(0) + paragraph.leading - 1) / paragraph.leading) as usize;
+        let lines = paragraph.lines_beside(narrow.width, narrow_lines, extent.width);
         for (position, line) in lines.iter().enumerate() {
+            let extent = if position < narrow_lines { narrow } else { extent };
             paragraph.draw(line, extent.left, extent.width, &mut engine.shaper, &mut self.pending.frame);
             let keep = match position {
                 0 => Keep::Free,

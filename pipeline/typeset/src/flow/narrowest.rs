@@ -1,7 +1,9 @@
 //! Tells how narrow blocks can be set.
 
+use super::decoration::Insets;
 use crate::geometry::Cp;
 use crate::shape::{Block, Container, Narrowing};
+use crate::text::Fit;
 
 /// The least width that `blocks` can be set in, or `enough` if that is more.
 pub fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> Cp {
@@ -9,7 +11,7 @@ pub fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> C
         Block::Paragraph(paragraph) => paragraph.min_width(narrowing.fit, enough),
         Block::Container(Container { style, blocks, bullet, .. }) => {
             let own = &style.own;
-            let padding = if own.background.is_some() { 2 * own.padding } else { 0 };
+            let padding = 2 * Insets::of(style).sides;
             let around = own.indent + padding + if bullet.is_some() { own.hanging } else { 0 };
             blocks_min_width(blocks, narrowing, enough - around) + around
         }
@@ -20,4 +22,9 @@ pub fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> C
         Block::Table(table) => enough.max(table.min_width(narrowing)),
         Block::Marker(_) | Block::Note(..) => enough,
     })
+}
+
+/// Whether `blocks` are wider than `width` even with their words hyphenated and their packages stacked.
+pub fn is_too_wide(blocks: &[Block], width: Cp) -> bool {
+    blocks_min_width(blocks, Narrowing { fit: Fit::Syllables, stacks_packages: true }, width) > width
 }

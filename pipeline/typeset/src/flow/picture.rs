@@ -1,36 +1,38 @@
-//! Flows pictures: on their own, or beside the text of their listing.
-//!
-//! The text beside a picture is set narrow, a whole block at a time, until it is as tall as the picture. All that
-//! is level with the picture becomes one slab, so that no column can end within it.
+//! Sizes a picture for its box, draws it there, and flows one that stands on its own.
 
-use super::container::is_listing;
-use super::{Extent, Flow, Keep, Slab, flow_whole, stack_height};
+use super::decoration::draw_box;
+use super::{Extent, Flow, Keep, flow_whole};
 use crate::engine::Engine;
-use crate::frame::Frame;
-use crate::geometry::{Cp, scale};
+use crate::frame::{Frame, FrameItem};
+use crate::geometry::{Cp, Rect, scale};
+use crate::images::Image;
 use crate::shape::{Block, Narrowing, Picture};
-use crate::style::{Align, Size, Style};
+use crate::style::{PictureFit, Size, Style, VerticalAlign};
 use crate::text::Fit;
 
 impl Picture {
-    /// The largest width and height that keep its proportions, within `width`, `max_height` and the style's height.
-    fn size(&self, width: Cp, max_height: Cp) -> (Cp, Cp) {
-        let height = self.style.own.height.unwrap_or(max_height).min(max_height);
-        let Ok(image) = &self.image else {
-            return (width.min(self.style.ems(1400)), height.min(self.style.ems(500)));
-        };
-        let (across, down) = image.proportions();
-        let width = i64::from(width.min(image.max_width())).min(i64::from(height) * across / down).max(1);
-        (width as Cp, (width * down / across).max(1) as Cp)
+    /// The width and height of its box, within `width`, `max_height` and the style's height.
+    pub(super) fn size(&self, width: Cp, max_height: Cp) -> (Cp, Cp) {
+        let own = &self.style.own;
+        let height = own.height.unwrap_or(max_height).min(max_height).max(1);
+        match (&self.image, own.ratio) {
+            (_, Some(ratio)) => (width, scale(width, ratio, 1000).clamp(1, height)),
+            (Err(_), None) => (width.min(self.style.ems(1400)), height.min(self.style.ems(500))),
+            (Ok(image), None) if own.fit == PictureFit::Fill => {
+                let (across, down) = image.proportions();
+                let whole = (i64::from(width) * down / across).clamp(1, height.into()) as Cp;
+                (width, if own.height.is_some() { height } else { whole })
+            }
+            (Ok(image), None) => contained(image, own.fit, width, height),
+        }
     }
 
     /// The width that its style asks for, out of `available`.
-    fn asked_width(&self, available: Cp) -> Cp {
-        self.style
-            .own
-            .width
+    pub(super) fn asked_width(&self, available: Cp) -> Cp {
+        let own = &self.style.own;
+        own.width
             .map_or(available, |width| width.of(self.style.text.size, available))
-            .min(available)
+            .clamp(1, available.max(1))
     }
 
     /// The width that it asks of a table column.
@@ -42,126 +44,122 @@ impl Picture {
         };
         self.size(limit, Cp::MAX).0
     }
+
+    /// Draws it in the box `area`, without its caption.
+    pub(super) fn draw(&self, area: Rect, frame: &mut Frame, engine: &mut Engine) {
+        let (style, mut content) = (&self.style, Frame::default());
+        match &self.image {
+            Ok(image) if style.own.fit == PictureFit::Fill => {
+                let vertical = style.own.vertical_align.unwrap_or(VerticalAlign::Middle);
+                let place = |width, height| aligned(width, height, area, style, vertical, engine);
+                let (width, height) = covering(image, area);
+                let mut whole = Frame::default();
+                let Rect { left, top, .. } = place(width, height);
+                whole.push(left, top, engine.env.images.place(image, self.name.clone(), width, height));
+                content.push(0, 0, FrameItem::clipped(whole, area, 0));
+            }
+            Ok(image) => {
+                let padding = if style.own.background.is_some() { style.own.padding } else { 0 };
+                let inside = area.inset(padding.min(area.width / 4).min(area.height / 4));
+                let (width, height) = contained(image, style.own.fit, inside.width, inside.height);
+                let vertical = style.own.vertical_align.unwrap_or(VerticalAlign::Middle);
+                let Rect { left, top, .. } = aligned(width, height, inside, style, vertical, engine);
+                content.push(left, top, engine.env.images.place(image, self.name.clone(), width, height));
+            }
+            Err(text) => draw_missing(Block::Paragraph(*text.clone()), area, style, &mut content, engine),
+        }
+        draw_box(style, area, content, frame);
+        let mut source = Frame::default();
+        source.tag_source(self.source, area.left, area.width, area.height);
+        frame.append_at(0, area.top, source);
+    }
+}
+
+/// The largest size of the whole image within `width` and `height`.
+fn contained(image: &Image, fit: PictureFit, width: Cp, height: Cp) -> (Cp, Cp) {
+    let largest = match fit {
+        PictureFit::Scale(thousandths) => scale(image.natural_size().0, thousandths, 1000),
+        PictureFit::Contain | PictureFit::Fill => image.max_width(),
+    };
+    let (across, down) = image.proportions();
+    let width = i64::from(width.min(largest)).min(i64::from(height) * across / down).max(1);
+    (width as Cp, (width * down / across).clamp(1, height.max(1).into()) as Cp)
+}
+
+/// The smallest size at which the image covers `area`.
+pub fn covering(image: &Image, area: Rect) -> (Cp, Cp) {
+    /// An image of extreme proportions is squeezed to this length, so that no coordinate can overflow.
+    const LONGEST: i64 = 10_000_000;
+    let ((across, down), width, height) =
+        (image.proportions(), i64::from(area.width), i64::from(area.height));
+    (
+        (height * across / down).clamp(width, LONGEST) as Cp,
+        (width * down / across).clamp(height, LONGEST) as Cp,
+    )
+}
+
+/// Puts something of this size into `area`, as the style aligns it.
+fn aligned(
+    width: Cp,
+    height: Cp,
+    area: Rect,
+    style: &Style,
+    vertical: VerticalAlign,
+    engine: &Engine,
+) -> Rect {
+    Rect {
+        left: area.left + engine.template.aligned_edge(style.align, width, area.width),
+        top: area.top + vertical.offset(area.height - height),
+        width,
+        height,
+    }
+}
+
+/// Draws the box that stands in for an image that cannot be used. Its words shrink if they have to.
+fn draw_missing(text: Block, area: Rect, style: &Style, frame: &mut Frame, engine: &mut Engine) {
+    const THICKNESS: Cp = 60;
+    let (Rect { left, top, width, height }, margin) = (area, style.ems(30).min(area.width / 4));
+    let mut text = flow_whole(text, Extent { left: margin - width / 2, width: width - 2 * margin }, engine);
+    if text.height > height {
+        text.frame.resize(height, text.height);
+    }
+    for y in [top, area.bottom() - THICKNESS] {
+        frame.fill(left, y, width, THICKNESS, style.rule_color);
+    }
+    for x in [left, area.right() - THICKNESS] {
+        frame.fill(x, top, THICKNESS, height, style.rule_color);
+    }
+    frame.append_at(left + width / 2, top + (height - text.height).max(0) / 2, text.frame);
 }
 
 impl Flow {
     pub(super) fn picture(&mut self, picture: Picture, extent: Extent, engine: &mut Engine) {
+        let (start, outer_columns, is_pinned) = (self.slabs.len(), self.columns, picture.style.own.is_pinned);
+        let extent = self.change_columns(picture.style.own.columns, extent, engine);
         let width = picture.asked_width(extent.width);
         self.picture_within(picture, width, extent, engine);
+        self.restore_columns(outer_columns, start, !is_pinned);
     }
 
-    fn picture_within(&mut self, picture: Picture, width: Cp, extent: Extent, engine: &mut Engine) {
-        let template = engine.template;
-        // There is always room left for a heading or a caption.
-        let (width, mut height) = picture.size(width, template.text_height() * 3 / 4);
-        let Picture { style, name, image, caption, source } = picture;
-        let spare = extent.width - width;
-        let left = extent.left
-            + match style.align {
-                Align::Left => 0,
-                Align::Right => spare,
-                Align::Start => template.left_edge(0, width, extent.width),
-                Align::End => template.left_edge(spare, width, extent.width),
-                Align::Center | Align::Justify => spare / 2,
-            };
-        self.space(style.own.space_before);
-        match image {
-            Ok(image) => {
-                self.pending.frame.push(left, 0, engine.env.images.place(&image, name, width, height))
-            }
-            Err(text) => {
-                let margin = style.ems(30).min(width / 4);
-                let inside = Extent { left: left + margin, width: width - 2 * margin };
-                let text = flow_whole(Block::Paragraph(*text), inside, engine);
-                height = height.max(text.height + 2 * margin);
-                draw_border(&mut self.pending.frame, left, width, height, &style);
-                self.pending.frame.append_at(0, (height - text.height) / 2, text.frame);
-            }
-        }
-        self.pending.frame.tag_source(source, left, width, height);
-        self.end_slab(height, Keep::Free);
-        let start = self.slabs.len();
-        self.blocks(caption, extent, engine);
-        self.slabs[start..].iter_mut().for_each(|slab| slab.keep = Keep::Always);
-        self.space(style.own.space_after);
-    }
-
-    /// Sets `pictures` at the end of the lines, and `others` narrow for as long as they are level with them.
-    pub(super) fn beside(
+    pub(super) fn picture_within(
         &mut self,
-        pictures: Vec<Picture>,
-        others: Vec<Block>,
+        picture: Picture,
+        width: Cp,
         extent: Extent,
         engine: &mut Engine,
     ) {
-        let em = pictures.first().map_or(0, |first| first.style.text.size);
-        let width = pictures.iter().map(|picture| picture.asked_width(extent.width)).max().unwrap_or(0);
-        let width = width.min(extent.width / 2);
-        let side_extent = extent.inset(extent.width - width, 0, engine);
-        let mut side = Self::default();
-        for picture in pictures {
-            side.space(em / 2);
-            side.picture_within(picture, width, side_extent, engine);
-        }
-        // More pictures than a column can hold beside the text go under it.
-        let limit = engine.template.text_height() / 2;
-        let count =
-            (1..=side.slabs.len()).take_while(|count| stack_height(&side.slabs[..*count]) <= limit).count();
-        let count = (0..=count)
-            .rfind(|count| side.slabs.get(*count).is_none_or(|next| next.keep == Keep::Free))
-            .unwrap_or(0);
-        let mut level = Slab::default();
-        side.slabs.first_mut().into_iter().for_each(|first| first.gap = 0);
-        side.slabs.drain(..count).for_each(|slab| level.join(slab));
-
+        // There is always room left for a heading or a caption.
+        let (width, height) = picture.size(width, engine.template.text_height() * 3 / 4);
+        let style = picture.style.clone();
+        let left = extent.left + engine.template.aligned_edge(style.align, width, extent.width);
+        let mut frame = Frame::default();
+        picture.draw(Rect { left, top: 0, width, height }, &mut frame, engine);
+        self.space(style.own.space_before);
+        self.pending.frame.append_at(0, 0, if style.own.border > 0 { frame.in_one_layer() } else { frame });
+        self.end_slab(height, Keep::Free);
         let start = self.slabs.len();
-        let narrow = extent.inset(0, width + scale(em, 3, 4).min(extent.width / 8), engine);
-        let mut others = others.into_iter().peekable();
-        while let Some(text) =
-            others.next_if(|next| is_running_text(next) && stack_height(&self.slabs[start..]) < level.height)
-        {
-            self.blocks([text], narrow, engine);
-        }
-        if self.slabs.len() == start {
-            self.end_slab(0, Keep::Free);
-        }
-        let mut below = self.slabs.split_off(start + 1).into_iter();
-        let top = &mut self.slabs[start];
-        while top.height < level.height
-            && let Some(slab) = below.next()
-        {
-            top.join(slab);
-        }
-        top.height = top.height.max(level.height + em / 4);
-        top.frame.append_at(0, 0, level.frame);
-        self.slabs.extend(below);
-        side.slabs.into_iter().for_each(|slab| self.push_slab(slab));
-        self.blocks(others, extent, engine);
-    }
-}
-
-/// Whether a block may be set narrower. Prices and tables have to line up with those around them.
-fn is_running_text(block: &Block) -> bool {
-    match block {
-        Block::Paragraph(_) | Block::Marker(_) | Block::Note(..) => true,
-        Block::Container(container) => {
-            let own = &container.style.own;
-            !is_listing(container)
-                && own.columns.is_none()
-                && own.new_page == crate::style::NewPage::No
-                && container.blocks.iter().all(is_running_text)
-        }
-        Block::Packages(_) | Block::Picture(_) | Block::Table(_) => false,
-    }
-}
-
-/// Draws the border of the box that stands in for a missing image.
-fn draw_border(frame: &mut Frame, left: Cp, width: Cp, height: Cp, style: &Style) {
-    const THICKNESS: Cp = 60;
-    for y in [0, height - THICKNESS] {
-        frame.fill(left, y, width, THICKNESS, style.rule_color);
-    }
-    for x in [left, left + width - THICKNESS] {
-        frame.fill(x, 0, THICKNESS, height, style.rule_color);
+        self.blocks(picture.caption, extent, engine);
+        self.slabs[start..].iter_mut().for_each(|slab| slab.keep = Keep::Always);
+        self.space(style.own.space_after);
     }
 }

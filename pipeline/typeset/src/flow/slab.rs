@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use galley_catalog::Element;
+use serde::{Deserialize, Serialize};
 
-use crate::frame::{Frame, Marker};
+use super::{Tile, TileRows};
+use crate::engine::Engine;
+use crate::frame::{Folio, Frame, Marker};
 use crate::geometry::Cp;
+use crate::style::{NewPage, PageStyle};
 
 /// A line, a table row, a picture or the like, drawn at the width of its column. A column can end only between slabs.
 #[derive(Default)]
@@ -21,13 +25,56 @@ pub struct Slab {
     /// The number of columns of its part of the page.
     pub columns: u8,
     /// Whether it starts a page.
-    pub new_page: bool,
+    pub new_page: NewPage,
+    /// The kind of page that it is for.
+    pub page: PageStyle,
+    pub float: Float,
+    /// Whether a float has come between it and the slab before.
+    pub is_after_float: bool,
+    /// Whether it is a cross reference among tiles, which waits for the end of their grid.
+    pub follows_grid: bool,
+    /// What can be drawn only once the slab's page is known.
+    pub undrawn: Option<Box<Undrawn>>,
     /// The name of the listing that it continues, to print above it if it starts a column.
     pub continues: Option<Arc<Element>>,
     /// The head of the table that it continues, to print above it if it starts a column.
     pub table: Option<Arc<TableHead>>,
     /// What to print within it if it starts a column: the cells that span into it, or the SKU of its prices.
     pub carried: Option<Box<Repeat>>,
+}
+
+/// Whether a slab is part of something wide that may move to the top of the next page.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Float {
+    #[default]
+    No,
+    Start,
+    Rest,
+}
+
+pub enum Undrawn {
+    /// A tile, which the paginator packs into rows with its neighbours.
+    Tile(Tile),
+    /// Rows of tiles. The slab has their least height, until the paginator lets them grow.
+    Tiles(TileRows),
+    Art(PaperArt),
+}
+
+/// An opener or an inserted page, which starts a page and may reach the edges of the paper.
+pub struct PaperArt {
+    /// The content for a page with an even number, and for one with an odd number, from the corner of the paper.
+    pub frames: [Frame; 2],
+    pub margins: Margins,
+    pub is_insert: bool,
+}
+
+/// The margins of a page that show what its template puts there.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Margins {
+    #[default]
+    All,
+    Foot,
+    None,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -77,11 +124,37 @@ impl Slab {
         self.gap + self.height
     }
 
+    /// The height that it has where there is room.
+    pub fn natural_height(&self) -> Cp {
+        if let Some(Undrawn::Tiles(rows)) = self.undrawn.as_deref() {
+            rows.height().natural
+        } else {
+            self.height
+        }
+    }
+
+    /// The height up to which it may grow to fill a page.
+    pub fn max_height(&self) -> Cp {
+        if let Some(Undrawn::Tiles(rows)) = self.undrawn.as_deref() { rows.max_height } else { self.height }
+    }
+
+    /// Draws what has waited for the slab's page and height.
+    pub fn finish_drawing(&mut self, folio: Folio, engine: &mut Engine) {
+        match self.undrawn.take().map(|undrawn| *undrawn) {
+            Some(Undrawn::Tiles(rows)) => self.frame.append_at(0, 0, rows.draw(self.height, engine)),
+            Some(Undrawn::Art(PaperArt { frames: [even, odd], .. })) => {
+                let area = engine.template.text_area(folio);
+                self.frame.append_at(-area.left, -area.top, if folio.number() % 2 == 0 { even } else { odd });
+            }
+            Some(Undrawn::Tile(_)) | None => {}
+        }
+    }
+
     /// Takes over the space, the keep and the markers that were collected in front of it.
     pub fn take_pending(&mut self, pending: Self) {
         self.gap = self.gap.max(pending.gap);
         self.keep = self.keep.max(pending.keep);
-        self.new_page |= pending.new_page;
+        self.new_page = self.new_page.max(pending.new_page);
         self.frame.prepend(pending.frame);
     }
 

@@ -120,6 +120,30 @@ impl Frame {
         });
     }
 
+    /// Whether it has anything but text, which may reach into its corners.
+    pub(crate) fn has_graphics(&self) -> bool {
+        let is_graphic = |item: &FrameItem| {
+            matches!(item, FrameItem::Path(_) | FrameItem::Image { .. } | FrameItem::Group(_))
+        };
+        self.items.iter().any(|placed| is_graphic(&placed.item))
+    }
+
+    /// Gives its markers, which the paginator looks for outside groups, and then all its other items.
+    pub(crate) fn split_markers(self) -> (Self, Self) {
+        let (markers, others) = self.items.into_iter().partition(|placed| placed.item.marker().is_some());
+        (Self { items: markers }, Self { items: others })
+    }
+
+    /// Puts what it paints into a group, which keeps its order when the paginator sorts a page into layers.
+    #[must_use]
+    pub(crate) fn in_one_layer(self) -> Self {
+        let (mut frame, others) = self.split_markers();
+        if !others.is_empty() {
+            frame.push(0, 0, FrameItem::group(others, Transform::IDENTITY, None));
+        }
+        frame
+    }
+
     /// Replaces each group that neither turns, scales nor clips by its items.
     #[must_use]
     pub(crate) fn flattened(self) -> Self {

@@ -14,7 +14,7 @@ use crate::text::{Paragraph, shorten};
 /// Makes what goes above `slab` if it starts a column: "NAME (continued)", and the head of its table.
 /// It is empty if the two together would not fit a page.
 pub fn continuation(slab: &Slab, engine: &mut Engine) -> Repeat {
-    let style = engine.cascade.top("Continued");
+    let style = engine.cascade.on_page(slab.page, "Continued");
     let mut repeat = Repeat::default();
     if (slab.continues.is_some() || slab.table.is_some()) && !style.is_hidden() {
         repeat = continued_line(slab, style, engine);
@@ -44,15 +44,7 @@ fn continued_line(slab: &Slab, style: Arc<Style>, engine: &mut Engine) -> Repeat
     text.push(&word, &engine.cascade.part(&style, "ContinuedWord"));
     let (blocks, space_after) =
         (vec![Block::Paragraph(Paragraph::of_text(text, &style, engine))], style.own.space_after);
-    let line = Container {
-        role: BlockRole::Heading,
-        style,
-        blocks,
-        name: None,
-        bullet: None,
-        resumed: false,
-        unfinished: false,
-    };
+    let line = Container::new(BlockRole::Heading, style, blocks);
     let line = flow_whole(Block::Container(line), Extent { left: 0, width }, engine);
     Repeat { frame: line.frame, height: line.height + space_after }
 }

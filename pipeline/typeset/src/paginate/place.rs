@@ -12,6 +12,7 @@ use crate::engine::Engine;
 use crate::flow::{Keep, Repeat, Slab, stack_height};
 use crate::frame::{Folio, Frame, FrameItem, Location, Marker, Placed, SourceBox, Tag};
 use crate::geometry::{Cp, Transform, scale};
+use crate::style::PageStyle;
 use crate::template::Region;
 
 /// The space between listings grows by at most this percentage, to make a full column reach its foot.
@@ -19,6 +20,8 @@ const MAX_STRETCH: i32 = 75;
 
 struct PageBuilder<'a> {
     folio: Folio,
+    /// The distance from the top of the paper at which the columns have to end.
+    bottom: Cp,
     registry: &'a mut Registry,
     paths: Frame,
     images: Frame,
@@ -38,16 +41,17 @@ struct OpenColumn {
 pub fn place_page(
     bands: &[Band],
     slabs: &mut [Slab],
+    bottom: Cp,
     folio: Folio,
     registry: &mut Registry,
     engine: &mut Engine,
 ) -> Frame {
     let (paths, images, columns) = Default::default();
-    let mut page = PageBuilder { folio, registry, paths, images, columns };
+    let mut page = PageBuilder { folio, bottom, registry, paths, images, columns };
     for band in bands {
         for (position, column) in band.columns.iter().enumerate() {
             if position > 0 {
-                page.column_rule(band, column.region, engine);
+                page.column_rule(band, column.region, slabs[0].page, engine);
             }
             page.column(band, column, &mut slabs[column.slabs.clone()], engine);
         }
@@ -59,8 +63,8 @@ pub fn place_page(
 
 impl PageBuilder<'_> {
     /// Draws the rule in the gap before `region`.
-    fn column_rule(&mut self, band: &Band, region: Region, engine: &mut Engine) {
-        let (template, style) = (engine.template, engine.cascade.top("ColumnRule"));
+    fn column_rule(&mut self, band: &Band, region: Region, page: PageStyle, engine: &mut Engine) {
+        let (template, style) = (engine.template, engine.cascade.on_page(page, "ColumnRule"));
         let gap = template.column_gap;
         let Some(width) = style.own.width.filter(|_| !style.is_hidden()) else { return };
         let thickness = width.of(style.text.size, gap).min(gap / 2);
@@ -77,7 +81,7 @@ impl PageBuilder<'_> {
             self.add(frame.repeated(), &mut column);
             column.y += height;
         }
-        let spare = region.height - column.y - stack_height(slabs);
+        let mut spare = region.height.min(self.bottom - region.top) - column.y - stack_height(slabs);
         if spare < 0 {
             engine.report.problems.push(too_tall(self.folio, slabs));
         }
@@ -85,11 +89,18 @@ impl PageBuilder<'_> {
         if let Some(carried) = slabs[0].carried.take() {
             self.add(carried.frame, &mut column);
         }
-        let stretchable = |slab: &Slab| if slab.keep <= Keep::Loose { slab.gap } else { 0 };
+        let room = spare.min(band.height - column.y - stack_height(slabs));
+        let mut grown = grow(slabs, room, Slab::natural_height);
+        if band.is_full {
+            grown += grow(slabs, room - grown, Slab::max_height);
+        }
+        spare -= grown;
+        let stretchable = |slab: &Slab| if slab.keep <= Keep::Loose && grown == 0 { slab.gap } else { 0 };
         let gaps: Cp = slabs.iter().map(stretchable).sum();
         let stretch = if band.is_full { spare.clamp(0, scale(gaps, MAX_STRETCH, 100)) } else { 0 };
         for slab in slabs {
             column.y += slab.gap + scale(stretchable(slab), stretch, gaps);
+            slab.finish_drawing(self.folio, engine);
             self.add(std::mem::take(&mut slab.frame), &mut column);
             self.registry.note_content();
             column.y += slab.height;
@@ -122,6 +133,18 @@ impl PageBuilder<'_> {
             }
         }
     }
+}
+
+/// Shares `room` among the slabs that can grow, up to the height that `limit` gives each. Gives the room that they took.
+fn grow(slabs: &mut [Slab], room: Cp, limit: fn(&Slab) -> Cp) -> Cp {
+    let wanted: Cp = slabs.iter().map(|slab| (limit(slab) - slab.height).max(0)).sum();
+    let mut taken = 0;
+    for slab in slabs.iter_mut().filter(|_| wanted > 0) {
+        let more = scale((limit(slab) - slab.height).max(0), room.clamp(0, wanted), wanted);
+        slab.height += more;
+        taken += more;
+    }
+    taken
 }
 
 fn too_tall(folio: Folio, column: &[Slab]) -> Diagnostic {

@@ -11,6 +11,7 @@ use std::ops::Range;
 use crate::flow::{Keep, Slab, stack_height};
 use crate::frame::Folio;
 use crate::geometry::Cp;
+use crate::style::NewPage;
 use crate::template::{PageTemplate, Region};
 
 /// A single text of fewer lines than this is not spread over the columns.
@@ -88,7 +89,9 @@ impl Planner<'_> {
     fn page(&mut self) -> Vec<Band> {
         let area = self.template.text_area(self.folio);
         let (mut bands, mut start) = (Vec::<Band>::new(), 0);
-        while let Some(first) = self.slabs.get(start).filter(|first| start == 0 || !first.new_page) {
+        while let Some(first) =
+            self.slabs.get(start).filter(|first| start == 0 || first.new_page == NewPage::No)
+        {
             let top = bands.last().map_or(area.top, |above| above.top + above.height + first.gap);
             let is_under_heading = first.keep == Keep::Always;
             let last_resort = match bands.len() {
@@ -111,7 +114,9 @@ impl Planner<'_> {
         }
         // A heading across the columns goes to the next page with what it heads.
         let is_stranded = |band: &Band| {
-            self.slabs.get(band.end()).is_some_and(|next| next.keep == Keep::Always && !next.new_page)
+            self.slabs
+                .get(band.end())
+                .is_some_and(|next| next.keep == Keep::Always && next.new_page == NewPage::No)
         };
         while bands.len() > 1 && bands.last().is_some_and(is_stranded) {
             bands.pop();
@@ -128,7 +133,7 @@ impl Planner<'_> {
             // It is enough to look at one slab more than could possibly fit.
             let is_near = filled <= room;
             filled += slab.height;
-            is_near && slab.columns == count && !slab.new_page
+            is_near && slab.columns == count && slab.new_page == NewPage::No
         });
         let candidates = start..start + 1 + following.count();
         let band = Band::new(top, self.columns(candidates.clone(), &regions, Cp::MAX, last_resort));
@@ -138,7 +143,10 @@ impl Planner<'_> {
             let height = regions.iter().map(|region| region.bottom() - top).max()?;
             Some(Band { is_full: true, height, ..band })
         } else if count == 1 {
-            Some(band)
+            // Rows of tiles have been planned at their least height, and grow if there is room.
+            let growth: Cp =
+                self.slabs[candidates].iter().map(|slab| slab.natural_height() - slab.height).sum();
+            Some(Band { height: band.height + growth.min(room - band.height).max(0), ..band })
         } else {
             Some(self.balance(candidates, &regions, band))
         }
@@ -170,7 +178,7 @@ impl Planner<'_> {
             if start == range.end {
                 break;
             }
-            let is_after_break = start == 0 || start > range.start;
+            let is_after_break = start == 0 || start > range.start || self.slabs[start].is_after_float;
             let above = if is_after_break { (self.continuation_height)(&self.slabs[start]) } else { 0 };
             let room = region.height.min(max_height) - above;
             let Some(end) = self.best_end(start..range.end, room, last_resort) else { break };

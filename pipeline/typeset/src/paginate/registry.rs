@@ -4,7 +4,9 @@ use galley_model::Text;
 use quick_xml::escape::escape;
 use serde::{Deserialize, Serialize};
 
+use crate::flow::Margins;
 use crate::frame::{Anchors, Destination, Location, Marker};
+use crate::style::PageStyle;
 
 /// The start of a section, an index or a letter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,11 +27,13 @@ pub struct CatalogPosition {
     pub entry: Text,
 }
 
-/// The positions of a page's first and last entries, which its margins name.
+/// What the margins of a page depend on, such as the positions of its first and last entries.
 #[derive(Default, Serialize, Deserialize)]
 pub struct RunningHeads {
     pub first: CatalogPosition,
     pub last: CatalogPosition,
+    pub page: PageStyle,
+    pub margins: Margins,
 }
 
 #[derive(Default)]
@@ -105,8 +109,8 @@ impl Registry {
     }
 
     /// Gives the running heads of the current page, and starts those of the next.
-    pub fn end_page(&mut self) -> RunningHeads {
+    pub fn end_page(&mut self, page: PageStyle, margins: Margins) -> RunningHeads {
         self.is_position_noted = false;
-        std::mem::take(&mut self.heads)
+        RunningHeads { page, margins, ..std::mem::take(&mut self.heads) }
     }
 }

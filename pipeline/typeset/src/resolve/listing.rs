@@ -14,6 +14,7 @@ impl<'c> Resolver<'c, '_> {
             "Section" => BlockRole::Section,
             "GroupListing" => BlockRole::GroupListing,
             "ProductListing" => BlockRole::ProductListing,
+            "Insert" => BlockRole::Insert,
             _ => BlockRole::Listing,
         };
         let (outer, name, mut markers) = (self.scope, element.child("Name"), Vec::new());
@@ -25,7 +26,17 @@ impl<'c> Resolver<'c, '_> {
             markers
                 .extend((!element.resumed).then_some(StyledNode::Marker(Marker::Heading { level, title })));
         }
-        let mut container = self.container(element, style);
+        let layout = style.own.opener.as_ref().or(style.own.layout.as_ref());
+        let mut container = match layout.filter(|_| !element.resumed && !element.has_text) {
+            _ if role == BlockRole::Insert => {
+                StyledContainer::new(role, style.clone(), self.inserted_pages(element, &style))
+            }
+            Some(layout) => StyledContainer {
+                unfinished: element.unfinished,
+                ..StyledContainer::new(role, style.clone(), self.areas(element, &style, layout))
+            },
+            None => self.container(element, style.clone()),
+        };
         container.children.splice(..0, markers);
         if is_section && !element.unfinished {
             container.children.push(StyledNode::Marker(Marker::HeadingEnd { level }));
@@ -51,7 +62,7 @@ impl<'c> Resolver<'c, '_> {
         }
         markers.push(StyledNode::Marker(Marker::Listing { id: id.into(), item: item.into() }));
         if is_entry {
-            let is_product = !matches!(element.name.as_str(), "Text" | "Figure");
+            let is_product = !matches!(element.name.as_str(), "Text" | "Figure" | "Insert");
             let name =
                 element.own_name().map(|name| name.headword()).or_else(|| is_product.then(|| item.into()));
             markers.push(StyledNode::Marker(Marker::Entry(name.unwrap_or_default())));

@@ -9,6 +9,7 @@
 //! checks that every text that says a required fact came through legibly.
 
 mod graphic;
+mod areas;
 mod listing;
 mod note;
 mod package;

@@ -1,6 +1,6 @@
 //! Resolves footnotes.
 //!
-//! A note within a table is lettered here, and its text becomes a paragraph under the table. Any other note leaves a
+//! A note within a table or an opener is lettered here, and its text becomes a paragraph under that. Any other note leaves a
 //! placeholder in its line, and the paginator numbers it once it knows the page. Equal notes share a mark.
 
 use std::sync::Arc;
@@ -42,14 +42,27 @@ impl Notes {
 
 impl<'c> Resolver<'c, '_> {
     pub(super) fn table_with_notes(&mut self, table: &'c Element, style: Arc<Style>) -> StyledNode {
+        let mut container = StyledContainer::new(BlockRole::Table, style.clone(), Vec::new());
+        let notes =
+            self.with_own_notes(&style, |resolver| container = resolver.container(table, style.clone()));
+        container.children.extend(notes);
+        StyledNode::Container(container)
+    }
+
+    /// Does `work`, and gives the notes that it calls. They are lettered, and do not go to the foot of the page.
+    pub(super) fn with_own_notes(
+        &mut self,
+        style: &Arc<Style>,
+        work: impl FnOnce(&mut Self),
+    ) -> Vec<StyledNode> {
         if self.notes.table.is_some() {
-            return StyledNode::Container(self.container(table, style));
+            work(self);
+            return Vec::new();
         }
         self.notes.table =
             Some(TableNotes { style: style.clone(), numbers: FxHashMap::default(), nodes: Vec::new() });
-        let mut container = self.container(table, style);
-        container.children.extend(self.notes.table.take().into_iter().flat_map(|notes| notes.nodes));
-        StyledNode::Container(container)
+        work(self);
+        self.notes.table.take().map(|notes| notes.nodes).unwrap_or_default()
     }
 
     /// Adds the mark of a note to the text of the style `outer`, and keeps the note.
@@ -78,7 +91,7 @@ impl<'c> Resolver<'c, '_> {
         };
         let next = table.numbers.len() as i32 + 1;
         let number = *table.numbers.entry(id).or_insert(next);
-        let letters = Numerals::from_html_type("a").unwrap_or_default().marker(number);
+        let letters = Numerals::LowerLetters.marker(number);
         let mark = format!("{})", letters.trim_end_matches('.'));
         if number == next {
             let bullet = Some(Box::new(RichText::new(&mark, &style)));

@@ -4,12 +4,32 @@ use std::sync::Arc;
 
 use galley_catalog::Element;
 use galley_locale::Word;
+use galley_model::Diagnostic;
 
 use super::{Collector, Resolver, RichText, StyledNode, StyledParagraph, StyledPicture};
 use crate::engine::Environment;
 use crate::style::Style;
 
 impl<'c> Resolver<'c, '_> {
+    /// Gives a picture for each page of an `Insert`. A page that is missing would change the book, so that is an error.
+    pub(super) fn inserted_pages(&mut self, element: &Element, style: &Arc<Style>) -> Vec<StyledNode> {
+        let file = element.attribute("file").unwrap_or_default();
+        let pages = self.engine.env.images.load_pages(file).unwrap_or_else(|problem| {
+            let remedy = "put the PDF or the picture in images/, or correct the item's `file`";
+            self.report(Diagnostic::error("insert-unusable", problem.message, remedy), element);
+            Vec::new()
+        });
+        let page = |image| StyledPicture {
+            style: style.clone(),
+            name: format!("images/{file}").into(),
+            alternative_text: file.into(),
+            image: Ok(image),
+            caption: Vec::new(),
+            source: element.number,
+        };
+        pages.into_iter().map(|image| StyledNode::Picture(Box::new(page(image)))).collect()
+    }
+
     pub(super) fn picture(&mut self, element: &'c Element, style: Arc<Style>) -> StyledNode {
         let Environment { images, words, .. } = self.engine.env;
         let file = element.attribute("file").unwrap_or_default();

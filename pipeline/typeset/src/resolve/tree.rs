@@ -51,6 +51,10 @@ pub enum BlockRole {
     ListItem,
     /// A table with its title.
     Table,
+    /// The area at this position in the layout of its parent.
+    Area(u8),
+    /// Whole pages that a designer has made.
+    Insert,
     /// A block with no meaning of its own.
     Division,
 }

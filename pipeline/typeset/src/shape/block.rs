@@ -35,6 +35,12 @@ pub struct Container {
     pub unfinished: bool,
 }
 
+impl Container {
+    pub fn new(role: BlockRole, style: Arc<Style>, blocks: Vec<Block>) -> Self {
+        Self { role, style, blocks, name: None, bullet: None, resumed: false, unfinished: false }
+    }
+}
+
 #[derive(Clone)]
 pub struct Picture {
     pub style: Arc<Style>,

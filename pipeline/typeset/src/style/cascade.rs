@@ -22,6 +22,9 @@ use crate::template::Templates;
 /// The name by which selectors reach what stands in the margins of one template's pages.
 pub const PAGES: &str = "pages";
 
+/// The layout of a tile whose style names none.
+const TILE_LAYOUT: &str = "tile";
+
 /// Computes styles, and remembers them.
 pub struct Cascade<'a> {
     rules: &'a Rules,
@@ -118,11 +121,24 @@ impl<'a> Cascade<'a> {
     pub fn of(&mut self, parent: &Style, element: &Element) -> Arc<Style> {
         let class = match element.name.as_str() {
             "Field" | "Index" => element.attribute("name").or(element.written.as_deref()),
+            "Section" => self.section_class(parent),
             "table" => element.attribute("role"),
             "row" => element.attribute("role").or_else(|| element.attribute("of").map(|_| "note")),
             _ => None,
         };
         self.of_class(parent, element, class.unwrap_or_default())
+    }
+
+    /// The class `book` is that of a section that holds all the catalog, and `chapter` that of the outermost others.
+    fn section_class(&self, parent: &Style) -> Option<&'static str> {
+        let has_book = self
+            .rules
+            .has_book_section
+            .filter(|_| parent.path.first().is_some_and(|root| root.name == "Catalog"))?;
+        match parent.path.iter().filter(|step| step.name == "Section").count() {
+            0 if has_book => Some("book"),
+            depth => (depth == usize::from(has_book)).then_some("chapter"),
+        }
     }
 
     /// The style of an element that has the class `class`, whatever its attributes say.
@@ -178,7 +194,15 @@ impl<'a> Cascade<'a> {
             "sup" => style.text.rise += parent.text.size * 34 / 100,
             _ => {}
         }
+        let is_listing = step.name.ends_with("Listing") || matches!(step.name.as_str(), "Figure" | "Text");
+        let grid = if is_listing { style.grid.take() } else { None };
         properties.into_iter().for_each(|property| style.apply(property, template));
+        // A text is a tile only if it asks for cells. A listing with a grid of its own holds tiles, and is none.
+        if style.grid.is_none() && (step.name != "Text" || style.own.span.is_some()) && grid.is_some() {
+            let usual = self.rules.names.layouts.iter().find(|layout| layout.name == TILE_LAYOUT);
+            (style.own.tile, style.own.opener) = (grid, None);
+            style.own.layout = style.own.layout.or_else(|| usual.cloned());
+        }
         style.backdrop = style.own.background.unwrap_or(style.backdrop);
         style
     }

@@ -28,8 +28,8 @@ pub struct Area {
     pub name: Text,
     pub columns: Range<usize>,
     pub rows: Range<usize>,
-    /// Whether it is laid over other areas.
-    pub is_over: bool,
+    /// The position of the area that it is laid over, if any.
+    pub over: Option<usize>,
 }
 
 /// The size of a column or a row of a layout.
@@ -82,7 +82,7 @@ impl Layout {
             for (column, name) in names.iter().enumerate().filter(|(_, name)| **name != ".") {
                 let at = self.position_of(name).unwrap_or_else(|| {
                     let (columns, rows) = (column..column, row..row);
-                    self.areas.push(Area { name: (*name).into(), columns, rows, is_over: false });
+                    self.areas.push(Area { name: (*name).into(), columns, rows, over: None });
                     self.areas.len() - 1
                 });
                 let Area { columns, rows, .. } = &mut self.areas[at];
@@ -104,7 +104,7 @@ impl Layout {
 
     fn set_overlays(&mut self, value: &DeValue) -> Read<()> {
         let table = value.as_table().filter(|table| table.len() <= MAX_CELLS.into());
-        self.areas.retain(|area| !area.is_over);
+        self.areas.retain(|area| area.over.is_none());
         for (name, under) in
             table.ok_or_else(|| expected(value, "a table such as { badge = \"picture\" }"))?
         {
@@ -113,8 +113,8 @@ impl Layout {
                 return Err(InvalidValue::new(name, "a name that is not in `areas`"));
             }
             let at = under.as_str().and_then(|under| self.position_of(under.trim()));
-            let under = &self.areas[at.ok_or_else(|| expected(under, "one of the names in `areas`"))?];
-            self.areas.push(Area { name: name.as_ref().into(), is_over: true, ..under.clone() });
+            let at = at.ok_or_else(|| expected(under, "one of the names in `areas`"))?;
+            self.areas.push(Area { name: name.as_ref().into(), over: Some(at), ..self.areas[at].clone() });
         }
         Ok(())
     }

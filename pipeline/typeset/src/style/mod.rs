@@ -24,15 +24,15 @@ use crate::frame::TextStyle;
 use crate::geometry::{Cp, scale};
 use crate::template::{PageTemplate, TemplateId};
 pub use cascade::Cascade;
-pub use layouts::{Area, Layout, Track};
+pub use layouts::{Layout, Track};
 pub use names_used::{NameKind, SelectedFact, SelectedName, selected_facts, selected_names};
-pub use pages::{MarginBand, PageRules, Piece, Slot};
+pub use pages::{MarginBand, PageRules, Piece};
 use property::Property;
 pub use rules::Rules;
 use selector::Step;
 pub use theme::{THEMES, copy_theme};
 use value::Columns;
-pub use value::{Align, Cells, Display, Fit, Grid, NewPage, Side, Size, VerticalAlign};
+pub use value::{Align, Cells, Display, Grid, NewPage, PictureFit, Side, Size, VerticalAlign};
 
 /// The computed style of an element. Its children inherit all of it but `own`.
 #[derive(Clone, Debug)]
@@ -93,7 +93,7 @@ pub struct OwnProperties {
     pub is_pinned: bool,
     pub width: Option<Size>,
     pub height: Option<Cp>,
-    pub fit: Fit,
+    pub fit: PictureFit,
     /// The proportions of a picture's box, as its height in thousandths of its width.
     pub ratio: Option<i32>,
     /// The side of the text on which a picture stands beside it.
@@ -105,6 +105,10 @@ pub struct OwnProperties {
     pub opener: Option<Arc<Layout>>,
     /// The area of its parent's layout that it goes into.
     pub area: Option<Text>,
+    /// Whether a rule gives it a page template.
+    pub sets_page: bool,
+    /// The grid that it is a tile of.
+    pub tile: Option<Grid>,
     /// The cells that it takes as a tile.
     pub span: Option<Cells>,
     /// Whether an area of an opener runs to the edges of the paper.
@@ -118,7 +122,8 @@ impl Style {
         let length = |size: &Size| size.of(em, em).min(template.text_height() / 4);
         let own = &mut self.own;
         match property {
-            Property::FontSize(_) | Property::Page(_) | Property::Accent(_) => {}
+            Property::FontSize(_) | Property::Accent(_) => {}
+            Property::Page(_) => own.sets_page = true,
             Property::Family(family) => self.text.font.family = *family,
             Property::LineHeight(size) => self.leading = length(size).max(em),
             Property::Bold(bold) => self.text.font.bold = *bold,
@@ -181,6 +186,11 @@ impl Style {
     /// The name of the style, which is the path to its element, such as `Catalog/Section/Field.hazard`.
     pub fn name(&self) -> String {
         Vec::from_iter(self.path.iter().map(Step::to_string)).join("/")
+    }
+
+    /// Whether its element is within one of this name.
+    pub(crate) fn is_within(&self, name: &str) -> bool {
+        self.path.iter().any(|step| step.name == name)
     }
 
     #[must_use]

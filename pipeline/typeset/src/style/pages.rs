@@ -75,7 +75,15 @@ impl PageRules {
             "background" => self.background = value::color_or_none(value, names)?,
             "picture" => self.picture = Some(value::text(value, names)?).filter(|file| file != "none"),
             "accent" => self.accent = Some(value::color(value, names)?),
-            "head" => self.head = MarginBand::read(value, names)?,
+            "head" => {
+                self.head = MarginBand::read(value, names)?;
+                if self.head.has(&Piece::Note) {
+                    return Err(InvalidValue::new(
+                        "{note}",
+                        "a head without it, since the price note stands in the foot",
+                    ));
+                }
+            }
             "foot" => self.foot = MarginBand::read(value, names)?,
             _ => self.has_tabs = value::flag(value, names)?,
         }
@@ -101,6 +109,10 @@ impl MarginBand {
         let [inner, center, outer] = [inner, center, outer].map(|it| it.map_or(Ok(Slot::new()), slot));
         let background = background.map(|it| value::color_or_none(it, names)).transpose()?.flatten();
         Ok(Self { inner: inner?, center: center?, outer: outer?, background })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inner.is_empty() && self.center.is_empty() && self.outer.is_empty()
     }
 
     pub fn has(&self, piece: &Piece) -> bool {

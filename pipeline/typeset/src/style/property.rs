@@ -12,7 +12,7 @@ use toml::de::DeValue;
 use super::colors::ColorValue;
 use super::layouts::Layout;
 use super::value::{
-    self, Align, Cells, Columns, Display, Fit, Grid, Names, NewPage, Read, Side, Size, VerticalAlign,
+    self, Align, Cells, Columns, Display, Grid, Names, NewPage, PictureFit, Read, Side, Size, VerticalAlign,
 };
 use crate::template::TemplateId;
 
@@ -71,7 +71,7 @@ properties! {
     "columns" => Columns(Columns) by columns;
     "width" => Width(Size) by size;
     "height" => Height(Size) by size;
-    "fit" => Fit(Fit) by fit;
+    "fit" => Fit(PictureFit) by fit;
     "ratio" => Ratio(Option<i32>) by ratio;
     "side" => Side(Side) by side;
     "float" => Float(bool) by flag;

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use galley_catalog::{Event, Events};
 use galley_model::settings::{self, PageSettings};
 use galley_model::{Diagnostic, Diagnostics, Place, Text, closest, limits};
 use rustc_hash::FxHashMap;
@@ -45,6 +46,8 @@ pub struct Rules {
     /// The page templates, in the order of their ids.
     pub pages: Vec<PageRules>,
     pub names: Names,
+    /// Whether one section holds all the catalog. It is found out only if a selector depends on it.
+    pub(super) has_book_section: Option<bool>,
     /// The file of the logo, under images/.
     pub logo: Option<Text>,
     /// The text of the theme and of the project's file, which a saved layout depends on.
@@ -146,6 +149,35 @@ impl Rules {
         });
         readers.iter_mut().zip(&roots).for_each(|(reader, root)| reader.rules(root, self));
         problems
+    }
+
+    /// Finds out whether one section holds all the catalog, if a selector depends on that.
+    pub fn look_for_book_section<'e>(
+        &mut self,
+        open: impl FnOnce() -> Result<Events<'e>, Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let mut tests = self.rules.iter().flat_map(|(selector, _)| &selector.tests);
+        if !tests
+            .any(|test| matches!(test.class.as_deref(), Some("book" | "chapter")) && test.name != "Field")
+        {
+            return Ok(());
+        }
+        let (mut events, mut depth, mut sections, mut others) = (open()?, 0, 0, 0);
+        while sections < 2 && others == 0 {
+            match events.next()? {
+                Event::Start(element) => {
+                    let name = self.aliases.get(&element.name).unwrap_or(&element.name);
+                    sections += usize::from(depth == 1 && name == "Section");
+                    others += usize::from(depth == 1 && name != "Section" && element.listing().is_some());
+                    depth += 1;
+                }
+                Event::End => depth -= 1,
+                Event::Text(_) => {}
+                Event::Done => break,
+            }
+        }
+        self.has_book_section = Some(sections == 1 && others == 0);
+        Ok(())
     }
 
     fn set_brand(&mut self, page: &PageSettings) -> Result<(), Diagnostic> {

@@ -231,7 +231,9 @@ impl fmt::Display for Step {
 
 impl Test {
     fn accepts(&self, step: &Step, is_built_in: bool) -> bool {
-        (self.name.is_empty() || self.name == step.name || (self.name == step.written && !is_built_in))
+        (self.name.is_empty()
+            || self.name == step.name
+            || (self.name == step.written && (!is_built_in || step.name == AREA)))
             && self.class.as_ref().is_none_or(|class| *class == step.class)
             && self.conditions.iter().all(|(_, id)| step.met.contains(id))
     }

@@ -68,6 +68,17 @@ pub enum VerticalAlign {
     Bottom,
 }
 
+impl VerticalAlign {
+    /// The distance from the top, where there is `spare` room in all.
+    pub fn offset(self, spare: Cp) -> Cp {
+        match self {
+            Self::Top => 0,
+            Self::Middle => spare / 2,
+            Self::Bottom => spare,
+        }
+    }
+}
+
 /// A side of the text, in reading order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Side {
@@ -90,7 +101,7 @@ pub enum NewPage {
 
 /// How a picture is sized for its box.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fit {
+pub enum PictureFit {
     /// It is as large as shows all of it.
     #[default]
     Contain,
@@ -246,12 +257,12 @@ pub fn new_page(value: &DeValue, _: &mut Names) -> Read<NewPage> {
     })
 }
 
-pub fn fit(value: &DeValue, names: &mut Names) -> Read<Fit> {
+pub fn fit(value: &DeValue, names: &mut Names) -> Read<PictureFit> {
     Ok(match (word(value).as_str(), size(value, names)) {
-        ("fit" | "contain", _) => Fit::Contain,
-        ("fill" | "cover", _) => Fit::Fill,
-        ("own", _) => Fit::Scale(1000),
-        (_, Ok(Size::Share(thousandths @ 1..))) => Fit::Scale(thousandths),
+        ("fit" | "contain", _) => PictureFit::Contain,
+        ("fill" | "cover", _) => PictureFit::Fill,
+        ("own", _) => PictureFit::Scale(1000),
+        (_, Ok(Size::Share(thousandths @ 1..))) => PictureFit::Scale(thousandths),
         _ => return Err(expected(value, "contain, fill, own, or a scale such as \"50%\"")),
     })
 }

@@ -8,7 +8,7 @@
 use crate::flow::container::has_table;
 use crate::flow::narrowest::blocks_min_width;
 use crate::geometry::{Cp, scale};
-use crate::shape::{Block, Cell, Column, Container, Narrowing, Table};
+use crate::shape::{Cell, Column, Narrowing, Table};
 use crate::text::Fit;
 
 /// One way to set a table.

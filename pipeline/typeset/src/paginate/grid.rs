@@ -1,0 +1,137 @@
+//! Packs the tiles of a grid into rows.
+//!
+//! The cells are filled in reading order. Each takes the first waiting tile that fits there, so a small tile may
+//! come forward to stand beside a large one. Where none fits, the tile before the cell is widened, or the tiles above
+//! it are lengthened. Only the end of the grid can therefore have empty cells. The tallest tile of the first row says
+//! how many rows are packed together.
+
+use std::collections::VecDeque;
+
+use crate::engine::Engine;
+use crate::flow::{Float, Keep, PageGrid, Slab, Tile, TileRows, Undrawn};
+use crate::frame::Marker;
+use crate::style::{NewPage, PageStyle};
+
+/// A tile comes forward by at most this many places.
+const LOOK_AHEAD: usize = 24;
+/// Rows are packed once this many tiles wait, which is enough to fill the largest grid and look ahead.
+const WAITING: usize = 12 * 12 + LOOK_AHEAD;
+
+/// The tiles that follow one another in one grid, and are in no row yet.
+#[derive(Default)]
+pub struct OpenGrid {
+    tiles: VecDeque<Tile>,
+    /// The slab for the next rows, with the space, keep and markers that came before its tiles.
+    next: Slab,
+    /// The cross references among the tiles, which follow the grid so as not to interrupt it.
+    references: Vec<Slab>,
+}
+
+impl OpenGrid {
+    /// The kind of page that the waiting tiles are for.
+    pub fn page(&self) -> PageStyle {
+        self.next.page
+    }
+
+    /// Takes the next slab, and adds to `queue` those that are ready for pages.
+    pub fn push(&mut self, mut slab: Slab, queue: &mut Vec<Slab>, engine: &mut Engine) {
+        let starts_section = slab
+            .markers()
+            .any(|(_, marker)| matches!(marker, Marker::Heading { .. } | Marker::HeadingEnd { .. }));
+        let goes_on = !self.tiles.is_empty()
+            && !starts_section
+            && slab.new_page == NewPage::No
+            && slab.page == self.next.page;
+        let tile = match slab.undrawn.take().map(|undrawn| *undrawn) {
+            Some(Undrawn::Tile(tile)) => tile,
+            None if slab.follows_grid && goes_on => return self.references.push(slab),
+            other => {
+                self.finish(queue, engine);
+                return queue.push(Slab { undrawn: other.map(Box::new), ..slab });
+            }
+        };
+        if goes_on && self.tiles[0].grid == tile.grid {
+            self.next.frame.append_at(0, 0, slab.frame);
+        } else {
+            self.finish(queue, engine);
+            self.next = slab;
+        }
+        self.tiles.push_back(tile);
+        if self.tiles.len() > WAITING {
+            self.pack(queue, engine);
+        }
+    }
+
+    /// Packs all tiles that wait.
+    pub fn finish(&mut self, queue: &mut Vec<Slab>, engine: &mut Engine) {
+        while !self.tiles.is_empty() {
+            self.pack(queue, engine);
+        }
+        if let Some(first) = self.references.first_mut() {
+            first.gap = first.gap.max(self.next.gap);
+        }
+        queue.append(&mut self.references);
+    }
+
+    fn pack(&mut self, queue: &mut Vec<Slab>, engine: &mut Engine) {
+        let grid = self.tiles[0].grid;
+        let mut rows = TileRows::new(self.fill_cells(&grid, engine), &grid);
+        if rows.height().min > grid.height && rows.row_count() > 1 {
+            // No page could hold these rows together, so their tiles are packed again without spanning rows.
+            for tile in rows.into_tiles().collect::<Vec<_>>().into_iter().rev() {
+                self.tiles.push_front(tile);
+                self.tiles[0].rows = 1;
+            }
+            rows = TileRows::new(self.fill_cells(&grid, engine), &grid);
+        }
+        let Slab { page, kind, .. } = self.next;
+        let next = Slab { gap: grid.row_gap, keep: Keep::Free, columns: 1, page, kind, ..Slab::default() };
+        queue.push(Slab {
+            height: rows.height().min,
+            // Single rows may come forward to fill a page that has no room for these.
+            float: if rows.row_count() > 1 { Float::Start } else { Float::No },
+            undrawn: Some(Box::new(Undrawn::Tiles(rows))),
+            ..std::mem::replace(&mut self.next, next)
+        });
+    }
+
+    /// Takes the tiles of the next rows, and gives each after its first column and row.
+    fn fill_cells(&mut self, grid: &PageGrid, engine: &mut Engine) -> Vec<(usize, usize, Tile)> {
+        let mut placed: Vec<(usize, usize, Tile)> = Vec::new();
+        let (mut row, mut row_count) = (0, 1);
+        while row < row_count {
+            let mut column = 0;
+            while column < grid.columns && !self.tiles.is_empty() {
+                let covers = |column: usize, (left, top, tile): &(usize, usize, Tile)| {
+                    (*left..left + tile.columns).contains(&column) && (*top..top + tile.rows).contains(&row)
+                };
+                let free =
+                    (column..grid.columns).take_while(|at| !placed.iter().any(|it| covers(*at, it))).count();
+                let fits = |tile: &Tile| tile.columns <= free && (row == 0 || row + tile.rows <= row_count);
+                let found = self.tiles.iter().take(LOOK_AHEAD).position(fits);
+                if let Some(tile) = found.and_then(|at| self.tiles.remove(at)) {
+                    row_count = row_count.max(row + tile.rows);
+                    column += tile.columns;
+                    placed.push((column - tile.columns, row, tile));
+                    continue;
+                }
+                match placed.last_mut() {
+                    _ if free == 0 => {}
+                    Some((left, top, tile)) if *top == row && *left + tile.columns == column => {
+                        tile.widen(tile.columns + free, engine)
+                    }
+                    _ => {
+                        let hole = column..column + free;
+                        let above = placed
+                            .iter_mut()
+                            .filter(|(left, top, tile)| hole.contains(left) && top + tile.rows == row);
+                        above.for_each(|(.., tile)| tile.rows += 1);
+                    }
+                }
+                column += free.max(1);
+            }
+            row += 1;
+        }
+        placed
+    }
+}

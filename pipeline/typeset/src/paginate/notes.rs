@@ -1,0 +1,85 @@
+//! The notes at the foot of a page: their room, their numbers, and the marks that call them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::Engine;
+use crate::flow::{Extent, Slab, Undrawn, flow_whole};
+use crate::frame::{Frame, FrameItem, NoteId, NoteMark, Tag};
+use crate::geometry::Transform;
+use crate::resolve::BlockRole;
+use crate::shape::{Block, Container};
+use crate::style::PageStyle;
+use crate::text::Paragraph;
+
+/// The text of every note so far.
+#[derive(Default)]
+pub struct Notes(pub FxHashMap<NoteId, Paragraph>);
+
+impl Notes {
+    /// The different notes that `slabs` call, in the order of their first marks.
+    pub fn called_by(&self, slabs: &[Slab]) -> Vec<NoteId> {
+        let mut called = Vec::new();
+        let mut search = |frame: &Frame| {
+            frame.walk(&mut |_, item| match item {
+                FrameItem::Tag(Tag::Note(mark)) if !called.contains(&mark.note) => called.push(mark.note),
+                _ => {}
+            })
+        };
+        for slab in slabs.iter().filter(|_| !self.0.is_empty()) {
+            search(&slab.frame);
+            if let Some(Undrawn::Tiles(rows)) = slab.undrawn.as_deref() {
+                rows.visit_text(&mut search);
+            }
+        }
+        called
+    }
+
+    /// Sets `called` across the text area, numbered from 1. The slab's gap is the least space above them.
+    pub fn set(&self, called: &[NoteId], page: PageStyle, engine: &mut Engine) -> Slab {
+        if called.is_empty() {
+            return Slab::default();
+        }
+        let [style, note_style] = ["Notes", "Note"].map(|name| engine.cascade.on_page(page, name));
+        let notes = (1..).zip(called).filter_map(|(number, id)| {
+            let mut text = self.0.get(id)?.clone();
+            text.hanging = 0;
+            let bullet = Some(Box::new(Paragraph::label(&mark(number), &note_style, engine)));
+            let note = Container::new(BlockRole::Note, note_style.clone(), vec![Block::Paragraph(text)]);
+            Some(Block::Container(Container { bullet, ..note }))
+        });
+        let (gap, notes) =
+            (style.own.space_before, Container::new(BlockRole::Division, style, notes.collect()));
+        let extent = Extent { left: 0, width: engine.template.text_width() };
+        Slab { gap, ..flow_whole(Block::Container(notes), extent, engine) }
+    }
+}
+
+fn mark(number: usize) -> String {
+    format!("{number})")
+}
+
+/// Replaces the room for each mark in `frame` by the number of its note among `called`.
+pub fn draw_marks(frame: &mut Frame, called: &[NoteId], engine: &mut Engine) {
+    for placed in &mut frame.items {
+        match &mut placed.item {
+            FrameItem::Group(group) => draw_marks(&mut group.frame, called, engine),
+            &mut FrameItem::Tag(Tag::Note(NoteMark { note, width, style })) => {
+                let number = called.iter().position(|it| *it == note).unwrap_or_default() + 1;
+                let text = Paragraph::label(
+                    &mark(number),
+                    &Arc::new(engine.cascade.root().with_text(style)),
+                    engine,
+                );
+                // The room is for one digit, so a number of two is set smaller.
+                let mut drawn = Frame::default();
+                text.draw_at(0, style.rise, &mut drawn);
+                drawn.resize(width.min(text.width()), text.width());
+                drawn.translate(0, -style.rise);
+                placed.item = FrameItem::group(drawn, Transform::IDENTITY, None);
+            }
+            _ => {}
+        }
+    }
+}

@@ -5,7 +5,8 @@ use std::fs;
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::support::{Project, repository, seeds};
+use crate::seeds::seeds;
+use crate::support::{Project, repository};
 
 const EDITIONS: [(&str, &str); 4] =
     [("usa", "america"), ("canada", "america"), ("quebec", "america"), ("uk", "europe")];
@@ -98,7 +99,7 @@ editions.uk = { base = "europe", currency = "GBP" }
 #[test]
 fn a_cached_build_equals_a_forced_one() {
     let mut recalled = 0;
-    for seed in seeds(1) {
+    for seed in seeds(0..3) {
         let (mut rng, project, mut date) = (Rng::with_seed(seed), Project::empty(), "2027-01-01");
         INPUTS.iter().for_each(|(file, variants)| put(&project, file, variants[0]));
         for step in 0..20 {
@@ -139,7 +140,7 @@ fn a_cached_build_equals_a_forced_one() {
             recalled += catalogs(&cached).filter(|catalog| catalog["cached"] == true).count();
         }
     }
-    assert!(3 * recalled as u64 > 10 * seeds(1).end, "only {recalled} catalogs came from the cache");
+    assert!(3 * recalled as u64 > 10 * seeds(0..3).end, "only {recalled} catalogs came from the cache");
 }
 
 #[test]

@@ -6,7 +6,8 @@ use fastrand::Rng;
 use galley_editing::edits::{self, Operation, RowId, Save, Version};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
-use crate::support::{Project, seeds};
+use crate::seeds::seeds;
+use crate::support::Project;
 
 /// Weights are in thousandths and prices in hundredths, so that the truth has no notation.
 struct Row {
@@ -54,7 +55,7 @@ const WAYS: [Way; 7] = [
 
 #[test]
 fn a_table_gives_its_own_values_or_a_refusal_however_it_is_written_and_read() {
-    let (mut accepted, seeds) = (BTreeMap::<Way, u64>::new(), seeds(16));
+    let (mut accepted, seeds) = (BTreeMap::<Way, u64>::new(), seeds(0..40));
     for seed in seeds.clone() {
         let random = &mut Rng::with_seed(seed);
         let (rows, convention) = (table(random), Convention::random(random));

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use roxmltree::Node;
 
+use crate::seeds::seeds;
 use crate::support::{Project, parse, text_of};
 
 const SETTINGS: &str = r#"
@@ -61,7 +62,7 @@ const XPATHS: [&str; 8] = [
 
 #[test]
 fn de_duping_changes_nothing_that_a_reader_gathers() {
-    for seed in 0..4 {
+    for seed in seeds(0..4) {
         let project = random_project(&mut Rng::with_seed(seed));
         let report = project.json("build --no-pdf");
         let counts = &report["publications"][1]["catalogs"][0]["counts"];

@@ -41,7 +41,8 @@ fn the_manual_lists_every_diagnostic_code_and_no_other() {
         Vec::<&&str>::new(),
         "these are not in docs/reference/diagnostics"
     );
-    let unknown: Vec<_> = listed.iter().filter(|code| !sources.contains(&format!("\"{code}\""))).collect();
+    let quoted: BTreeSet<_> = sources.split('"').collect();
+    let unknown: Vec<_> = listed.difference(&quoted).collect();
     assert!(unknown.is_empty(), "nothing reports {unknown:?}");
 }
 

@@ -30,6 +30,7 @@ mod queue;
 mod renames;
 mod required;
 mod schedules;
+mod seeds;
 #[cfg(unix)]
 mod services;
 mod sorting;

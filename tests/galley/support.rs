@@ -23,11 +23,6 @@ pub fn shared(path: &str) -> PathBuf {
     repository().join("../shared").join(path)
 }
 
-/// The seeds of a property test. GALLEY_SEEDS asks for another number of them.
-pub fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("GALLEY_SEEDS").map_or(usual, |count| count.parse().unwrap())
-}
-
 /// Runs a command that has to succeed, and gives its standard output.
 pub fn succeed(command: &mut Command) -> String {
     let Output { status, stdout, stderr } =

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use roxmltree::Node;
 
+use crate::seeds::seeds;
 use crate::support::{Project, parse, text_of};
 
 const TABLES: usize = 150;
@@ -13,7 +14,7 @@ const COLUMNS: [&str; 3] = ["a", "b", "c"];
 
 #[test]
 fn widgets_keep_the_grid_whole_and_lose_nothing() {
-    for seed in 0..4 {
+    for seed in seeds(0..4) {
         let (project, expected) = random_project(&mut Rng::with_seed(seed));
         project.run("build --no-pdf --strict");
         let xml = project.read("out/catalog/master/catalog.en.xml");

@@ -6,6 +6,8 @@ mod decimals;
 mod entities;
 mod files;
 mod property;
+#[path = "../galley/seeds.rs"]
+mod seeds;
 mod servers;
 mod support;
 mod values;

@@ -9,6 +9,7 @@ use galley_store::testing::TestDatabase;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
+use crate::seeds::seeds;
 use crate::support::{Mariadb, Project, ask, rows};
 
 const TABLES: [&str; 3] = ["files.a", "one.b", "two.c"];
@@ -181,9 +182,9 @@ fn expected(oracle: &Connection, sql: &str) -> Vec<String> {
 }
 
 /// `prepare` makes a project from the rows of `one.b` and `two.c`, and gives what has to outlive it.
-fn check<T>(seeds: std::ops::Range<u64>, prepare: impl Fn(&[Vec<&str>], &[Vec<&str>]) -> (Project, T)) {
+fn check<T>(all: std::ops::Range<u64>, prepare: impl Fn(&[Vec<&str>], &[Vec<&str>]) -> (Project, T)) {
     let (mut queries, mut with_rows, mut with_filter, mut with_keys) = (0, 0, 0, 0);
-    for seed in seeds {
+    for seed in seeds(all) {
         let mut generator = Generator { random: Rng::with_seed(seed), aliases: 0 };
         let ([a, b, c], oracle) = (contents(&mut generator.random), Connection::open_in_memory().unwrap());
         oracle

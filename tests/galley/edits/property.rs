@@ -10,7 +10,7 @@ use galley_store::testing::TestDatabase;
 use serde_json::json;
 
 use super::editor::{Editor, fact, item, package, row, set};
-use crate::support::seeds;
+use crate::seeds::seeds;
 
 const SETTINGS: &str =
     "[data]\ndecimal = ','\nencoding = 'windows-1252'\n[publications.catalog]\ndedupe = ['note']";
@@ -223,11 +223,11 @@ fn play(database: TestDatabase, seed: u64) {
 
 #[test]
 fn edits_undos_and_loads_give_what_their_export_gives() {
-    seeds(4).for_each(|seed| play(TestDatabase::sqlite().unwrap(), seed));
+    seeds(0..4).for_each(|seed| play(TestDatabase::sqlite().unwrap(), seed));
 }
 
 #[test]
 #[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
 fn they_do_so_on_postgres() {
-    seeds(1).for_each(|seed| play(TestDatabase::postgres().unwrap(), 1000 + seed));
+    seeds(1000..1001).for_each(|seed| play(TestDatabase::postgres().unwrap(), seed));
 }

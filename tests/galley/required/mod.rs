@@ -8,7 +8,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Project, parse, seeds, succeed, text_of};
+use crate::seeds::seeds;
+use crate::support::{Project, parse, succeed, text_of};
 use project::{CHAPTER_MARK, Placement, RandomProject};
 
 /// The errors with which Galley may stop on these projects.
@@ -26,7 +27,7 @@ const STOPS: [&str; 7] = [
 #[test]
 #[ignore = "needs pdftotext"]
 fn a_reader_finds_each_required_part_or_galley_has_stopped() {
-    let (mut printed, mut stops, seeds) = (0, BTreeSet::new(), seeds(100));
+    let (mut printed, mut stops, seeds) = (0, BTreeSet::new(), seeds(0..100));
     for seed in seeds.clone() {
         let (project, random) = (Project::empty(), RandomProject::new(seed));
         random.write(&project);

@@ -8,13 +8,14 @@ use serde_json::json;
 
 use super::outcome;
 use super::pages::{LAYOUTS, sample};
+use crate::seeds::seeds;
 use crate::support::{Project, shared};
 
 #[test]
 fn finds_the_records_and_titles_of_every_layout() {
     let mut wrong = Vec::new();
     for (position, layout) in LAYOUTS.iter().enumerate() {
-        for seed in (position as u64 + 1..).step_by(2).take(3) {
+        for seed in (position as u64 + 1..).step_by(2).take(seeds(0..3).count()) {
             let sample = sample(layout, seed);
             let first = infer(&Page::from_bytes(sample.html.as_bytes(), "page").unwrap()).unwrap().remove(0);
             let titles = first.rows.iter().map(|row| row.get("title").cloned().flatten().unwrap_or_default());

@@ -13,6 +13,7 @@ use galley_project::{Finder, Project};
 use galley_store::testing::TestDatabase;
 use tempfile::TempDir;
 
+use crate::seeds::seeds;
 use crate::support::Mariadb;
 use plain::{Filter, KINDS, World, any_step, pick, properties};
 use tables::{Catalog, MODEL};
@@ -115,7 +116,7 @@ fn compare(
 #[test]
 fn answers_agree_with_a_plain_evaluation_whether_connectors_process_all_filters_some_or_none() {
     use Handling::{Left, Narrowed, Processed};
-    for seed in 0..4 {
+    for seed in seeds(0..4) {
         let mut random = Rng::with_seed(seed);
         let catalog = Catalog::generate(&mut random);
         let (_folder, project) = project(&catalog, "");

@@ -49,8 +49,10 @@ fn check_glyphs(
 /// It goes by the frames, and so finds a code however that came to be shrunk.
 fn check_barcodes(flow: &Flow, file: &str, engine: &mut Engine) {
     let mut listed = None;
-    for slab in &flow.slabs {
-        slab.frame.walk(&mut |_, drawn| match drawn {
+    let mut frames = Vec::new();
+    flow.slabs.iter().for_each(|slab| slab.visit_frames(&mut |frame| frames.push(frame)));
+    for frame in frames {
+        frame.walk(&mut |_, drawn| match drawn {
             FrameItem::Tag(Tag::Marker(Marker::Listing { item, .. })) => listed = Some(item.as_str()),
             FrameItem::Path(Path { shape: Shape::Rectangles(dark), .. }) => {
                 if let share @ ..100 = share_of_least_size(dark) {

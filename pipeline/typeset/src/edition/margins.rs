@@ -182,13 +182,15 @@ impl MarginLine<'_> {
         let (name, text, room) = match &pieces[0] {
             Piece::Folio => ("Folio", self.folio.to_string(), Cp::MAX / 2),
             Piece::Chapter => ("RunningChapter", self.chapter(first).into(), room),
-            Piece::Section => {
-                ("RunningSection", first.sections.last().map(Into::into).unwrap_or_default(), room.min(most))
-            }
+            Piece::Section => (
+                "RunningSection",
+                first.sections.last().map(ToString::to_string).unwrap_or_default(),
+                room.min(most),
+            ),
             Piece::Entries => {
                 ("RunningHead", entries(first, last, &self.style("RunningHead", engine), room, engine), room)
             }
-            Piece::Text(text) => ("MarginText", text.into(), room),
+            Piece::Text(text) => ("MarginText", text.to_string(), room),
             Piece::Logo => return self.logo(room, engine),
             Piece::Title | Piece::Note => return self.title_and_note(pieces, room, align, engine),
         };

@@ -5,7 +5,7 @@ use super::{Extent, Float, Flow, Keep, Slab, SlabKind, stack_height};
 use crate::engine::Engine;
 use crate::geometry::Cp;
 use crate::resolve::BlockRole;
-use crate::shape::{Block, Container, Picture};
+use crate::shape::{Block, Container, Picture, Table};
 use crate::style::{Display, PageStyle};
 use crate::text::baseline;
 
@@ -251,6 +251,15 @@ impl Container {
         };
         self.style.own.columns.or_else(|| (columns > 1 && is_wide()).then_some(1))
     }
+}
+
+/// Whether one of `blocks` is or holds a table that passes `test`. Listings among them are not searched.
+pub(super) fn has_table(blocks: &[Block], test: &dyn Fn(&Table) -> bool) -> bool {
+    blocks.iter().any(|block| match block {
+        Block::Table(table) => test(table),
+        Block::Container(container) => !container.is_listing() && has_table(&container.blocks, test),
+        _ => false,
+    })
 }
 
 /// Whether one of `blocks` is a table that goes across the page, or with `is_deep` holds one outside its listings.

@@ -61,7 +61,8 @@ impl Picture {
             Ok(image) => {
                 let padding = if style.own.background.is_some() { style.own.padding } else { 0 };
                 let inside = area.inset(padding.min(area.width / 4).min(area.height / 4));
-                let (width, height) = contained(image, style.own.fit, inside.width, inside.height);
+                let (width, height) =
+                    snapped(contained(image, style.own.fit, inside.width, inside.height), inside);
                 let vertical = style.own.vertical_align.unwrap_or(VerticalAlign::Middle);
                 let Rect { left, top, .. } = aligned(width, height, inside, style, vertical, engine);
                 content.push(left, top, engine.env.images.place(image, self.name.clone(), width, height));
@@ -84,6 +85,11 @@ fn contained(image: &Image, fit: PictureFit, width: Cp, height: Cp) -> (Cp, Cp) 
     let (across, down) = image.proportions();
     let width = i64::from(width.min(largest)).min(i64::from(height) * across / down).max(1);
     (width as Cp, (width * down / across).clamp(1, height.max(1).into()) as Cp)
+}
+
+/// Gives the size of the box instead of `size` if the two differ only by rounding.
+fn snapped(size: (Cp, Cp), area: Rect) -> (Cp, Cp) {
+    if area.width - size.0 <= 10 && area.height - size.1 <= 10 { (area.width, area.height) } else { size }
 }
 
 /// The smallest size at which the image covers `area`.

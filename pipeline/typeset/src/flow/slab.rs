@@ -138,6 +138,17 @@ impl Slab {
         if let Some(Undrawn::Tiles(rows)) = self.undrawn.as_deref() { rows.max_height } else { self.height }
     }
 
+    /// Calls `visit` on its frame, and on the frame of each text that waits to be drawn with it.
+    pub fn visit_frames<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
+        visit(&self.frame);
+        match self.undrawn.as_deref() {
+            Some(Undrawn::Tile(tile)) => tile.visit_text(visit),
+            Some(Undrawn::Tiles(rows)) => rows.tiles().for_each(|tile| tile.visit_text(visit)),
+            Some(Undrawn::Art(art)) => visit(&art.frames[0]),
+            None => {}
+        }
+    }
+
     /// Draws what has waited for the slab's page and height.
     pub fn finish_drawing(&mut self, folio: Folio, engine: &mut Engine) {
         match self.undrawn.take().map(|undrawn| *undrawn) {

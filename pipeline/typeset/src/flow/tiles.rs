@@ -119,6 +119,13 @@ impl Tile {
         }
     }
 
+    /// Calls `visit` on the frame of its markers, and then on that of each of its texts.
+    pub(super) fn visit_text<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
+        visit(&self.content.markers);
+        self.content.arrangement.visit_text(visit);
+        visit(&self.content.rest.frame);
+    }
+
     fn height(&self) -> Height {
         self.content.height(&self.listing)
     }
@@ -208,12 +215,8 @@ impl TileRows {
         self.tiles.into_iter().map(|(.., tile)| tile)
     }
 
-    /// Calls `visit` on the frame of each piece of text.
-    pub fn visit_text<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
-        for (.., tile) in &self.tiles {
-            tile.content.arrangement.visit_text(visit);
-            visit(&tile.content.rest.frame);
-        }
+    pub fn tiles(&self) -> impl Iterator<Item = &Tile> {
+        self.tiles.iter().map(|(.., tile)| tile)
     }
 
     pub fn draw(&self, height: Cp, engine: &mut Engine) -> Frame {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
-use crate::flow::{Extent, Slab, Undrawn, flow_whole};
+use crate::flow::{Extent, Slab, flow_whole};
 use crate::frame::{Frame, FrameItem, NoteId, NoteMark, Tag};
 use crate::geometry::Transform;
 use crate::resolve::BlockRole;
@@ -27,12 +27,7 @@ impl Notes {
                 _ => {}
             })
         };
-        for slab in slabs.iter().filter(|_| !self.0.is_empty()) {
-            search(&slab.frame);
-            if let Some(Undrawn::Tiles(rows)) = slab.undrawn.as_deref() {
-                rows.visit_text(&mut search);
-            }
-        }
+        slabs.iter().filter(|_| !self.0.is_empty()).for_each(|slab| slab.visit_frames(&mut search));
         called
     }
 

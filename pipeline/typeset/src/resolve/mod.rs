@@ -8,8 +8,8 @@
 //! put where sections and listings start, so that the paginator can record their pages. At the end, `required`
 //! checks that every text that says a required fact came through legibly.
 
-mod graphic;
 mod areas;
+mod graphic;
 mod listing;
 mod note;
 mod package;

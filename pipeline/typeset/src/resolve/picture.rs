@@ -16,7 +16,7 @@ impl<'c> Resolver<'c, '_> {
         let file = element.attribute("file").unwrap_or_default();
         let pages = self.engine.env.images.load_pages(file).unwrap_or_else(|problem| {
             let remedy = "put the PDF or the picture in images/, or correct the item's `file`";
-            self.report(Diagnostic::error("insert-unusable", problem.message, remedy), element);
+            self.report(Diagnostic::error("insert-unusable", problem.message.clone(), remedy), element);
             Vec::new()
         });
         let page = |image| StyledPicture {

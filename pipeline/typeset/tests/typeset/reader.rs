@@ -103,8 +103,8 @@ fn words_of(page: &Page, number: usize, fonts: &FontLibrary) -> Vec<Word> {
 impl Printed {
     pub fn read(pages: Vec<Page>, headings: &[Heading], fonts: &FontLibrary, page: &PageSettings) -> Self {
         let all = (1..).zip(&pages).flat_map(|(number, page)| words_of(page, number, fonts));
-        let columns =
-            points(page.margin.top.unwrap())..points(page.size.height) - points(page.margin.bottom.unwrap());
+        let columns = points_or(page.margin.top, "20mm")
+            ..points(page.size.height) - points_or(page.margin.bottom, "18mm");
         let (words, margins) = all.partition(|word| columns.contains(&word.middle));
         Self { pages, headings: headings.into(), words, margins, page: page.clone() }
     }
@@ -124,14 +124,14 @@ impl Printed {
     /// A word's page, and its column from the left.
     pub fn column(&self, word: &Word) -> (usize, usize) {
         let (width, gap) = self.column_width();
-        (word.page, ((word.left + 0.5 - points(self.page.margin.inner.unwrap())) / (width + gap)) as usize)
+        (word.page, ((word.left + 0.5 - points_or(self.page.margin.inner, "18mm")) / (width + gap)) as usize)
     }
 
     fn column_width(&self) -> (f64, f64) {
         let PageSettings { size, margin, columns, column_gap, .. } = &self.page;
         let (measure, gap) = (
-            points(size.width) - points(margin.inner.unwrap()) - points(margin.outer.unwrap()),
-            points(column_gap.unwrap()),
+            points(size.width) - points_or(margin.inner, "18mm") - points_or(margin.outer, "16mm"),
+            points_or(*column_gap, "6mm"),
         );
         ((measure + gap) / f64::from(columns.unwrap_or(2)) - gap, gap)
     }
@@ -146,7 +146,7 @@ impl Printed {
 
     /// The line in the top margin, or in the bottom one.
     pub fn margin(&self, page: usize, is_top: bool) -> String {
-        let top = points(self.page.margin.top.unwrap());
+        let top = points_or(self.page.margin.top, "20mm");
         joined(
             self.margins.iter().filter(|word| word.page == page && (word.middle < top) == is_top).collect(),
         )
@@ -155,8 +155,8 @@ impl Printed {
     /// No word lies over another or outside the type area, whose side margins must be equal.
     pub fn assert_clean(&self) {
         let (left, right) = (
-            points(self.page.margin.inner.unwrap()),
-            points(self.page.size.width) - points(self.page.margin.outer.unwrap()),
+            points_or(self.page.margin.inner, "18mm"),
+            points(self.page.size.width) - points_or(self.page.margin.outer, "16mm"),
         );
         for word in self.words.iter().chain(&self.margins) {
             assert!(word.left > left - 0.3 && word.right < right + 0.3, "in the margin: {word:?}");
@@ -186,8 +186,9 @@ impl Printed {
         self.assert_clean();
         let (width, gap) = self.column_width();
         for word in &self.words {
-            let end =
-                points(self.page.margin.inner.unwrap()) + self.column(word).1 as f64 * (width + gap) + width;
+            let end = points_or(self.page.margin.inner, "18mm")
+                + self.column(word).1 as f64 * (width + gap)
+                + width;
             assert!(word.right < end + 0.3, "it leaves its column: {word:?}");
         }
     }
@@ -215,4 +216,9 @@ impl Printed {
 fn joined(mut words: Vec<&Word>) -> String {
     words.sort_by(|a, b| a.left.total_cmp(&b.left));
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// A length of `[page]` in points, or else the one that the built-in style has.
+fn points_or(length: Option<Length>, built_in: &str) -> f64 {
+    points(length.unwrap_or(built_in.parse().unwrap()))
 }

@@ -46,6 +46,12 @@ pub enum Command {
         #[arg(long, value_name = "C", requires = "from", value_parser = currency)]
         currency: Vec<Currency>,
     },
+    /// Copy one of Galley's themes into styles/themes, to change it
+    Theme {
+        /// The theme to copy
+        #[arg(value_parser = PossibleValuesParser::new(crate::theme::names()))]
+        name: String,
+    },
     /// Load data/ and the feeds into the store
     Load {
         /// Go on even if that removes over a fifth of a table

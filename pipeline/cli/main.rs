@@ -16,6 +16,7 @@ mod progress;
 mod query;
 mod runs;
 mod serve;
+mod theme;
 mod translations;
 mod unattended;
 mod user;
@@ -64,6 +65,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             let project = project()?.accepting_losses(allow_shrink);
             galley_project::load::load(&project, Loading::new(allow_shrink, offline), progress, warnings)
         }),
+        Command::Theme { name } => printer.run(|_, _| theme::copy(&project()?.folder, name)),
         Command::Sync => {
             printer.run(|progress, warnings| galley_project::sync::sync(&project()?, progress, warnings))
         }

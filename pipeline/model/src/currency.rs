@@ -5,6 +5,9 @@ use crate::{Currency, Diagnostic};
 /// Codes that ISO has withdrawn and `iso_currency` lacks, but in which price lists are still kept.
 const WITHDRAWN: [&str; 1] = ["ANG"];
 
+/// The currencies that have decimals in ISO 4217, but whose prices are written without them, according to CLDR 48.
+const WRITTEN_WHOLE: &str = "AFN ALL COP HUF IDR IQD IRR KPW LAK LBP MGA MMK PKR SLL SOS SYP YER";
+
 /// Each sign, and the currencies that are written with it.
 pub const SIGNS: &[(&str, &str)] = &[
     ("€", "EUR"),
@@ -67,6 +70,11 @@ impl Currency {
     /// The number of decimals that its amounts have. It is 2 where ISO 4217 gives none, as for gold.
     pub fn minor_units(&self) -> u32 {
         iso_currency::Currency::from_code(self.as_str()).and_then(|it| it.exponent()).map_or(2, u32::from)
+    }
+
+    /// The number of decimals with which a whole amount prints. It is 0 where the minor unit is out of use.
+    pub fn usual_decimals(&self) -> u32 {
+        if WRITTEN_WHOLE.split(' ').any(|code| code == self.as_str()) { 0 } else { self.minor_units() }
     }
 
     /// Whether `sign` may stand beside an amount in this currency.

@@ -17,6 +17,8 @@ const SYMBOL: &str = "{symbol}";
 pub struct PriceFormat {
     numbers: NumberFormat,
     minor_units: u32,
+    /// The decimals of a whole amount. One with a fraction has at least `minor_units`.
+    usual_decimals: u32,
     before: String,
     after: String,
 }
@@ -39,6 +41,7 @@ impl PriceFormat {
         Ok(Self {
             numbers,
             minor_units: currency.minor_units(),
+            usual_decimals: currency.usual_decimals(),
             before: unbreakable(before.trim_start()),
             after: unbreakable(after.trim_end()),
         })
@@ -54,7 +57,8 @@ impl PriceFormat {
             [minus, &self.before]
         };
         text.extend(lead);
-        self.numbers.write_magnitude(money.decimal(), self.minor_units, |c| text.push(c));
+        let decimals = if money.significant_decimals() == 0 { self.usual_decimals } else { self.minor_units };
+        self.numbers.write_magnitude(money.decimal(), decimals, |c| text.push(c));
         text.push_str(&self.after);
     }
 

@@ -57,6 +57,16 @@ fn each_market_has_its_format() {
 }
 
 #[test]
+fn a_whole_amount_has_no_decimals_where_the_minor_unit_is_out_of_use() {
+    assert_eq!(print("hu HU HUF", "", "12990"), "12_990_Ft");
+    assert_eq!(print("id ID IDR", "", "150000"), "Rp_150.000");
+    assert_eq!(print("es CO COP", "", "89900.00"), "$_89.900");
+    assert_eq!(print("hu HU HUF", "", "12990.5"), "12_990,50_Ft");
+    assert_eq!(print("hu HU HUF", "", "0.125"), "0,125_Ft");
+    assert!(!format("hu HU HUF", "").unwrap().has_excess_decimals("12990.5".parse().unwrap()));
+}
+
+#[test]
 fn an_amount_is_never_rounded() {
     assert_eq!(print("de DE EUR", "", "0.000075"), "0,000075_€");
     assert_eq!(print("ja JP JPY", "", "1200.5"), "¥1,200.5");

@@ -114,6 +114,9 @@ pub enum Command {
         /// The last stage to run
         #[arg(long, value_name = "S", default_value = "dedupe")]
         stage: StageName,
+        /// The day on which prices have to be valid, as 2027-01-31 [default: today]
+        #[arg(long, value_name = "D", value_parser = date)]
+        date: Option<Date>,
     },
     /// Copy a publication with its settings, outline and suppressions
     Clone {
@@ -215,6 +218,7 @@ pub enum StageName {
     Dedupe,
     Tables,
     Retag,
+    Prices,
 }
 
 impl Scope {
@@ -248,6 +252,7 @@ impl From<StageName> for Stage {
             StageName::Dedupe => Self::Dedupe,
             StageName::Tables => Self::Tables,
             StageName::Retag => Self::Retag,
+            StageName::Prices => Self::Prices,
         }
     }
 }

@@ -27,7 +27,9 @@ pub use events::{Event, Events};
 pub use number::ElementNumber;
 pub use pages::{PageEntry, pages_of};
 pub use placements::{Placement, Placements};
-pub use prices::{Price, PriceFile, PriceHeader, PriceLine, PriceStatus};
+pub use prices::{
+    ComparedPrice, Price, PriceFile, PriceHeader, PriceLine, PriceStatus, PrintedComparison, PrintedLine,
+};
 pub use role::Role;
 
 /// Writes a path as diagnostics show it: relative to the project if it is inside, and with `/` on every system.

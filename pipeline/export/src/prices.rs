@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use galley_extract::export::products::{Offer, Product};
-use galley_model::{Date, Decimal, Diagnostic, FieldName, Price, PriceBasis};
+use galley_model::{Currency, Date, Decimal, Diagnostic, FieldName, Price, PriceBasis};
 use galley_query::write::csv_cell;
 use rust_xlsxwriter::{Format, XlsxError};
 
@@ -26,6 +26,7 @@ const COLUMNS: [(&str, u16); 12] = [
     ("valid_to", 11),
     ("status", 11),
 ];
+const COMPARED_WIDTH: u16 = 13;
 const REQUIRED_WIDTH: u16 = 48;
 /// A spreadsheet would round a number with more digits than this one's fifteen.
 const LARGEST_EXACT: i128 = 999_999_999_999_999;
@@ -37,7 +38,8 @@ enum Cell<'a> {
     Date(Date),
 }
 
-/// A cell for each of `COLUMNS`, then one for each field that says a required fact, and one for required images.
+/// A cell for each of `COLUMNS`, then two for a compared price, one for each field that says a required fact, and one
+/// for required images.
 type Row<'a> = Vec<Option<Cell<'a>>>;
 
 /// Writes the list in the format that the name of `file` ends in, and returns the number of SKUs.
@@ -47,16 +49,25 @@ pub fn write(data: &EditionData, out: &mut dyn Write, file: &Path) -> Result<usi
     let image_column = data.assortment.are_images_required.then_some("image");
     let offers =
         || products.iter().flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
+    let comparison = data.edition.comparison();
     let rows = offers().flat_map(|(product, offer)| {
-        let unpriced = (offer.is_on_request || offer.prices.is_empty()).then_some(None);
-        unpriced.into_iter().chain(offer.prices.iter().map(Some)).map(move |price| {
+        let unpriced = (offer.is_on_request || offer.prices.is_empty()).then_some((None, None));
+        let priced = offer.lines().map(|(price, compared)| (Some(price), compared));
+        unpriced.into_iter().chain(priced).map(move |(price, compared)| {
+            let compared =
+                comparison.map(|_| [compared.map(|it| amount(data, it)), compared.and_then(status)]);
             let required_cells = required.iter().map(|field| field_cell(product, field));
             let images = image_column.map(|_| Some(Cell::Text(product.images.join("; ").into())));
-            row(data, product, offer, price).into_iter().chain(required_cells).chain(images).collect()
+            let cells = row(data, product, offer, price).into_iter().chain(compared.into_iter().flatten());
+            cells.chain(required_cells).chain(images).collect()
         })
     });
-    let further = required.iter().map(FieldName::as_str).chain(image_column);
-    let columns = Vec::from_iter(COLUMNS.into_iter().chain(further.map(|title| (title, REQUIRED_WIDTH))));
+    let compared =
+        comparison.map(|kind| ["amount", "status"].map(|title| format!("{}_{title}", kind.word())));
+    let compared = compared.iter().flatten().map(|title| (title.as_str(), COMPARED_WIDTH));
+    let further =
+        required.iter().map(FieldName::as_str).chain(image_column).map(|title| (title, REQUIRED_WIDTH));
+    let columns = Vec::from_iter(COLUMNS.into_iter().chain(compared).chain(further));
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => {
             csv(&columns, rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?
@@ -83,15 +94,7 @@ fn row<'a>(
 ) -> [Option<Cell<'a>>; COLUMNS.len()] {
     let text = |text: &'a str| Cell::Text(text.into());
     let terms = price.and_then(|price| price.terms.as_deref());
-    let status = match (price, terms.map(|terms| (terms.basis, terms.is_daily)).unwrap_or_default()) {
-        (None, _) if offer.is_restricted => Some("restricted"),
-        (None, _) => Some("on request"),
-        (_, (PriceBasis::Net, false)) => None,
-        (_, (PriceBasis::Net, true)) => Some("daily price"),
-        (_, (PriceBasis::Gross, true)) => Some("gross, daily price"),
-        (_, (PriceBasis::Recommended, true)) => Some("recommended, daily price"),
-        (_, (basis, false)) => Some(basis.as_str()),
-    };
+    let unpriced = text(if offer.is_restricted { "restricted" } else { "on request" });
     [
         Some(text(offer.package.sku.as_str())),
         Some(text(product.id.as_str())),
@@ -99,13 +102,32 @@ fn row<'a>(
         Some(text(&product.name)),
         Some(text(&offer.size)),
         price.and(data.edition.currency.as_ref()).map(|currency| text(currency.as_str())),
-        price.map(|price| Cell::Number(price.amount.decimal(), 2)),
+        price.map(|price| amount(data, price)),
         terms.and_then(|terms| terms.per.as_deref()).map(text),
         terms.and_then(|terms| terms.min_quantity).map(|quantity| Cell::Number(quantity, 0)),
         terms.and_then(|terms| terms.valid_from).map(Cell::Date),
         terms.and_then(|terms| terms.valid_to).map(Cell::Date),
-        status.map(text),
+        price.map_or(Some(unpriced), status),
     ]
+}
+
+fn amount<'a>(data: &EditionData, price: &Price) -> Cell<'a> {
+    let is_whole = price.amount.significant_decimals() == 0;
+    let decimals =
+        |currency: &Currency| if is_whole { currency.usual_decimals() } else { currency.minor_units() };
+    Cell::Number(price.amount.decimal(), data.edition.currency.as_ref().map_or(0, decimals))
+}
+
+/// What there is to say of an amount, unless it is an ordinary net price.
+fn status<'a>(price: &Price) -> Option<Cell<'a>> {
+    let status = match price.terms.as_ref().map(|terms| (terms.basis, terms.is_daily))? {
+        (PriceBasis::Net, false) => return None,
+        (PriceBasis::Net, true) => "daily price",
+        (PriceBasis::Gross, true) => "gross, daily price",
+        (PriceBasis::Recommended, true) => "recommended, daily price",
+        (basis, false) => basis.as_str(),
+    };
+    Some(Cell::Text(status.into()))
 }
 
 fn field_cell<'a>(product: &Product, field: &FieldName) -> Option<Cell<'a>> {

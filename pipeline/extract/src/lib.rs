@@ -46,7 +46,7 @@ pub mod live;
 pub use assemble::{AssembledFile, UnitCache};
 pub use content::Content;
 pub use extraction::Extraction;
-pub use live::inspect::{Inspected, inspect_listing};
+pub use live::inspect::{Inspected, Inspection, inspect_listing};
 pub use log::{Counts, Event, Stage, StageLog};
 pub use outline::Outline;
 pub use plan::locale::Locale;

@@ -56,6 +56,7 @@ pub enum Stage {
     Dedupe,
     Tables,
     Retag,
+    Prices,
 }
 
 impl StageLog {

@@ -1,6 +1,6 @@
 //! `galley show`: one listing as it is after any stage.
 
-use galley_extract::{Inspected, Stage, inspect_listing};
+use galley_extract::{Inspected, Inspection, Stage, inspect_listing};
 use galley_model::{Diagnostics, EditionName, ItemId, PublicationName};
 use galley_project::{Progress, Project, Selection, load};
 use serde::Serialize;
@@ -19,11 +19,11 @@ pub struct Shown {
 pub fn show(
     project: &Project,
     selection: &Selection,
-    item: &ItemId,
-    stage: Stage,
+    inspection: Inspection,
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<Shown, Diagnostics> {
+    let Inspection { item, stage, .. } = inspection;
     let ((instructions, _), store) = (project.instructions()?, project.store()?);
     let mut of_load = Diagnostics::default();
     let (snapshot, _) = load::committed(project, &store, Default::default(), progress, &mut of_load)?;
@@ -44,8 +44,7 @@ pub fn show(
                 selected.name,
                 selected.publication,
                 edition,
-                item,
-                stage,
+                inspection,
                 &snapshot,
             ) {
                 Ok(listing) => {

@@ -84,10 +84,13 @@ impl Book<'_> {
     }
 
     /// Takes up a layout that was saved under the same fingerprint. Returns false if one of its images or
-    /// index stylesheets has changed since.
+    /// index stylesheets has changed since, or if the prices no longer suit it.
     pub fn restore(&self, layout: &Layout) -> bool {
         let images = &self.engines.env.images;
         if !images.files.are_unchanged(&layout.files) {
+            return false;
+        }
+        if !self.engines.with(|engine| self.prices.restore(&layout.prices, engine)).value {
             return false;
         }
         layout.images.iter().for_each(|image| drop(images.insert(image.clone())));

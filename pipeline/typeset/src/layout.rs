@@ -23,7 +23,7 @@ use crate::index::{Entry, IndexFile, Indexes};
 use crate::input::{Input, Progress};
 use crate::legibility;
 use crate::paginate::{Heading, Page, Paginator, RunningHeads};
-use crate::prices::Prices;
+use crate::prices::{PriceAssumptions, Prices};
 use crate::project_files::FileVersions;
 use crate::report::{Report, Reported, abridged};
 use crate::resolve::resolve;
@@ -58,6 +58,7 @@ pub struct Layout {
     pub(crate) resolutions: Resolutions,
     /// The images and index stylesheets that were read.
     pub(crate) files: FileVersions,
+    pub(crate) prices: PriceAssumptions,
     /// The characters that `warnings` says no font has.
     pub(crate) missing: Vec<char>,
 }
@@ -141,6 +142,7 @@ pub fn lay_out(
         images: images.all(),
         resolutions: images.resolutions(),
         files: indexes.files.versions().into_iter().chain(images.files.versions()).collect(),
+        prices: prices.assumptions(),
         missing: builder.report.missing.characters(),
         warnings: abridged(builder.report.into_diagnostics()),
     })

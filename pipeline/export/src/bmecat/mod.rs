@@ -10,6 +10,7 @@ use std::path::Path;
 use chrono::Datelike;
 use galley_extract::export::products::{Offer, Product};
 use galley_load::bmecat_codes as codes;
+use galley_model::settings::Comparison;
 use galley_model::{Country, Diagnostic, Diagnostics, Price, PriceBasis, PriceList, Territory, xml};
 use quick_xml::escape::escape;
 
@@ -235,8 +236,11 @@ impl<'a> Writer<'a> {
 
     /// Writes the prices of one SKU as one element, which is valid while all of them are, and is daily if one is.
     fn prices(&mut self, offer: &Offer, order: &OrderDetails) {
-        let prices = &offer.prices;
-        let terms = || prices.iter().filter_map(|price| price.terms.as_deref());
+        // A former price stays true when it ends, but a list price does not.
+        let has_columns = self.data.edition.comparison() == Some(Comparison::Column);
+        let list_prices = offer.compared.iter().flatten().filter(|_| has_columns);
+        let terms =
+            || offer.prices.iter().chain(list_prices.clone()).filter_map(|price| price.terms.as_deref());
         self.element("PRODUCT_PRICE_DETAILS", |out| {
             terms()
                 .filter_map(|it| it.valid_from)
@@ -250,19 +254,44 @@ impl<'a> Writer<'a> {
             if offer.is_on_request {
                 out.xml.push_str("<PRODUCT_PRICE price_type=\"on_request\"/>");
             }
-            prices.iter().zip(&order.bases).for_each(|(price, base)| out.price(price, base.as_ref()));
+            for ((price, compared), base) in offer.lines().zip(&order.bases) {
+                let own_type = match out.price_type(price) {
+                    "net_list" if has_columns => "net_customer",
+                    own_type => own_type,
+                };
+                out.price(price, own_type, base.as_ref());
+                if let Some(compared) = compared {
+                    out.price(compared, out.compared_type(compared, own_type), base.as_ref());
+                }
+            }
         });
     }
 
-    fn price(&mut self, price: &Price, base: Option<&PriceBase>) {
-        let terms = price.terms.as_deref().cloned().unwrap_or_default();
-        let kind = match (terms.basis, terms.list.as_ref().map(PriceList::as_str)) {
+    fn price_type(&self, price: &Price) -> &'static str {
+        let terms = price.terms.as_deref();
+        let list = terms.and_then(|terms| terms.list.as_ref()).map(PriceList::as_str);
+        match (terms.map(|terms| terms.basis).unwrap_or_default(), list) {
             (PriceBasis::Recommended, _) => "nrp",
             (PriceBasis::Gross, _) => "gros_list",
             _ if self.includes_tax => "gros_list",
             (_, Some("net_customer")) => "net_customer",
             _ => "net_list",
-        };
+        }
+    }
+
+    /// The type of a compared price. It is one of the user-defined types where a recipient would take the standard
+    /// type for the price to pay.
+    fn compared_type(&self, compared: &Price, own_type: &str) -> &'static str {
+        match (self.price_type(compared), self.data.edition.comparison()) {
+            ("nrp", _) if own_type != "nrp" => "nrp",
+            (_, Some(Comparison::Was)) => "udp_was",
+            (standard @ ("net_list" | "gros_list"), _) if own_type == "net_customer" => standard,
+            _ => "udp_list",
+        }
+    }
+
+    fn price(&mut self, price: &Price, kind: &str, base: Option<&PriceBase>) {
+        let terms = price.terms.as_deref().cloned().unwrap_or_default();
         self.element(&format!("PRODUCT_PRICE price_type=\"{kind}\""), |out| {
             out.leaf("PRICE_AMOUNT", price.amount);
             terms.min_quantity.iter().for_each(|quantity| out.leaf("LOWER_BOUND", quantity));

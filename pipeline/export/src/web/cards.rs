@@ -8,6 +8,7 @@ use galley_extract::export::listings::TreeListing;
 use galley_model::{Kind, RichText};
 use serde::Serialize;
 
+use super::prices::{Price, SiteLine};
 use super::rich::Markup;
 use super::{Catalog, walk};
 
@@ -62,7 +63,7 @@ pub struct Listing<'a> {
     images: Vec<(Option<&'a str>, Option<&'a str>, Option<Markup<'a>>)>,
     /// For each package: the SKU, the size, the lines of the price, and the words that print in place of a price.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    packages: Vec<(&'a str, &'a str, Vec<&'a str>, Option<&'a str>)>,
+    packages: Vec<(&'a str, &'a str, Vec<SiteLine<'a>>, Option<&'a str>)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<(&'a str, Markup<'a>)>,
 }
@@ -72,7 +73,7 @@ impl<'a> Listing<'a> {
         let rich = |text| Markup { catalog, text };
         let packages = entry.packages.iter().map(|(sku, size)| {
             let offer = catalog.prices.offer(sku);
-            let lines = offer.iter().flat_map(|offer| &offer.prices).map(|price| price.text.as_str());
+            let lines = offer.iter().flat_map(|offer| &offer.prices).map(Price::site_line);
             (sku.as_str(), size.as_str(), lines.collect(), offer.and_then(|offer| offer.notice.as_deref()))
         });
         let images = entry

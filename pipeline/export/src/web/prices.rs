@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use galley_catalog::{Events, PriceFile, PriceHeader, PriceLine, PriceStatus};
+use galley_catalog::{Events, PriceFile, PriceHeader, PriceLine, PriceStatus, PrintedLine};
 use galley_extract::Pricing;
+use galley_model::settings::Comparison;
 use galley_model::{Diagnostic, Diagnostics, Sku, Text};
 use galley_store::Transaction;
 use serde::Serialize;
@@ -31,7 +32,39 @@ pub struct Price {
     currency: Option<Text>,
     per: Option<Text>,
     min_quantity: Option<Text>,
-    pub text: Text,
+    text: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<ComparedPrice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    list: Option<ComparedPrice>,
+    /// The pieces of a line that has a compared price.
+    #[serde(skip)]
+    printed: Option<PrintedLine>,
+}
+
+#[derive(Serialize)]
+struct ComparedPrice {
+    amount: Text,
+    text: Text,
+}
+
+/// A line of a price as the site's script reads it.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum SiteLine<'a> {
+    Plain(&'a str),
+    Compared { kind: &'static str, lead_in: &'a str, compared: &'a str, own: &'a str },
+}
+
+impl Price {
+    pub fn site_line(&self) -> SiteLine<'_> {
+        match &self.printed {
+            Some(PrintedLine { text: own, compared: Some(it) }) => {
+                SiteLine::Compared { kind: it.kind.word(), lead_in: &it.lead_in, compared: &it.text, own }
+            }
+            _ => SiteLine::Plain(&self.text),
+        }
+    }
 }
 
 impl PriceList {
@@ -66,13 +99,24 @@ impl Offer {
         let first = &price.first;
         let notice = (first.amount.is_none() && !first.text.is_empty()).then(|| first.text.clone());
         let mut prices = Vec::with_capacity(usize::from(first.amount.is_some()) + price.breaks.len());
-        for PriceLine { text, amount, per, min_quantity } in [price.first].into_iter().chain(price.breaks) {
+        for line in [price.first].into_iter().chain(price.breaks) {
+            let printed = line.compared.is_some().then(|| line.printed());
+            let PriceLine { text, amount, per, min_quantity, compared } = line;
+            let of_kind = |kind| {
+                let compared = compared.as_ref().filter(|compared| compared.kind == kind)?;
+                Some(ComparedPrice { amount: compared.amount.clone()?, text: compared.text.clone() })
+            };
+            let (was, list, currency) =
+                (of_kind(Comparison::Was), of_kind(Comparison::Column), currency.clone());
             prices.extend(amount.map(|amount| Price {
                 amount,
-                currency: currency.clone(),
+                currency,
                 per,
                 min_quantity,
                 text,
+                was,
+                list,
+                printed,
             }));
         }
         let status = if prices.is_empty() { price.status.map(PriceStatus::as_str) } else { Some("priced") };

@@ -69,6 +69,18 @@ pub struct Offer {
     pub is_on_request: bool,
     /// The prices, sorted by quantity.
     pub prices: Vec<Price>,
+    /// The former price or the list price of each of `prices`. It is empty in an edition without `compare`.
+    pub compared: Vec<Option<Price>>,
+}
+
+impl Offer {
+    /// Each price, with the one that it is compared with.
+    pub fn lines(&self) -> impl Iterator<Item = (&Price, Option<&Price>)> {
+        self.prices
+            .iter()
+            .enumerate()
+            .map(|(at, price)| (price, self.compared.get(at).and_then(Option::as_ref)))
+    }
 }
 
 /// What a product takes from the listings above it.
@@ -120,7 +132,7 @@ impl ProductList {
         store: &Transaction,
     ) -> Result<Diagnostics, Diagnostics> {
         let prices = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
-        let mut chosen = Vec::new();
+        let (mut chosen, mut compared) = (Vec::new(), Vec::new());
         let offers = self.products.iter_mut().flat_map(|product| &mut product.offers);
         for offer in offers.filter(|offer| !offer.is_restricted) {
             let sku = &offer.package.sku;
@@ -131,6 +143,9 @@ impl ProductList {
                 Some(first) => self.counts.add_priced(first),
                 None => self.counts.missing += 1,
             }
+            chooser.compared(own, &chosen, &mut compared);
+            self.counts.add_compared(&compared);
+            offer.compared = compared.iter().map(|price| price.cloned()).collect();
             offer.prices = chosen.iter().copied().cloned().collect();
         }
         Ok(chooser.finish(store, Some(&self.counts))?)
@@ -232,6 +247,7 @@ impl<'a> ProductCollector<'a> {
                 .is_some_and(|country| content.is_sku_restricted(listing.node.item, &package.sku, country)),
             is_on_request: false,
             prices: Vec::new(),
+            compared: Vec::new(),
         };
         let mut offers: Vec<_> = listing.packages.iter().map(offer).collect();
         if !content.has_prices && content.packages(listing.node.item).is_empty() {

@@ -1,7 +1,7 @@
 //! One listing after any stage, with the reasons why its facts moved or went.
 
 use galley_model::settings::{Edition, Publication};
-use galley_model::{Diagnostic, Diagnostics, ItemId, Kind, NodeId, PublicationName};
+use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, NodeId, PublicationName};
 use galley_store::Transaction;
 use galley_xml::tree::{self, XMLNode};
 use serde::Serialize;
@@ -15,6 +15,15 @@ use crate::outline::{Node, Outline, find};
 use crate::plan::locale::Locale;
 use crate::plan::{Instructions, Plan};
 use crate::retag;
+
+/// The listing to look at, and the last stage to run.
+#[derive(Clone, Copy)]
+pub struct Inspection<'a> {
+    pub item: &'a ItemId,
+    pub stage: Stage,
+    /// The day on which its prices have to be valid.
+    pub date: Date,
+}
 
 #[derive(Serialize)]
 pub struct Inspected {
@@ -30,35 +39,40 @@ pub fn inspect_listing(
     name: &PublicationName,
     publication: &Publication,
     edition: &Edition,
-    item: &ItemId,
-    stage: Stage,
+    inspection: Inspection,
     store: &Transaction,
 ) -> Result<Inspected, Diagnostics> {
+    let item = inspection.item;
     if store.outline_rows(name)?.is_empty() {
         let content = Content::around(store, item)?;
         let plan = Plan::for_publication(instructions, name, publication, &content, store)?;
         let refers = plan.field_list.transforms().any(|id| instructions.transforms.has_links(id))
             || content.all().any(|(_, item)| item.kind == Kind::Xref);
-        if !refers && let Ok(Some(inspected)) = inspect_in(&plan, edition, item, stage, store) {
+        if !refers && let Ok(Some(inspected)) = inspect_in(&plan, edition, inspection, store) {
             return Ok(inspected);
         }
     }
     let content = Content::read(store)?;
     let plan = Plan::for_publication(instructions, name, publication, &content, store)?;
-    inspect_in(&plan, edition, item, stage, store)?.ok_or_else(Diagnostics::default)
+    inspect_in(&plan, edition, inspection, store)?.ok_or_else(Diagnostics::default)
 }
 
 /// Returns `None` if the listing needs items that were not read.
 fn inspect_in(
     plan: &Plan,
     edition: &Edition,
-    item: &ItemId,
-    stage: Stage,
+    Inspection { item, stage, date }: Inspection,
     store: &Transaction,
 ) -> Result<Option<Inspected>, Diagnostics> {
     let (outline, locale) =
         (Outline::build(plan, &edition.base)?, Locale::new(plan, &edition.language, store)?);
     let (mut path, is_front) = path_to(plan, &outline, edition, item)?;
+    if stage == Stage::Prices {
+        let needs_more = path[path.len() - 1].kind == Kind::Section && !plan.content.is_whole;
+        let prices = || crate::prices::of_listing(plan, path[path.len() - 1], edition, date, store);
+        let inspected = |(xml, problems)| Inspected { xml, events: Vec::new(), problems };
+        return Ok((!needs_more).then(prices).transpose()?.map(inspected));
+    }
     let extraction = Extraction { is_front, ..Extraction::new(plan, &outline, &locale) };
     let mut log = StageLog { events: Some(Vec::new()), ..StageLog::default() };
     let own = path.last().map_or(NodeId::TOP, |node| node.id);

@@ -25,7 +25,11 @@ impl<'a> Plan<'a> {
         self.check_package_barcodes(problems);
         self.check_selectors(types, problems);
         self.check_bases(problems);
-        self.check_price_lists(store, problems)?;
+        problems.extend(crate::prices::check_amounts_in_facts(self, types));
+        let lists = store.price_lists()?;
+        problems.extend(
+            self.editions.iter().flat_map(|edition| crate::prices::check_lists(self, edition, &lists)),
+        );
         for (name, table) in &self.settings.tables {
             let locate = |problem| self.settings.locate(problem, &["tables", name.as_str(), "widgets"]);
             problems.keep(check_widgets(table, &table.widgets, self.content).map_err(locate));
@@ -130,25 +134,6 @@ impl<'a> Plan<'a> {
                 problems.push(Diagnostic::error("unknown-base", message, remedy).at(origin.clone()));
             }
         }
-    }
-
-    /// Checks the price lists that the editions name. A misspelt one would print the prices of the unnamed list.
-    fn check_price_lists(&self, store: &Transaction, problems: &mut Diagnostics) -> Result<(), Diagnostic> {
-        let known = store.price_lists()?;
-        for edition in &self.editions {
-            for list in edition.price_lists.iter().filter(|list| !known.contains(list)) {
-                let names = known.iter().map(|list| list.as_str());
-                let remedy = suggest(list.as_str(), names, "remove it, or load that list's prices");
-                let problem = Diagnostic::error(
-                    "unknown-price-list",
-                    format!("no price is in a list `{list}`"),
-                    remedy,
-                );
-                let path = ["editions", edition.name.as_str(), "price_lists", list.as_str()];
-                problems.push(self.locate(problem, &path));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use galley_model::settings::Edition;
+use galley_model::settings::{Comparison, Edition};
 use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList, Sku};
 use galley_store::Transaction;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,9 @@ pub struct PriceCounts {
     /// How many of the `priced` come from each of the edition's `price_lists`. The others are in no list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub lists: BTreeMap<PriceList, u64>,
+    /// How many SKUs print with a former price or a list price.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub compared: u64,
     /// The printed price that ends first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_end: Option<PriceEnd>,
@@ -40,6 +43,10 @@ pub struct PriceChecks {
     ended: Option<(u64, Price)>,
     /// The lists that have a valid price for some SKU, even if an earlier list has one too.
     pub valid_lists: BTreeSet<PriceList>,
+    /// Whether the list that the edition compares with has a valid price for some SKU.
+    pub has_compared_list: bool,
+    /// How many list prices are below their net prices, and the first two such prices.
+    below_net: Option<(u64, [Price; 2])>,
 }
 
 impl PriceCounts {
@@ -51,6 +58,11 @@ impl PriceCounts {
         }
     }
 
+    /// Counts a SKU whose lines are compared with these prices.
+    pub fn add_compared(&mut self, compared: &[Option<&Price>]) {
+        self.compared += u64::from(compared.iter().any(Option::is_some));
+    }
+
     pub fn add_priced(&mut self, first_line: &Price) {
         self.priced += 1;
         if let Some(list) = first_line.terms.as_ref().and_then(|terms| terms.list.as_ref()) {
@@ -59,7 +71,19 @@ impl PriceCounts {
     }
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 impl PriceChecks {
+    pub fn note_compared(&mut self, own: &Price, other: &Price) {
+        if other.amount < own.amount && other.amount.decimal().is_zero() {
+            self.note_zero(other);
+        } else if other.amount < own.amount {
+            self.below_net.get_or_insert_with(|| (0, [other.clone(), own.clone()])).0 += 1;
+        }
+    }
+
     pub fn note_zero(&mut self, price: &Price) {
         if self.zeros.len() < MAX_ZEROS {
             self.zeros.push(price.clone());
@@ -73,6 +97,7 @@ impl PriceChecks {
     /// The problems of single prices.
     pub fn of_prices(&self, edition: &Edition, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
         let named = self.zeros.iter().chain(self.ended.iter().map(|(_, price)| price));
+        let named = named.chain(self.below_net.iter().map(|(_, [list, _])| list));
         let skus = BTreeSet::from_iter(named.map(|price| price.sku.clone()));
         let Some(currency) = edition.currency.as_ref().filter(|_| !skus.is_empty()) else {
             return Ok(Diagnostics::default());
@@ -99,7 +124,17 @@ impl PriceChecks {
             let remedy = "load the price that follows it, or remove the row";
             Diagnostic::warning("price-expired", message, remedy).at(place(price))
         });
-        Ok(zeros.chain(ended).collect())
+        let below_net = self.below_net.iter().map(|(count, [list, net])| {
+            let others =
+                if *count > 1 { format!("; {count} list prices are too low in all") } else { String::new() };
+            let message = format!(
+                "the list price of {} is {} {currency}, which is below its net price of {}{others}",
+                list.sku, list.amount, net.amount
+            );
+            let remedy = "correct one of them, or swap the lists in `price_lists` and `compare`";
+            Diagnostic::warning("list-below-net", message, remedy).at(place(list))
+        });
+        Ok(zeros.chain(ended).chain(below_net).collect())
     }
 
     /// The problems of the edition as a whole, once all its SKUs have been priced.
@@ -131,6 +166,34 @@ impl PriceChecks {
             let path = ["editions", name, "price_lists", list.as_str()];
             plan.locate(Diagnostic::error("empty-price-list", message, remedy), &path)
         });
-        problems.collect()
+        problems.chain(self.of_comparison(plan, edition, date, counts)).collect()
+    }
+
+    /// The problem of an edition that has `compare`, but no second price to print.
+    fn of_comparison(
+        &self,
+        plan: &Plan,
+        edition: &Edition,
+        date: Date,
+        counts: &PriceCounts,
+    ) -> Option<Diagnostic> {
+        let compare = edition.compare.as_ref().filter(|_| counts.priced > 0 && counts.compared == 0)?;
+        let (name, currency) = (edition.name.as_str(), edition.currency.as_ref()?);
+        let list =
+            compare.list.as_ref().map_or("the unnamed list".to_owned(), |list| format!("the list `{list}`"));
+        let problem = if self.has_compared_list {
+            let higher = if compare.kind == Comparison::Was { "higher price" } else { "price" };
+            let message =
+                format!("{list} has no {higher} for the same quantity and basis as a price of `{name}`");
+            let remedy = "check that the lists in `price_lists` and `compare` are the right way round, or remove `compare`";
+            Diagnostic::warning("nothing-compared", message, remedy)
+        } else {
+            let message = format!(
+                "{list} has no {currency} price for this catalog on {date}, so there is nothing to compare with"
+            );
+            let remedy = format!("load its current prices, or remove the `compare` of `{name}`");
+            Diagnostic::error("empty-price-list", message, remedy)
+        };
+        Some(plan.locate(problem, &["editions", name, "compare"]))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use galley_model::settings::Edition;
+use galley_model::settings::{Compare, Comparison, Edition};
 use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku, Territory};
 use galley_store::Transaction;
 
 use super::checks::{PriceChecks, PriceCounts};
+use super::compare::is_comparable;
 use crate::plan::Plan;
 
 /// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
@@ -28,14 +29,21 @@ impl<'a> PriceChooser<'a> {
         Self { plan, edition, date, checks, clashes, foreign: None, has_chosen: false }
     }
 
+    /// The lists that may give a SKU its prices, from the first choice to the last. What is not reduced costs its
+    /// regular price, so the list of former prices comes last.
+    fn lists(&self) -> impl Iterator<Item = Option<&'a PriceList>> + use<'a> {
+        let edition = self.edition;
+        let former =
+            edition.compare.iter().filter(|it| it.kind == Comparison::Was).filter_map(|it| it.list.as_ref());
+        edition.price_lists.iter().map(Some).chain([None]).chain(former.map(Some))
+    }
+
     /// Fills `chosen` with one SKU's valid prices from the first list that has any, sorted by quantity. Returns false
     /// if the smallest quantities are on request: the SKU has no valid price, or only its quantity breaks are valid.
     pub fn lines<'p>(&mut self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) -> bool {
         chosen.clear();
-        for list in self.edition.price_lists.iter().map(Some).chain([None]) {
-            chosen.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, self.date)));
-            let first = chosen.first().copied();
-            self.keep_local(chosen);
+        for list in self.lists() {
+            let first = self.offered(prices, list, chosen);
             if !chosen.is_empty() {
                 self.has_chosen = true;
                 break;
@@ -44,17 +52,63 @@ impl<'a> PriceChooser<'a> {
                 self.foreign = first.cloned();
             }
         }
-        chosen.sort_by_key(|price| (quantity(price), price.amount));
-        chosen.dedup_by(|a, b| is_same_offer(a, b));
-        if chosen.windows(2).any(|pair| quantity(pair[0]) == quantity(pair[1])) {
-            self.clashes.insert(chosen[0].sku.clone());
-        }
+        self.sort_lines(chosen);
         self.check_chosen(prices, chosen);
         let invalid_first_line = self.invalid_first_line(prices, chosen);
         if let Some(ended) = invalid_first_line.filter(|price| has_ended(price, self.date)) {
             self.checks.note_ended(ended);
         }
         !chosen.is_empty() && invalid_first_line.is_none()
+    }
+
+    /// Fills `compared` with the price that each of the `chosen` is compared with, if it has one. It stays empty in an
+    /// edition without `compare`. No other list stands in for the one that the edition names.
+    pub fn compared<'p>(
+        &mut self,
+        prices: &'p [Price],
+        chosen: &[&Price],
+        compared: &mut Vec<Option<&'p Price>>,
+    ) {
+        compared.clear();
+        let Some(Compare { list, kind, .. }) = &self.edition.compare else { return };
+        let mut offered = Vec::new();
+        self.offered(prices, list.as_ref(), &mut offered);
+        self.checks.has_compared_list |= !offered.is_empty();
+        if !chosen.is_empty() {
+            self.sort_lines(&mut offered);
+        }
+        for own in chosen {
+            let same_break = offered.binary_search_by_key(&quantity(own), |other| quantity(other));
+            let other =
+                same_break.ok().map(|at| offered[at]).filter(|other| is_comparable(*kind, own, other));
+            if let Some(other) = other {
+                self.checks.note_compared(own, other);
+            }
+            compared.push(other);
+        }
+    }
+
+    /// Adds the prices of `list` that hold on the day and in the edition's country. Returns one of the list's valid
+    /// prices, wherever it holds.
+    fn offered<'p>(
+        &self,
+        prices: &'p [Price],
+        list: Option<&PriceList>,
+        into: &mut Vec<&'p Price>,
+    ) -> Option<&'p Price> {
+        into.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, self.date)));
+        let first = into.first().copied();
+        self.keep_local(into);
+        first
+    }
+
+    /// Sorts one list's prices by quantity, and notes their SKU if two differ for one quantity.
+    fn sort_lines(&mut self, lines: &mut Vec<&Price>) {
+        lines.sort_by_key(|price| (quantity(price), price.amount));
+        lines.dedup_by(|a, b| is_same_offer(a, b));
+        if lines.windows(2).any(|pair| quantity(pair[0]) == quantity(pair[1])) {
+            self.clashes.insert(lines[0].sku.clone());
+        }
     }
 
     fn check_chosen(&mut self, prices: &[Price], chosen: &[&Price]) {
@@ -76,7 +130,7 @@ impl<'a> PriceChooser<'a> {
     fn invalid_first_line<'p>(&self, prices: &'p [Price], chosen: &[&Price]) -> Option<&'p Price> {
         let would_lead = |price: &Price| match chosen.first() {
             Some(first) => list_of(price) == list_of(first) && quantity(price) < quantity(first),
-            None => list_of(price).is_none_or(|list| self.edition.price_lists.contains(list)),
+            None => self.lists().any(|list| list == list_of(price)),
         };
         let invalid_first_line =
             prices.iter().filter(|it| !is_valid(it, self.date) && self.holds_here(it) && would_lead(it));

@@ -2,26 +2,34 @@
 
 mod checks;
 pub(crate) mod choose;
+mod compare;
+mod facts;
+mod line;
 mod tabs;
 
 use std::collections::BTreeSet;
-use std::fmt::Write as _;
 use std::io::Write;
 
 use galley_locale::{NumberFormat, Phrases, PriceFormat, Word};
-use galley_model::settings::Edition;
-use galley_model::{Currency, Date, Decimal, Diagnostic, Diagnostics, Price, PriceBasis, Sku};
+use galley_model::settings::{Comparison, Edition};
+use galley_model::{Currency, Date, Diagnostic, Diagnostics, Price, PriceBasis, Sku};
 use galley_store::Transaction;
 use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
 
 use self::choose::PriceChooser;
+use self::line::LineWriter;
 use crate::content::ItemIndex;
 use crate::outline::{Node, Outline};
 use crate::plan::Plan;
 
 pub use checks::{PriceCounts, PriceEnd};
+pub(crate) use compare::check_lists;
+pub(crate) use facts::check_amounts_in_facts;
 pub use tabs::Tabs;
+
+/// The words that tell the reader which of two columns of prices is which.
+const COLUMN_WORDS: [Word; 3] = [Word::ListPrice, Word::NetPrice, Word::TwoPrices];
 
 /// The packages that a base prints, sorted by SKU.
 pub struct PrintedSkus<'a>(Vec<PrintedSku<'a>>);
@@ -44,14 +52,6 @@ pub struct Pricing<'a> {
     /// Whether the edition as a whole is checked. It is false for a preview of some listings, and for an edition that
     /// is only measured for another's pages.
     pub is_published: bool,
-}
-
-/// Writes amounts and quantities in an edition's language.
-struct PriceWriter {
-    format: PriceFormat,
-    numbers: NumberFormat,
-    /// Whether prices that are not net have to say what they are, because the edition mixes bases.
-    names_basis: bool,
 }
 
 impl<'a> PrintedSkus<'a> {
@@ -101,7 +101,7 @@ impl Pricing<'_> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
         let prices = edition.currency.as_ref().map(|it| self.skus.prices(store, it)).transpose()?;
-        let writer = self.writer(prices.as_deref().unwrap_or_default())?;
+        let writer = self.writer(&phrases, prices.as_deref().unwrap_or_default())?;
         let restricted = phrases.restricted(edition.country.as_ref());
         let on_request = phrases.word(Word::PriceOnRequest);
         let mut withheld = self.withheld.to_vec();
@@ -110,9 +110,9 @@ impl Pricing<'_> {
         let (mut tabs, mut counts, mut chooser) =
             (Tabs::new(self.skus), PriceCounts::default(), PriceChooser::new(self.plan, edition, self.date));
         let mut aside = (PriceChooser::new(self.plan, edition, self.date), PriceCounts::default());
-        let mut remarks = BTreeSet::new();
+        let mut words = BTreeSet::from_iter(COLUMN_WORDS.into_iter().filter(|_| self.has_columns()));
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
-        let mut unpriced = Vec::new();
+        let (mut compared, mut unpriced) = (Vec::new(), Vec::new());
         let mut rest = prices.as_deref().unwrap_or_default();
         for (position, PrintedSku { sku, item, placements }) in self.skus.0.iter().enumerate() {
             let own = take_prices(&mut rest, sku);
@@ -127,6 +127,8 @@ impl Pricing<'_> {
                 edition.country.as_ref().is_some_and(|it| content.is_sku_restricted(*item, sku, it));
             chosen.clear();
             let is_priced = !is_restricted && chooser.lines(own, &mut chosen);
+            chooser.compared(own, &chosen, &mut compared);
+            counts.add_compared(&compared);
             xml.extend(["<Price sku=\"", &escape(sku.as_str()), "\""]);
             let lines = chosen.len() + usize::from(!is_priced);
             if is_priced {
@@ -144,11 +146,18 @@ impl Pricing<'_> {
                 xml.push('>');
             }
             for (writer, (line, price)) in writer.iter().cycle().zip(chosen.iter().enumerate()) {
-                writer.write_line(&phrases, price, line > 0 || !is_priced, &mut xml, &mut text);
-                remarks.extend(writer.remarks(price));
+                let other = compared.get(line).copied().flatten();
+                let is_break = line > 0 || !is_priced;
+                let printed =
+                    writer.write(price, edition.comparison().zip(other), is_break, &mut xml, &mut text);
+                tabs.offer_line(position, printed, lines);
+                for shown in [*price].into_iter().chain(other) {
+                    words.extend(writer.remarks(shown, price));
+                    problems.extend(self.excess_decimals(writer, shown, *item));
+                }
                 counts.note_end(price);
-                tabs.offer(position, &text, lines);
-                problems.extend(self.excess_decimals(writer, price, *item));
+                // A former price stays true when it ends, but a list price does not.
+                other.iter().filter(|_| self.has_columns()).for_each(|list| counts.note_end(list));
             }
             xml.push_str("</Price>\n");
             if is_withheld {
@@ -161,7 +170,7 @@ impl Pricing<'_> {
         xml.push_str("</Prices>\n");
         flush(&mut xml, &mut out)?;
         problems.extend(chooser.finish(store, Some(&counts).filter(|_| self.is_published))?);
-        problems.extend(remarks.into_iter().filter(|word| phrases.is_fallback(word.key())).map(|word| {
+        problems.extend(words.into_iter().filter(|word| phrases.is_fallback(word.key())).map(|word| {
             let message = format!(
                 "`{}` would print in another language than `{}`",
                 phrases.word(word),
@@ -172,13 +181,17 @@ impl Pricing<'_> {
         Ok((tabs, counts, unpriced))
     }
 
-    fn writer(&self, prices: &[Price]) -> Result<Option<PriceWriter>, Diagnostic> {
+    fn writer<'p>(
+        &self,
+        phrases: &'p Phrases,
+        prices: &[Price],
+    ) -> Result<Option<LineWriter<'p>>, Diagnostic> {
         let Some(currency) = &self.edition.currency else { return Ok(None) };
         let path = ["editions", self.edition.name.as_str(), "pattern"];
         let format =
             PriceFormat::new(self.edition, currency).map_err(|problem| self.plan.locate(problem, &path))?;
         let numbers = NumberFormat::new(&self.edition.language);
-        Ok(Some(PriceWriter { format, numbers, names_basis: self.mixes_bases(prices) }))
+        Ok(Some(LineWriter { phrases, format, numbers, names_basis: self.mixes_bases(prices) }))
     }
 
     fn mixes_bases(&self, prices: &[Price]) -> bool {
@@ -195,19 +208,31 @@ impl Pricing<'_> {
         bases.len() > 1
     }
 
+    /// Whether the edition sets list prices and net prices side by side.
+    fn has_columns(&self) -> bool {
+        self.edition.comparison() == Some(Comparison::Column) && self.edition.currency.is_some()
+    }
+
     fn head(&self, phrases: &Phrases) -> String {
         let edition = self.edition;
+        let [list_head, net_head, key] =
+            COLUMN_WORDS.map(|word| self.has_columns().then(|| phrases.word(word)));
+        let notes =
+            Vec::from_iter(key.into_iter().chain(edition.price_note.as_deref().map(|it| phrases.text(it))));
+        let note = (!notes.is_empty()).then(|| notes.join(" "));
         let attributes = [
             ("edition", Some(edition.name.as_str())),
             ("currency", edition.currency.as_ref().map(|currency| currency.as_str())),
-            ("note", edition.price_note.as_deref().map(|note| phrases.text(note))),
+            ("note", note.as_deref()),
+            ("list_head", list_head),
+            ("net_head", net_head),
         ];
         let given =
             attributes.iter().filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", escape((*value)?))));
         format!("{}<Prices{}>\n", prolog("Prices", "prices.dtd"), given.collect::<String>())
     }
 
-    fn excess_decimals(&self, writer: &PriceWriter, price: &Price, item: ItemIndex) -> Option<Diagnostic> {
+    fn excess_decimals(&self, writer: &LineWriter, price: &Price, item: ItemIndex) -> Option<Diagnostic> {
         let currency =
             self.edition.currency.as_ref().filter(|_| writer.format.has_excess_decimals(price.amount))?;
         let message = format!(
@@ -223,60 +248,24 @@ impl Pricing<'_> {
     }
 }
 
-impl PriceWriter {
-    /// The words that follow a price in brackets.
-    fn remarks(&self, price: &Price) -> impl Iterator<Item = Word> + use<> {
-        let basis = match basis(price) {
-            PriceBasis::Gross if self.names_basis => Some(Word::GrossPrice),
-            PriceBasis::Recommended if self.names_basis => Some(Word::RecommendedPrice),
-            _ => None,
-        };
-        let is_daily = price.terms.as_ref().is_some_and(|terms| terms.is_daily);
-        basis.into_iter().chain(is_daily.then_some(Word::DailyPrice))
+/// The price file of one listing and of all beneath it, with the problems of those prices.
+pub(crate) fn of_listing(
+    plan: &Plan,
+    listing: &Node,
+    edition: &Edition,
+    date: Date,
+    store: &Transaction,
+) -> Result<(String, Diagnostics), Diagnostic> {
+    let (mut nodes, mut pending) = (Vec::new(), vec![listing]);
+    while let Some(node) = pending.pop() {
+        nodes.push(node);
+        pending.extend(&node.children);
     }
-
-    /// The quantity that a price buys, with its number and its unit as the edition writes them.
-    fn quantity(&self, phrases: &Phrases, per: &str) -> String {
-        let (count, unit) = per.split_once(' ').unwrap_or((per, ""));
-        match Decimal::from_str_exact(count) {
-            Ok(number) if unit.is_empty() => self.numbers.format(number, None).into(),
-            Ok(number) => {
-                let unit = phrases.get(&format!("unit.{unit}")).unwrap_or(unit);
-                format!("{} {unit}", self.numbers.format(number, None))
-            }
-            _ => per.to_owned(),
-        }
-    }
-
-    /// Ends the open Price tag with the first line, or adds a Break. `text` is left holding what prints.
-    fn write_line(
-        &self,
-        phrases: &Phrases,
-        price: &Price,
-        is_break: bool,
-        xml: &mut String,
-        text: &mut String,
-    ) {
-        text.clear();
-        self.format.write(price.amount, text);
-        xml.push_str(if is_break { "<Break amount=\"" } else { " amount=\"" });
-        self.format.write_amount(price.amount, xml);
-        xml.push('"');
-        if let Some(per) = price.terms.as_ref().and_then(|terms| terms.per.as_deref()) {
-            xml.extend([" per=\"", &escape(per), "\""]);
-            *text = match phrases.get(&format!("unit.{per}")) {
-                Some(translated) => phrases.per(text, translated),
-                None => phrases.per(text, &self.quantity(phrases, per)),
-            };
-        }
-        text.extend(self.remarks(price).flat_map(|word| [" (", phrases.word(word), ")"]));
-        if let Some(quantity) = price.terms.as_ref().and_then(|terms| terms.min_quantity) {
-            // Writing to a string cannot fail.
-            let _ = write!(xml, " min_quantity=\"{quantity}\"");
-            *text = phrases.from_quantity(&self.numbers.format(quantity, None), text);
-        }
-        xml.extend([">", &escape(text.as_str()), if is_break { "</Break>" } else { "" }]);
-    }
+    let (skus, mut xml, mut problems) =
+        (&PrintedSkus::of_nodes(plan, &nodes), Vec::new(), Diagnostics::default());
+    let pricing = Pricing { plan, skus, edition, date, withheld: &[], is_published: false };
+    pricing.write(store, Some((&mut xml, "prices")), &mut problems)?;
+    Ok((String::from_utf8_lossy(&xml).replacen(&prolog("Prices", "prices.dtd"), "", 1), problems))
 }
 
 fn basis(price: &Price) -> PriceBasis {

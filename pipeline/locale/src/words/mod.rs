@@ -94,6 +94,18 @@ words! {
     DailyPrice = "daily_price" ["daily price", "Tagespreis", "prix du jour", "precio del día", "時価"];
     GrossPrice = "gross_price" ["incl. tax", "inkl. MwSt.", "TTC", "IVA incl.", "税込"];
     RecommendedPrice = "recommended_price" ["RRP", "UVP", "prix conseillé", "PVP recomendado", "希望小売価格"];
+    /// The head of the column of list prices.
+    ListPrice = "list_price" ["List", "Liste", "Tarif", "Tarifa", "定価"];
+    /// The head of the column of net prices.
+    NetPrice = "net_price" ["Net", "Netto", "Net", "Neto", "販売価格"];
+    /// The sentence at the foot of the page that says which of two prices is which.
+    TwoPrices = "two_prices" [
+        "Of two prices, the first is the list price and the second is your net price.",
+        "Von zwei Preisen ist der erste der Listenpreis und der zweite Ihr Nettopreis.",
+        "De deux prix, le premier est le prix tarif et le second votre prix net.",
+        "De dos precios, el primero es el de tarifa y el segundo es su precio neto.",
+        "価格が2つある場合、1つ目は定価、2つ目は販売価格です。",
+    ];
     /// A pattern, which `Phrases::per` fills in.
     Per = "per" ["{price}/{per}"; 5];
     /// A pattern, which `Phrases::from_quantity` fills in.
@@ -122,6 +134,7 @@ impl Word {
     /// where one prints.
     pub fn is_price_remark(self) -> bool {
         matches!(self, Self::DailyPrice | Self::GrossPrice | Self::RecommendedPrice)
+            || matches!(self, Self::ListPrice | Self::NetPrice | Self::TwoPrices)
     }
 
     /// The placeholders that a text for this word must have, or a price would print without its amount or its terms.

@@ -86,6 +86,50 @@ pub(super) struct EditionSettings {
     pub price_note: Option<String>,
     pub price_lists: Vec<PriceList>,
     pub price_country: Option<Country>,
+    pub compare: Option<Compare>,
+}
+
+/// An edition's `compare`: the second price that prints with each of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as `{ list = \"regular\", as = \"was\" }`")]
+pub struct Compare {
+    /// The list that has the second prices. Without one, they are the prices that are in no list.
+    pub list: Option<PriceList>,
+    #[serde(rename = "as")]
+    pub kind: Comparison,
+    /// Whether the list may print even though its name looks private.
+    #[serde(default)]
+    pub print: bool,
+}
+
+/// What a second price is to the reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Comparison {
+    /// The price before a reduction, which is struck out.
+    Was,
+    /// The list price, which stands in a column beside the net price.
+    Column,
+}
+
+impl Comparison {
+    pub const ALL: [Self; 2] = [Self::Was, Self::Column];
+
+    /// The element that holds such a price in a price file.
+    pub fn element(self) -> &'static str {
+        match self {
+            Self::Was => "Was",
+            Self::Column => "ListPrice",
+        }
+    }
+
+    /// The word for such a price in reports, and in the keys and columns of exports.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Was => "was",
+            Self::Column => "list",
+        }
+    }
 }
 
 /// An edition's `country`: a code, or `none`.
@@ -131,6 +175,18 @@ pub struct Edition {
     pub price_lists: Vec<PriceList>,
     /// The country whose prices print, where prices name their territory.
     pub price_country: Option<Country>,
+    pub compare: Option<Compare>,
+}
+
+impl Edition {
+    /// The lists that the edition names: its `price_lists`, and the one that it compares with.
+    pub fn named_lists(&self) -> impl Iterator<Item = &PriceList> {
+        self.price_lists.iter().chain(self.compare.iter().flat_map(|compare| &compare.list))
+    }
+
+    pub fn comparison(&self) -> Option<Comparison> {
+        self.compare.as_ref().map(|compare| compare.kind)
+    }
 }
 
 impl Publication {
@@ -193,6 +249,7 @@ impl Publication {
                 pattern: edition.pattern,
                 price_note: edition.price_note,
                 price_lists: edition.price_lists,
+                compare: edition.compare,
             })
         };
         editions.iter().filter_map(complete).collect()

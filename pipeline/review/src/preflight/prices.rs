@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use galley_catalog::{Events, PriceFile};
-use galley_model::settings::Percentage;
+use galley_model::settings::{Comparison, Percentage};
 use galley_model::{Decimal, Diagnostic, Sku, Text};
 
 /// An amount for a quantity.
@@ -14,8 +14,8 @@ pub struct Line {
     per: Option<Text>,
 }
 
-/// A SKU, and where its quantity break starts.
-type Key = (Sku, Option<Decimal>);
+/// A SKU, where its quantity break starts, and the kind of its compared price if that is meant.
+type Key = (Sku, Option<Decimal>, Option<Comparison>);
 
 pub struct Move {
     key: Key,
@@ -55,8 +55,14 @@ fn each_line(path: &Path, project: &Path, mut take: impl FnMut(Key, Line)) -> Re
         let price = price?;
         for line in price.lines() {
             let number = |text: &Option<Text>| text.as_ref().and_then(|it| it.parse().ok());
-            if let Some(amount) = number(&line.amount) {
-                take((price.sku.clone(), number(&line.min_quantity)), Line { amount, per: line.per.clone() });
+            let compared = line.compared.iter().map(|compared| (Some(compared.kind), &compared.amount));
+            for (kind, amount) in [(None, &line.amount)].into_iter().chain(compared) {
+                if let Some(amount) = number(amount) {
+                    take(
+                        (price.sku.clone(), number(&line.min_quantity), kind),
+                        Line { amount, per: line.per.clone() },
+                    );
+                }
             }
         }
     }
@@ -68,9 +74,10 @@ impl std::fmt::Display for Move {
         let text = |line: &Line| {
             format!("{}{}", line.amount, line.per.as_ref().map(|it| format!("/{it}")).unwrap_or_default())
         };
-        let (sku, quantity) = &self.key;
+        let (sku, quantity, kind) = &self.key;
+        let kind = kind.map(|it| format!(" ({} price)", it.word())).unwrap_or_default();
         let quantity = quantity.map(|it| format!(" from {it} up")).unwrap_or_default();
-        write!(f, "{sku}{quantity}: {} to {}", text(&self.old), text(&self.new))?;
+        write!(f, "{sku}{quantity}{kind}: {} to {}", text(&self.old), text(&self.new))?;
         self.change.map_or(Ok(()), |change| write!(f, " ({:+}%)", change.round_dp(1).normalize()))
     }
 }

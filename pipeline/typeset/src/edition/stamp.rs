@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use galley_model::{Diagnostic, Place, Text};
 
-use crate::color::Color;
 use crate::engine::Engine;
-use crate::frame::{Anchors, Deferred, Destination, Folio, Frame, FrameItem, Location};
-use crate::geometry::{Cp, Rect};
+use crate::frame::{Anchors, Deferred, Destination, Folio, Frame, Location};
+use crate::geometry::Rect;
 use crate::layout::PageSummary;
-use crate::prices::{PriceList, PriceText, Prices};
+use crate::prices::{PriceList, Prices};
 use crate::text::Paragraph;
 
 /// A diagnostic names at most this many SKUs.
@@ -59,10 +58,10 @@ impl Stamper<'_> {
                         &mut stamp.frame,
                     );
                 }
-                Deferred::Price { size, color, ref sku, line } => {
-                    match self.list.map(|list| self.prices.text_of(sku, list)) {
-                        Some(Some(price)) => {
-                            stamp.frame.append_at(x, y, draw_price(price, line, size, color, engine))
+                Deferred::Price { size, look, arrangement, ref sku, line } => {
+                    match self.list.map(|list| self.prices.text_of(sku, list).zip(self.prices.look(look))) {
+                        Some(Some((price, look))) => {
+                            stamp.frame.append_at(x, y, price.draw(line, &look, size, arrangement, engine))
                         }
                         Some(None) => stamp.unpriced.push(sku.clone()),
                         None => {}
@@ -81,19 +80,6 @@ impl Stamper<'_> {
             }
         }
     }
-}
-
-/// Draws a price as it was drawn to measure its box, and then resizes it as the box was. It therefore always fits.
-fn draw_price(price: &PriceText, line: Option<u16>, size: Cp, color: Color, engine: &mut Engine) -> Frame {
-    let mut frame = Frame::default();
-    price.draw(line, engine, &mut frame);
-    frame.resize(size, engine.cascade.top("Price").text.size);
-    for placed in frame.items.iter_mut().filter(|_| !price.is_disclaimer) {
-        if let FrameItem::Text(run) = &mut placed.item {
-            run.color = color;
-        }
-    }
-    frame
 }
 
 pub fn report_unpriced(mut skus: Vec<Text>, list: &PriceList) -> Option<Diagnostic> {

@@ -1,14 +1,16 @@
 //! Flows packages. Each is a line with the SKU at its start, the price box at its end, and the size before that.
+//! A style that aligns the price at the start reverses that order. One that centers it makes the line as short as
+//! it can be, and centers that.
 //!
-//! Where the line is too narrow, the SKU goes on a line of its own, and then the size too. A price with very many
-//! quantity breaks gets a slab for each line, so that it can continue in the next column.
+//! Where the line is too narrow, the SKU goes on a line of its own, and then the size too. Where it is too narrow for
+//! two prices, the compared price goes above the other. A price with very many quantity breaks gets a slab for each
+//! line, so that it can continue in the next column.
 
-use galley_model::{Diagnostic, Text};
+use galley_model::Diagnostic;
 
 use super::{Extent, Flow, Keep, Repeat, Slab, SlabKind, stack_height};
-use crate::color::Color;
 use crate::engine::Engine;
-use crate::frame::{Deferred, Frame, FrameItem, Marker};
+use crate::frame::{Frame, FrameItem, Marker, PriceAlign, PriceArrangement, PriceColumns};
 use crate::geometry::{Cp, scale};
 use crate::prices::PriceBox;
 use crate::shape::{Package, Packages, ReservedPrice};
@@ -17,140 +19,224 @@ use crate::text::{Fit, baseline};
 
 /// Outside tables, a price box is at least this many ems wide, so that the sizes line up down the whole column.
 const MIN_PRICE_EMS: Cp = 6;
+/// Outside tables, list prices and net prices get at least this many ems each, so that they line up down the page.
+const MIN_COLUMN_EMS: Cp = 4;
 
-/// A price box in its line.
-struct PlacedPrice {
-    sku: Text,
-    price_box: PriceBox,
-    right: Cp,
-    size: Cp,
-    color: Color,
+/// The geometry that all the packages of a run have in common.
+struct PackageLine {
+    /// The room for a SKU or a size that stands above the price.
+    whole: Extent,
+    /// The room for the price and what stands beside it.
+    extent: Extent,
+    /// The side of the price. It is `Start`, `Center` or `End`.
+    align: Align,
+    /// Whether the price is at the left of what stands beside it.
+    price_is_left: bool,
+    sku_is_above: bool,
+    /// The width of the price box.
+    price_width: Cp,
+    arrangement: PriceArrangement,
 }
 
-impl PlacedPrice {
-    fn item(&self, line: Option<u16>) -> FrameItem {
-        FrameItem::Deferred(Deferred::Price {
-            size: self.size,
-            color: self.color,
-            sku: self.sku.clone(),
-            line,
-        })
+impl PackageLine {
+    fn new(all: &Packages, extent: Extent, engine: &Engine) -> Self {
+        let right_to_left = engine.template.right_to_left;
+        let align = match (all.style.align, right_to_left) {
+            (Align::Start, _) | (Align::Left, false) | (Align::Right, true) => Align::Start,
+            (Align::Center, _) => Align::Center,
+            _ => Align::End,
+        };
+        // In a wide cell a SKU stays by its own price, and away from that of the next cell.
+        let spare = if all.in_table { (extent.width - all.line_width - all.gap()).max(0) } else { 0 };
+        let indent = all.style.own.indent.min(extent.width / 4);
+        let whole = match align {
+            Align::End => extent.inset(indent.max(spare), 0, engine),
+            Align::Start => extent.inset(indent, (spare - indent).max(0), engine),
+            _ => extent.inset(indent, 0, engine),
+        };
+        let arrangement = Self::arrange(all, align, whole.width);
+        let mut price_width = all.price_widths.arranged(arrangement);
+        if !all.in_table && price_width > 0 && align != Align::Center {
+            price_width = price_width.max((MIN_PRICE_EMS * all.price_size).min(whole.width / 4));
+        }
+        let price_is_left = (align == Align::Start) != right_to_left;
+        let sku_is_above = all.sku_is_above;
+        let mut line =
+            Self { whole, extent: whole, align, price_is_left, sku_is_above, price_width, arrangement };
+        if align == Align::Center {
+            line.center(all);
+        } else if price_is_left && (align == Align::Start || (all.leader.is_none() && !all.in_table)) {
+            // Prices at the end of a table's rows or of leaders stay flush right, so that their digits line up.
+            line.arrangement.align = PriceAlign::Left;
+        }
+        line
     }
-}
 
-impl Packages {
-    /// Puts a price box at the end of the line. Where that is too narrow for it, the price is set smaller.
-    fn place_price(&self, price: ReservedPrice, extent: Extent, engine: &mut Engine) -> PlacedPrice {
-        let ReservedPrice { sku, room: price_box } = price;
-        let width = self.price_width.min(extent.width);
-        let size = scale(self.price_style.size, price_box.width.min(width).max(1), price_box.width.max(1));
-        if size < self.price_style.size / 2 {
-            let message = format!("the price of {sku} would have to be set at less than half its size");
+    /// Chooses where the compared prices stand in a line of this width.
+    fn arrange(all: &Packages, align: Align, width: Cp) -> PriceArrangement {
+        let mut arrangement = all.best_arrangement();
+        arrangement.was_is_above |= all.price_widths.with_was > width;
+        let (columns, least) = (arrangement.columns, MIN_COLUMN_EMS * all.price_size);
+        let widened = columns.union(PriceColumns { list: least, gap: 0, net: least });
+        if columns.is_empty() || columns.width() > width {
+            arrangement.columns = PriceColumns::default();
+        } else if !all.in_table && align != Align::Center && widened.width() <= width / 2 {
+            arrangement.columns = widened;
+        }
+        arrangement
+    }
+
+    /// Narrows the line to what stands in it. What does not fit beside the price goes above it.
+    fn center(&mut self, all: &Packages) {
+        let widest = |part: &dyn Fn(&Package) -> Cp| all.rows.iter().map(part).max().unwrap_or(0);
+        let size = |package: &Package| all.with_gap(package.size.width());
+        let with_size = self.price_width + widest(&size);
+        let with_sku =
+            self.price_width + widest(&|package| all.with_gap(package.sku.width()) + size(package));
+        self.sku_is_above |= with_sku > self.whole.width;
+        let own = if self.sku_is_above { with_size } else { with_sku };
+        let width = Some(own.max(all.line_width)).filter(|width| *width <= self.whole.width);
+        let width = width.or(Some(own).filter(|own| *own <= self.whole.width)).unwrap_or(self.price_width);
+        let width = width.min(self.whole.width);
+        self.extent = Extent { left: self.whole.left + (self.whole.width - width) / 2, width };
+        if width <= self.price_width {
+            self.arrangement.align = PriceAlign::Center;
+        }
+    }
+
+    /// The left edge of something that is `width` wide, and `distance` away from the end of the line opposite the price.
+    fn left_edge(&self, distance: Cp, width: Cp) -> Cp {
+        self.extent.left + if self.price_is_left { self.extent.width - distance - width } else { distance }
+    }
+
+    /// The x of the point of each price.
+    fn price_x(&self) -> Cp {
+        let width = self.price_width.min(self.extent.width);
+        self.left_edge(self.extent.width - width, width) + self.arrangement.align.offset(width)
+    }
+
+    /// Sets a price smaller if the line is too narrow for it.
+    fn fit(&self, mut price: ReservedPrice, engine: &mut Engine) -> ReservedPrice {
+        let (width, full_size) = (price.room.widths.arranged(self.arrangement).max(1), price.size);
+        price.size = scale(full_size, width.min(self.extent.width).max(1), width);
+        if price.size < full_size / 2 {
+            let message =
+                format!("the price of {} would have to be set at less than half its size", price.sku);
             let remedy = "shorten its text, or give its column more room";
             engine.report.problems.push(Diagnostic::error("proof-price-shrunk", message, remedy));
         }
-        let right =
-            extent.left + engine.template.left_edge(extent.width - width, width, extent.width) + width;
-        PlacedPrice { sku, price_box, right, size, color: self.price_style.color }
+        price
     }
 }
 
 impl Flow {
     pub(super) fn packages(&mut self, mut packages: Packages, extent: Extent, engine: &mut Engine) {
-        let rows = std::mem::take(&mut packages.rows);
-        let style = packages.style.clone();
-        // In a wide cell a SKU stays by its own price, and away from that of the cell before.
-        let spare = if packages.in_table { extent.width - packages.line_width - packages.gap() } else { 0 };
-        let extent = extent.inset(style.own.indent.min(extent.width / 4).max(spare), 0, engine);
-        if !packages.in_table && packages.price_width > 0 {
-            packages.price_width =
-                packages.price_width.max((MIN_PRICE_EMS * packages.price_style.size).min(extent.width / 4));
+        let line = PackageLine::new(&packages, extent, engine);
+        self.space(packages.style.own.space_before);
+        if let Some(heads) = packages.heads.take() {
+            let heads = line.fit(heads, engine);
+            let above = heads.room.above(line.arrangement);
+            self.pending.frame.push(
+                line.price_x(),
+                above + baseline(heads.leading),
+                heads.item(line.arrangement, None),
+            );
+            self.end_slab(above + heads.leading, Keep::Free);
+            self.pending.keep = Keep::Always;
         }
-        self.space(style.own.space_before);
-        for (position, package) in rows.into_iter().enumerate() {
+        for (position, package) in std::mem::take(&mut packages.rows).into_iter().enumerate() {
             if position > 0 {
                 self.pending.keep = Keep::Close;
             }
-            self.package(package, &packages, extent, engine);
+            self.package(package, &packages, &line, engine);
         }
-        self.space(style.own.space_after);
+        self.space(packages.style.own.space_after);
     }
 
     /// Flows one of `all` the packages that line up.
-    fn package(&mut self, package: Package, all: &Packages, extent: Extent, engine: &mut Engine) {
+    fn package(&mut self, package: Package, all: &Packages, line: &PackageLine, engine: &mut Engine) {
         let Package { anchor, source, mut sku, mut size, price } = package;
         let (template, start) = (engine.template, self.slabs.len());
         // The SKU and the size share what the price leaves of the line.
-        let label = extent.inset(0, all.with_gap(all.price_width).min(extent.width), engine);
+        let label_width = (line.extent.width - all.with_gap(line.price_width)).max(0);
         let min_size = all.min_size_width(&size, Fit::Syllables);
-        let leading = size.leading.max(sku.leading).max(scale(
-            all.style.leading,
-            all.price_style.size,
-            all.style.text.size,
-        ));
-        (sku.align, size.align, sku.leading, size.leading) = (Align::Start, Align::End, leading, leading);
         self.pending.frame.mark(Marker::Anchor(anchor));
         let mut sku_width = sku.width();
         let gap = if min_size > 0 { all.with_gap(sku_width) } else { sku_width };
-        if sku_width > 0 && gap + min_size > label.width {
+        if sku_width > 0 && (line.sku_is_above || gap + min_size > label_width) {
             // In a table it stands above its price, or it would seem to belong to the column before.
-            sku.align = if all.in_table { Align::End } else { Align::Start };
-            self.paragraph(&sku, extent, engine);
+            let is_over_price = all.in_table || line.sku_is_above || line.align != Align::End;
+            sku.align = if is_over_price { line.align } else { Align::Start };
+            sku.leading = if all.sku_is_above { sku.leading } else { sku.leading.max(size.leading) };
+            self.paragraph(&sku, line.whole, engine);
             (self.pending.keep, sku_width) = (Keep::Always, 0);
         }
-        let size_is_above = min_size > label.width;
+        let size_is_above = min_size > label_width;
         if size_is_above {
-            self.paragraph(&size, extent, engine);
+            size.align = line.align;
+            self.paragraph(&size, line.whole, engine);
             self.pending.keep = Keep::Always;
         }
 
+        let leading = size.leading.max(sku.leading).max(all.price_leading);
+        (sku.leading, size.leading) = (leading, leading);
         let (y, first) = (baseline(leading), self.slabs.len());
         let frame = &mut self.pending.frame;
         if sku_width > 0 {
-            sku.draw_at(extent.left + template.left_edge(0, sku_width, extent.width), y, frame);
-            let width = label.width - sku_width - size.width() - all.gap();
-            if !all.in_table && width > all.gap() && (min_size > 0 || all.price_width > 0) {
-                let leader = FrameItem::leader(width, all.style.text.size, all.style.rule_color);
-                frame.push(
-                    label.left + template.left_edge(sku_width + all.gap() / 2, width, label.width),
-                    y,
-                    leader,
-                );
+            sku.draw_at(line.left_edge(0, sku_width), y, frame);
+            let width = label_width - sku_width - size.width() - all.gap();
+            let is_needed = line.align != Align::Center && (min_size > 0 || line.price_width > 0);
+            if let Some(color) = all.leader.filter(|_| is_needed && width > all.gap()) {
+                let leader = FrameItem::leader(width, all.style.text.size, color);
+                frame.push(line.left_edge(sku_width + all.gap() / 2, width), y, leader);
             }
         }
         if !size_is_above {
-            self.paragraph(&size, label.inset(all.with_gap(sku_width), 0, engine), engine);
+            let (distance, width) = (all.with_gap(sku_width), label_width - all.with_gap(sku_width));
+            size.align = if line.align == Align::Start { Align::Start } else { Align::End };
+            self.paragraph(&size, Extent { left: line.left_edge(distance, width), width }, engine);
         }
         if self.slabs.len() == first {
             self.end_slab(leading, Keep::Free);
         }
-        let price = price.map(|price| all.place_price(price, extent, engine));
-        let below = price.as_ref().map_or(0, |price| price.price_box.below);
-        if stack_height(&self.slabs[first..]).max(below.saturating_add(leading)) <= template.text_height() / 4
+        let price = price.map(|price| line.fit(price, engine));
+        let room = price.as_ref().map(|price| price.room).unwrap_or_default();
+        if stack_height(&self.slabs[first..]).max(room.below.saturating_add(leading))
+            <= template.text_height() / 4
         {
             // The usual case: the size and the whole price are one slab.
             let more: Vec<_> = self.slabs.drain(first + 1..).collect();
             let slab = &mut self.slabs[first];
             more.into_iter().for_each(|line| slab.join(line));
-            slab.height = slab.height.max(leading + below);
-            price.iter().for_each(|price| slab.frame.push(price.right, y, price.item(None)));
+            slab.height = slab.height.max(leading + room.below);
+            price
+                .iter()
+                .for_each(|price| slab.frame.push(line.price_x(), y, price.item(line.arrangement, None)));
         } else if let Some(price) = price {
             let mut repeated = Frame::default();
-            if sku.width() + all.with_gap(all.price_width) <= extent.width {
-                sku.draw_at(extent.left + template.left_edge(0, sku.width(), extent.width), y, &mut repeated);
+            if sku.width() + all.with_gap(line.price_width) <= line.extent.width {
+                sku.draw_at(line.left_edge(0, sku.width()), y, &mut repeated);
             }
-            self.price_lines(&price, first, leading, &repeated);
+            self.price_lines(&price, line, first, leading, &repeated);
         }
         self.slabs[first].kind = SlabKind::Package;
+        self.slabs[first].pad_top(room.above(line.arrangement));
         for slab in &mut self.slabs[start..] {
-            slab.frame.tag_source(source, extent.left, extent.width, slab.height);
+            slab.frame.tag_source(source, line.whole.left, line.whole.width, slab.height);
         }
     }
 
     /// Gives each line of a price a slab, from `first` on, so that a column can end between them. `sku` is printed
     /// again beside a line that starts a column.
-    fn price_lines(&mut self, price: &PlacedPrice, first: usize, leading: Cp, sku: &Frame) {
-        let PriceBox { below, lines, .. } = price.price_box;
+    fn price_lines(
+        &mut self,
+        price: &ReservedPrice,
+        place: &PackageLine,
+        first: usize,
+        leading: Cp,
+        sku: &Frame,
+    ) {
+        let PriceBox { below, lines, .. } = price.room;
         let step = leading.max(below / Cp::from(lines.saturating_sub(1).max(1)));
         for line in 0..lines.max(1) {
             let at = first + usize::from(line);
@@ -164,7 +250,7 @@ impl Flow {
             }
             let slab = &mut self.slabs[at];
             slab.height = slab.height.max(step);
-            slab.frame.push(price.right, baseline(leading), price.item(Some(line)));
+            slab.frame.push(place.price_x(), baseline(leading), price.item(place.arrangement, Some(line)));
         }
     }
 }

@@ -6,7 +6,7 @@ use galley_catalog::ElementNumber;
 use galley_model::Text;
 use serde::{Deserialize, Serialize};
 
-use super::{Destination, Frame};
+use super::{Destination, Frame, PriceArrangement, PriceLookId};
 use crate::color::Color;
 use crate::font::{FaceId, Font, FontLibrary};
 use crate::geometry::{Cp, Rect, Transform, scale};
@@ -104,10 +104,11 @@ pub enum Deferred {
         /// A bracket that follows the number. With one, the number is set at the left of its room.
         closing: Option<char>,
     },
-    /// Room for a price, whose first baseline ends at the item's point.
+    /// Room for a price, whose first baseline goes through the item's point.
     Price {
         size: Cp,
-        color: Color,
+        look: PriceLookId,
+        arrangement: PriceArrangement,
         sku: Text,
         /// The only line that prints here, where a price has too many lines to keep them together.
         line: Option<u16>,

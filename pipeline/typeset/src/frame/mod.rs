@@ -12,6 +12,7 @@
 
 mod item;
 mod location;
+mod price;
 
 use galley_catalog::ElementNumber;
 
@@ -22,6 +23,7 @@ pub use item::{
     TextRun, TextStyle,
 };
 pub use location::{Anchors, Destination, Folio, Location};
+pub use price::{PriceAlign, PriceArrangement, PriceColumns, PriceLookId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Frame {
@@ -194,8 +196,10 @@ impl Frame {
                         resize(&mut [left, top, width, height]);
                     }
                 }
-                FrameItem::Text(TextRun { size, .. }) | FrameItem::Deferred(Deferred::Price { size, .. }) => {
-                    resize(&mut [size])
+                FrameItem::Text(TextRun { size, .. }) => resize(&mut [size]),
+                FrameItem::Deferred(Deferred::Price { size, arrangement, .. }) => {
+                    resize(&mut [size]);
+                    arrangement.columns = arrangement.columns.resized(numerator, denominator);
                 }
                 FrameItem::Path(Path { shape: Shape::Rectangle { width, height }, .. })
                 | FrameItem::Image { width, height, .. }

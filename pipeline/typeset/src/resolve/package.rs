@@ -6,13 +6,19 @@ use galley_catalog::{Element, ElementNumber, Node};
 use galley_model::Text;
 
 use super::{Collector, Placeholder, Resolver, RichText, StyledNode, StyledParagraph, Wrap};
+use crate::color::Color;
 use crate::frame::Destination;
-use crate::style::Style;
+use crate::style::{Display, Style};
 
 /// Packages that follow one another, and whose parts line up.
 pub struct StyledPackages {
     pub style: Arc<Style>,
     pub price_style: Arc<Style>,
+    pub disclaimer_style: Arc<Style>,
+    /// Whether the style puts each SKU on a line of its own.
+    pub sku_is_above: bool,
+    /// The color of the dots between a SKU and its size or price, unless there are none.
+    pub leader: Option<Color>,
     pub in_table: bool,
     pub rows: Vec<StyledPackage>,
 }
@@ -60,8 +66,17 @@ impl<'c> Resolver<'c, '_> {
                 packages.rows.push(package)
             }
             _ => {
-                let packages =
-                    StyledPackages { style, price_style, in_table: self.row.is_some(), rows: vec![package] };
+                let in_table = self.row.is_some();
+                let leader = (!in_table).then(|| self.engine.cascade.part(&style, "Leader"));
+                let packages = StyledPackages {
+                    price_style,
+                    disclaimer_style: self.engine.cascade.part(&style, "Disclaimer"),
+                    sku_is_above: sku_style.own.display == Some(Display::Block),
+                    leader: leader.filter(|it| !it.is_hidden()).map(|it| it.rule_color),
+                    in_table,
+                    style,
+                    rows: vec![package],
+                };
                 into.nodes.push(StyledNode::Packages(packages));
             }
         }
@@ -78,8 +93,9 @@ impl<'c> Resolver<'c, '_> {
         let price_style = self.engine.cascade.part(style, "Price");
         if !price_style.is_hidden() {
             let sku = element.attribute("sku").unwrap_or_default().into();
+            let disclaimer = self.engine.cascade.part(style, "Disclaimer");
             into.text.set_source(element.number);
-            into.text.push_placeholder(Placeholder::Price { sku }, &price_style);
+            into.text.push_placeholder(Placeholder::Price { sku, disclaimer }, &price_style);
         }
     }
 }

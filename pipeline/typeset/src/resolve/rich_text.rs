@@ -67,12 +67,11 @@ pub enum Wrap {
 pub enum Placeholder {
     Price {
         sku: Text,
+        /// The style of words that print in place of the price.
+        disclaimer: Arc<Style>,
     },
     /// The number of a page, with the bracket that closes after it, if any.
-    PageNumber {
-        to: Destination,
-        closing: Option<char>,
-    },
+    PageNumber { to: Destination, closing: Option<char> },
     /// The mark of a note at the foot of the page, which the paginator numbers.
     NoteMark(NoteId),
 }

@@ -1,9 +1,10 @@
 //! Shapes a paragraph, and gives room to what stands in its lines in place of text.
 
+use std::sync::Arc;
+
 use super::TreeShaper;
 use crate::frame::{Deferred, FrameItem, NoteMark, Tag, TextStyle};
 use crate::geometry::{Cp, scale};
-use crate::prices::PriceBox;
 use crate::resolve::{Placeholder, RichText, StyledParagraph};
 use crate::style::Style;
 use crate::text::{Paragraph, Reserved};
@@ -17,19 +18,15 @@ impl TreeShaper<'_, '_> {
 
     pub(super) fn text(&mut self, text: RichText, style: &Style) -> Paragraph {
         let placeholders =
-            text.spans.iter().filter_map(|span| Some((span.placeholder.as_deref()?, span.style.text)));
+            text.spans.iter().filter_map(|span| Some((span.placeholder.as_deref()?, &span.style)));
         let reserved = placeholders.map(|(placeholder, style)| self.reserve(placeholder, style)).collect();
         Paragraph::shape(text, reserved, style, self.engine)
     }
 
-    fn reserve(&mut self, placeholder: &Placeholder, style: TextStyle) -> Reserved {
+    fn reserve(&mut self, placeholder: &Placeholder, span_style: &Arc<Style>) -> Reserved {
+        let style = span_style.text;
         match *placeholder {
-            Placeholder::Price { ref sku } => {
-                let PriceBox { width, below, .. } = self.price_box(sku, style);
-                let value =
-                    Deferred::Price { size: style.size, color: style.color, sku: sku.clone(), line: None };
-                Reserved { width, below, item: FrameItem::Deferred(value) }
-            }
+            Placeholder::Price { ref sku, ref disclaimer } => self.inline_price(sku, span_style, disclaimer),
             Placeholder::PageNumber { to, closing } => {
                 let digits = self.widest("0123456789", style) * self.reservations.digits as Cp;
                 let width = digits + closing.map_or(0, |bracket| self.widest(&bracket.to_string(), style));

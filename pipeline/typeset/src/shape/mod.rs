@@ -7,16 +7,21 @@
 mod block;
 mod inline;
 mod package;
+mod price;
 mod table;
+
+use std::rc::Rc;
+use std::sync::Arc;
 
 use galley_model::Text;
 
 use crate::engine::Engine;
-use crate::geometry::Cp;
-use crate::prices::Prices;
+use crate::prices::{MeasuredLook, Prices};
 use crate::resolve::{StyledContainer, StyledNode, StyledPicture};
+use crate::style::Style;
 pub use block::{Block, Container, Picture};
-pub use package::{Narrowing, Package, Packages, ReservedPrice};
+pub use package::{Narrowing, Package, Packages};
+pub use price::ReservedPrice;
 pub use table::{Cell, Column, Table};
 
 /// What decides the room that deferred values get.
@@ -28,15 +33,14 @@ pub struct Reservations<'a> {
 }
 
 pub fn shape(tree: Vec<StyledNode>, reservations: Reservations, engine: &mut Engine) -> Vec<Block> {
-    let measured_size = engine.cascade.top("Price").text.size;
-    TreeShaper { engine, reservations, measured_size }.nodes(tree)
+    TreeShaper { engine, reservations, price_looks: Vec::new() }.nodes(tree)
 }
 
 struct TreeShaper<'s, 'a> {
     engine: &'s mut Engine<'a>,
     reservations: Reservations<'s>,
-    /// The font size at which the price boxes were measured.
-    measured_size: Cp,
+    /// The look of the prices of each style so far.
+    price_looks: Vec<(Arc<Style>, Rc<MeasuredLook>)>,
 }
 
 impl TreeShaper<'_, '_> {

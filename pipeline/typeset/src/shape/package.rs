@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use galley_catalog::ElementNumber;
-use galley_model::Text;
 
-use super::TreeShaper;
-use crate::frame::{Destination, TextStyle};
+use super::{Block, Cell, ReservedPrice, TreeShaper};
+use crate::color::Color;
+use crate::frame::{Destination, PriceArrangement};
 use crate::geometry::Cp;
-use crate::prices::PriceBox;
-use crate::resolve::{StyledPackage, StyledPackages};
-use crate::style::Style;
+use crate::prices::PriceWidths;
+use crate::resolve::{Row, StyledPackage, StyledPackages};
+use crate::style::{Display, Style};
 use crate::text::{Fit, Paragraph};
 
+/// The elements of an edition's own pages, which have no price note at their foot.
+const MATTER: [&str; 4] = ["Front", "Cover", "Intro", "Back"];
 /// A size that is wider than this percentage of an em may be broken into lines.
 const UNBROKEN_SIZE: i32 = 500;
 
@@ -28,9 +30,18 @@ pub struct Narrowing {
 #[derive(Clone)]
 pub struct Packages {
     pub style: Arc<Style>,
-    pub price_style: TextStyle,
-    /// The width of the widest price box among them. In a table, it is that of the widest in the column.
-    pub price_width: Cp,
+    /// The font size of the prices.
+    pub price_size: Cp,
+    /// The height of a line of a price.
+    pub price_leading: Cp,
+    /// The widths that hold all their prices. In a table, they hold all those of the column.
+    pub price_widths: PriceWidths,
+    /// Whether the style puts a former price above the price.
+    pub was_is_above: bool,
+    pub sku_is_above: bool,
+    pub leader: Option<Color>,
+    /// The heads of the list prices and the net prices, which stand above the first package.
+    pub heads: Option<ReservedPrice>,
     /// In a table, the width of the longest line of packages in the column.
     pub line_width: Cp,
     pub in_table: bool,
@@ -46,42 +57,123 @@ pub struct Package {
     pub price: Option<ReservedPrice>,
 }
 
-/// The room that is kept for one SKU's price.
-#[derive(Clone)]
-pub struct ReservedPrice {
-    pub sku: Text,
-    pub room: PriceBox,
-}
-
 impl TreeShaper<'_, '_> {
     pub(super) fn packages(&mut self, packages: StyledPackages) -> Packages {
-        let price_style = packages.price_style.text;
+        let StyledPackages { style, price_style, disclaimer_style, sku_is_above, leader, in_table, rows } =
+            packages;
+        let look = self.price_look(&price_style, &disclaimer_style);
         let shape_row = |row: StyledPackage| Package {
             anchor: row.anchor,
             source: row.source,
             sku: self.paragraph(row.sku),
             size: self.paragraph(row.size),
-            price: row.price.map(|sku| ReservedPrice { room: self.price_box(&sku, price_style), sku }),
+            price: row.price.map(|sku| self.reserve_price(sku, &look)),
         };
-        let rows: Vec<_> = packages.rows.into_iter().map(shape_row).collect();
-        let price_width =
-            rows.iter().filter_map(|row| Some(row.price.as_ref()?.room.width)).max().unwrap_or(0);
+        let rows: Vec<_> = rows.into_iter().map(shape_row).collect();
+        let prices = rows.iter().filter_map(|row| row.price.as_ref());
+        let widths = prices.fold(PriceWidths::default(), |all, price| all.union(price.room.widths));
+        let heads = (!in_table && !widths.columns.is_empty()).then(|| self.heads_of_run(&style)).flatten();
+        let was_style = self.engine.cascade.part(&price_style, "Was");
         Packages {
-            style: packages.style,
-            price_style,
-            price_width,
+            style,
+            price_size: look.size,
+            price_leading: look.leading,
+            price_widths: heads.as_ref().map_or(widths, |heads| widths.union(heads.room.widths)),
+            was_is_above: was_style.own.display == Some(Display::Block),
+            sku_is_above,
+            leader,
+            heads,
             line_width: 0,
-            in_table: packages.in_table,
+            in_table,
             rows,
         }
     }
 
-    pub(super) fn price_box(&self, sku: &str, style: TextStyle) -> PriceBox {
-        self.reservations.prices.box_of(sku).resized(style.size, self.measured_size)
+    /// The heads over packages that are in no table. They print if the style asks for them, or if the foot of the page
+    /// does not say which price is which.
+    fn heads_of_run(&mut self, package_style: &Style) -> Option<ReservedPrice> {
+        let cascade = &mut self.engine.cascade;
+        let style = cascade.part(package_style, "PriceHeads");
+        let is_matter = package_style.name().split('/').any(|step| MATTER.contains(&step));
+        let has_note = !is_matter && !cascade.on_page(package_style.page, "Footer").is_hidden();
+        (style.own.display == Some(Display::Block) || !has_note).then(|| self.reserve_column_heads(&style))?
+    }
+
+    /// Gives all the packages of a column the same room, so that their SKUs, sizes and prices line up. A column that
+    /// has list prices gets their heads under its own.
+    pub(super) fn line_up_packages(
+        &mut self,
+        head: &mut [Row<Cell>],
+        body: &mut [Row<Cell>],
+        columns: usize,
+        table_style: &Style,
+    ) {
+        let mut widths = vec![PriceWidths::default(); columns];
+        each_packages(body, |column, packages| widths[column] = widths[column].union(packages.price_widths));
+        if widths.iter().any(|widths| !widths.columns.is_empty()) {
+            self.add_column_heads(head, body, &widths, table_style);
+        }
+        each_packages(head, |column, packages| widths[column] = widths[column].union(packages.price_widths));
+        let mut lines = vec![0; columns];
+        for rows in [&mut *head, &mut *body] {
+            each_packages(rows, |column, packages| {
+                packages.price_widths = widths[column];
+                let width = packages.min_width(Narrowing { fit: Fit::OneLine, stacks_packages: false });
+                lines[column] = width.max(lines[column]);
+            });
+        }
+        for rows in [head, body] {
+            each_packages(rows, |column, packages| packages.line_width = lines[column]);
+        }
+    }
+
+    /// Adds packages that have only their heads to the lowest head cell of each column with list prices.
+    fn add_column_heads(
+        &mut self,
+        head: &mut [Row<Cell>],
+        body: &mut [Row<Cell>],
+        widths: &[PriceWidths],
+        table_style: &Style,
+    ) {
+        let head_style = self.engine.cascade.part(table_style, "thead");
+        let style = self.engine.cascade.part(&head_style, "PriceHeads");
+        let Some(heads) = self.reserve_column_heads(&style) else { return };
+        let mut blocks = vec![None; widths.len()];
+        each_packages(body, |column, packages| {
+            if blocks[column].is_none() && !packages.price_widths.columns.is_empty() {
+                let (price_widths, heads) = (heads.room.widths, Some(heads.clone()));
+                blocks[column] = Some(Packages { price_widths, heads, rows: Vec::new(), ..packages.clone() });
+            }
+        });
+        for cell in head.iter_mut().rev().flat_map(|row| &mut row.cells) {
+            cell.blocks.extend(blocks[last_column(cell)].take().map(Block::Packages));
+        }
+    }
+}
+
+fn last_column(cell: &Cell) -> usize {
+    cell.format.place.column + cell.format.place.columns - 1
+}
+
+/// Calls `visit` on the packages of each cell, with the last column of that cell.
+fn each_packages(rows: &mut [Row<Cell>], mut visit: impl FnMut(usize, &mut Packages)) {
+    for cell in rows.iter_mut().flat_map(|row| &mut row.cells) {
+        let column = last_column(cell);
+        for block in &mut cell.blocks {
+            if let Block::Packages(packages) = block {
+                visit(column, packages);
+            }
+        }
     }
 }
 
 impl Packages {
+    /// The arrangement of the prices where there is room for it.
+    pub fn best_arrangement(&self) -> PriceArrangement {
+        let (was_is_above, columns) = (self.was_is_above, self.price_widths.columns);
+        PriceArrangement { was_is_above, columns, ..PriceArrangement::default() }
+    }
+
     /// The space between the parts of a package.
     pub fn gap(&self) -> Cp {
         self.style.ems(if self.in_table { 55 } else { 100 })
@@ -99,11 +191,13 @@ impl Packages {
 
     /// The least width that holds each of the packages.
     pub fn min_width(&self, narrowing: Narrowing) -> Cp {
+        let is_stacked = narrowing.stacks_packages || self.sku_is_above;
+        let price = self.price_widths.arranged(self.best_arrangement());
         let min_width = |package: &Package| {
             let sku =
                 package.sku.min_width(if narrowing.stacks_packages { Fit::Words } else { Fit::OneLine }, 0);
-            let rest = self.with_gap(self.min_size_width(&package.size, narrowing.fit)) + self.price_width;
-            if narrowing.stacks_packages { sku.max(rest) } else { self.with_gap(sku) + rest }
+            let rest = self.with_gap(self.min_size_width(&package.size, narrowing.fit)) + price;
+            if is_stacked { sku.max(rest) } else { self.with_gap(sku) + rest }
         };
         self.rows.iter().map(min_width).max().unwrap_or(0)
     }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Block, Narrowing, Packages, TreeShaper};
+use super::{Block, TreeShaper};
 use crate::geometry::Cp;
 use crate::resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
 use crate::style::{Align, Style};
-use crate::text::Fit;
 
 #[derive(Clone)]
 pub struct Table {
@@ -39,11 +38,9 @@ impl TreeShaper<'_, '_> {
         let StyledTable { style, format, columns, head, body } = table;
         let mut columns: Vec<_> =
             columns.into_iter().map(|format| Column { format, before_point: 0, after_point: 0 }).collect();
-        let [head, body] = [head, body].map(|rows| {
-            let mut rows: Vec<_> = rows.into_iter().map(|row| self.row(row, &mut columns)).collect();
-            line_up_packages(&mut rows, columns.len());
-            rows
-        });
+        let [mut head, mut body]: [Vec<_>; 2] =
+            [head, body].map(|rows| rows.into_iter().map(|row| self.row(row, &mut columns)).collect());
+        self.line_up_packages(&mut head, &mut body, columns.len(), &style);
         Table { style, format, columns, head, body }
     }
 
@@ -88,25 +85,4 @@ fn set_align(blocks: &mut [Block], align: Align) {
             _ => {}
         }
     }
-}
-
-/// Gives all the packages of a column the same room, so that their SKUs, sizes and prices line up.
-fn line_up_packages(rows: &mut [Row<Cell>], columns: usize) {
-    let mut each = |visit: &mut dyn FnMut(usize, &mut Packages)| {
-        for cell in rows.iter_mut().flat_map(|row| &mut row.cells) {
-            for block in &mut cell.blocks {
-                if let Block::Packages(packages) = block {
-                    visit(cell.format.place.column + cell.format.place.columns - 1, packages);
-                }
-            }
-        }
-    };
-    let (mut prices, mut lines) = (vec![0; columns], vec![0; columns]);
-    each(&mut |column, packages| prices[column] = packages.price_width.max(prices[column]));
-    each(&mut |column, packages| {
-        packages.price_width = prices[column];
-        let width = packages.min_width(Narrowing { fit: Fit::OneLine, stacks_packages: false });
-        lines[column] = width.max(lines[column]);
-    });
-    each(&mut |column, packages| packages.line_width = lines[column]);
 }

@@ -16,7 +16,7 @@ use super::{Align, OwnProperties, PageStyle, Rules, Style};
 use crate::color::Color;
 use crate::font::Font;
 use crate::frame::TextStyle;
-use crate::geometry::scale;
+use crate::geometry::{Cp, scale};
 use crate::template::Templates;
 
 /// The name by which selectors reach what stands in the margins of one template's pages.
@@ -34,6 +34,8 @@ pub struct Cascade<'a> {
     known: FxHashMap<(usize, Step), Arc<Style>>,
     /// The style of the margins of each kind of page.
     pages: FxHashMap<PageStyle, Arc<Style>>,
+    /// The styles that no rule applies to, by their text style and leading.
+    plain: FxHashMap<(TextStyle, Cp), Arc<Style>>,
     /// The number of styles so far.
     count: usize,
 }
@@ -70,6 +72,7 @@ impl<'a> Cascade<'a> {
             root: Arc::new(root),
             known: FxHashMap::default(),
             pages: FxHashMap::default(),
+            plain: FxHashMap::default(),
             count: 0,
         }
     }
@@ -95,6 +98,15 @@ impl<'a> Cascade<'a> {
         });
         let margins = margins.clone();
         self.part(&margins, name)
+    }
+
+    /// The style of text that is set after its element is gone, and that keeps only these properties of it.
+    pub fn plain(&mut self, text: TextStyle, leading: Cp) -> Arc<Style> {
+        let style = self.plain.entry((text, leading)).or_insert_with(|| {
+            self.count += 1;
+            Arc::new(Style { id: self.count, text, leading, ..Style::clone(&self.root) })
+        });
+        style.clone()
     }
 
     /// The style of something that the typesetter adds inside an element, such as a package's SKU.

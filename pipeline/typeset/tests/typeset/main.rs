@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod book;
+mod compared_prices;
 mod direction;
 mod errors;
 mod glyphs;
@@ -12,6 +13,7 @@ mod indexes;
 mod pages;
 mod paragraphs;
 mod preview;
+mod price_styles;
 mod prices;
 mod random;
 mod reader;

@@ -264,7 +264,7 @@ impl Description<'_> {
         let mut start = 0;
         for span in &text.spans {
             let content = match span.placeholder.as_deref() {
-                Some(Placeholder::Price { sku }) => format!("price of {sku}"),
+                Some(Placeholder::Price { sku, .. }) => format!("price of {sku}"),
                 Some(Placeholder::PageNumber { .. }) => "page number".into(),
                 Some(Placeholder::NoteMark(_)) => "mark of a note".into(),
                 None => format!("{:?}", &text.text[start..span.end]),

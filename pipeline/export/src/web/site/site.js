@@ -5,7 +5,8 @@
 /** @typedef {string | (string | Tagged)[]} Rich */
 /** @typedef {{0: string, 1: Rich, 2?: string | Record<string, string>}} Tagged A tag, its content, and the item that it links to or its attributes. */
 /** @typedef {[file: string | null, data: string | null, caption: Rich | null]} Picture */
-/** @typedef {[sku: string, size: string, prices: string[], notice: string | null]} Package */
+/** @typedef {string | {kind: "was" | "list", lead_in: string, compared: string, own: string}} PriceLine */
+/** @typedef {[sku: string, size: string, prices: PriceLine[], notice: string | null]} Package */
 /**
  * @typedef {object} Listing
  * @property {string} item
@@ -221,10 +222,18 @@ function fields(listing) {
   return listing.fields.map(([label, text]) => make("div.field", label && make("span.label", `${label} `), ...rich(text)));
 }
 
+/** @param {PriceLine} line */
+function priceLine(line) {
+  if (typeof line === "string") return make("div", line);
+  const compared = make(line.kind === "was" ? "del" : "span.list", line.compared);
+  const own = make(line.kind === "was" ? "span.sale" : "span.net", line.own);
+  return make("div", line.lead_in && `${line.lead_in} `, compared, " ", own);
+}
+
 /** @param {Listing} listing */
 function offers({ packages }) {
   const rows = packages?.map(([sku, size, prices, notice]) => {
-    const price = make("td.price", notice && make("i", notice), ...prices.map((line) => make("div", line)));
+    const price = make("td.price", notice && make("i", notice), ...prices.map(priceLine));
     return make("tr", make("th", make("bdi", sku)), make("td", ...rich(size)), price);
   });
   return rows && make("table", ...rows);

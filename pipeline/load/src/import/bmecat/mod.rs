@@ -202,7 +202,9 @@ impl Rules {
             default_language: default.or(languages.first()).cloned(),
             lacks_default: default.is_none(),
             languages,
-            chosen_lists: editions.flat_map(|edition| edition.price_lists).collect(),
+            chosen_lists: editions
+                .flat_map(|edition| Vec::from_iter(edition.named_lists().cloned()))
+                .collect(),
             publications: rootless.map(|(name, _)| name.clone()).collect(),
         }
     }

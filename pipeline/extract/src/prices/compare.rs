@@ -1,0 +1,65 @@
+//! The rules of an edition's `compare`: which list it may name, and which two prices may stand together.
+
+use galley_model::settings::{Comparison, Edition};
+use galley_model::title::Title;
+use galley_model::{Diagnostic, Price, PriceBasis, PriceList};
+
+use super::basis;
+use crate::plan::{Plan, suggest};
+
+/// The list into which a BMEcat import puts what the seller pays.
+const PURCHASE_PRICES: &str = "net_customer";
+
+/// Whether `other` may print beside `own`. Both are for the same least quantity.
+pub fn is_comparable(kind: Comparison, own: &Price, other: &Price) -> bool {
+    let [own_per, other_per] =
+        [own, other].map(|price| price.terms.as_ref().and_then(|terms| terms.per.as_ref()));
+    let has_like_basis = match (basis(own), basis(other)) {
+        // These print with a remark that says what they are.
+        (_, PriceBasis::Recommended) => true,
+        // Tax alone must not look like a reduction.
+        (PriceBasis::Net, PriceBasis::Gross) => kind == Comparison::Column,
+        (own, other) => own == other,
+    };
+    own_per == other_per && has_like_basis && (kind == Comparison::Column || other.amount > own.amount)
+}
+
+/// Checks the price lists that an edition names, of which the store has `known`. A misspelt one would print the prices
+/// of the unnamed list, or no second price.
+pub fn check_lists(plan: &Plan, edition: &Edition, known: &[PriceList]) -> Vec<Diagnostic> {
+    let name = edition.name.as_str();
+    let unknown = |list: &PriceList, among: &mut dyn Iterator<Item = &PriceList>, otherwise| {
+        let remedy = suggest(list.as_str(), among.map(PriceList::as_str), otherwise);
+        Diagnostic::error("unknown-price-list", format!("no price is in a list `{list}`"), remedy)
+    };
+    let mut problems =
+        Vec::from_iter(edition.price_lists.iter().filter(|list| !known.contains(list)).map(|list| {
+            let problem = unknown(list, &mut known.iter(), "remove it, or load that list's prices");
+            plan.locate(problem, &["editions", name, "price_lists", list.as_str()])
+        }));
+    let Some(compare) = &edition.compare else { return problems };
+    let problem = match &compare.list {
+        Some(list) if !known.contains(list) => unknown(
+            list,
+            &mut known.iter().filter(|list| !looks_private(list)),
+            "load that list's prices, or leave out `list` to compare with the prices that are in no list",
+        ),
+        list if list.as_ref() == edition.price_lists.first() => Diagnostic::error(
+            "compare-with-itself",
+            format!("the edition `{name}` would compare each price with itself"),
+            "put the list of reduced or net prices first in `price_lists`, and the other list in `compare`",
+        ),
+        Some(list) if looks_private(list) && !compare.print => Diagnostic::error(
+            "private-price-list",
+            format!("the list `{list}` looks private, and `compare` would print its prices"),
+            "compare with another list; if readers may see this one, add `print = true` to `compare`",
+        ),
+        _ => return problems,
+    };
+    problems.push(plan.locate(problem, &["editions", name, "compare", "list"]));
+    problems
+}
+
+fn looks_private(list: &PriceList) -> bool {
+    list.as_str().starts_with(PURCHASE_PRICES) || Title::new(list.as_str()).is_private()
+}

@@ -1,0 +1,47 @@
+//! Finds out whether several SKUs can share one printed price.
+
+use std::collections::BTreeMap;
+
+use galley_model::{Text, lock};
+use serde::{Deserialize, Serialize};
+
+use super::Prices;
+
+/// Each group of SKUs that has been asked about, with the position of the one whose price stands for all.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct CommonPrices(BTreeMap<Vec<Text>, Option<usize>>);
+
+impl CommonPrices {
+    pub fn hold_for(&self, prices: &Prices) -> bool {
+        self.0.iter().all(|(skus, position)| prices.find_common(skus) == *position)
+    }
+}
+
+impl Prices {
+    /// The first of `skus` whose price can print for all of them, in every edition.
+    ///
+    /// In each edition, those that are not restricted have the same lines, with the same compared prices. The answer
+    /// is itself restricted only in an edition that restricts them all.
+    pub fn common<'s>(&self, skus: &[&'s str]) -> Option<&'s str> {
+        let group = Vec::from_iter(skus.iter().copied().map(Text::from));
+        let position = self.find_common(&group);
+        lock(&self.common).0.insert(group, position);
+        position.map(|position| skus[position])
+    }
+
+    fn find_common(&self, skus: &[Text]) -> Option<usize> {
+        let mut can_stand = vec![true; skus.len()];
+        for list in self.lists.iter().flatten() {
+            let texts = skus.iter().map(|sku| self.text_of(sku, list)).collect::<Option<Vec<_>>>()?;
+            let Some(sold) = texts.iter().find(|text| !text.is_restricted()) else { continue };
+            for (text, can_stand) in texts.iter().zip(&mut can_stand) {
+                if text.is_restricted() {
+                    *can_stand = false;
+                } else if text != sold {
+                    return None;
+                }
+            }
+        }
+        can_stand.iter().position(|can_stand| *can_stand)
+    }
+}

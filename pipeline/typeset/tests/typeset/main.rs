@@ -4,10 +4,12 @@
 
 mod book;
 mod compared_prices;
+mod designs;
 mod direction;
 mod errors;
 mod glyphs;
 mod graphics;
+mod grids;
 mod images;
 mod indexes;
 mod pages;
@@ -16,7 +18,10 @@ mod preview;
 mod price_styles;
 mod prices;
 mod random;
+mod random_designs;
 mod reader;
+mod shapes;
 mod snapshots;
 mod tables;
 mod text;
+mod themes;

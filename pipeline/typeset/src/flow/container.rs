@@ -103,6 +103,10 @@ impl Flow {
             decorate(&mut self.slabs[start..], container, extents.border);
         }
         keep_together(&mut self.slabs[start..], container, page_height / 3);
+        if container.role == BlockRole::Note {
+            // A note stays under the last row of its table.
+            self.slabs[start].keep = self.slabs[start].keep.max(Keep::Together);
+        }
         if container.role == BlockRole::CrossReference && container.style.grid.is_some() {
             self.slabs[start..].iter_mut().for_each(|slab| slab.follows_grid = true);
         }

@@ -2,7 +2,7 @@
 //!
 //! To add a property, give it a line in `properties!` here, with a reader from `value.rs`. In `style/mod.rs`, give it
 //! a field of `Style` if children inherit it, or else of `OwnProperties`, and an arm in `Style::apply`. Use it in the
-//! step that it concerns, which for a box is `flow/decoration.rs`, and describe it in docs/reference/style.md.
+//! step that it concerns, which for a box is `flow/decoration.rs`, and describe it in docs/guide/page-style.md.
 
 use std::sync::Arc;
 

@@ -121,7 +121,7 @@ fn a_wide_figure_that_does_not_fit_floats_and_leaves_no_gap() {
     let printed = styled(WIDE, &content, style).print();
     assert_eq!(Shapes::of(&printed.pages[1].frame).pictures[0].top, 4000);
     assert!(lowest(&printed) > 320.0 && printed.one("b0").page == 1);
-    assert!(printed.one("(continued)").middle > 220.0);
+    assert!(printed.all("(continued)").iter().any(|it| it.page == 2 && it.left < 270.0 && it.middle > 220.0));
     let pinned = styled(WIDE, &content, &style.replace("columns = 1", "columns = 1, float = false")).print();
     assert!(lowest(&pinned) < 220.0 && pinned.one("b0").page == 2);
 }
@@ -157,5 +157,5 @@ fn a_tables_notes_stand_under_it() {
     let rows = row(&["x<Note>Dry</Note>", "y<Note>Cold</Note>"]) + &row(&["z<Note>Dry</Note>", ""]);
     let printed = styled(WIDE, &(substance("A", &table(2, &rows)) + &substance("B", "")), "").print();
     assert_eq!([printed.all("a)").len(), printed.all("b)").len()], [3, 2]);
-    assert!(printed.one("z").middle < printed.one("Dry").middle && printed.one("Cold").middle < 140.0);
+    assert!(printed.one("z").middle < printed.one("Dry").middle && printed.one("Cold").middle < 140.0, "{:?}", printed.lines());
 }

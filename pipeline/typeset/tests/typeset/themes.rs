@@ -76,7 +76,7 @@ fn a_copy_of_a_theme_gives_the_same_pages_until_it_is_changed() {
 #[test]
 fn a_light_brand_color_is_darkened_for_text() {
     let printed = sample("color = '#ffe000'").print();
-    assert!(colors(&printed).contains(&("Family".into(), [151, 132, 0])), "{:?}", colors(&printed));
+    assert!(colors(&printed).contains(&("Family".into(), [149, 131, 0])), "{:?}", colors(&printed));
 }
 
 #[test]

@@ -19,8 +19,8 @@ use crate::text::{Fit, baseline};
 
 /// Outside tables, a price box is at least this many ems wide, so that the sizes line up down the whole column.
 const MIN_PRICE_EMS: Cp = 6;
-/// Outside tables, list prices and net prices get at least this many ems each, so that they line up down the page.
-const MIN_COLUMN_EMS: Cp = 4;
+/// Outside tables, net prices get at least this many ems, so that the list prices line up down the whole column.
+const MIN_NET_EMS: Cp = 5;
 
 /// The geometry that all the packages of a run have in common.
 struct PackageLine {
@@ -65,8 +65,7 @@ impl PackageLine {
             Self { whole, extent: whole, align, price_is_left, sku_is_above, price_width, arrangement };
         if align == Align::Center {
             line.center(all);
-        } else if price_is_left && (align == Align::Start || (all.leader.is_none() && !all.in_table)) {
-            // Prices at the end of a table's rows or of leaders stay flush right, so that their digits line up.
+        } else if price_is_left && (align == Align::Start || !all.lines_up_digits()) {
             line.arrangement.align = PriceAlign::Left;
         }
         line
@@ -76,11 +75,11 @@ impl PackageLine {
     fn arrange(all: &Packages, align: Align, width: Cp) -> PriceArrangement {
         let mut arrangement = all.best_arrangement();
         arrangement.was_is_above |= all.price_widths.with_was > width;
-        let (columns, least) = (arrangement.columns, MIN_COLUMN_EMS * all.price_size);
-        let widened = columns.union(PriceColumns { list: least, gap: 0, net: least });
+        let columns = arrangement.columns;
+        let widened = PriceColumns { net: columns.net.max(MIN_NET_EMS * all.price_size), ..columns };
         if columns.is_empty() || columns.width() > width {
             arrangement.columns = PriceColumns::default();
-        } else if !all.in_table && align != Align::Center && widened.width() <= width / 2 {
+        } else if !all.in_table && align != Align::Center && widened.width() <= width * 2 / 3 {
             arrangement.columns = widened;
         }
         arrangement

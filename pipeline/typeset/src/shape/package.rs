@@ -174,6 +174,12 @@ impl Packages {
         PriceArrangement { was_is_above, columns, ..PriceArrangement::default() }
     }
 
+    /// Whether prices at the left end of their lines are set flush right all the same, as in a table of figures. Former
+    /// prices would stand at the right of the others there, and push them out of line.
+    pub fn lines_up_digits(&self) -> bool {
+        (self.in_table || self.leader.is_some()) && self.price_widths.with_was == 0
+    }
+
     /// The space between the parts of a package.
     pub fn gap(&self) -> Cp {
         self.style.ems(if self.in_table { 55 } else { 100 })
@@ -196,7 +202,12 @@ impl Packages {
         let min_width = |package: &Package| {
             let sku =
                 package.sku.min_width(if narrowing.stacks_packages { Fit::Words } else { Fit::OneLine }, 0);
-            let rest = self.with_gap(self.min_size_width(&package.size, narrowing.fit)) + price;
+            let size = self.min_size_width(&package.size, narrowing.fit);
+            // A table keeps its size and both prices on one line. Elsewhere each can have a line of its own.
+            let rest = match narrowing.stacks_packages && !self.in_table {
+                true => size.max(self.price_widths.stacked),
+                false => self.with_gap(size) + price,
+            };
             if is_stacked { sku.max(rest) } else { self.with_gap(sku) + rest }
         };
         self.rows.iter().map(min_width).max().unwrap_or(0)

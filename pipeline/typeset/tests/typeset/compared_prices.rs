@@ -2,7 +2,7 @@
 
 use galley_typeset::frame::{FrameItem, Shape};
 
-use crate::book::{Book, WIDE, package, price, row, substance, table};
+use crate::book::{Book, WIDE, listing, package, price, row, substance, table};
 use crate::reader::{Printed, Word};
 
 fn was(former: &str, own: &str) -> String {
@@ -127,6 +127,33 @@ fn packages_outside_tables_get_heads_where_no_foot_line_explains_them() {
     book.style("");
     book.front = Some(book.write("front.xml", format!("<Front><Intro>{}</Intro></Front>", package("A", ""))));
     assert_eq!(book.print().all("List").len(), 1);
+}
+
+#[test]
+fn reduced_prices_line_up_with_the_others_in_a_right_to_left_book() {
+    let mut book = Book::new(WIDE, "");
+    book.catalog("he", &(package("A", "") + &package("B", "")));
+    book.set_prices(0, &(price("A", &was("$32", "$24")) + &price("B", "$99")));
+    let printed = book.print();
+    assert_near(printed.one("$24").left, printed.one("$99").left);
+    assert!(printed.one("$24").right < printed.one("$32").left);
+}
+
+#[test]
+fn a_tile_sets_two_prices_above_one_another_and_does_not_grow_for_them() {
+    let tiles =
+        ["A", "B", "C", "D"].map(|sku| listing("ProductListing", &format!("N{sku}"), &package(sku, "")));
+    let mut book = Book::new(WIDE, &listing("Section", "S", &tiles.concat()));
+    book.style("[element]\nSection = { grid = { columns = 4 } }\nPrice = { size = '20pt' }");
+    let others = ["B", "C", "D"].map(|sku| price(sku, &format!("$1{sku}"))).concat();
+    set_columns(&mut book, &(price("A", &list("$3,200.00", "$2,400.00")) + &others));
+    book.set_prices(1, &(price("A", &was("$3,200.00", "$2,400.00")) + &others));
+    for printed in book.typeset().editions {
+        let (compared, own) = (printed.one("$3,200.00"), printed.one("$2,400.00"));
+        assert_near(printed.one("NA").middle, printed.one("ND").middle);
+        assert_near(compared.right, own.right);
+        assert!(compared.middle + 15.0 < own.middle && own.height > 27.0);
+    }
 }
 
 #[test]

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use unicode_bidi::{BidiClass, Direction, Level, ParagraphBidiInfo, bidi_class, get_base_direction};
 
+use crate::resolve::GRAPHIC;
+
 /// The invisible characters that isolate left-to-right text.
 const ISOLATE: [char; 2] = ['\u{2066}', '\u{2069}'];
 /// The invisible characters that join left-to-right text to any beside it.
@@ -20,8 +22,9 @@ const CLOSING_BRACKETS: [char; 3] = [')', ']', '}'];
 /// when all of the text runs from the left.
 ///
 /// Text without a right-to-left letter is left alone even in such a catalog, or `25 g` would come out as `g 25`.
+/// Its symbols and barcodes do follow one another from the right.
 pub fn bidi_levels(text: &str, catalog_is_rtl: bool) -> (Vec<Level>, bool) {
-    if text.is_ascii() || !text.chars().any(may_be_rtl) {
+    if text.is_ascii() || !text.chars().any(|c| may_be_rtl(c) || (catalog_is_rtl && c == GRAPHIC)) {
         return (Vec::new(), catalog_is_rtl);
     }
     let is_rtl = catalog_is_rtl || get_base_direction(text) == Direction::Rtl;

@@ -85,7 +85,12 @@ impl Paragraph {
         while position > 0 {
             let (Breakpoint { at, ending, .. }, (from, hyphens)) = (&points[position], route.from);
             let glyphs = self.trimmed(self.line_start(points[from].at)..*at);
-            lines.push(Line { glyphs, hyphen: *ending == Ending::Hyphen, is_full: *ending != Ending::Last });
+            lines.push(Line {
+                glyphs,
+                room: widths.of(route.lines - 1),
+                hyphen: *ending == Ending::Hyphen,
+                is_full: *ending != Ending::Last,
+            });
             (position, route) = (from, points[from].routes[hyphens]?);
         }
         lines.reverse();

@@ -19,6 +19,8 @@ pub struct Line {
     pub(super) hyphen: bool,
     /// Whether it was broken for want of room, and so may be justified.
     pub(super) is_full: bool,
+    /// The width that it was made for.
+    pub(super) room: Cp,
 }
 
 /// How far text may be broken up to make it narrow.
@@ -89,7 +91,12 @@ impl Paragraph {
         if self.glyphs.is_empty() {
             return lines;
         } else if self.width <= first && !self.text.contains('\n') {
-            lines.push(Line { glyphs: self.trimmed(0..self.glyphs.len()), hyphen: false, is_full: false });
+            lines.push(Line {
+                glyphs: self.trimmed(0..self.glyphs.len()),
+                hyphen: false,
+                is_full: false,
+                room: first,
+            });
             return lines;
         }
         let [narrow, rest] = [narrow, width].map(|width| width - self.hanging_indent(width));
@@ -110,7 +117,7 @@ impl Paragraph {
                     (end, hyphen, true)
                 }
             };
-            lines.push(Line { glyphs: self.trimmed(first..end), hyphen, is_full });
+            lines.push(Line { glyphs: self.trimmed(first..end), hyphen, is_full, room });
             start = end;
         }
         lines
@@ -139,7 +146,20 @@ impl Paragraph {
             let drawn = span.drawing.as_ref().map(|drawing| (drawing.ascent, drawing.descent));
             drawn.into_iter().chain(span.badge.as_ref().map(|badge| badge.extent()))
         });
-        boxes.fold(plain, |most, own| (most.0.max(own.0), most.1.max(own.1)))
+        let (ascent, descent) = boxes.fold(plain, |most, own| (most.0.max(own.0), most.1.max(own.1)));
+        let overhang = if line.is_full && self.starts_with_hanging_graphic(line) { self.leading } else { 0 };
+        (ascent, plain.1.max(descent - overhang))
+    }
+
+    /// Whether it is the first line, and its only graphic stands in the hanging indent, as in the key to symbols. That
+    /// graphic may reach down beside the second line, which is always in the same column.
+    fn starts_with_hanging_graphic(&self, line: &Line) -> bool {
+        let first = &self.glyphs[0];
+        line.glyphs.start == 0
+            && matches!(self.align, Align::Start | Align::Justify)
+            && self.span(first).drawing.is_some()
+            && self.drawings().count() == 1
+            && first.width <= self.hanging.min(line.room / 2)
     }
 
     /// The indent of the lines after the first.

@@ -103,10 +103,9 @@ fn a_symbol_that_is_wider_than_its_line_is_made_smaller() {
 }
 
 #[test]
-#[ignore = "needs Noto's core fonts"]
-fn symbols_run_from_the_right_with_their_text() {
-    let book = book(WIDE, "", NO_KEY).with_system_fonts();
-    book.catalog("he", &field(&format!("{FLAME} {LEAF} סכנה")));
+fn symbols_run_from_the_right_in_such_a_book() {
+    let book = book(WIDE, "", NO_KEY);
+    book.catalog("he", &field(&format!("{FLAME} {LEAF} H225")));
     let printed = book.print();
     let [(_, leaf), (_, flame)] = pictures(&printed)[..] else { panic!() };
     assert_eq!((flame.right(), flame.width), (51000, 3000));
@@ -128,6 +127,15 @@ fn the_key_has_each_symbol_once_and_no_page_of_its_own() {
         let titles = Vec::from_iter(headings.map(|heading| heading.title.as_str()));
         assert_eq!(titles, ["Liquids", "Zeichenerklärung", "Namensregister"][..=page]);
     }
+}
+
+#[test]
+fn a_long_meaning_has_even_lines_beside_its_symbol() {
+    let symbol = FLAME.replace("Flammable", "Aaaaaaaaa1111 Bbbbbbbbb2222 Ccccccccc3333");
+    let printed = book(SMALL, &field(&symbol), "").print();
+    let [a, b, c] = ["Aaaaaaaaa1111", "Bbbbbbbbb2222", "Ccccccccc3333"].map(|word| printed.one(word));
+    assert!((b.middle - a.middle - 10.0).abs() < 0.01 && (c.middle - b.middle - 10.0).abs() < 0.01);
+    assert!((a.left - b.left).abs() < 0.05 && f64::from(pictures(&printed)[1].1.right()) < 100.0 * b.left);
 }
 
 #[test]

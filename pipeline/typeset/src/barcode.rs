@@ -7,6 +7,7 @@ use std::ops::Range;
 use barcoders::sym::ean8::EAN8;
 use barcoders::sym::ean13::EAN13;
 use code128::Code128;
+use galley_model::Symbology::{self, Ean8, Ean13, Qr, UpcA};
 use galley_model::Text;
 use qrcodegen::{QrCode, QrCodeEcc, QrSegment};
 
@@ -78,12 +79,13 @@ const UPC_A: Retail =
 impl Barcode {
     /// Encodes `value` as the `type` that the catalog names. It is `None` if that type cannot hold the value.
     pub fn new(kind: &str, value: &str) -> Option<Self> {
-        match (kind, value.len()) {
-            ("ean13", 13) => Some(EAN_13.arrange(&EAN13::new(value).ok()?.encode(), value)),
-            ("upca", 12) => Some(UPC_A.arrange(&EAN13::new(format!("0{value}")).ok()?.encode(), value)),
-            ("ean8", 8) => Some(EAN_8.arrange(&EAN8::new(value).ok()?.encode(), value)),
-            ("code128", 1..=MAX_CODE128_LENGTH) => Self::code128(value),
-            ("qr", 1..) => Self::qr(value),
+        let all = [Ean13, Ean8, UpcA, Symbology::Code128, Qr];
+        match (all.into_iter().find(|it| it.as_str() == kind)?, value.len()) {
+            (Ean13, 13) => Some(EAN_13.arrange(&EAN13::new(value).ok()?.encode(), value)),
+            (UpcA, 12) => Some(UPC_A.arrange(&EAN13::new(format!("0{value}")).ok()?.encode(), value)),
+            (Ean8, 8) => Some(EAN_8.arrange(&EAN8::new(value).ok()?.encode(), value)),
+            (Symbology::Code128, 1..=MAX_CODE128_LENGTH) => Self::code128(value),
+            (Qr, 1..) => Self::qr(value),
             _ => None,
         }
     }

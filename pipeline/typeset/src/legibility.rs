@@ -7,7 +7,7 @@ use crate::barcode::share_of_least_size;
 use crate::engine::Engine;
 use crate::flow::Flow;
 use crate::font::require_glyphs;
-use crate::frame::{FrameItem, Marker, Path, Shape, Tag};
+use crate::frame::{Frame, FrameItem, Marker, Path, Shape, Tag};
 
 /// Most chunks have no barcode and lack no glyph, and those are not looked at.
 pub fn check(chunk: &Element, flow: &Flow, file: &str, engine: &mut Engine) {
@@ -49,7 +49,12 @@ fn check_glyphs(
 /// It goes by the frames, and so finds a code however that came to be shrunk.
 fn check_barcodes(flow: &Flow, file: &str, engine: &mut Engine) {
     let mut listed = None;
-    let mut frames = Vec::new();
+    // The paginator draws the notes, which get the width of a column at the least.
+    let (mut notes, width) = (Frame::default(), engine.template.column_width(engine.template.columns));
+    for (_, note) in flow.notes.iter().filter(|(_, note)| note.has_barcode()) {
+        note.lines(width).iter().for_each(|line| note.draw(line, 0, width, &mut engine.shaper, &mut notes));
+    }
+    let mut frames = vec![&notes];
     flow.slabs.iter().for_each(|slab| slab.visit_frames(&mut |frame| frames.push(frame)));
     for frame in frames {
         frame.walk(&mut |_, drawn| match drawn {

@@ -19,7 +19,12 @@ const CODES: [(&str, &str); 8] = [
 
 fn scan(project: &Project, pdf: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    succeed(Command::new("pdftoppm").args(["-r", "300", "-gray"]).arg(project.path(pdf)).arg(folder.path().join("p")));
+    succeed(
+        Command::new("pdftoppm")
+            .args(["-r", "300", "-gray"])
+            .arg(project.path(pdf))
+            .arg(folder.path().join("p")),
+    );
     let pages = folder.path().read_dir().unwrap().map(|page| page.unwrap().path());
     let mut zbar = Command::new("zbarimg");
     let output = zbar.args(["--quiet", "--nodbus", "-Supca.enable"]).args(pages).output().unwrap();
@@ -39,7 +44,10 @@ fn zbar_reads_every_code_on_a_dark_ground() {
     project.write("data/facts.csv", facts);
     project.write("transforms.toml", "bars.text = '{code|barcode}'\nsquare.text = 'Scan {address|qr}'\n");
     project.replace("galley.toml", "root = \"list\"", "root = \"list\"\nfields = [\"bars\", \"square\"]");
-    project.write("styles/page.toml", "element.Field = { background = 'accent', color = 'white', size = '70%' }");
+    project.write(
+        "styles/page.toml",
+        "element.Field = { background = 'accent', color = 'white', size = '70%' }",
+    );
     approve(&project);
     project.run("press");
 

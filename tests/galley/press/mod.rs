@@ -1,6 +1,7 @@
 //! `galley press`, on a small price list in two editions.
 
 mod approval;
+mod barcodes;
 mod content;
 mod designs;
 mod plates;

@@ -8,6 +8,7 @@ use crate::flow::{Extent, Flow, Slab, flow, flow_whole, stack_height};
 use crate::frame::{Folio, Frame};
 use crate::geometry::Cp;
 use crate::layout::{ChunkContext, Layout, set_chunk};
+use crate::legibility;
 use crate::paginate::{Page, Paginator};
 use crate::prices::PriceList;
 use crate::resolve::{NameLines, RichText, resolve};
@@ -53,6 +54,7 @@ impl Cover {
         let room = engine.template.text_height() - taken.unwrap_or(0);
         let tree = resolve(&self.0, context.file, context.anchors, engine);
         let mut flow = flow_to_fit(shape(tree, context.reservations, engine), room, engine);
+        legibility::check(&self.0, &flow, context.file, engine);
         if let Some(height) = taken {
             // An empty slab keeps the rest of the cover out of the band.
             flow.slabs.insert(0, Slab { height, columns: 1, page: style.page, ..Slab::default() });

@@ -179,7 +179,12 @@ impl Flow {
 
         let leading = size.leading.max(sku.leading).max(all.price_leading);
         (sku.leading, size.leading) = (leading, leading);
-        let (y, first) = (baseline(leading), self.slabs.len());
+        // A tall symbol in the size lowers the baseline, and the SKU and the price with it.
+        let y = match size_is_above {
+            true => baseline(leading),
+            false => size.first_baseline(label_width - all.with_gap(sku_width)),
+        };
+        let first = self.slabs.len();
         let frame = &mut self.pending.frame;
         if sku_width > 0 {
             sku.draw_at(line.left_edge(0, sku_width), y, frame);
@@ -207,7 +212,7 @@ impl Flow {
             let more: Vec<_> = self.slabs.drain(first + 1..).collect();
             let slab = &mut self.slabs[first];
             more.into_iter().for_each(|line| slab.join(line));
-            slab.height = slab.height.max(leading + room.below);
+            slab.height = slab.height.max(y - baseline(leading) + leading + room.below);
             price
                 .iter()
                 .for_each(|price| slab.frame.push(line.price_x(), y, price.item(line.arrangement, None)));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{PriceBox, PriceLook, PriceText};
 use crate::engine::Engine;
+use crate::font::require_glyphs;
 
 /// Every price list has the heads of its columns as the price of this SKU, which no XML file can hold. They are
 /// therefore measured, lined up and stamped as prices are. An edition without columns has no text for it.
@@ -51,6 +52,7 @@ impl MeasuredFile {
             })
         };
         let mut prices = vec![(COLUMN_HEADS.into(), position_of(PriceText::column_heads(&header)))];
+        let mut checked = 0;
         for price in file {
             let price = price?;
             if price.breaks.len() + 1 >= u16::MAX.into() && price.printed_lines().count() >= u16::MAX.into() {
@@ -62,7 +64,14 @@ impl MeasuredFile {
                 FileKind::Prices => PriceText::of_price(&price, &header),
                 FileKind::Tabs => PriceText::of_tab(&price),
             };
-            prices.push((price.sku.as_str().into(), position_of(text)));
+            let position = position_of(text);
+            // A text that has come before has been checked.
+            if position > checked && matches!(kind, FileKind::Prices) {
+                require_glyphs(&price.text(), &format!("the price of {}", price.sku), engine)
+                    .map_err(|problem| problem.at(Place::file(&name)))?;
+                checked = position;
+            }
+            prices.push((price.sku.as_str().into(), position));
         }
         let list = PriceList { file: name, header, texts, positions: Vec::new() };
         let boxes = list.measure(&PriceLook::usual(&mut engine.cascade), engine);

@@ -215,6 +215,19 @@ fn a_code_that_cannot_have_its_size_stops_the_build() {
 }
 
 #[test]
+fn so_does_one_in_a_note() {
+    let note = field(&format!("a<Note><Barcode type='code128' value='{}'/></Note>", "Ab".repeat(20)));
+    assert_eq!(error_codes(&book(WIDE, &note, "")), ["proof-barcode-size"]);
+}
+
+#[test]
+fn a_narrow_tile_grows_for_its_code() {
+    let tile = listing("Section", "Tiles", &listing("ProductListing", "Tight", &field(EAN)));
+    let printed = book(WIDE, &tile, "element.Section.grid = { columns = 6 }").print();
+    assert_eq!(module(&codes(&printed)[0]), 75);
+}
+
+#[test]
 fn a_table_of_codes_goes_across_the_page_and_does_not_shrink() {
     let printed = book(WIDE, &substance("Wide", &table(3, &row(&[EAN, EAN, "123456789012"]))), "").print();
     assert_eq!(Vec::from_iter(codes(&printed).iter().map(|it| module(it))), [75, 75]);

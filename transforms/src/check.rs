@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use galley_model::settings::Languages;
 use galley_model::{Diagnostic, FactInfo, FactType, Language, PartName};
 
+use crate::filter::Filter;
 use crate::source::{Report, Span};
 use crate::syntax::{ByLanguage, Operand, Piece, Placeholder, Reference, Template, Transform};
 use crate::{TransformId, Transforms};
@@ -14,6 +15,7 @@ struct Mention<'a> {
     kind: &'a FactType,
     part: Option<&'a str>,
     span: &'a Span,
+    is_barcode: bool,
 }
 
 pub(crate) fn facts(transforms: &Transforms, known: &[FactInfo], report: &mut Report) {
@@ -24,7 +26,7 @@ pub(crate) fn facts(transforms: &Transforms, known: &[FactInfo], report: &mut Re
     for transform in &transforms.transforms {
         // The same mistake in each of five languages is reported once.
         let mut reported = BTreeSet::new();
-        for Mention { kind, part, span } in mentions(transform) {
+        for Mention { kind, part, span, is_barcode } in mentions(transform) {
             match (parts.get(kind.as_str()), part) {
                 (None, _) if reported.insert((kind, None)) => {
                     let remedy = match transforms.get(kind.as_str()) {
@@ -32,8 +34,14 @@ pub(crate) fn facts(transforms: &Transforms, known: &[FactInfo], report: &mut Re
                             format!("write `@{kind}` for the transform of that name")
                         }
                         _ => {
-                            let otherwise =
-                                "add it to the data, or remove it here; text to compare goes in quotes";
+                            let otherwise = match is_barcode {
+                                true => {
+                                    "if it is a column of packages, list it in the publication's `package_barcodes`"
+                                }
+                                false => {
+                                    "add it to the data, or remove it here; text to compare goes in quotes"
+                                }
+                            };
                             report.suggest(kind.as_str(), parts.keys().copied(), otherwise)
                         }
                     };
@@ -58,17 +66,21 @@ fn mentions(transform: &Transform) -> Vec<Mention<'_>> {
     fn of(placeholder: &Placeholder, needs_value: bool) -> Option<Mention<'_>> {
         let Reference::Fact(fact) = &placeholder.reference else { return None };
         let part = (needs_value || fact.part.is_some()).then(|| fact.part());
-        Some(Mention { kind: &fact.kind, part, span: &placeholder.span })
+        let is_barcode = placeholder.filters.iter().any(|filter| matches!(filter, Filter::Barcode(_)));
+        Some(Mention { kind: &fact.kind, part, span: &placeholder.span, is_barcode })
     }
-    let mut all: Vec<_> =
-        transform.each.iter().map(|(kind, span)| Mention { kind, part: None, span }).collect();
+    let mut all: Vec<_> = transform
+        .each
+        .iter()
+        .map(|(kind, span)| Mention { kind, part: None, span, is_barcode: false })
+        .collect();
     for template in transform.templates() {
         template.placeholders(&mut |placeholder| all.extend(of(placeholder, true)));
     }
     for condition in transform.conditions() {
         condition.operands(&mut |operand, is_compared| match operand {
             Operand::Value(value) => all.extend(of(value, is_compared || !value.filters.is_empty())),
-            Operand::Count(kind, span) => all.push(Mention { kind, part: None, span }),
+            Operand::Count(kind, span) => all.push(Mention { kind, part: None, span, is_barcode: false }),
             Operand::Number(_) | Operand::Text(_) => {}
         });
     }

@@ -229,7 +229,7 @@ fn not_a_date(text: &str) -> Diagnostic {
 
 fn ambiguous_date(text: &str, one: Date, other: Date) -> Diagnostic {
     Diagnostic::error(
-        "ambiguous-date",
+        "transform-ambiguous-date",
         format!("{} may be {one} or {other}", quoted(text)),
         "type it like that, or set `dates` to `day-first`, `month-first` or `year-first` under [data] in galley.toml",
     )

@@ -6,3 +6,4 @@ mod plain;
 mod properties;
 mod reach;
 mod support;
+mod symbols;

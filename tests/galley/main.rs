@@ -33,7 +33,6 @@ mod schedules;
 mod seeds;
 #[cfg(unix)]
 mod services;
-mod sorting;
 mod support;
 mod tutorial;
 mod web_export;

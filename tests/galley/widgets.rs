@@ -45,7 +45,8 @@ fn random_project(rng: &mut Rng) -> (Project, Expected) {
     let (mut items, mut packages) =
         (String::from("id,kind,parent,table,name,a,b,c,note\n"), String::from("sku,item,size\n"));
     for table in (0..TABLES).map(|number| format!("t{number}")) {
-        let columns = COLUMNS.map(|column| format!("{{ transform = '{column}' }}")).join(", ");
+        let columns =
+            COLUMNS.map(|column| format!("{{ transform = '{column}'{} }}", random_look(rng))).join(", ");
         writeln!(
             settings,
             "tables.{table} = {{ columns = [{columns}], widgets = [{}] }}",
@@ -80,9 +81,14 @@ fn random_project(rng: &mut Rng) -> (Project, Expected) {
     (project, expected)
 }
 
+fn random_look(rng: &mut Rng) -> &'static str {
+    rng.choice(["", ", group = 'G'", ", group = 'G', width = '10%'", ", group = 'H', align = 'right'"])
+        .unwrap()
+}
+
 fn random_widgets(rng: &mut Rng) -> String {
     let mut widgets: Vec<_> = (0..rng.u8(..6))
-        .map(|_| match (rng.u8(..7), rng.choice(COLUMNS).unwrap()) {
+        .map(|_| match (rng.u8(..8), rng.choice(COLUMNS).unwrap()) {
             (0, _) => "'drop-empty-columns'".to_owned(),
             (1, _) => "'merge-equal-cells'".to_owned(),
             (2, _) => "'lift-constant-columns'".to_owned(),
@@ -91,11 +97,14 @@ fn random_widgets(rng: &mut Rng) -> String {
                 format!("{{ widget = 'sort-rows', column = '{column}', descending = {} }}", rng.bool())
             }
             (5, column) => format!("{{ widget = 'group-rows', column = '{column}' }}"),
+            (6, _) => "'transpose'".to_owned(),
             _ => format!("{{ widget = 'fold', times = {}, min_rows = 2 }}", rng.u8(2..4)),
         })
         .collect();
     if rng.bool() {
-        let pivot = format!("{{ widget = 'pivot', column = '{}' }}", rng.choice(["a", "b", "size"]).unwrap());
+        let [widget, column] =
+            [&["pivot", "matrix"][..], &["a", "b", "size"]].map(|it| rng.choice(it).unwrap());
+        let pivot = format!("{{ widget = '{widget}', column = '{column}' }}");
         widgets.insert(rng.usize(..=widgets.len()), pivot);
     }
     widgets.join(", ")

@@ -9,6 +9,7 @@ use galley_model::{Diagnostic, Text};
 use rustc_hash::FxHashMap;
 
 use super::events::{Event, Events};
+use super::role::EARLIER_ROWS;
 use super::{Element, Node};
 
 /// Once a chunk has this many elements, it ends at the next listing of a section.
@@ -131,10 +132,18 @@ fn resume(element: &Element) -> Element {
         "Image" => Some(Element::new("Image")),
         _ => None,
     });
+    let mut attributes = element.attributes.clone();
+    if element.name == "tbody" {
+        let rows = element.children_named("row");
+        let position =
+            rows.fold(element.rows_in_earlier_chunks(), |previous, row| row.position_after(previous));
+        attributes.retain(|(name, _)| name != EARLIER_ROWS);
+        attributes.push((EARLIER_ROWS.into(), position.to_string().into()));
+    }
     Element {
         name: element.name.clone(),
         written: element.written.clone(),
-        attributes: element.attributes.clone(),
+        attributes,
         children: needed.map(Node::Element).collect(),
         has_text: false,
         required: None,

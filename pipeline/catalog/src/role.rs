@@ -2,6 +2,9 @@
 
 use crate::Element;
 
+/// The attribute that holds [`Element::rows_in_earlier_chunks`]. It is no XML name, so no file can have it.
+pub(crate) const EARLIER_ROWS: &str = "earlier rows";
+
 /// The kinds of element that divide a catalog or its front matter. All others are the content of one of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -54,5 +57,16 @@ impl Element {
     /// Whether this is a table row that spans the columns and heads the rows beneath it.
     pub fn is_subhead(&self) -> bool {
         self.attribute("role") == Some("subhead")
+    }
+
+    /// The position of this table row among the rows under the same subhead, where that of the row before is
+    /// `previous`. The first row is at 1, and a note row shares the position of its product.
+    pub fn position_after(&self, previous: usize) -> usize {
+        if self.is_subhead() { 0 } else { previous + usize::from(self.attribute("of").is_none()) }
+    }
+
+    /// For a `tbody` that started in an earlier chunk, the position of the last row there.
+    pub fn rows_in_earlier_chunks(&self) -> usize {
+        self.attribute(EARLIER_ROWS).and_then(|count| count.parse().ok()).unwrap_or(0)
     }
 }

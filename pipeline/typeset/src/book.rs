@@ -62,10 +62,9 @@ impl Book<'_> {
         let (file, mut report) = (display_path(catalog, project), Report::default());
         let mut chunks = Chunks::new(Events::open(catalog, project)?, &self.engines.env.rules.aliases);
         while let Some(chunk) = chunks.batch(1)?.pop() {
-            visit(
-                report
-                    .absorb(self.engines.with(|engine| resolve(&chunk, &file, &Anchors::default(), engine))),
-            );
+            visit(report.absorb(
+                self.engines.with(|engine| resolve(&chunk, &file, &Anchors::default(), &self.prices, engine)),
+            ));
         }
         report.stop_on_error()?;
         Ok(report.into_diagnostics())

@@ -150,7 +150,7 @@ pub fn lay_out(
 
 /// Runs the steps that take a chunk from elements to slabs.
 pub fn set_chunk(chunk: &Element, context: ChunkContext, engine: &mut Engine) -> Flow {
-    let tree = resolve(chunk, context.file, context.anchors, engine);
+    let tree = resolve(chunk, context.file, context.anchors, context.reservations.prices, engine);
     let blocks = shape(tree, context.reservations, engine);
     let flow = flow(blocks, engine);
     legibility::check(chunk, &flow, context.file, engine);

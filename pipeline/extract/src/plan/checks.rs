@@ -139,12 +139,12 @@ impl<'a> Plan<'a> {
 
 /// Checks that the widgets name columns that exist, and that at most one is a pivot.
 pub fn check_widgets(kind: &TableType, widgets: &[Widget], content: &Content) -> Result<(), Diagnostic> {
-    let is_pivot = |widget: &&Widget| matches!(widget, Widget::Pivot { .. });
+    let is_pivot = |widget: &&Widget| matches!(widget, Widget::Pivot { .. } | Widget::Matrix { .. });
     if widgets.iter().filter(is_pivot).count() > 1 {
         return Err(Diagnostic::error(
             "invalid-widget",
             "a table can be pivoted only once",
-            "keep one `pivot`",
+            "keep one `pivot` or `matrix`",
         ));
     }
     let known = || kind.columns.iter().map(|column| column.transform.as_str());

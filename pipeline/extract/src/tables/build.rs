@@ -1,7 +1,7 @@
 //! Makes a line of each product, and a subhead of each listing between the product and the table's owner.
 
 use galley_locale::Word;
-use galley_model::settings::{self, TableType};
+use galley_model::settings::{self, ColumnLook, TableType};
 use galley_model::{Kind, Package, RichText, TableName};
 
 use super::{Cell, Column, Line, LineGroup, Role, Subhead, Table};
@@ -12,6 +12,7 @@ use crate::plan::field_list::FieldIndex;
 struct Builder<'a> {
     extraction: &'a Extraction<'a>,
     fields: &'a [FieldIndex],
+    has_picture_column: bool,
     groups: Vec<LineGroup<'a>>,
 }
 
@@ -19,35 +20,68 @@ pub(super) fn table<'a>(
     extraction: &'a Extraction,
     name: &TableName,
     kind: &TableType,
-    owner: Option<&Listing>,
+    owner: Option<&'a Listing>,
     rows: &'a [Listing],
 ) -> Table<'a> {
     let (field_list, locale) = (&extraction.plan.field_list, extraction.locale);
-    let mut builder =
-        Builder { extraction, fields: field_list.columns(name), groups: vec![LineGroup::default()] };
+    let mut builder = Builder {
+        extraction,
+        fields: field_list.columns(name),
+        has_picture_column: kind.picture.is_some(),
+        groups: vec![LineGroup::default()],
+    };
     builder.add_rows(owner, rows);
 
-    let word = |word| RichText::from(locale.phrases.word(word));
-    let mut columns =
-        vec![Column::new(Role::Number, word(Word::ProductNumber)), Column::new(Role::Name, word(Word::Name))];
-    for (column, field) in kind.columns.iter().zip(builder.fields) {
-        let title = column_title(extraction, column, *field);
-        columns.push(Column::new(Role::Content(column.transform.clone()), title.into()));
+    let word = |word| locale.phrases.word(word);
+    let mut columns = vec![
+        column(extraction, Role::Picture, RichText::default(), &kind.picture.clone().unwrap_or_default()),
+        column(extraction, Role::Number, word(Word::ProductNumber).into(), &kind.number),
+        column(extraction, Role::Name, word(Word::Name).into(), &kind.name),
+    ];
+    for (own, field) in kind.columns.iter().zip(builder.fields) {
+        let title = locale.rich_label(own.transform.as_str(), &field_list.field(*field).label);
+        columns.push(column(extraction, Role::Content(own.transform.clone()), title, &own.look()));
     }
-    let mut table = Table { lifted: Vec::new(), columns, groups: builder.groups, copies: 1 };
+    let mut table = Table {
+        owner,
+        lifted: Vec::new(),
+        columns,
+        groups: builder.groups,
+        copies: 1,
+        is_page_wide: kind.page_wide,
+        is_transposed: false,
+        matrix: None,
+    };
     let has_size = |package: &&Package| package.size.is_some() || package.unit.is_some();
     let has_sizes = table.cells(table.columns.len()).any(|cell| cell.packages.iter().any(has_size));
-    let [size, price] = [Word::Size, Word::Price].map(|word| locale.phrases.word(word));
+    let [size, price] = [Word::Size, Word::Price].map(word);
     let title = if has_sizes { &format!("{size} / {price}") } else { price };
-    table.columns.push(Column::new(Role::Packages, title.into()));
-    for column in [table.columns.len() - 1, 1] {
-        if table.cells(column).all(Cell::is_empty) {
+    table.columns.push(column(extraction, Role::Packages, title.into(), &kind.price));
+    for role in [Role::Packages, Role::Name, Role::Picture] {
+        if let Some(column) = table.position(&role).filter(|it| table.cells(*it).all(Cell::is_empty)) {
             table.remove_column(column);
         }
     }
     table
 }
 
+/// Makes a column, which has `default_title` unless its settings give another.
+fn column(extraction: &Extraction, role: Role, default_title: RichText, look: &ColumnLook) -> Column {
+    let phrase = |key: &Option<String>| {
+        key.as_deref().map(|key| RichText::from_phrase(extraction.locale.typed_phrase(key).unwrap_or(key)))
+    };
+    let title = phrase(&look.title).unwrap_or(default_title);
+    let mut column = Column {
+        width: look.width,
+        align: look.align,
+        class: look.class.clone(),
+        ..Column::new(role, title)
+    };
+    column.title.group = phrase(&look.group).unwrap_or_default();
+    column
+}
+
+/// A column's title as plain text, for the exports.
 pub fn column_title<'a>(
     extraction: &'a Extraction,
     column: &'a settings::Column,
@@ -112,8 +146,15 @@ impl<'a> Builder<'a> {
         let name = product.fact("name");
         let notes = Vec::from_iter(product.inherited_fields().chain(note_fields(self.fields, product)));
 
-        let mut cells = Vec::with_capacity(self.fields.len() + 3);
-        cells.push(Cell { text: product.item.id.as_str().into(), product: Some(product), ..Cell::default() });
+        let mut cells = Vec::with_capacity(self.fields.len() + 4);
+        let pictures = printed::images(product).next().map(|_| product);
+        cells.push(Cell { pictures: pictures.filter(|_| self.has_picture_column), ..Cell::default() });
+        cells.push(Cell {
+            text: product.item.id.as_str().into(),
+            product: Some(product),
+            pictures: pictures.filter(|_| !self.has_picture_column),
+            ..Cell::default()
+        });
         let unprinted = name.filter(|name| !in_cells().flatten().any(|cell| cell.prints(name)));
         cells.push(Cell { name: unprinted.map(|_| product), ..Cell::default() });
         cells.extend(in_cells().map(|field| Cell {

@@ -8,11 +8,15 @@
 
 mod build;
 mod headers;
+mod matrix;
 mod order;
 mod pivot;
+mod skus;
+mod titles;
 mod widgets;
 mod write;
 
+use galley_model::settings::{ColumnAlign, ColumnClass, ColumnWidth};
 use galley_model::{FieldName, Inline, Package, RichText, Tag};
 
 use crate::extraction::Extraction;
@@ -20,7 +24,6 @@ use crate::listing::markup::Markup;
 use crate::listing::{Field, Listing};
 
 pub use build::{column_title, note_fields};
-pub use order::leading_number;
 
 /// Writes the table of these rows, which are children of `owner`.
 pub fn write(out: &mut impl Markup, extraction: &Extraction, owner: Option<&Listing>, rows: &[Listing]) {
@@ -29,29 +32,43 @@ pub fn write(out: &mut impl Markup, extraction: &Extraction, owner: Option<&List
     let mut table = build::table(extraction, &usage.name, kind, owner, rows);
     headers::move_to_titles(&mut table, kind.strict_headers);
     usage.widgets.iter().for_each(|widget| widgets::apply(extraction, &mut table, kind, widget));
+    // Both of these fill the width in their own way.
+    if table.is_transposed || table.matrix.is_some() {
+        table.copies = 1;
+    }
     write::table(out, extraction, &table);
 }
 
 /// A table as plain lines and cells, which is the form that widgets work on.
 struct Table<'a> {
+    /// The listing whose table it is.
+    owner: Option<&'a Listing<'a>>,
     /// The constant columns that have become lines of text above the table.
     lifted: Vec<RichText>,
     columns: Vec<Column>,
     groups: Vec<LineGroup<'a>>,
     /// How many copies of the columns stand side by side. It is 1 unless the table is folded.
     copies: usize,
+    is_page_wide: bool,
+    /// Whether the products print as columns. The typesetter turns the table, since only it knows how many fit.
+    is_transposed: bool,
+    /// How the SKUs print, if the table is a matrix.
+    matrix: Option<skus::SkuPattern>,
 }
 
 struct Column {
     role: Role,
     title: Title,
-    aligns_decimals: bool,
+    width: Option<ColumnWidth>,
+    align: Option<ColumnAlign>,
+    class: Option<ColumnClass>,
     merges_equal_cells: bool,
 }
 
 /// What a column holds.
 #[derive(PartialEq, Eq)]
 enum Role {
+    Picture,
     Number,
     Name,
     Content(FieldName),
@@ -61,6 +78,8 @@ enum Role {
 
 #[derive(Default)]
 struct Title {
+    /// The head that the column shares with its neighbors.
+    group: RichText,
     text: RichText,
     /// The lines that came from the cells' HDR1, HDR2 and HDR3 parts.
     lines: Vec<RichText>,
@@ -97,6 +116,8 @@ struct Cell<'a> {
     product: Option<&'a Listing<'a>>,
     /// The product whose name the cell prints.
     name: Option<&'a Listing<'a>>,
+    /// The product whose pictures the cell prints.
+    pictures: Option<&'a Listing<'a>>,
     packages: Vec<&'a Package>,
     /// Whether the packages print without their sizes, because the column's title gives the size.
     omits_sizes: bool,
@@ -107,7 +128,9 @@ impl Column {
         Self {
             role,
             title: Title { text: title, ..Title::default() },
-            aligns_decimals: false,
+            width: None,
+            align: None,
+            class: None,
             merges_equal_cells: false,
         }
     }
@@ -122,8 +145,14 @@ impl Title {
         self.joined(&Inline::Tagged(Tag::LineBreak, RichText::default()))
     }
 
+    /// The title with its group's head, for a place where it stands alone.
     fn on_one_line(&self) -> RichText {
-        self.joined(&Inline::Text(" ".into()))
+        let (mut text, own) = (self.group.clone(), self.joined(&Inline::Text(" ".into())));
+        if !text.is_empty() && !own.is_empty() {
+            text.push_str(" ");
+        }
+        text.append(own);
+        text
     }
 
     fn joined(&self, separator: &Inline) -> RichText {
@@ -145,7 +174,9 @@ impl Title {
 
 impl Cell<'_> {
     fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.product.is_none() && self.name.is_none() && self.packages.is_empty()
+        self.text.is_empty()
+            && self.product.or(self.name).or(self.pictures).is_none()
+            && self.packages.is_empty()
     }
 }
 

@@ -1,16 +1,16 @@
 //! The order of a column's values, for sorting rows and for pivots.
 
-use galley_locale::SortKey;
-use galley_model::Decimal;
+use compact_str::format_compact;
+use galley_locale::{Quantity, SortKey};
 
 use super::Cell;
 use crate::extraction::Extraction;
 
-/// The key by which a cell is sorted. Values in a fact type's `order` come first, then numbers, then other text.
+/// The key by which a cell is sorted. Values in a fact type's `order` come first, then quantities, then other text.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum CellSortKey {
     Listed(usize),
-    Number(Decimal, SortKey),
+    Quantity(Quantity, SortKey),
     Text(SortKey),
     Empty,
 }
@@ -21,32 +21,24 @@ impl CellSortKey {
     pub fn of_cell(extraction: &Extraction, cell: &Cell) -> Self {
         let behind =
             cell.source.and_then(|(listing, field)| listing.facts.iter().find(|fact| field.prints(fact)));
-        let stored = behind.and_then(|fact| Some((fact.kind.as_str(), fact.content().next()?.1.as_str())));
-        let (kind, value) = stored.unwrap_or_default();
-        Self::of(extraction, kind, value, &cell.text.plain())
+        let stored = behind.and_then(|fact| {
+            let first = fact.content().find(|(part, _)| *part != *"unit")?;
+            Some((fact.kind.as_str(), first.1.as_str(), fact.part("unit")))
+        });
+        let (kind, value, unit) = stored.unwrap_or_default();
+        Self::of(extraction, kind, value, unit, &cell.text.plain())
     }
 
-    pub fn of(extraction: &Extraction, kind: &str, value: &str, printed: &str) -> Self {
+    pub fn of(extraction: &Extraction, kind: &str, value: &str, unit: Option<&str>, printed: &str) -> Self {
         let listed =
             extraction.plan.settings.fact(kind).order.iter().position(|it| it == value || it == printed);
         let key = || extraction.locale.collation.key(printed);
-        match (listed, leading_number(value)) {
+        let quantity = unit.map_or_else(|| value.into(), |unit| format_compact!("{value} {unit}"));
+        match (listed, Quantity::read(&quantity)) {
             _ if printed.is_empty() => Self::Empty,
             (Some(position), _) => Self::Listed(position),
-            (_, Some(number)) => Self::Number(number, key()),
+            (_, Some(quantity)) => Self::Quantity(quantity, key()),
             _ => Self::Text(key()),
         }
     }
-}
-
-/// The number in `9.5 mm`, `≥99` or `−20`.
-pub fn leading_number(value: &str) -> Option<Decimal> {
-    let value =
-        value.trim_start_matches(['<', '>', '≤', '≥', '~', '≈', '±', '+', '=', ' ']).replace('−', "-");
-    let sign = usize::from(value.starts_with('-'));
-    let length = value[sign..].find(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
-    let number = value[..length.map_or(value.len(), |length| sign + length)].trim_end_matches(['.', ',']);
-    // A comma before three digits groups them; any other is a decimal comma.
-    let is_grouped = number.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
-    Decimal::from_str_exact(&number.replace(',', if is_grouped { "" } else { "." })).ok()
 }

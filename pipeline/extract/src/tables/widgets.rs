@@ -6,11 +6,11 @@
 //! tests/galley/widgets.rs.
 
 use galley_model::RichText;
-use galley_model::settings::{TableType, Widget};
+use galley_model::settings::{ColumnAlign, TableType, Widget};
 use indexmap::IndexMap;
 
 use super::order::CellSortKey;
-use super::{Cell, Line, LineGroup, Role, Subhead, Table, pivot};
+use super::{Cell, Line, LineGroup, Role, Subhead, Table, matrix, pivot};
 use crate::extraction::Extraction;
 
 /// The most copies that stand side by side, however often a table is folded. No page has room for more.
@@ -37,7 +37,11 @@ pub(super) fn apply(extraction: &Extraction, table: &mut Table, kind: &TableType
         Widget::GroupRows { .. } => one.iter().for_each(|column| group_rows(extraction, table, *column)),
         Widget::AlignDecimals { .. } => {
             for column in chosen {
-                table.columns[column].aligns_decimals |= !named.is_empty() || holds_numbers(table, column);
+                if !named.is_empty()
+                    || (table.columns[column].align.is_none() && holds_numbers(table, column))
+                {
+                    table.columns[column].align = Some(ColumnAlign::Decimal);
+                }
             }
         }
         Widget::Fold { times, min_rows } => {
@@ -46,11 +50,9 @@ pub(super) fn apply(extraction: &Extraction, table: &mut Table, kind: &TableType
                 table.copies = (table.copies * usize::from(*times)).min(MAX_COPIES).min(lines).max(1);
             }
         }
-        Widget::Pivot { column } => match one {
-            Some(position) => pivot::on_content(extraction, table, position),
-            None if kind.columns.iter().any(|it| it.transform == *column) => {}
-            None => pivot::on_packages(extraction, table, column.as_str()),
-        },
+        Widget::Pivot { column } => drop(pivot::apply(extraction, table, kind, column)),
+        Widget::Matrix { column } => matrix::apply(extraction, table, kind, column),
+        Widget::Transpose {} => table.is_transposed = true,
     }
 }
 

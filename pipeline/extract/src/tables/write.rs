@@ -3,7 +3,7 @@
 use compact_str::{ToCompactString, format_compact};
 use galley_model::{Inline, Package, RichText, Tag, Text};
 
-use super::{Cell, Line, LineGroup, Role, Subhead, Table};
+use super::{Line, LineGroup, Role, Subhead, Table, titles};
 use crate::extraction::Extraction;
 use crate::listing::Listing;
 use crate::listing::markup::{self, Markup};
@@ -15,29 +15,51 @@ struct Writer<'w, M> {
     table: &'w Table<'w>,
     /// Whether each row is one product, as it is unless the table is folded or pivoted.
     rows_are_products: bool,
+    number_column: Option<usize>,
     last_column: Text,
 }
 
 pub(super) fn table(out: &mut impl Markup, extraction: &Extraction, table: &Table) {
     let width = table.columns.len() * table.copies;
-    let rows_are_products = table.copies == 1 && table.position(&Role::Number).is_some();
-    let mut writer =
-        Writer { out, extraction, table, rows_are_products, last_column: column_name(width - 1) };
+    let number_column = table.position(&Role::Number);
+    let rows_are_products = table.copies == 1 && number_column.is_some();
+    let mut writer = Writer {
+        out,
+        extraction,
+        table,
+        rows_are_products,
+        number_column,
+        last_column: column_name(width - 1),
+    };
     writer.out.start("table");
+    writer.table_attributes();
     writer.lifted();
     writer.out.open("tgroup", &[("cols", &width.to_compact_string())]);
-    writer.colspecs(width);
-    writer.titles(width);
+    titles::write(writer.out, extraction, table);
     writer.out.start("tbody");
     table.groups.iter().for_each(|group| writer.group(group));
     (0..3).for_each(|_| writer.out.end());
 }
 
-fn column_name(column: usize) -> Text {
+pub(super) fn column_name(column: usize) -> Text {
     format_compact!("c{}", column + 1)
 }
 
 impl<M: Markup> Writer<'_, M> {
+    fn table_attributes(&mut self) {
+        if let Some(pattern) = &self.table.matrix {
+            self.out.attribute("role", "matrix");
+            self.out.attribute("stem", &pattern.stem);
+            self.out.attribute("skus", if pattern.follows_heads { "implied" } else { "ends" });
+        }
+        if self.table.is_page_wide {
+            self.out.attribute("pgwide", "1");
+        }
+        if self.table.is_transposed {
+            self.out.attribute("layout", "transposed");
+        }
+    }
+
     fn lifted(&mut self) {
         let Some((first, rest)) = self.table.lifted.split_first() else { return };
         let mut text = first.clone();
@@ -46,31 +68,6 @@ impl<M: Markup> Writer<'_, M> {
             text.append(line.clone());
         }
         self.element("title", &text);
-    }
-
-    fn colspecs(&mut self, width: usize) {
-        for (position, column) in self.table.columns.iter().cycle().take(width).enumerate() {
-            self.out.open("colspec", &[("colname", &column_name(position))]);
-            match column.role {
-                Role::Number => self.out.attribute("role", "number"),
-                Role::Packages => self.out.attribute("align", "right"),
-                _ if column.aligns_decimals => {
-                    self.out.attribute("align", "char");
-                    self.out.attribute("char", &self.extraction.locale.decimal_separator.to_compact_string());
-                }
-                _ => {}
-            }
-            self.out.end();
-        }
-    }
-
-    fn titles(&mut self, width: usize) {
-        self.out.start("thead");
-        self.out.start("row");
-        for column in self.table.columns.iter().cycle().take(width) {
-            self.element("entry", &column.title.on_several_lines());
-        }
-        (0..2).for_each(|_| self.out.end());
     }
 
     /// Writes one group of lines. A folded group reads down its first copy, then down the next.
@@ -112,7 +109,7 @@ impl<M: Markup> Writer<'_, M> {
                 if more_rows > 0 {
                     self.out.attribute("morerows", &more_rows.to_compact_string());
                 }
-                line(row, copy).into_iter().for_each(|line| self.cell(line, &line.cells[column]));
+                line(row, copy).into_iter().for_each(|line| self.cell(line, column));
                 self.out.end();
             }
             self.out.end();
@@ -120,15 +117,24 @@ impl<M: Markup> Writer<'_, M> {
         }
     }
 
-    fn cell(&mut self, line: &Line, cell: &Cell) {
-        if let Some(product) = cell.product.filter(|_| !self.rows_are_products) {
+    /// The product whose identity and keys the entry in `column` has. They go in the first of the product's entries.
+    fn product_at<'l>(&self, line: &'l Line, column: usize) -> Option<&'l Listing<'l>> {
+        match self.number_column {
+            Some(number) => line.cells[number].product.filter(|_| column == 0),
+            None => line.cells[column].product,
+        }
+    }
+
+    fn cell(&mut self, line: &Line, column: usize) {
+        let (cell, product) = (&line.cells[column], self.product_at(line, column));
+        if let Some(product) = product.filter(|_| !self.rows_are_products) {
             printed::write_identity(self.out, product);
         }
         markup::printed(self.out, self.extraction, &cell.text);
         if let Some(product) = cell.name {
             printed::write_name(self.out, &IN_TABLE, self.extraction, product);
         }
-        if let Some(product) = cell.product {
+        if let Some(product) = product {
             // Indexes and running heads look for the name within the element that has the id.
             let within = if self.rows_are_products { &line.cells[..] } else { std::slice::from_ref(cell) };
             if let Some(name) =
@@ -136,7 +142,10 @@ impl<M: Markup> Writer<'_, M> {
             {
                 self.out.empty("Key", &[("type", "name"), ("value", &name.plain())]);
             }
-            printed::write_keys_and_images(self.out, &IN_TABLE, self.extraction, product);
+            printed::write_keys(self.out, &IN_TABLE, self.extraction, product);
+        }
+        if let Some(product) = cell.pictures {
+            printed::write_images(self.out, &IN_TABLE, self.extraction, product);
         }
         cell.packages.iter().for_each(|package| self.package(package, cell.omits_sizes));
     }
@@ -156,7 +165,7 @@ impl<M: Markup> Writer<'_, M> {
         for (product, fields) in &line.notes {
             self.out.open("row", &[("of", product.item.id.as_str())]);
             self.open_full_width();
-            if !self.rows_are_products {
+            if !self.rows_are_products || self.table.is_transposed {
                 self.out.leaf("b", product.item.id.as_str());
             }
             fields.iter().for_each(|field| printed::write_field(self.out, &IN_TABLE, self.extraction, field));

@@ -52,7 +52,7 @@ impl Cover {
         let taken =
             band.as_ref().map(below_band).map(|height| height + engine.cascade.top("Title").own.space_after);
         let room = engine.template.text_height() - taken.unwrap_or(0);
-        let tree = resolve(&self.0, context.file, context.anchors, engine);
+        let tree = resolve(&self.0, context.file, context.anchors, context.reservations.prices, engine);
         let mut flow = flow_to_fit(shape(tree, context.reservations, engine), room, engine);
         legibility::check(&self.0, &flow, context.file, engine);
         if let Some(height) = taken {

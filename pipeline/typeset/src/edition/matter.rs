@@ -130,8 +130,17 @@ impl MatterSetter<'_, '_> {
         engine: &mut Engine,
     ) -> Vec<Page> {
         let parts = self.root.elements().filter(|part| wanted(&part.name));
-        let tree =
-            parts.flat_map(|part| resolve(part, self.context.file, self.context.anchors, engine)).collect();
+        let tree = parts
+            .flat_map(|part| {
+                resolve(
+                    part,
+                    self.context.file,
+                    self.context.anchors,
+                    self.context.reservations.prices,
+                    engine,
+                )
+            })
+            .collect();
         self.set_tree(tree, paginator, engine)
     }
 

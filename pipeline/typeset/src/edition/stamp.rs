@@ -58,6 +58,13 @@ impl Stamper<'_> {
                         &mut stamp.frame,
                     );
                 }
+                Deferred::Availability { ref sku, ref text, style } => {
+                    let price = self.list.and_then(|list| self.prices.text_of(sku, list));
+                    if !price.is_some_and(|price| price.is_restricted()) {
+                        let style = Arc::new(engine.cascade.root().with_text(style));
+                        Paragraph::label(text, &style, engine).draw_at(x, y, &mut stamp.frame);
+                    }
+                }
                 Deferred::Price { size, look, arrangement, ref sku, line } => {
                     match self.list.map(|list| self.prices.text_of(sku, list).zip(self.prices.look(look))) {
                         Some(Some((price, look))) => {

@@ -104,6 +104,8 @@ pub enum Deferred {
         /// A bracket that follows the number. With one, the number is set at the left of its room.
         closing: Option<char>,
     },
+    /// A text that starts at the item's point on the baseline, and is left out where the SKU is restricted.
+    Availability { sku: Text, text: Text, style: TextStyle },
     /// Room for a price, whose first baseline goes through the item's point.
     Price {
         size: Cp,

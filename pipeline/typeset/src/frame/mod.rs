@@ -219,6 +219,7 @@ impl Frame {
                 | FrameItem::Deferred(Deferred::PageNumber {
                     width, style: TextStyle { size, .. }, ..
                 }) => resize(&mut [width, size]),
+                FrameItem::Deferred(Deferred::Availability { style, .. }) => resize(&mut [&mut style.size]),
                 FrameItem::Tag(Tag::Marker(_)) => {}
             }
         }

@@ -29,6 +29,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
 use crate::frame::{Anchors, Destination, Marker};
+use crate::prices::Prices;
 pub use crate::style::VerticalAlign;
 use crate::style::{Display, Style};
 pub use graphic::{Graphic, Symbol};
@@ -37,7 +38,8 @@ pub use package::{StyledPackage, StyledPackages};
 pub use rich_text::{Badge, Placeholder, RichText, Span, Wrap};
 pub(crate) use rich_text::{GRAPHIC, NameLines, Sources, is_aside, is_markup};
 pub use table_tree::{
-    Border, CellAlign, CellFormat, ColumnFormat, Row, RowKind, StyledCell, StyledTable, TableFormat,
+    Border, CellAlign, CellFormat, CellKind, ColumnFormat, Row, RowKind, Rule, StyledCell, StyledTable,
+    TableFormat,
 };
 pub use tree::*;
 
@@ -51,6 +53,7 @@ pub(crate) fn resolve(
     chunk: &Element,
     file: &str,
     anchors: &Anchors,
+    prices: &Prices,
     engine: &mut Engine,
 ) -> Vec<StyledNode> {
     let root_style = engine.cascade.root();
@@ -60,6 +63,7 @@ pub(crate) fn resolve(
         engine,
         file,
         anchors,
+        prices,
         scope,
         row: None,
         source: chunk.number,
@@ -81,6 +85,8 @@ struct Resolver<'c, 'a> {
     engine: &'c mut Engine<'a>,
     file: &'c str,
     anchors: &'c Anchors,
+    /// The prices, by which a matrix knows which of its variants cost the same.
+    prices: &'c Prices,
     scope: Scope<'c>,
     /// The table row that is being resolved.
     row: Option<&'c Element>,
@@ -181,7 +187,7 @@ impl<'c> Resolver<'c, '_> {
             "XRef" => self.cross_reference(element, style),
             "Letter" => self.letter(element, style),
             "ul" | "ol" if !into.is_one_line => self.list(element, style),
-            "tgroup" => self.table(element, parent, style),
+            "tgroup" => return self.table(element, parent, style, into),
             _ if element.name == "Section" || element.listing().is_some() => self.listing(element, style),
             _ if into.is_one_line
                 || style.own.display.map_or(is_inline, |display| display == Display::RunIn) =>

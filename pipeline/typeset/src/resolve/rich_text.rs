@@ -70,6 +70,8 @@ pub enum Placeholder {
         /// The style of words that print in place of the price.
         disclaimer: Arc<Style>,
     },
+    /// A text that prints only in the editions that sell the SKU.
+    Availability { sku: Text, text: Text },
     /// The number of a page, with the bracket that closes after it, if any.
     PageNumber { to: Destination, closing: Option<char> },
     /// The mark of a note at the foot of the page, which the paginator numbers.

@@ -26,16 +26,25 @@ pub struct TableFormat {
     pub is_page_wide: bool,
     /// Whether it is part of a text, and lists no products.
     pub is_text: bool,
+    /// If its rows print as columns, the number of its first columns that then make the head.
+    pub head_columns: Option<usize>,
     /// The id of the item that it belongs to, for diagnostics.
     pub item: Option<Text>,
 }
 
-/// The edges of a table that have a rule.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Rule {
+    pub thickness: Cp,
+    pub color: Color,
+}
+
+/// The rules around a table and under its head.
+#[derive(Clone, Copy, Default)]
 pub struct Border {
-    pub top: bool,
-    pub bottom: bool,
-    pub sides: bool,
+    pub top: Option<Rule>,
+    pub bottom: Option<Rule>,
+    pub sides: Option<Rule>,
+    pub under_head: Option<Rule>,
 }
 
 /// What a `colspec` asks for.
@@ -45,6 +54,12 @@ pub struct ColumnFormat {
     pub fixed: Cp,
     /// The proportional part of `colwidth`, in thousandths of a share of the remaining width.
     pub shares: i32,
+    /// The percentage in `colwidth`, in thousandths of the table's width.
+    pub part: i32,
+    /// Whether it is one of the columns of a matrix that have the variants.
+    pub holds_variants: bool,
+    /// In a transposed table, the background of the row that it becomes.
+    pub background: Option<Color>,
     /// `charoff`: the percentage of the column that lies before the character that its cells line up on.
     pub point_at: Option<i32>,
 }
@@ -54,7 +69,8 @@ pub struct ColumnFormat {
 pub struct Row<C> {
     pub cells: Vec<C>,
     pub background: Option<Color>,
-    pub has_rule: bool,
+    /// The rule under the slots that no cell covers.
+    pub rule: Option<Rule>,
     pub kind: RowKind,
 }
 
@@ -82,10 +98,24 @@ pub struct CellFormat {
     pub padding: Cp,
     pub background: Option<Color>,
     pub vertical_align: VerticalAlign,
-    pub rule_below: bool,
-    pub rule_after: bool,
-    /// Whether it holds its product's number.
-    pub is_number: bool,
+    /// Where its packages stand if it is wider than they are.
+    pub packages_align: Align,
+    pub rule_below: Option<Rule>,
+    pub rule_after: Option<Rule>,
+    pub kind: CellKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CellKind {
+    Plain,
+    /// It holds its product's number.
+    Number,
+    /// It is the head of the columns whose own heads stand under it.
+    GroupHead,
+    /// It is a note on the row before. Its text starts after this many columns, which hold that row's number.
+    Note {
+        skipped_columns: usize,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -27,6 +27,7 @@ impl TreeShaper<'_, '_> {
         let style = span_style.text;
         match *placeholder {
             Placeholder::Price { ref sku, ref disclaimer } => self.inline_price(sku, span_style, disclaimer),
+            Placeholder::Availability { ref sku, ref text } => self.availability(sku, text, style),
             Placeholder::PageNumber { to, closing } => {
                 let digits = self.widest("0123456789", style) * self.reservations.digits as Cp;
                 let width = digits + closing.map_or(0, |bracket| self.widest(&bracket.to_string(), style));

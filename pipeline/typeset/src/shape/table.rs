@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use galley_model::Text;
+
 use super::{Block, TreeShaper};
+use crate::frame::{Deferred, FrameItem, TextStyle};
 use crate::geometry::Cp;
 use crate::resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
 use crate::style::{Align, Style};
+use crate::text::{Paragraph, Reserved};
 
 #[derive(Clone)]
 pub struct Table {
@@ -44,9 +48,17 @@ impl TreeShaper<'_, '_> {
         Table { style, format, columns, head, body }
     }
 
+    /// Makes room for the mark of a variant in a matrix. It is measured just as an edition will draw it.
+    pub(super) fn availability(&mut self, sku: &Text, text: &Text, style: TextStyle) -> Reserved {
+        let label_style = Arc::new(self.engine.cascade.root().with_text(style));
+        let width = Paragraph::label(text, &label_style, self.engine).width();
+        let value = Deferred::Availability { sku: sku.clone(), text: text.clone(), style };
+        Reserved { width, below: 0, item: FrameItem::Deferred(value) }
+    }
+
     fn row(&mut self, row: Row<StyledCell>, columns: &mut [Column]) -> Row<Cell> {
         let cells = row.cells.into_iter().map(|cell| self.cell(cell, columns)).collect();
-        Row { cells, background: row.background, has_rule: row.has_rule, kind: row.kind }
+        Row { cells, background: row.background, rule: row.rule, kind: row.kind }
     }
 
     fn cell(&mut self, cell: StyledCell, columns: &mut [Column]) -> Cell {

@@ -60,6 +60,7 @@ impl<'a> Cascade<'a> {
             capitals: false,
             letter_spacing: 0,
             rule_color: color("rule"),
+            table_rules: Default::default(),
             backdrop: Color::rgb([255; 3]),
             page: PageStyle::default(),
             grid: None,
@@ -134,8 +135,12 @@ impl<'a> Cascade<'a> {
         let class = match element.name.as_str() {
             "Field" | "Index" => element.attribute("name").or(element.written.as_deref()),
             "Section" => self.section_class(parent),
-            "table" => element.attribute("role"),
-            "row" => element.attribute("role").or_else(|| element.attribute("of").map(|_| "note")),
+            "table" => match (element.attribute("role"), element.attribute("layout")) {
+                (Some(role), Some(layout)) => {
+                    return self.of_class(parent, element, &format!("{role} {layout}"));
+                }
+                (role, layout) => role.or(layout),
+            },
             _ => None,
         };
         self.of_class(parent, element, class.unwrap_or_default())

@@ -50,12 +50,24 @@ pub struct Style {
     /// The space that is added after each letter.
     pub letter_spacing: Cp,
     pub rule_color: Color,
+    pub table_rules: TableRules,
     /// The color behind the text: the nearest background, or else the paper.
     pub backdrop: Color,
     pub page: PageStyle,
     /// The grid whose tiles the listings of a section are.
     pub grid: Option<Grid>,
     pub own: OwnProperties,
+}
+
+/// The thickness of each kind of rule in a table, where the style gives one. A rule of no thickness does not print.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TableRules {
+    pub rows: Option<Cp>,
+    pub columns: Option<Cp>,
+    pub head: Option<Cp>,
+    pub top: Option<Cp>,
+    pub bottom: Option<Cp>,
+    pub sides: Option<Cp>,
 }
 
 /// The kind of page that something is set on.
@@ -134,6 +146,12 @@ impl Style {
             Property::Align(align) => self.align = *align,
             Property::Hyphenate(hyphenate) => self.hyphenate = *hyphenate,
             Property::RuleColor(color) => self.rule_color = color.with(accent),
+            Property::RuleRows(size) => self.table_rules.rows = Some(length(size).min(em / 4)),
+            Property::RuleColumns(size) => self.table_rules.columns = Some(length(size).min(em / 4)),
+            Property::RuleHead(size) => self.table_rules.head = Some(length(size).min(em / 4)),
+            Property::RuleTop(size) => self.table_rules.top = Some(length(size).min(em / 4)),
+            Property::RuleBottom(size) => self.table_rules.bottom = Some(length(size).min(em / 4)),
+            Property::RuleSides(size) => self.table_rules.sides = Some(length(size).min(em / 4)),
             Property::Grid(grid) => self.grid = *grid,
             Property::Display(display) => own.display = Some(*display),
             Property::Separator(text) => own.separator = Some(text.clone()),

@@ -65,6 +65,12 @@ properties! {
     "rule_above" => RuleAbove(Size) by size;
     "rule_below" => RuleBelow(Size) by size;
     "rule_color" => RuleColor(ColorValue) by color;
+    "rule_rows" => RuleRows(Size) by size;
+    "rule_columns" => RuleColumns(Size) by size;
+    "rule_head" => RuleHead(Size) by size;
+    "rule_top" => RuleTop(Size) by size;
+    "rule_bottom" => RuleBottom(Size) by size;
+    "rule_sides" => RuleSides(Size) by size;
     "keep_together" => KeepTogether(bool) by flag;
     "keep_with_next" => KeepWithNext(bool) by flag;
     "new_page" => NewPage(NewPage) by new_page;

@@ -18,7 +18,7 @@ pub struct Step {
     pub name: Text,
     /// The name that it has in the file.
     pub written: Text,
-    /// A field's or an index's name, or a row's role.
+    /// A field's or an index's name, or a row's role. Several classes have spaces between them.
     pub class: Text,
     /// The conditions that it meets, in ascending order.
     pub met: SmallVec<[ConditionId; 4]>,
@@ -224,7 +224,7 @@ impl fmt::Display for Step {
         match (self.name.as_str(), self.class.as_str()) {
             ("", _) => f.write_str(&self.written),
             (name, "") => f.write_str(name),
-            (name, class) => write!(f, "{name}.{class}"),
+            (name, class) => write!(f, "{name}.{}", class.replace(' ', ".")),
         }
     }
 }
@@ -234,7 +234,7 @@ impl Test {
         (self.name.is_empty()
             || self.name == step.name
             || (self.name == step.written && (!is_built_in || step.name == AREA)))
-            && self.class.as_ref().is_none_or(|class| *class == step.class)
+            && self.class.as_ref().is_none_or(|class| step.class.split(' ').any(|own| own == *class))
             && self.conditions.iter().all(|(_, id)| step.met.contains(id))
     }
 }

@@ -157,5 +157,9 @@ fn a_tables_notes_stand_under_it() {
     let rows = row(&["x<Note>Dry</Note>", "y<Note>Cold</Note>"]) + &row(&["z<Note>Dry</Note>", ""]);
     let printed = styled(WIDE, &(substance("A", &table(2, &rows)) + &substance("B", "")), "").print();
     assert_eq!([printed.all("a)").len(), printed.all("b)").len()], [3, 2]);
-    assert!(printed.one("z").middle < printed.one("Dry").middle && printed.one("Cold").middle < 140.0, "{:?}", printed.lines());
+    assert!(
+        printed.one("z").middle < printed.one("Dry").middle && printed.one("Cold").middle < 140.0,
+        "{:?}",
+        printed.lines()
+    );
 }

@@ -133,8 +133,11 @@ fn text_runs_around_a_picture_line_by_line() {
 fn pictures_fit_fill_or_keep_a_common_scale() {
     let sizes = |style: &str| {
         let products = product("A", "") + &listing("ProductListing", "B", "<Image file='small.png'/>");
-        let book =
-            book("{ columns = 2, gap = 0 }", &format!("ProductListing.padding = 0\nImage = {{ ratio = '2:1', {style} }}"), &products);
+        let book = book(
+            "{ columns = 2, gap = 0 }",
+            &format!("ProductListing.padding = 0\nImage = {{ ratio = '2:1', {style} }}"),
+            &products,
+        );
         book.write("images/small.png", picture(200, 200, ImageFormat::Png));
         Vec::from_iter(
             Shapes::of(&book.print().pages[0].frame).pictures.iter().map(|it| (it.width, it.height)),

@@ -192,6 +192,7 @@ impl Description<'_> {
                         line.map(|line| format!(" line {line}")).unwrap_or_default()
                     )
                 }
+                FrameItem::Deferred(Deferred::Availability { sku, .. }) => format!("mark of {sku}"),
                 FrameItem::Deferred(Deferred::PageNumber { width, .. }) => {
                     format!("page number {}", points(*width))
                 }
@@ -265,6 +266,7 @@ impl Description<'_> {
         for span in &text.spans {
             let content = match span.placeholder.as_deref() {
                 Some(Placeholder::Price { sku, .. }) => format!("price of {sku}"),
+                Some(Placeholder::Availability { sku, .. }) => format!("mark of {sku}"),
                 Some(Placeholder::PageNumber { .. }) => "page number".into(),
                 Some(Placeholder::NoteMark(_)) => "mark of a note".into(),
                 None => format!("{:?}", &text.text[start..span.end]),

@@ -41,6 +41,8 @@ pub struct Table {
 /// A cell of the row at hand.
 struct Cell {
     column: usize,
+    /// The number of columns that it spans, in the row where it starts.
+    columns: usize,
     entry: Element,
     is_from_above: bool,
 }
@@ -78,12 +80,20 @@ impl Table {
             let (name, number) = (colspec.attribute("colname"), colspec.attribute("colnum"));
             if let Some(column) = self.grid.as_mut().and_then(|grid| grid.colspec(name, number).ok()) {
                 self.columns[column].holds_numbers = colspec.attribute("role") == Some("number");
-                self.columns[column].holds_packages = colspec.attribute("align") == Some("right");
+                self.columns[column].holds_packages = match colspec.attribute("role") {
+                    Some(role) => matches!(role, "packages" | "variants"),
+                    None => colspec.attribute("align") == Some("right"),
+                };
             }
         }
         for row in tgroup.children_named("thead").flat_map(Element::elements) {
-            for cell in self.cells(row.children.clone()) {
-                self.columns[cell.column].title = cell.entry.plain_text();
+            for cell in self.cells(row.children.clone()).into_iter().filter(|cell| !cell.is_from_above) {
+                // A head that spans several columns is a part of the title of each.
+                let text = cell.entry.plain_text();
+                for Column { title, .. } in &mut self.columns[cell.column..][..cell.columns] {
+                    title.push_str(if title.is_empty() || text.is_empty() { "" } else { ": " });
+                    title.push_str(&text);
+                }
             }
         }
         // The build has reported any fault of the grid.
@@ -96,7 +106,7 @@ impl Table {
         for (column, Column { above, .. }) in self.columns.iter_mut().enumerate() {
             if let Some((entry, rows)) = above.take() {
                 *above = (rows > 1).then(|| (entry.clone(), rows - 1));
-                cells.push(Cell { column, entry, is_from_above: true });
+                cells.push(Cell { column, columns: 1, entry, is_from_above: true });
             }
         }
         for entry in entries {
@@ -104,12 +114,13 @@ impl Table {
             let [colname, namest, nameend, morerows] = POSITION_ATTRIBUTES.map(|name| entry.attribute(name));
             let place =
                 self.grid.as_mut().map(|grid| grid.entry(Entry { colname, namest, nameend, morerows }));
-            let (column, rows) =
-                place.and_then(Result::ok).map_or((0, 1), |place| (place.column, place.rows));
+            let (column, columns, rows) = place
+                .and_then(Result::ok)
+                .map_or((0, 1, 1), |place| (place.column, place.columns, place.rows));
             if rows > 1 {
                 self.columns[column].above = Some((entry.clone(), rows - 1));
             }
-            cells.push(Cell { column, entry, is_from_above: false });
+            cells.push(Cell { column, columns, entry, is_from_above: false });
         }
         self.grid.iter_mut().for_each(Grid::end_row);
         cells.sort_by_key(|cell| cell.column);
@@ -205,7 +216,7 @@ impl Table {
         let mut listing = self.listing(&cell.entry, copy);
         for Cell { column, entry, .. } in shared {
             self.add_cell(
-                Cell { column: *column, entry: entry.clone(), is_from_above: true },
+                Cell { column: *column, columns: 1, entry: entry.clone(), is_from_above: true },
                 "",
                 &mut listing,
             );
@@ -220,7 +231,12 @@ impl Table {
     }
 
     /// Adds a cell's parts to a listing. The cell's own text is named `field`, or else by the title of its column.
-    fn add_cell(&self, Cell { column, mut entry, is_from_above }: Cell, field: &str, listing: &mut Listing) {
+    fn add_cell(
+        &self,
+        Cell { column, mut entry, is_from_above, .. }: Cell,
+        field: &str,
+        listing: &mut Listing,
+    ) {
         let (first, Column { title, holds_numbers, .. }) = (listing.parts.len(), &self.columns[column]);
         if !is_from_above {
             listing.info.last = listing.info.last.max(last_within(&entry));

@@ -2,9 +2,10 @@
 //!
 //! `widths` shares the width among the columns, and `rows` draws the rows into slabs. A table that is wider than its
 //! column even at its narrowest is drawn at that width and then shrunk. Each slab of the body knows the head, for
-//! the paginator to repeat.
+//! the paginator to repeat. `transposed` makes ordinary tables of one whose rows print as columns.
 
 mod rows;
+mod transposed;
 mod widths;
 
 use std::sync::Arc;
@@ -20,17 +21,26 @@ use rows::{RowSlab, TableGrid};
 
 impl Flow {
     pub(super) fn table(&mut self, table: Table, extent: Extent, engine: &mut Engine) {
-        let widths = table.widths(extent.width);
-        let natural = widths::total(&widths);
+        match table.format.head_columns {
+            Some(head_columns) => self.transposed(table, head_columns, extent, engine),
+            None => {
+                let widths = table.widths(extent.width);
+                self.table_at(table, &widths, extent, engine);
+            }
+        }
+    }
+
+    /// Flows a table whose columns have these widths.
+    fn table_at(&mut self, table: Table, widths: &[Cp], extent: Extent, engine: &mut Engine) {
+        let natural = widths::total(widths);
         let Table { style, format, columns, head, body } = table;
         if scale(natural, widths::MIN_SCALE + 1, 100) > extent.width {
             engine.report.problems.push(too_wide(columns.len(), format.item.as_deref()));
         }
-        let grid = TableGrid::new(&style, &columns, &widths, format.border, *engine.template);
-        let rule_under_head = head.last().is_some_and(|row| row.has_rule);
+        let grid = TableGrid::new(&style, &columns, widths, format.border, *engine.template);
         let mut head = grid.slabs(head, engine);
         let mut body = grid.slabs(body, engine);
-        grid.draw_border(&mut head, &mut body, rule_under_head);
+        grid.draw_border(&mut head, &mut body);
         let left = extent.left + engine.template.left_edge(0, natural.min(extent.width), extent.width);
         let fit = |frame: &mut Frame, height: &mut Cp| {
             if natural > extent.width {
@@ -81,8 +91,7 @@ fn too_wide(columns: usize, item: Option<&str>) -> Diagnostic {
         "a table of {columns} columns is too wide for the page, even at {} % of its size",
         widths::MIN_SCALE
     );
-    let remedy =
-        "give it fewer columns, or set `size = \"A4 landscape\"` or a smaller `font_size` under `[page]`";
+    let remedy = "give it fewer or narrower columns, or set `size = \"A4 landscape\"` or a smaller `font_size` under `[page]`";
     let mut error = Diagnostic::error("proof-table-squeezed", message, remedy);
     error.place.item = item.map(ItemId::from);
     error

@@ -14,18 +14,15 @@ use galley_catalog::Element;
 
 use crate::color::Color;
 use crate::engine::Engine;
+use crate::flow::narrowest::blocks_min_width;
 use crate::flow::{Extent, Keep, Repeat, Slab, flow_within, stack_height};
 use crate::frame::Frame;
 use crate::geometry::{Cp, scale};
-use crate::resolve::{Border, Row, RowKind, VerticalAlign};
-use crate::shape::{Cell, Column};
-use crate::style::Style;
+use crate::resolve::{Border, CellKind, Row, RowKind, Rule, VerticalAlign};
+use crate::shape::{Block, Cell, Column, Narrowing};
+use crate::style::{Align, Style};
 use crate::template::PageTemplate;
-
-/// The thickness of the rules between cells.
-const HAIRLINE: Cp = 25;
-/// The thickness of the rules around the table and under its head.
-const BORDER: Cp = 50;
+use crate::text::Fit;
 
 /// A slab of a table.
 #[derive(Default)]
@@ -41,7 +38,6 @@ pub struct TableGrid<'a> {
     /// Where each column starts, in reading order, and where the last one ends.
     edges: Vec<Cp>,
     border: Border,
-    color: Color,
     min_row_height: Cp,
     template: PageTemplate,
 }
@@ -49,8 +45,12 @@ pub struct TableGrid<'a> {
 /// A cell whose lines are being placed.
 struct OpenCell {
     cell: Cell,
+    /// The position of its first row.
+    start: usize,
     /// The position of the first row that it does not reach.
     end: usize,
+    /// The background of its first row.
+    background: Option<Color>,
     /// The lines that are not placed yet.
     lines: VecDeque<Slab>,
     /// Where its next line goes in the current slab.
@@ -105,7 +105,7 @@ impl<'a> TableGrid<'a> {
     ) -> Self {
         let mut edges = vec![0];
         widths.iter().for_each(|width| edges.push(edges[edges.len() - 1] + width));
-        Self { columns, edges, border, color: style.rule_color, min_row_height: style.leading, template }
+        Self { columns, edges, border, min_row_height: style.leading, template }
     }
 
     fn width(&self) -> Cp {
@@ -117,11 +117,29 @@ impl<'a> TableGrid<'a> {
         Extent { left: self.template.left_edge(self.edges[column], width, self.width()), width }
     }
 
+    /// Each run of columns that have the same value, with its extent.
+    fn runs<T: Copy + PartialEq>(&self, values: &[T]) -> impl Iterator<Item = (Extent, T)> {
+        let mut next = 0;
+        values.chunk_by(|a, b| a == b).map(move |run| {
+            next += run.len();
+            (self.extent(next - run.len(), run.len()), run[0])
+        })
+    }
+
     /// The extent of a cell's text: within its padding, and indented so that it lines up with the column's point.
     fn text_extent(&self, cell: &Cell) -> Extent {
-        let whole = self.extent(cell.format.place.column, cell.format.place.columns);
+        let galley_dtd::Cell { column, columns, .. } = cell.format.place;
+        let mut whole = self.extent(column, columns);
+        if let CellKind::Note { skipped_columns } = cell.format.kind {
+            let indent = (self.edges[column + skipped_columns] - self.edges[column]).min(whole.width / 2);
+            let width = whole.width - indent;
+            whole = Extent { left: whole.left + self.template.left_edge(indent, width, whole.width), width };
+        }
         let padding = cell.format.padding.min(whole.width / 4);
         let extent = Extent { left: whole.left + padding, width: whole.width - 2 * padding };
+        if let Some(narrower) = self.packages_extent(cell, extent) {
+            return narrower;
+        }
         let Column { before_point: before, after_point: after, format } =
             self.columns[cell.format.place.column];
         let Some(own) = cell.before_point.filter(|_| before + after <= extent.width) else { return extent };
@@ -132,19 +150,42 @@ impl<'a> TableGrid<'a> {
         Extent { left: extent.left + indent, width: extent.width - indent }
     }
 
+    /// Packages fill their extent from its end. This gives one that just holds them, if they are to stand elsewhere.
+    fn packages_extent(&self, cell: &Cell, extent: Extent) -> Option<Extent> {
+        let halves_before = match cell.format.packages_align {
+            Align::Start | Align::Left => 0,
+            Align::Center => 1,
+            _ => return None,
+        };
+        let line_width = cell.blocks.iter().find_map(|block| match block {
+            Block::Packages(packages) => Some(packages.line_width),
+            _ => None,
+        })?;
+        let one_line = Narrowing { fit: Fit::OneLine, stacks_packages: false };
+        let width = blocks_min_width(&cell.blocks, one_line, line_width).min(extent.width);
+        let start = (extent.width - width) * halves_before / 2;
+        Some(Extent { left: extent.left + self.template.left_edge(start, width, extent.width), width })
+    }
+
     /// Flows the cells that start in `row`. `rest` has the positions of this row and those after it.
     fn open_cells(&self, row: &mut Row<Cell>, rest: Range<usize>, engine: &mut Engine) -> Vec<OpenCell> {
+        let background = row.background;
         let fill = |mut cell: Cell| {
-            let lines = flow_within(std::mem::take(&mut cell.blocks), self.text_extent(&cell), engine);
+            let extent = self.text_extent(&cell);
+            let lines = flow_within(std::mem::take(&mut cell.blocks), extent, engine);
             let whole = (cell.format.place.rows > 1 && !lines.is_empty()).then(|| {
                 let mut whole = Slab { height: cell.format.padding / 2, ..Slab::default() };
                 lines.iter().for_each(|line| whole.join_copy(line));
                 Repeat { frame: whole.frame, height: stack_height(&lines) + cell.format.padding }
             });
+            // A note stands close under the row that it is about.
+            let is_note = matches!(cell.format.kind, CellKind::Note { .. });
             OpenCell {
+                start: rest.start,
                 end: rest.end.min(rest.start + cell.format.place.rows),
+                background,
                 lines: lines.into(),
-                y: cell.format.padding / 2,
+                y: if is_note { 0 } else { cell.format.padding / 2 },
                 whole,
                 cell,
             }
@@ -220,7 +261,7 @@ impl<'a> TableGrid<'a> {
                     .filter(ends_here)
                     .filter_map(OpenCell::next_bottom)
                     .fold(min_bottom, Cp::max);
-                self.extend(&mut cutter.current.slab, bottom, row, &mut cutter.active);
+                self.extend(&mut cutter.current.slab, bottom, row, at, &mut cutter.active);
                 cutter.cut();
                 cutter.carry_over(&numbers);
                 cutter.current.slab.keep = if min_bottom > 0 { Keep::Always } else { Keep::Close };
@@ -231,70 +272,89 @@ impl<'a> TableGrid<'a> {
             &mut cutter.current.slab,
             needed(&cutter.active).max(min_bottom),
             row,
+            at,
             &mut cutter.active,
         );
     }
 
-    /// Lengthens `slab` to `bottom` with a part of `row`.
-    fn extend(&self, slab: &mut Slab, bottom: Cp, row: &Row<Cell>, active: &mut [OpenCell]) {
+    /// Lengthens `slab` to `bottom` with a part of `row`, which is at the position `at`.
+    fn extend(&self, slab: &mut Slab, bottom: Cp, row: &Row<Cell>, at: usize, active: &mut [OpenCell]) {
         let (top, height, frame) = (slab.height, bottom - slab.height, &mut slab.frame);
         if let Some(color) = row.background {
-            frame.fill(0, top, self.width(), height, color);
+            // A stripe does not run through a cell that spans into it from a row of another color.
+            let mut is_filled = vec![true; self.columns.len()];
+            for OpenCell { cell, .. } in
+                active.iter().filter(|it| it.start < at && it.background != Some(color))
+            {
+                is_filled[cell.format.place.column..][..cell.format.place.columns].fill(false);
+            }
+            for (extent, _) in self.runs(&is_filled).filter(|(_, is_filled)| *is_filled) {
+                frame.fill(extent.left, top, extent.width, height, color);
+            }
         }
-        for OpenCell { cell, .. } in active.iter() {
-            if let Some(color) = cell.format.background {
+        for OpenCell { cell, background, .. } in active.iter() {
+            let kept = background.filter(|color| Some(*color) != row.background);
+            if let Some(color) = cell.format.background.or(kept) {
                 let extent = self.extent(cell.format.place.column, cell.format.place.columns);
                 frame.fill(extent.left, top, extent.width, height, color);
             }
         }
         for open in active {
             let end = open.cell.format.place.column + open.cell.format.place.columns;
-            if open.cell.format.rule_after && end < self.columns.len() {
-                let left = self.template.left_edge(self.edges[end] - HAIRLINE, HAIRLINE, self.width());
-                frame.fill(left, top, HAIRLINE, height, self.color);
+            if let Some(Rule { thickness, color }) =
+                open.cell.format.rule_after.filter(|_| end < self.columns.len())
+            {
+                let left = self.template.left_edge(self.edges[end] - thickness, thickness, self.width());
+                frame.fill(left, top, thickness, height, color);
             }
             open.place(bottom, frame);
         }
-        if self.border.sides {
-            [0, self.width() - BORDER]
-                .into_iter()
-                .for_each(|left| frame.fill(left, top, BORDER, height, self.color));
+        if let Some(Rule { thickness, color }) = self.border.sides {
+            for left in [0, self.width() - thickness] {
+                frame.fill(left, top, thickness, height, color);
+            }
         }
         slab.height = bottom;
     }
 
     /// Draws the rule under row `at`, except where a cell spans across it.
     fn rule_below(&self, slab: &mut Slab, row: &Row<Cell>, active: &[OpenCell], at: usize) {
-        let mut is_ruled = vec![row.has_rule; self.columns.len()];
-        for OpenCell { cell, end, .. } in active {
-            is_ruled[cell.format.place.column..][..cell.format.place.columns]
-                .fill(cell.format.rule_below && *end == at + 1);
-        }
-        let mut column = 0;
-        for run in is_ruled.chunk_by(|a, b| a == b) {
-            if run[0] {
-                let extent = self.extent(column, run.len());
-                slab.frame.fill(extent.left, slab.height - HAIRLINE, extent.width, HAIRLINE, self.color);
+        let mut rules = vec![row.rule; self.columns.len()];
+        for OpenCell { cell: Cell { format, .. }, end, .. } in active {
+            let (place, mut rule) = (format.place, format.rule_below.filter(|_| *end == at + 1));
+            // The rules of two groups of columns have a gap between them.
+            if let Some(rule) = rule.take_if(|_| format.kind == CellKind::GroupHead) {
+                let Extent { left, width } = self.extent(place.column, place.columns);
+                draw_under(
+                    slab,
+                    Extent { left: left + format.padding, width: width - 2 * format.padding },
+                    rule,
+                );
             }
-            column += run.len();
+            rules[place.column..][..place.columns].fill(rule);
+        }
+        for (extent, rule) in self.runs(&rules) {
+            rule.into_iter().for_each(|rule| draw_under(slab, extent, rule));
         }
     }
 
-    /// Draws the rules above and below the table, and the one under its head where that has no color.
-    pub fn draw_border(&self, head: &mut [RowSlab], body: &mut [RowSlab], rule_under_head: bool) {
-        let rule_under = |row: Option<&mut RowSlab>| {
-            row.into_iter().for_each(|RowSlab { slab, .. }| {
-                slab.frame.fill(0, slab.height - BORDER, self.width(), BORDER, self.color)
-            });
-        };
-        rule_under(head.last_mut().filter(|_| rule_under_head));
-        rule_under(body.last_mut().filter(|_| self.border.bottom));
-        if let Some(RowSlab { slab: first, .. }) =
-            head.first_mut().or(body.first_mut()).filter(|_| self.border.top)
+    /// Draws the rules above and below the table, and the one under its head.
+    pub fn draw_border(&self, head: &mut [RowSlab], body: &mut [RowSlab]) {
+        let Border { top, bottom, under_head, .. } = self.border;
+        for (row, rule) in
+            [head.last_mut().zip(under_head), body.last_mut().zip(bottom)].into_iter().flatten()
         {
-            first.frame.fill(0, 0, self.width(), BORDER, self.color);
+            draw_under(&mut row.slab, Extent { left: 0, width: self.width() }, rule);
+        }
+        if let Some((first, rule)) = head.first_mut().or(body.first_mut()).zip(top) {
+            first.slab.frame.fill(0, 0, self.width(), rule.thickness, rule.color);
         }
     }
+}
+
+/// Draws a rule along the bottom edge of `slab`.
+fn draw_under(slab: &mut Slab, extent: Extent, rule: Rule) {
+    slab.frame.fill(extent.left, slab.height - rule.thickness, extent.width, rule.thickness, rule.color);
 }
 
 impl RowCutter {
@@ -307,7 +367,8 @@ impl RowCutter {
     /// Copies the product numbers of the current row, to repeat beside the rest of it if the row is cut.
     /// A number that takes more than one line is left out.
     fn numbers(&self) -> Repeat {
-        let cells = self.active.iter().filter(|it| it.cell.format.is_number && it.lines.len() == 1);
+        let cells =
+            self.active.iter().filter(|it| it.cell.format.kind == CellKind::Number && it.lines.len() == 1);
         let mut numbers = Repeat::default();
         for line in cells.flat_map(|cell| &cell.lines) {
             numbers.frame.append_at(0, 0, line.frame.repeated());

@@ -4,11 +4,14 @@
 //! from the best-looking to the narrowest: all on one line, then breaking between words, then between syllables, then
 //! with each SKU above its price. The first that fits is taken. The width that is left goes first to the columns that
 //! the way before would have made wider, and then to all alike.
+//!
+//! A column that asks for a length gets it. One that asks for a percentage gets more if its content cannot be set so
+//! narrow, and percentages are given up if they leave the other columns too little.
 
 use crate::flow::container::has_table;
 use crate::flow::narrowest::blocks_min_width;
 use crate::geometry::{Cp, scale};
-use crate::shape::{Cell, Column, Narrowing, Table};
+use crate::shape::{Block, Cell, Column, Narrowing, Table};
 use crate::text::Fit;
 
 /// One way to set a table.
@@ -45,15 +48,29 @@ pub fn total(widths: &[Cp]) -> Cp {
 
 impl Table {
     pub fn min_width(&self, narrowing: Narrowing) -> Cp {
+        if self.format.head_columns.is_some() {
+            return self.min_block_width();
+        }
         let Narrowing { fit, stacks_packages } = narrowing;
-        total(&self.min_widths(Setting { body: fit, head: fit, stacks_packages })).min(Cp::MAX / 4096)
+        total(&self.min_widths(Setting { body: fit, head: fit, stacks_packages }, 0)).min(Cp::MAX / 4096)
     }
 
     /// Whether it has to go across the page, and not into a column of `width`.
     pub fn needs_page_width(&self, width: Cp) -> bool {
-        let is_too_wide = |setting| total(&self.min_widths(setting)) > scale(width, 100, MIN_SCALE_IN_COLUMN);
+        // A barcode that shrinks may not scan.
+        let exceeds = |least: Cp| {
+            least > scale(width, 100, MIN_SCALE_IN_COLUMN) || (least > width && self.has_barcode())
+        };
+        let is_too_wide = |setting| exceeds(total(&self.min_widths(setting, 0)));
         self.format.is_page_wide
-            || SETTINGS.into_iter().filter(|setting| setting.stacks_packages).all(is_too_wide)
+            || match self.format.head_columns {
+                Some(_) => exceeds(self.min_block_width()),
+                None => SETTINGS.into_iter().filter(|setting| setting.stacks_packages).all(is_too_wide),
+            }
+    }
+
+    fn has_barcode(&self) -> bool {
+        self.head.iter().chain(&self.body).flat_map(|row| &row.cells).any(|cell| has_barcode(&cell.blocks))
     }
 
     /// The width of each column. Together they are wider than `width` when the table has to shrink.
@@ -61,14 +78,16 @@ impl Table {
         if self.columns.iter().any(|column| column.format.shares > 0) {
             return self.shared_widths(width);
         }
+        let has_percentages = self.columns.iter().any(|column| column.format.part > 0);
+        let wholes = [width].into_iter().chain(has_percentages.then_some(0));
         let mut wider: Option<(Vec<Cp>, bool)> = None;
-        for setting in SETTINGS {
-            let mut widths = self.min_widths(setting);
+        for (whole, setting) in wholes.flat_map(|whole| SETTINGS.map(|setting| (whole, setting))) {
+            let mut widths = self.min_widths(setting, whole);
             if total(&widths) <= width {
                 if let Some((wanted, _)) = wider.filter(|(_, stacks)| *stacks == setting.stacks_packages) {
                     grow(&mut widths, &wanted, width);
                 }
-                self.spread(&mut widths, width);
+                self.spread(&mut widths, width, whole);
                 return widths;
             }
             wider = Some((widths, setting.stacks_packages));
@@ -80,7 +99,7 @@ impl Table {
         widths
     }
 
-    fn min_column_width(&self) -> Cp {
+    pub(super) fn min_column_width(&self) -> Cp {
         2 * self.style.text.size
     }
 
@@ -100,8 +119,8 @@ impl Table {
         widths.map(|width| width.max(self.min_column_width())).collect()
     }
 
-    /// The least width of each column when the table is set in this way.
-    fn min_widths(&self, setting: Setting) -> Vec<Cp> {
+    /// The least width of each column when the table is set in this way. Percentages are of `whole`.
+    fn min_widths(&self, setting: Setting, whole: Cp) -> Vec<Cp> {
         let narrowing = Narrowing { fit: setting.body, stacks_packages: setting.stacks_packages };
         let head_narrowing = Narrowing { fit: setting.head, ..narrowing };
         let body = self.body.iter().flat_map(|row| &row.cells).map(|cell| (cell, narrowing, false));
@@ -111,9 +130,11 @@ impl Table {
             blocks_min_width(&cell.blocks, narrowing, enough - 2 * cell.format.padding)
                 + 2 * cell.format.padding
         };
-        let fixed = |column: usize| Some(self.columns[column].format.fixed).filter(|fixed| *fixed > 0);
+        let fixed = |column: usize| self.columns[column].asked_width(whole);
+        let least =
+            |at: usize| self.min_column_width() / if self.columns[at].format.holds_variants { 2 } else { 1 };
         let mut widths: Vec<_> =
-            (0..self.columns.len()).map(|at| fixed(at).unwrap_or(0).max(self.min_column_width())).collect();
+            (0..self.columns.len()).map(|at| fixed(at).unwrap_or(0).max(least(at))).collect();
         for (cell, narrowing, is_head) in cells.clone().filter(|(cell, ..)| cell.format.place.columns == 1) {
             let at = cell.format.place.column;
             if fixed(at).is_none() {
@@ -131,6 +152,11 @@ impl Table {
                     Cp::MAX
                 };
                 widths[at] = min_width(cell, narrowing, enough).min(limit);
+            } else if self.columns[at].format.part > 0
+                && !cell.blocks.iter().all(|block| matches!(block, Block::Picture(_) | Block::Marker(_)))
+            {
+                widths[at] =
+                    min_width(cell, Narrowing { fit: Fit::Syllables, stacks_packages: true }, widths[at]);
             }
         }
         for (cell, narrowing, _) in cells.filter(|(cell, ..)| cell.format.place.columns > 1) {
@@ -152,15 +178,40 @@ impl Table {
         widths
     }
 
-    /// Gives what is left over to the columns whose width is not fixed.
-    fn spread(&self, widths: &mut [Cp], width: Cp) {
-        let wanted = widths
-            .iter()
-            .zip(&self.columns)
-            .map(|(now, column)| if column.format.fixed > 0 { *now } else { now + width });
-        let wanted: Vec<_> = wanted.collect();
+    /// Gives what is left over to the columns that ask for no width. Those of a matrix are first made equal.
+    fn spread(&self, widths: &mut [Cp], width: Cp, whole: Cp) {
+        let columns =
+            || self.columns.iter().map(|it| (it.format.holds_variants, it.asked_width(whole).is_none()));
+        let of_variants = columns().zip(&*widths).filter(|(column, _)| *column == (true, true));
+        if let Some(equal) = of_variants.map(|(_, now)| *now).max() {
+            let wanted = columns()
+                .zip(&*widths)
+                .map(|(column, now)| if column == (true, true) { equal } else { *now });
+            let wanted = Vec::from_iter(wanted);
+            grow(widths, &wanted, width);
+        }
+        let wanted =
+            columns().zip(&*widths).map(|((_, is_free), now)| if is_free { now + width } else { *now });
+        let wanted = Vec::from_iter(wanted);
         grow(widths, &wanted, width);
     }
+}
+
+impl Column {
+    /// The width that its `colwidth` asks for, if a percentage is of `whole`.
+    fn asked_width(&self, whole: Cp) -> Option<Cp> {
+        Some(self.format.fixed + scale(whole, self.format.part, 1000)).filter(|width| *width > 0)
+    }
+}
+
+fn has_barcode(blocks: &[Block]) -> bool {
+    blocks.iter().any(|block| match block {
+        Block::Paragraph(paragraph) => paragraph.has_barcode(),
+        Block::Container(container) => has_barcode(&container.blocks),
+        Block::Packages(packages) => packages.rows.iter().any(|package| package.size.has_barcode()),
+        Block::Table(table) => table.has_barcode(),
+        _ => false,
+    })
 }
 
 /// Widens the columns towards `wanted` by equal amounts, until together they are `width`.

@@ -136,7 +136,12 @@ impl TreeShaper<'_, '_> {
         table_style: &Style,
     ) {
         let head_style = self.engine.cascade.part(table_style, "thead");
-        let style = self.engine.cascade.part(&head_style, "PriceHeads");
+        let mut style = Style::clone(&self.engine.cascade.part(&head_style, "PriceHeads"));
+        // Only some editions have these words. In the color of the body text, they need no plate but the black one.
+        let color = style.text.color;
+        if color == head_style.text.color && color.darkness() > style.backdrop.darkness() {
+            style.text.color = self.engine.cascade.root().text.color;
+        }
         let Some(heads) = self.reserve_column_heads(&style) else { return };
         let mut blocks = vec![None; widths.len()];
         each_packages(body, |column, packages| {

@@ -115,6 +115,23 @@ fn list_and_net_prices_line_up_under_their_heads() {
 }
 
 #[test]
+fn the_heads_are_black_unless_the_head_is_dark() {
+    let mut book = Book::new(WIDE, &table(1, &row(&[&package("A", "")])));
+    set_columns(&mut book, &price("A", &list("$10", "$9")));
+    for (style, screen) in
+        [("", [0; 3]), ("[element.thead]\ncolor = 'white'\nbackground = 'accent'", [255; 3])]
+    {
+        book.style(style);
+        let mut colors = Vec::new();
+        book.print().pages[0].stamp.frame.walk(&mut |_, item| match item {
+            FrameItem::Text(run) if crate::reader::text_of(run) == "List" => colors.push(run.color.screen),
+            _ => {}
+        });
+        assert_eq!(colors, [screen]);
+    }
+}
+
+#[test]
 fn packages_outside_tables_get_heads_where_no_foot_line_explains_them() {
     let mut book = Book::new(WIDE, &package("A", ""));
     set_columns(&mut book, &price("A", &list("$10", "$9")));

@@ -156,7 +156,7 @@ fn show(kept: &RecordedRun, out: &mut dyn Write) -> io::Result<()> {
         lines.push(format!("{}/{}: {change}{pages}", edition.publication, edition.name));
     }
     // The checksums are printed in the format of sha256sum, so that it can check them.
-    let files = run.outputs.iter().filter(|(name, _)| !name.ends_with(".dtd"));
+    let files = run.own_files().filter(|(name, _)| !name.ends_with(".dtd"));
     lines.extend(files.map(|(name, checksum)| format!("{}  runs/{}/{name}", checksum.sha256, run.id)));
     for kind in run.diagnostics.chunk_by(|a, b| a.code == b.code) {
         lines.extend(kind.iter().take(MOST_OF_A_KIND).map(ToString::to_string));

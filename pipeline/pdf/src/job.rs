@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostics, Language};
-use galley_typeset::{IndexRequest, Input, Resolutions};
+use galley_typeset::{Design, IndexRequest, Input, Resolutions};
 
 /// One catalog file, to be laid out once and printed for each edition.
 #[derive(Clone, Debug)]
@@ -54,6 +54,8 @@ impl Job {
 pub struct EditionFiles {
     pub prices: Option<PathBuf>,
     pub front: Option<PathBuf>,
+    /// The designers' pages that stand in its front and back matter.
+    pub designs: Vec<Design>,
     /// Where to write the proof. An edition without a proof still has room made for its prices.
     pub pdf: Option<PathBuf>,
 }

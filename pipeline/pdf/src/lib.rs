@@ -7,6 +7,8 @@
 //!
 //! `proof`, [`changes`] and [`press`] each put together one kind of file. They share `file`, which writes and
 //! reads the structure of a PDF file, and `embed`, where printpdf makes the objects of fonts and images.
+//!
+//! Approval keeps the frames of a run's pages in the format of [`stored`], and the press works from those alone.
 
 pub mod changes;
 mod embed;
@@ -21,6 +23,7 @@ mod preview;
 mod profile;
 mod proof;
 mod raster;
+pub mod stored;
 mod thumbnail;
 
 pub use job::{EditionFiles, Job, ProofSummary};

@@ -9,13 +9,15 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use galley_catalog::ElementNumber;
-use galley_typeset::frame::SourceBox;
+use galley_typeset::frame::{Frame, FrameItem, Placed, SourceBox, Tag};
+use galley_typeset::geometry::{Rect, Transform};
 use galley_typeset::zlib::deflate;
 use galley_typeset::{Cp, Folio};
 use lopdf::{Dictionary, Object, dictionary};
 use serde::{Deserialize, Serialize};
 
 use crate::file::{PdfWriter, ProofReader, damaged, inflate};
+use crate::paint::intersection;
 
 /// The key of the traces in a page's dictionary. The standard reserves names that start with XX for private use.
 const TRACES_KEY: &str = "XXGalleyTraces";
@@ -49,10 +51,35 @@ struct PackedTrace {
     is_repeat: bool,
 }
 
-/// Compresses the traces of a page, each given with its top left corner. It joins the consecutive lines of an
-/// element. The result is empty for a page without traces.
-pub fn pack(traces: impl Iterator<Item = (Cp, Cp, SourceBox)>) -> Vec<u8> {
-    let mut joined: Vec<(Cp, Cp, SourceBox)> = Vec::new();
+/// Lists the traces of a frame, each with its top left corner on the page, and cut to what shows within `clip`.
+fn collect(frame: &Frame, outer: Transform, clip: Option<Rect>, traces: &mut Vec<(Cp, Cp, SourceBox)>) {
+    // A trace that no clip cuts may have no width or no height.
+    let visible = |area: Rect| clip.map_or(Some(area), |clip| intersection(clip, area));
+    for Placed { x, y, item } in &frame.items {
+        match item {
+            FrameItem::Group(group) => {
+                let at = outer.at(*x, *y).after(group.transform);
+                if let Some(inner) = group.clip.map_or(Some(clip), |own| visible(at.bounds(own)).map(Some)) {
+                    collect(&group.frame, at, inner, traces);
+                }
+            }
+            FrameItem::Tag(Tag::Source(source)) => {
+                let area =
+                    outer.bounds(Rect { left: *x, top: *y, width: source.width, height: source.height });
+                traces.extend(visible(area).map(|Rect { left, top, width, height }| {
+                    (left, top, SourceBox { width, height, ..*source })
+                }));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Compresses the traces of a page. It joins the consecutive lines of an element. The result is empty for a page
+/// without traces.
+pub fn pack(page: &Frame) -> Vec<u8> {
+    let (mut traces, mut joined) = (Vec::new(), Vec::<(Cp, Cp, SourceBox)>::new());
+    collect(page, Transform::IDENTITY, None, &mut traces);
     for (x, y, trace) in traces {
         match joined.last_mut() {
             Some((left, top, above))
@@ -123,6 +150,8 @@ pub enum XmlLocation {
     Elements(RangeInclusive<ElementNumber>),
     /// The place just after all that prints up to and including this element.
     After(ElementNumber),
+    /// The pages of a designer's file, which has this number in the place of an element's.
+    Design(ElementNumber),
 }
 
 /// Where each element prints in one proof. The entries are sorted by element, and then in reading order.
@@ -155,11 +184,8 @@ impl PageMap {
         let mut areas = Vec::new();
         for location in locations {
             match location {
-                XmlLocation::Elements(elements) => {
-                    let rest = &self.0[self.0.partition_point(|it| it.element < *elements.start())..];
-                    areas
-                        .extend(rest.iter().take_while(|it| it.element <= *elements.end()).map(|it| it.area));
-                }
+                XmlLocation::Elements(elements) => areas.extend(self.within(elements.clone())),
+                XmlLocation::Design(number) => areas.extend(self.within(*number..=*number)),
                 XmlLocation::After(element) => areas.extend(self.after(*element)),
             }
         }
@@ -167,6 +193,11 @@ impl PageMap {
             areas.extend(self.after(*elements.start()));
         }
         areas
+    }
+
+    fn within(&self, elements: RangeInclusive<ElementNumber>) -> impl Iterator<Item = PageArea> {
+        let rest = &self.0[self.0.partition_point(|it| it.element < *elements.start())..];
+        rest.iter().take_while(move |it| it.element <= *elements.end()).map(|it| it.area)
     }
 
     /// The place beneath the last line that prints up to this element, or else above the first line of its file.

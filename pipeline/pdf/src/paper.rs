@@ -1,6 +1,6 @@
 //! The size of a press page before and after it is trimmed.
 
-use galley_model::settings::{PageSettings, PressSettings};
+use galley_model::settings::PressSettings;
 use galley_typeset::{Cp, cp};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,9 +19,9 @@ impl Paper {
     /// The length of a crop mark: 5 mm.
     pub const MARK_LENGTH: Cp = 1417;
 
-    pub fn new(page: &PageSettings, press: &PressSettings) -> Self {
-        let [width, height, bleed] = [page.size.width, page.size.height, press.bleed.0].map(cp);
-        Self { width, height, bleed, has_marks: press.marks }
+    /// The paper for a page that has this width and height once it is trimmed.
+    pub fn new((width, height): (Cp, Cp), press: &PressSettings) -> Self {
+        Self { width, height, bleed: cp(press.bleed.0), has_marks: press.marks }
     }
 
     /// The distance from the trim to the edge of the file's page.

@@ -3,8 +3,6 @@
 use galley_model::{Date, Diagnostic, Diagnostics};
 use galley_review::history::{PricesEnd, Run, RunEdition};
 
-use super::group::record_place;
-
 pub fn check<'a>(
     run: &Run,
     editions: impl Iterator<Item = &'a RunEdition>,
@@ -23,7 +21,7 @@ pub fn check<'a>(
                 let remedy =
                     "build and approve a run with today's prices; to print these, add --allow-expired";
                 problems
-                    .push(Diagnostic::error("press-prices-expired", message, remedy).at(record_place(run)));
+                    .push(Diagnostic::error("press-prices-expired", message, remedy).at(run.record_place()));
             }
             PricesEnd::Unknown => {
                 let message = format!(
@@ -32,7 +30,7 @@ pub fn check<'a>(
                 );
                 let remedy = "check that they still hold, or build and approve again";
                 warnings.push(
-                    Diagnostic::warning("press-prices-unchecked", message, remedy).at(record_place(run)),
+                    Diagnostic::warning("press-prices-unchecked", message, remedy).at(run.record_place()),
                 );
             }
             PricesEnd::After { .. } | PricesEnd::Never => {}

@@ -1,6 +1,6 @@
 //! Makes the printer's files from an approved run: the press PDFs and their job tickets.
 //!
-//! It reads nothing from the store, and nothing from outside the run unless the user asks for that.
+//! It runs no typesetter, reads nothing from the store, and reads nothing from outside the run unless the user asks for that.
 
 mod delivery;
 mod expiry;
@@ -9,17 +9,17 @@ mod ticket;
 
 use std::path::{Path, PathBuf};
 
-use galley_model::settings::FILE_NAME;
+use galley_model::settings::{FILE_NAME, PressSettings, ProjectFile};
 use galley_model::{Date, Diagnostic, Diagnostics, Place, Settings};
-use galley_pdf::press::PressSetup;
+use galley_pdf::press::{PressSetup, check_designs};
 use galley_project::disk::portable_name;
 use galley_project::written::{Destination, Purpose, WrittenFiles};
-use galley_project::{Progress, Project, Selection};
-use galley_review::history::{EditionFilter, History, Run, RunId};
+use galley_project::{Checksum, Progress, Project, Selection};
+use galley_review::history::{EditionFilter, History, Run, RunId, with_relative_names};
 use serde::Serialize;
 
 use delivery::Delivery;
-use group::PageGroup;
+use group::PressGroup;
 
 pub use ticket::{PressFile, Ticket, TicketEdition};
 
@@ -31,7 +31,7 @@ pub struct PressOptions {
     pub run: Option<RunId>,
     /// The editions to press. Each brings along those that share its common file.
     pub selection: Selection,
-    /// Takes `[press]` and its files from the project as it is now.
+    /// Takes `[press]` and its profile from the project as it is now. The designers' pages stay the approved ones.
     pub current_settings: bool,
     pub output: Option<PathBuf>,
     /// The day on which the prices must still be valid. It is None if the user has allowed expired prices.
@@ -54,15 +54,16 @@ pub fn press(
     warnings: &mut Diagnostics,
 ) -> Result<PressReport, Diagnostics> {
     let run = choose_run(folder, options)?;
-    let frozen = run.project_folder()?;
+    run.project_folder()?;
     progress("verify", 0.0);
     run.verify()?;
     let settings = run.settings()?;
-    let groups = PageGroup::all(&run, &options.selection)?;
+    let groups = PressGroup::all(&run, &options.selection)?;
     if let Some(today) = options.today {
-        expiry::check(&run, groups.iter().flat_map(|group| group.editions.iter().copied()), today, warnings)?;
+        expiry::check(&run, groups.iter().flat_map(|it| it.group.editions.iter().copied()), today, warnings)?;
     }
     let setup = open_setup(folder, &run, &settings, options.current_settings, warnings)?;
+    check_approved_designs(folder, &run, &settings, setup.settings(), warnings)?;
 
     let target = options.output.clone().unwrap_or_else(|| run.path(FOLDER));
     let display_name = portable_name(target.strip_prefix(folder).unwrap_or(&target));
@@ -71,7 +72,7 @@ pub fn press(
     let (mut tickets, mut problems) = (Vec::new(), Diagnostics::default());
     for group in &groups {
         let mut found = Diagnostics::default();
-        let ticket = group.press(&frozen, &settings, &setup, &delivery, progress, &mut found);
+        let ticket = group.press(&setup, &delivery, progress, &mut found);
         tickets.extend(problems.keep(ticket.map_err(|problems| with_relative_names(folder, problems))));
         warnings.extend(with_relative_names(folder, found));
     }
@@ -83,10 +84,13 @@ pub fn press(
 /// Checks the colour profile and the designers' files, whose faults are best known before a run is approved.
 pub fn check(project: &Project, warnings: &mut Diagnostics) -> Result<(), Diagnostics> {
     let Project { folder, settings, .. } = project;
+    let mut problems = Diagnostics::default();
     if settings.press.profile.is_some() {
-        PressSetup::open(folder, settings, &settings.page, warnings)?;
+        problems.keep(PressSetup::open(folder, settings));
+        warnings.extend(problems.keep(check_designs(folder, settings, &settings.press)).unwrap_or_default());
     }
-    Ok(())
+    problems.sort_and_dedup();
+    problems.or(())
 }
 
 fn choose_run(folder: &Path, options: &PressOptions) -> Result<Run, Diagnostic> {
@@ -105,7 +109,7 @@ fn choose_run(folder: &Path, options: &PressOptions) -> Result<Run, Diagnostic> 
     })
 }
 
-/// Reads `[press]` and its files. A printer is often chosen after the last proof, so a run that names no profile takes
+/// Reads `[press]` and its profile. A printer is often chosen after the last proof, so a run that names no profile takes
 /// the project's.
 fn open_setup(
     folder: &Path,
@@ -114,53 +118,83 @@ fn open_setup(
     is_current: bool,
     warnings: &mut Diagnostics,
 ) -> Result<PressSetup, Diagnostics> {
-    let open = |folder: &Path, settings: &Settings, warnings: &mut Diagnostics| {
-        let mut problems = group::unknown_names(run, settings);
-        let setup = problems.keep(PressSetup::open(folder, settings, &built.page, warnings));
-        setup.filter(|_| problems.is_empty()).ok_or(problems)
-    };
     if is_current || built.press.profile.is_none() {
-        return open(folder, &Project::open(folder, None)?.settings, warnings);
+        return Ok(PressSetup::open(folder, &Project::open(folder, None)?.settings)?);
     }
-    let (frozen, mut found) = (run.project_folder()?, Diagnostics::default());
-    let in_run = |mut problem: Diagnostic| {
-        problem.place.file = problem.place.file.take().map(|file| frozen.join(file).display().to_string());
-        problem.remedy += "; to use the project's files as they are now, add --current-settings";
-        problem
-    };
-    let display_name =
-        |problems: Diagnostics| with_relative_names(folder, problems.into_iter().map(in_run).collect());
-    let setup = open(&frozen, built, &mut found).map_err(display_name)?;
-    warnings.extend(display_name(found));
-    warnings.extend(changed_since(folder, run, built));
+    let frozen = run.project_folder()?;
+    let remedy = "; to use the project's files as they are now, add --current-settings";
+    let setup = PressSetup::open(&frozen, built).map_err(|it| in_run(folder, &frozen, it.into(), remedy))?;
+    let without_pages = |press: &PressSettings| PressSettings { pages: Vec::new(), ..press.clone() };
+    if let Some(change) = Change::since(folder, &frozen, &built.press, without_pages, &built.press.profile) {
+        let remedy = "add --current-settings to use it as it is now";
+        warnings.push(change.warning("press-settings-changed", "[press]", run, remedy));
+    }
     Ok(setup)
 }
 
-/// Warns if `[press]` or one of its files has changed since the run. Someone who has corrected the bleed or a cover
-/// would not expect the old one.
-fn changed_since(folder: &Path, run: &Run, built: &Settings) -> Option<Diagnostic> {
-    let (now, frozen) = (Project::open(folder, None).ok()?.settings.press, run.project_folder().ok()?);
-    let differs = |name: &&str| {
-        let [now, then] = [folder, &frozen].map(|folder| std::fs::read(folder.join(name)).ok());
-        now.is_some() && now != then
-    };
-    let (what, file) = match built.press.files().map(|file| file.as_str()).find(differs) {
-        _ if now != built.press => ("[press]", FILE_NAME),
-        changed => ("this file", changed?),
-    };
-    let message = format!("{what} has changed since run {} was built; it is used as it was then", run.id);
-    let remedy = "add --current-settings to use it as it is now";
-    Some(Diagnostic::warning("press-settings-changed", message, remedy).at(Place::file(file)))
+/// Inspects the designers' files that the run was approved with, for a press with these settings.
+fn check_approved_designs(
+    folder: &Path,
+    run: &Run,
+    built: &Settings,
+    press: &PressSettings,
+    warnings: &mut Diagnostics,
+) -> Result<(), Diagnostics> {
+    let (frozen, mut problems) = (run.project_folder()?, group::unknown_names(run, built));
+    let found = problems.keep(check_designs(&frozen, built, press));
+    let located = |problems| in_run(folder, &frozen, problems, "; then build and approve again");
+    warnings.extend(located(found.unwrap_or_default()));
+    let files = built.press.pages.iter().map(|pages| &pages.file);
+    if let Some(change) = Change::since(folder, &frozen, &built.press, |press| press.pages.clone(), files) {
+        let remedy = "build, proof and approve again to print the designers' pages as they are now";
+        warnings.push(change.warning("press-pages-changed", "[[press.pages]]", run, remedy));
+    }
+    located(problems).or(())
 }
 
-/// Makes the file names in diagnostics relative to the project.
-fn with_relative_names(folder: &Path, problems: Diagnostics) -> Diagnostics {
-    let shorten = |mut problem: Diagnostic| {
-        let short = problem.place.file.as_ref().and_then(|file| Path::new(file).strip_prefix(folder).ok());
-        if let Some(short) = short.map(portable_name) {
-            problem.place.file = Some(short);
-        }
+/// Places problems in the run's copy of the project, and adds to their remedies.
+fn in_run(folder: &Path, frozen: &Path, problems: Diagnostics, remedy: &str) -> Diagnostics {
+    let locate = |mut problem: Diagnostic| {
+        problem.place.file = problem.place.file.take().map(|file| frozen.join(file).display().to_string());
+        problem.remedy += remedy;
         problem
     };
-    problems.into_iter().map(shorten).collect()
+    with_relative_names(folder, problems.into_iter().map(locate).collect())
+}
+
+/// What has changed in the project since the run. Someone who has corrected the bleed or a cover would not expect the
+/// old one.
+enum Change<'a> {
+    Settings,
+    File(&'a ProjectFile),
+}
+
+impl<'a> Change<'a> {
+    /// Compares one `part` of the press settings, and then `files`. What has gone from the project has not changed.
+    fn since<T: PartialEq>(
+        folder: &Path,
+        frozen: &Path,
+        built: &PressSettings,
+        part: fn(&PressSettings) -> T,
+        files: impl IntoIterator<Item = &'a ProjectFile>,
+    ) -> Option<Self> {
+        if part(&Project::open(folder, None).ok()?.settings.press) != part(built) {
+            return Some(Self::Settings);
+        }
+        let differs = |file: &&ProjectFile| {
+            let [now, then] =
+                [folder, frozen].map(|folder| Checksum::of_file(&folder.join(file.as_str())).ok());
+            now.is_some() && now != then
+        };
+        files.into_iter().find(differs).map(Self::File)
+    }
+
+    fn warning(self, code: &'static str, settings: &str, run: &Run, remedy: &str) -> Diagnostic {
+        let (what, file) = match self {
+            Self::Settings => (settings, FILE_NAME),
+            Self::File(file) => ("this file", file.as_str()),
+        };
+        let message = format!("{what} has changed since run {} was built; it is used as it was then", run.id);
+        Diagnostic::warning(code, message, remedy).at(Place::file(file))
+    }
 }

@@ -75,7 +75,7 @@ impl Ticket {
         Ok(Self {
             format: FORMAT,
             run,
-            publication: press_job.publication.clone(),
+            publication: first.publication.clone(),
             base: first.base.clone(),
             language: first.language.clone(),
             condition: press_job.setup.condition().to_owned(),

@@ -10,6 +10,7 @@ use galley_model::{Diagnostic, Diagnostics, Place, Settings};
 use galley_pdf::{EditionFiles, Job};
 use galley_project::written::{Destination, Purpose};
 use galley_project::{Progress, Project};
+use galley_typeset::Design;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -53,9 +54,13 @@ pub fn proof(
     let typeset = scratch.path().join("proof.pdf");
     let pdf = Some(typeset.clone());
     let front = options.prices.as_deref().and_then(front_beside);
-    let mut editions = vec![EditionFiles { prices: options.prices.clone(), front, pdf }];
-    let others = sharing_prices(project, &settings, &catalog).into_iter();
-    editions.extend(others.map(|prices| EditionFiles { prices: Some(prices), ..EditionFiles::default() }));
+    let sharing = sharing_editions(project, &settings, &catalog);
+    let is_printed = |edition: &&EditionFiles| {
+        options.prices.as_deref().is_some_and(|own| absolute(own).ok() == edition.prices)
+    };
+    let designs = sharing.iter().find(is_printed).map(|edition| edition.designs.clone()).unwrap_or_default();
+    let printed = EditionFiles { prices: options.prices.clone(), front, designs, pdf };
+    let editions = [printed].into_iter().chain(sharing).collect();
     let job = Job {
         project: project.to_owned(),
         page: settings.page,
@@ -86,16 +91,22 @@ fn front_beside(prices: &Path) -> Option<PathBuf> {
     Some(prices.with_file_name(format!("front.{rest}"))).filter(|front| front.exists())
 }
 
-/// The price files that a build measured for this catalog, so that its pages break here as they did there.
-fn sharing_prices(project: &Path, settings: &Settings, catalog: &Path) -> Vec<PathBuf> {
+/// The editions whose prices a build measured for this catalog, so that its pages break here as they did there.
+fn sharing_editions(project: &Path, settings: &Settings, catalog: &Path) -> Vec<EditionFiles> {
     let mut files = Vec::new();
     for (name, publication) in &settings.publications {
         for edition in publication.editions(&settings.languages, &[]) {
             let folder = BaseFolder(name, &edition.base);
             if project.join(folder.catalog(&edition.language).as_str()) == catalog {
                 let places = [folder.prices(&edition), folder.measured_prices(&edition)];
-                files
-                    .extend(places.iter().map(|file| project.join(file.as_str())).find(|file| file.exists()));
+                let prices = places.iter().map(|file| project.join(file.as_str())).find(|file| file.exists());
+                let designs = Design::all_for(settings, name, &edition.name);
+                files.extend(prices.is_some().then_some(EditionFiles {
+                    prices,
+                    designs,
+                    front: None,
+                    pdf: None,
+                }));
             }
         }
     }

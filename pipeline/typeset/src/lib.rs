@@ -53,7 +53,7 @@ mod symbol_key;
 
 pub use book::{Book, check};
 pub use color::{Cmyk, Color};
-pub use edition::{Edition, EditionPage, Link, PageCounts, Stamp};
+pub use edition::{Design, Edition, Link, Stamp};
 pub use font::{Face, FaceId, FontLibrary, SYSTEM_FONTS};
 pub use frame::{Folio, Location};
 pub use geometry::{Cp, cp};
@@ -65,6 +65,7 @@ pub use paginate::Heading;
 pub use preview::{Preview, PreviewInput, PreviewSetter};
 pub use report::abridged;
 pub use sink::{PageSink, Resources};
+pub use style::style_pictures;
 pub use style::{
     NameKind, SelectedFact, SelectedName, Style, THEMES, copy_theme, selected_facts, selected_names,
 };

@@ -5,13 +5,13 @@ use std::fs;
 use super::{add_settings, approve, list, outcome, pages, profile, said, ticket};
 use crate::support::Project;
 
-fn files(project: &Project, folder: &str) -> Vec<(String, Vec<u8>)> {
+pub fn files(project: &Project, folder: &str) -> Vec<(String, Vec<u8>)> {
     let read = |name: String| (name[folder.len()..].to_owned(), fs::read(project.path(&name)).unwrap());
     project.names(folder).into_iter().map(read).collect()
 }
 
 #[track_caller]
-fn assert_refused(project: &Project, command: &str, expected: &str) {
+pub fn assert_refused(project: &Project, command: &str, expected: &str) {
     let outcome = outcome(project, command);
     let said = said(&outcome);
     assert!(outcome["ok"] == false && said.iter().any(|it| it.starts_with(expected)), "{said:#?}");
@@ -30,11 +30,6 @@ fn a_run_gives_the_same_bytes_when_all_else_is_gone() {
     crate::support::succeed(project.command("press 1 -o again").env("RAYON_NUM_THREADS", "1"));
     assert!(files(&project, "again") == first);
 
-    // The checksums know only the files that were there.
-    project.write("runs/1/project/styles/page.toml", "[element.Price]\nbold = false");
-    let differs =
-        "error press-not-as-approved: the pages of `north` do not come out as they were approved: page ";
-    assert_refused(&project, "press", differs);
     let prices = "runs/1/out/list/master/prices.north.xml";
     let altered = project.read(prices).replace("1.50", "1.05");
     fs::remove_file(project.path(prices)).unwrap();

@@ -3,7 +3,7 @@
 use lopdf::{Dictionary, Document, Object, Stream, dictionary};
 use serde_json::json;
 
-use super::{add_settings, approve, list, outcome, pages, said, ticket};
+use super::{add_settings, approve, letters, list, outcome, pages, pages_of, said, ticket};
 use crate::support::Project;
 
 pub fn corners(corners: [i32; 4]) -> Vec<Object> {
@@ -38,19 +38,25 @@ pub fn place(project: &Project, name: &str, file: Vec<u8>, settings: &str) {
     add_settings(project, &format!("[[press.pages]]\nfile = 'press/{name}.pdf'\n{settings}"));
 }
 
-const CYAN: &str = "1 0 0 0 k 0 0 318 418 re f";
-const BLACK: &str = "0 g 50 50 20 20 re f";
+pub const CYAN: &str = "1 0 0 0 k 0 0 318 418 re f";
+pub const BLACK: &str = "0 g 50 50 20 20 re f";
+
+/// A file whose pages are labelled `D{file}P0`, `D{file}P1` and so on.
+pub fn labelled(file: u32, drawings: &[&str]) -> Vec<u8> {
+    let drawings = drawings.iter().enumerate().map(|(page, drawing)| format!("%D{file}P{page}\n{drawing}"));
+    design(&Vec::from_iter(Vec::from_iter(drawings).iter().map(String::as_str)), &Dictionary::new())
+}
 
 #[test]
 fn designers_pages_stand_where_the_settings_say() {
     let (project, plain) = (list(), Dictionary::new());
     project.replace("galley.toml", "\"CHF\",", "\"CHF\", back = \"terms\",");
     project.replace("galley.toml", "columns = 1", "columns = 1\ncontents = false");
-    place(&project, "south", design(&[CYAN], &plain), "part = 'cover'\neditions = ['south']");
-    place(&project, "cover", design(&[CYAN, BLACK], &plain), "part = 'cover'");
-    place(&project, "letter", design(&[CYAN], &plain), "part = 'intro'");
-    place(&project, "form", design(&[BLACK], &plain), "part = 'back'\npage = 2\neditions = ['south']");
-    place(&project, "last", design(&[CYAN, CYAN], &plain), "part = 'back-cover'");
+    place(&project, "south", labelled(0, &[CYAN]), "part = 'cover'\neditions = ['south']");
+    place(&project, "cover", labelled(1, &[CYAN, BLACK]), "part = 'cover'");
+    place(&project, "letter", labelled(2, &[CYAN]), "part = 'intro'");
+    place(&project, "form", labelled(3, &[BLACK]), "part = 'back'\npage = 2\neditions = ['south']");
+    place(&project, "last", labelled(4, &[CYAN, CYAN]), "part = 'back-cover'");
     approve(&project);
     std::fs::remove_dir_all(project.path("press")).unwrap();
     project.run("press");
@@ -65,6 +71,13 @@ fn designers_pages_stand_where_the_settings_say() {
     assert_eq!([&starts("black.north")[1], &starts("black.south")[7]], ["D1P1", "D3P0"]);
     assert_eq!(ticket(&project)["editions"][0]["color_pages"], json!([1, 4]));
 
+    // The proofs have the same pages, but for those that even the editions out and fill the signature.
+    let proof =
+        |name| pages_of(&Document::load(project.path(&format!("out/list/master/proof.{name}.pdf"))).unwrap());
+    let [north, south] = ["press.north", "press.south"].map(|file| pages(&project, file));
+    assert_eq!(letters(&proof("north")), letters(&[&north[..6], &north[10..]].concat()));
+    assert_eq!(letters(&proof("south")), letters(&[&south[..2], &south[4..8], &south[10..]].concat()));
+
     let settings = project.read("galley.toml").split("[[press").next().unwrap().to_owned();
     project.write("press/tiny.icc", super::profile::tiny());
     for (entries, expected) in [
@@ -74,9 +87,66 @@ fn designers_pages_stand_where_the_settings_say() {
     ] {
         project.write("galley.toml", &settings);
         entries.iter().for_each(|entry| place(&project, "a", design(&[CYAN], &plain), entry));
-        let said = said(&outcome(&project, "press --current-settings"));
+        let mut found = outcome(&project, "build");
+        if found["ok"] == true {
+            project.run(&format!("approve {}", project.json("runs")["runs"][0]["id"]));
+            found = outcome(&project, "press");
+        }
+        let said = said(&found);
         assert!(said[0].starts_with(expected), "{said:?}");
     }
+}
+
+#[test]
+fn front_matter_after_a_designers_pages_has_the_numbers_of_its_places() {
+    let project = list();
+    place(&project, "cover", labelled(0, &[CYAN, BLACK, BLACK]), "part = 'cover'");
+    place(&project, "last", labelled(1, &[CYAN]), "part = 'back-cover'");
+    approve(&project);
+    project.run("press");
+    let proof = Document::load(project.path("out/list/master/proof.north.pdf")).unwrap();
+    let words = pages_of(&proof);
+    assert!(words[3].starts_with("Contents") && words[3].contains("iv"), "{words:?}");
+    assert_eq!(words[6..], ["", "D1P0"], "the back cover is the back of a leaf");
+    assert_eq!(letters(&words), letters(&pages(&project, "press.north")));
+    assert_eq!(ticket(&project)["editions"][0]["blank_pages"], json!([7]));
+    let bookmarks = proof.get_toc().unwrap().toc;
+    assert_eq!((&*bookmarks[0].title, bookmarks[0].page), ("Contents", 4));
+
+    project
+        .run("proof out/list/master/catalog.en.xml --prices out/list/master/prices.north.xml -o alone.pdf");
+    assert_eq!(pages_of(&Document::load(project.path("alone.pdf")).unwrap()), words);
+}
+
+#[test]
+fn the_approved_version_of_a_designers_file_is_pressed() {
+    let project = list();
+    place(&project, "cover", labelled(0, &[CYAN]), "part = 'cover'");
+    project.run("build");
+    project.write("press/cover.pdf", labelled(1, &[CYAN]));
+    assert!(said(&outcome(&project, "approve 1"))[0].starts_with("error input-changed"));
+    project.run("build");
+    project.run("approve 2");
+    project.write("press/cover.pdf", labelled(2, &[CYAN]));
+    for command in ["press -o runs/1/press", "press --current-settings -o runs/1/press"] {
+        assert!(said(&outcome(&project, command))[0].starts_with("warning press-pages-changed: this file"));
+        assert_eq!(pages(&project, "press.north")[0], "D1P0");
+    }
+}
+
+#[test]
+fn a_missing_designers_file_leaves_the_typeset_pages_in_the_proof_and_stops_the_press() {
+    let project = list();
+    add_settings(&project, "[[press.pages]]\nfile = 'press/late.pdf'\npart = 'cover'");
+    assert!(said(&outcome(&project, "build"))[0].starts_with("warning proof-image-missing"));
+    let first_page =
+        || pages_of(&Document::load(project.path("out/list/master/proof.north.pdf")).unwrap()).remove(0);
+    assert!(first_page().contains("Trade"));
+    project.run("approve 1");
+    project.write("press/late.pdf", labelled(0, &[CYAN]));
+    assert_eq!(outcome(&project, "press --current-settings")["ok"], false);
+    project.run("build");
+    assert_eq!(first_page(), "D0P0");
 }
 
 #[test]

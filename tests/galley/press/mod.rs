@@ -2,10 +2,13 @@
 
 mod approval;
 mod barcodes;
+mod changes;
 mod content;
 mod designs;
 mod plates;
 mod profile;
+mod splitting;
+mod stored;
 mod structure;
 
 use std::io::Cursor;
@@ -113,14 +116,35 @@ fn operations(document: &Document, page: u32) -> Vec<Operation> {
     document.get_and_decode_page_content(document.get_pages()[&page]).unwrap().operations
 }
 
-/// The words of each page, or the name of the designer's page that it shows.
+/// The words of each page of a press file, or the label of the designer's page that it shows.
 fn pages(project: &Project, file: &str) -> Vec<String> {
-    let document = open(project, file);
-    let words = |page: u32| {
-        let shown = operations(&document, page).into_iter().filter(|it| it.operator == "Do");
-        let mut names = shown.map(|it| String::from_utf8(it.operands[0].as_name().unwrap().into()).unwrap());
-        let text = || document.extract_text(&[page]).unwrap().split_whitespace().collect();
-        names.find(|name| name.starts_with('D')).unwrap_or_else(text)
+    pages_of(&open(project, file))
+}
+
+/// A designer's page starts with its label, as a comment.
+fn pages_of(document: &Document) -> Vec<String> {
+    let words = |(number, page)| {
+        let resources =
+            document.get_dict_in_dict(document.get_dictionary(page).unwrap(), b"Resources").unwrap();
+        let label = |shown: Operation| {
+            let objects = document.get_dict_in_dict(resources, b"XObject").unwrap();
+            let object = objects.get_deref(shown.operands[0].as_name().unwrap(), document).unwrap();
+            let content = String::from_utf8(object.as_stream().unwrap().get_plain_content().ok()?).ok()?;
+            content.lines().find_map(|line| line.strip_prefix('%')).map(String::from)
+        };
+        let label = operations(document, number).into_iter().filter(|it| it.operator == "Do").find_map(label);
+        label.unwrap_or_else(|| document.extract_text(&[number]).unwrap().split_whitespace().collect())
     };
-    document.get_pages().into_keys().map(words).collect()
+    document.get_pages().into_iter().map(words).collect()
+}
+
+/// The letters of each page. A press file has those that the editions share first, so their order is not the proof's.
+fn letters(pages: &[String]) -> Vec<String> {
+    pages.iter().map(|page| String::from_iter(sorted(page.chars()))).collect()
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
 }

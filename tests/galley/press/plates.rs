@@ -179,14 +179,13 @@ fn fonts_are_those_that_were_approved_and_that_the_designer_embedded() {
 
     for password in ["''", "secret"] {
         tool(&project, &format!("qpdf --encrypt {password} owner 256 -- made.pdf press/cover.pdf"));
-        let said = said(&outcome(&project, "press --current-settings"));
+        let said = said(&outcome(&project, "check --no-pdf"));
         assert_eq!(said, ["error press-pdf-encrypted: the file is encrypted"]);
     }
+    // A font that turns up after the approval changes nothing.
+    let before = fs::read(project.path(&whole)).unwrap();
     let bold = fs::read("/usr/share/fonts/truetype/dejavu/DejaVuSerif-Bold.ttf").unwrap();
     project.write("runs/1/project/fonts/bold.ttf", bold);
-    let said = said(&outcome(&project, "press"));
-    assert!(
-        said[0].starts_with("error press-not-as-approved") && said[0].contains("the font DejaVuSerif"),
-        "{said:?}"
-    );
+    project.run("press");
+    assert!(fs::read(project.path(&whole)).unwrap() == before);
 }

@@ -3,6 +3,7 @@
 //! allsorts cuts each face down to the glyphs that are used. printpdf then writes the font program in the form that
 //! suits its outlines, the descriptor, the widths, and the map from glyphs to text.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use allsorts::binary::read::ReadScope;
@@ -10,7 +11,7 @@ use allsorts::font_data::FontData;
 use allsorts::subset::{CmapTarget, SubsetProfile};
 use galley_model::{Fingerprint, Text};
 use galley_typeset::zlib::deflate;
-use galley_typeset::{Face, FontLibrary};
+use galley_typeset::{Face, FaceId, FontLibrary};
 use lopdf::Dictionary;
 use printpdf::{
     Codepoint, FontId, Mm, Op, ParsedFont, PdfDocument, PdfFont, PdfFontHandle, PdfPage, Pt, TextItem,
@@ -19,22 +20,34 @@ use printpdf::{
 use crate::file::{Copier, PdfWriter};
 use crate::paint::{FONT_PREFIX, Glyphs};
 
+/// The faces that text runs name: those of the typesetter, or those that are stored with approved pages.
+pub trait Fonts: Sync {
+    fn face(&self, id: FaceId) -> Option<&Face>;
+
+    /// A name that tells the face from the others, on any machine.
+    fn name(&self, id: FaceId) -> String;
+}
+
+impl Fonts for FontLibrary {
+    fn face(&self, id: FaceId) -> Option<&Face> {
+        self.face(id)
+    }
+
+    fn name(&self, id: FaceId) -> String {
+        self.name(id)
+    }
+}
+
 /// Writes the fonts, and returns the `Font` dictionary of the pages' resources.
 pub fn write_fonts(
     glyphs: &Glyphs,
-    library: &FontLibrary,
+    library: &dyn Fonts,
     file: &mut PdfWriter<impl Write>,
 ) -> io::Result<Dictionary> {
     // printpdf embeds the glyphs that a document's pages show, so one page shows them all.
     let (mut document, mut specimen) = (PdfDocument::new(""), Vec::new());
     for (face, used) in glyphs.faces() {
-        let (id, name) = (FontId(format!("{FONT_PREFIX}{}", face.0)), library.name(face));
-        let font = library
-            .face(face)
-            .ok_or_else(|| "its file is gone".into())
-            .and_then(|face| subset(face, used, &name));
-        let font =
-            font.map_err(|why| io::Error::other(format!("the font {name} cannot be embedded: {why}")))?;
+        let (id, font) = (FontId(key(glyphs, face)), subset_of(library, face, used)?);
         document.resources.fonts.map.insert(id.clone(), PdfFont::new(font));
         specimen.extend(show_glyphs(id, used));
     }
@@ -46,6 +59,24 @@ pub fn write_fonts(
     }
     let fonts = font_resources(&objects).ok_or_else(|| io::Error::other("the fonts cannot be embedded"))?;
     Copier::new(&objects).copy_dictionary(fonts, file)
+}
+
+/// The name of each subset that `write_fonts` would embed, by its key in the content streams.
+pub fn subset_names(glyphs: &Glyphs, library: &dyn Fonts) -> io::Result<BTreeMap<String, String>> {
+    let name =
+        |(face, used)| Ok((key(glyphs, face), subset_of(library, face, used)?.font_name.unwrap_or_default()));
+    glyphs.faces().map(name).collect()
+}
+
+fn key(glyphs: &Glyphs, face: FaceId) -> String {
+    format!("{FONT_PREFIX}{}", glyphs.font_number(face))
+}
+
+fn subset_of(library: &dyn Fonts, id: FaceId, used: &[(u16, Text)]) -> io::Result<ParsedFont> {
+    let name = library.name(id);
+    let font =
+        library.face(id).ok_or_else(|| "its file is gone".into()).and_then(|face| subset(face, used, &name));
+    font.map_err(|why| io::Error::other(format!("the font {name} cannot be embedded: {why}")))
 }
 
 fn font_resources(document: &lopdf::Document) -> Option<&Dictionary> {

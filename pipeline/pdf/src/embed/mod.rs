@@ -15,7 +15,7 @@ use lopdf::{Dictionary, Stream};
 use printpdf::PdfSaveOptions;
 
 pub use drawing::{Palette, embed_drawing};
-pub use fonts::write_fonts;
+pub use fonts::{Fonts, subset_names, write_fonts};
 pub use images::{EncodedImage, ImageObjects};
 pub use pages::{embed_pages, page_of};
 pub use uses::{PictureUses, PrintSize, UsedFile};

@@ -1,64 +1,88 @@
-//! The rectangles that items cover, which decide about overprinting, bleed and plates.
+//! Rectangles on a page: which are rules, how they meet, and how they extend into the bleed.
 
-use galley_typeset::frame::{FrameItem, Path, Placed, Shape};
-use galley_typeset::geometry::{Rect, Transform, scale};
-use galley_typeset::{Cp, FontLibrary};
+use galley_typeset::Cp;
+use galley_typeset::frame::Shape;
+use galley_typeset::geometry::Rect;
 
 use crate::paper::Paper;
 
 /// A filled rectangle up to this thick is a rule, and any other is a background.
 const THICKEST_RULE: Cp = 300;
+/// An edge this near to the trim touches it. Scaling a picture may leave it a little short.
+const TOUCHING: Cp = 5;
 
-pub fn is_rule(area: Rect) -> bool {
-    area.width.min(area.height) <= THICKEST_RULE
+/// Whether a shape is printed like text, as opposed to a background.
+pub fn is_fine(shape: &Shape) -> bool {
+    match *shape {
+        Shape::Rectangle { width, height } => width.min(height) <= THICKEST_RULE,
+        Shape::Rounded { width, height, border, .. } => {
+            width.min(height).min(border.unwrap_or(width)) <= THICKEST_RULE
+        }
+        Shape::Rectangles(_) | Shape::Leader { .. } => true,
+    }
+}
+
+/// How much of the bleed is left to fill before and after something that lies from `start` to `end` on a page `whole`
+/// long. It is zero on a side that does not touch the trim, or that reaches the edge of the bleed.
+pub fn missing_bleed(start: Cp, end: Cp, whole: Cp, bleed: Cp) -> [Cp; 2] {
+    [start, whole - end]
+        .map(|inside| if inside <= TOUCHING && bleed > 0 { (inside + bleed).max(0) } else { 0 })
 }
 
 /// Moves each side of `area` that touches the trim to the edge of the bleed.
 pub fn with_bleed(area: Rect, paper: Paper) -> Rect {
-    let start = |side: Cp| if side <= 0 { -paper.bleed } else { side };
-    let end = |side: Cp, whole: Cp| if side >= whole { whole + paper.bleed } else { side };
-    let (left, top) = (start(area.left), start(area.top));
+    let [left, right] = missing_bleed(area.left, area.right(), paper.width, paper.bleed);
+    let [top, bottom] = missing_bleed(area.top, area.bottom(), paper.height, paper.bleed);
     Rect {
-        left,
-        top,
-        width: end(area.right(), paper.width) - left,
-        height: end(area.bottom(), paper.height) - top,
+        left: area.left - left,
+        top: area.top - top,
+        width: area.width + left + right,
+        height: area.height + top + bottom,
     }
 }
 
-fn overlap(a: Rect, b: Rect) -> bool {
-    a.left < b.right() && b.left < a.right() && a.top < b.bottom() && b.top < a.bottom()
-}
-
-/// Whether an item paints within `area`. Text counts from its baseline to the height of a capital.
-pub fn paints_within(placed: &Placed, area: Rect, fonts: &FontLibrary) -> bool {
-    item_paints_within(&placed.item, Transform::IDENTITY.at(placed.x, placed.y), area, fonts)
-}
-
-fn item_paints_within(item: &FrameItem, at: Transform, area: Rect, fonts: &FontLibrary) -> bool {
-    let above_baseline = |width, height: Cp| Rect { left: 0, top: -height, width, height };
-    let own = match *item {
-        FrameItem::Group(ref group) => {
-            let inner = at.after(group.transform);
-            return group
-                .frame
-                .items
-                .iter()
-                .any(|it| item_paints_within(&it.item, inner.at(it.x, it.y), area, fonts));
-        }
-        FrameItem::Text(ref run) => above_baseline(run.width(fonts), scale(run.size, 7, 10)),
-        FrameItem::Path(Path { shape: Shape::Leader { width, font_size }, .. }) => {
-            above_baseline(width, font_size / 10)
-        }
-        FrameItem::Path(Path { shape: Shape::Rectangles(ref all), .. }) => {
-            return all.iter().any(|own| overlap(at.bounds(*own), area));
-        }
-        FrameItem::Path(Path {
-            shape: Shape::Rectangle { width, height } | Shape::Rounded { width, height, .. },
-            ..
-        })
-        | FrameItem::Image { width, height, .. } => Rect { left: 0, top: 0, width, height },
-        FrameItem::Deferred(_) | FrameItem::Tag(_) => return false,
+/// The boxes, each with the radius of its corners, that together make a box with its bleed.
+///
+/// A round corner that shows on the page has to stay where it is. So the straight parts of the sides are extended, as
+/// a band across the box and a band down it. A corner that the trim cuts off is moved out of the bleed instead.
+pub fn rounded_with_bleed(area: Rect, radius: Cp, paper: Paper) -> Vec<(Rect, Cp)> {
+    if radius == 0 {
+        return vec![(with_bleed(area, paper), 0)];
+    }
+    let outward = |inside: Cp| if inside <= -radius { (inside + paper.bleed + radius).max(0) } else { 0 };
+    let [left, right, top, bottom] =
+        [area.left, paper.width - area.right(), area.top, paper.height - area.bottom()].map(outward);
+    let area = Rect {
+        left: area.left - left,
+        top: area.top - top,
+        width: area.width + left + right,
+        height: area.height + top + bottom,
     };
-    overlap(at.bounds(own), area)
+    let extended = with_bleed(area, paper);
+    let across = Rect { top: area.top + radius, height: area.height - 2 * radius, ..extended };
+    let down = Rect { left: area.left + radius, width: area.width - 2 * radius, ..extended };
+    let bands = [(across, extended.width > area.width), (down, extended.height > area.height)];
+    let bands = bands.into_iter().filter(|(band, is_needed)| *is_needed && band.width > 0 && band.height > 0);
+    [(area, radius)].into_iter().chain(bands.map(|(band, _)| (band, 0))).collect()
+}
+
+/// The part that both rectangles cover, if there is one.
+pub fn intersection(a: Rect, b: Rect) -> Option<Rect> {
+    let (left, top) = (a.left.max(b.left), a.top.max(b.top));
+    let (width, height) = (a.right().min(b.right()) - left, a.bottom().min(b.bottom()) - top);
+    (width > 0 && height > 0).then_some(Rect { left, top, width, height })
+}
+
+pub fn contains(outer: Rect, inner: Rect) -> bool {
+    intersection(outer, inner) == Some(inner)
+}
+
+/// Moves each side of `area` inwards.
+pub fn inset(area: Rect, by: Cp) -> Rect {
+    Rect {
+        left: area.left + by,
+        top: area.top + by,
+        width: area.width - 2 * by,
+        height: area.height - 2 * by,
+    }
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use galley_model::Text;
 use galley_typeset::frame::{Frame, FrameItem, RunGlyph, TextRun};
-use galley_typeset::{Face, FaceId, FontLibrary};
+use galley_typeset::{Face, FaceId};
 use serde::{Deserialize, Serialize};
+
+use crate::embed::Fonts;
 
 /// The glyphs used so far. Pages are painted before the last glyph is known, so a glyph's place in the embedded
 /// font is the order in which it was first used.
@@ -14,6 +16,8 @@ pub struct Glyphs(BTreeMap<FaceId, UsedGlyphs>);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct UsedGlyphs {
+    /// The number of faces that were used before this one. Unlike its id, it does not depend on the installed fonts.
+    number: u16,
     /// Each glyph, with the text that it is copied as. The first is the box for a missing character.
     order: Vec<(u16, Text)>,
     /// For each glyph of the face: its place in `order` or else zero, and the character that it was first used for.
@@ -22,16 +26,16 @@ struct UsedGlyphs {
     cids: Option<BTreeMap<u16, u16>>,
 }
 
-/// The name of a face in the content streams is this, followed by the face's number.
+/// The name of a face in the content streams is this, followed by its `font_number`.
 pub const FONT_PREFIX: &str = "G";
 
 impl UsedGlyphs {
-    fn new(face: Option<&Face>) -> Self {
+    fn new(number: u16, face: Option<&Face>) -> Self {
         let cids =
             face.and_then(|it| printpdf::cff_charset_gid_to_cid_map((*it.bytes).as_ref(), it.index as usize));
         let cids = cids.map(|all| all.into_iter().filter(|(glyph, cid)| glyph != cid).collect());
         let places = vec![(0, Some(char::REPLACEMENT_CHARACTER))];
-        Self { order: vec![(0, char::REPLACEMENT_CHARACTER.to_string().into())], places, cids }
+        Self { number, order: vec![(0, char::REPLACEMENT_CHARACTER.to_string().into())], places, cids }
     }
 
     fn add(&mut self, run: &TextRun) {
@@ -59,12 +63,21 @@ impl UsedGlyphs {
 
 impl Glyphs {
     /// Gives a code to each glyph of `frame` that has none.
-    pub fn add(&mut self, frame: &Frame, fonts: &FontLibrary) {
+    pub fn add(&mut self, frame: &Frame, fonts: &dyn Fonts) {
         frame.walk(&mut |_, item| {
             if let FrameItem::Text(run) = item {
-                self.0.entry(run.face).or_insert_with(|| UsedGlyphs::new(fonts.face(run.face))).add(run);
+                let number = self.0.len() as u16;
+                self.0
+                    .entry(run.face)
+                    .or_insert_with(|| UsedGlyphs::new(number, fonts.face(run.face)))
+                    .add(run);
             }
         });
+    }
+
+    /// The number of a face in the content streams.
+    pub fn font_number(&self, face: FaceId) -> u16 {
+        self.0.get(&face).map_or(0, |used| used.number)
     }
 
     /// Gives the function from a glyph of `face` to its code in the content streams.

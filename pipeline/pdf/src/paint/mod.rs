@@ -1,29 +1,29 @@
 //! Paints frames as PDF content streams: in RGB for proofs, and in CMYK for the press.
 //!
-//! One `painter` serves both, so that a press page cannot lack anything that its proof shows. `split` and `plate`
-//! prepare its work for the press, where the editions share as much of each page as they can.
+//! One `painter` serves both, so that a press page cannot lack anything that its proof shows. `split`
+//! prepares its work for the press, where the editions share as much of each page as they can.
 
 mod bounds;
 mod glyphs;
+mod marks;
 mod painter;
-mod plate;
 mod press_page;
 mod split;
 mod stream;
 mod text;
 
 use galley_typeset::Resources;
-use galley_typeset::frame::{Frame, FrameItem, Tag};
+use galley_typeset::frame::Frame;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::embed::PictureUses;
 use crate::page_map;
+pub use bounds::intersection;
 pub use glyphs::{FONT_PREFIX, Glyphs};
-pub use painter::{Device, Layer, Overprint, PrintCondition, image_name};
-pub use plate::Plate;
+pub use painter::{Device, Layer, Overprint, PrintCondition, image_name, operators};
 pub use press_page::{closing, opening, press_resources};
-pub use split::{Change, Splitter};
+pub use split::{Change, PageContent, Splitter};
 
 /// A frame that has been painted for a proof.
 #[derive(Serialize, Deserialize)]
@@ -39,15 +39,10 @@ impl ProofPage {
         // Glyphs are numbered in order, so that a glyph's code does not depend on the threads.
         pages.iter().for_each(|frame| glyphs.add(frame, resources.fonts));
         let paint = |frame: Frame| {
-            let (mut sources, mut pictures) = (Vec::new(), PictureUses::default());
-            frame.walk(&mut |at, item| {
-                pictures.add(at, item);
-                if let FrameItem::Tag(Tag::Source(source)) = item {
-                    sources.push((at.dx, at.dy, *source));
-                }
-            });
+            let mut pictures = PictureUses::default();
+            frame.walk(&mut |at, item| pictures.add(at, item));
             let layer = Layer::paint(&frame, glyphs, Device::Rgb { page_height: resources.height });
-            Self { layer, traces: page_map::pack(sources.into_iter()), pictures }
+            Self { layer, traces: page_map::pack(&frame), pictures }
         };
         pages.into_par_iter().map(paint).collect()
     }

@@ -3,20 +3,18 @@
 //! It has one `match` over the kinds of item, with no default case. The [`Device`] changes only how a color is
 //! chosen, and whether what touches the edge of the page is extended into the bleed.
 //!
-//! A stream is a series of sections, each within `q` and `Q`: graphics for paths and images, and a text object for
+//! A stream is a series of sections, each within `q` and `Q`: graphics for paths, and a text object for
 //! text. A section lasts as long as its kind of item does, and within it no setting is written twice. Groups are
 //! not written as such. Their transforms are applied to each item, and only a clip encloses them.
-//!
-//! `galley press` compares the streams of a fresh proof with those of the approved one. A change to the bytes that
-//! are written for RGB therefore makes it refuse every run that was approved before, even if the pages look the same.
 
 use galley_typeset::frame::{Frame, FrameItem, Group, ImageId, Path, Placed, Shape, TextRun};
 use galley_typeset::geometry::{Rect, Transform};
 use galley_typeset::zlib::deflate;
 use galley_typeset::{Cmyk, Color, Cp, FaceId};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::bounds::{is_rule, with_bleed};
+use super::bounds::{inset, is_fine, missing_bleed, rounded_with_bleed, with_bleed};
 use super::glyphs::{FONT_PREFIX, Glyphs};
 use super::stream::Stream;
 use super::text::show_run;
@@ -46,6 +44,8 @@ pub enum Device<'a> {
 pub struct PrintCondition<'a> {
     pub paper: Paper,
     pub profile: &'a OutputProfile,
+    /// The pictures that bring a bleed of their own, as a designer's pages do.
+    pub with_own_bleed: &'a FxHashSet<ImageId>,
 }
 
 /// What is printed over the other inks, instead of knocking them out.
@@ -102,27 +102,23 @@ pub fn image_name(id: ImageId) -> String {
 impl Layer {
     /// Paints `frame`, whose glyphs must have been added to `glyphs`.
     pub fn paint(frame: &Frame, glyphs: &Glyphs, device: Device) -> Self {
-        let page_height = match device {
-            Device::Rgb { page_height } => page_height,
-            Device::Cmyk { .. } if frame.is_empty() => return Self::default(),
-            Device::Cmyk { condition, .. } => condition.paper.height,
-        };
-        let out = Stream(Vec::with_capacity(1 << 16));
-        let mut painter = Painter {
-            device,
-            page_height,
-            glyphs,
-            out,
-            images: Vec::new(),
-            section: None,
-            state: State::default(),
-        };
-        painter.frame(frame, Transform::IDENTITY);
-        // Every stream ends with a text object, even that of a blank page.
-        painter.enter(Section::Text);
-        painter.leave();
-        Self { content: deflate(&painter.out.0), images: painter.images }
+        let (operators, images) = operators(frame, glyphs, device);
+        Self { content: if operators.is_empty() { Vec::new() } else { deflate(&operators) }, images }
     }
+}
+
+/// Gives the content stream of `frame` before it is compressed, and the images that it shows.
+pub fn operators(frame: &Frame, glyphs: &Glyphs, device: Device) -> (Vec<u8>, Vec<ImageId>) {
+    let page_height = match device {
+        Device::Rgb { page_height } => page_height,
+        Device::Cmyk { condition, .. } => condition.paper.height,
+    };
+    let out = Stream(Vec::with_capacity(if frame.is_empty() { 0 } else { 1 << 16 }));
+    let (images, section, state) = Default::default();
+    let mut painter = Painter { device, page_height, glyphs, out, images, section, state };
+    painter.frame(frame, Transform::IDENTITY);
+    painter.leave();
+    (painter.out.0, painter.images)
 }
 
 impl Painter<'_> {
@@ -147,12 +143,31 @@ impl Painter<'_> {
         let transform = at.after(group.transform);
         let Some(clip) = group.clip else { return self.frame(&group.frame, transform) };
         self.leave();
-        self.out.write("\nq\n");
-        self.outline(clip, group.clip_radius, transform);
+        self.out.write("q\n");
+        match self.paper().filter(|_| transform.is_translation()) {
+            Some(paper) => self.outline_with_bleed(transform.bounds(clip), group.clip_radius, paper),
+            None => self.outline(clip, group.clip_radius, transform),
+        }
         self.out.write("W n\n");
         self.frame(&group.frame, transform);
         self.leave();
-        self.out.write("\nQ\n");
+        self.out.write("Q\n");
+    }
+
+    /// The paper, if the page has a bleed to fill.
+    fn paper(&self) -> Option<Paper> {
+        match self.device {
+            Device::Rgb { .. } => None,
+            Device::Cmyk { condition, .. } => Some(condition.paper),
+        }
+    }
+
+    /// Writes the path of a box on the page, extended into the bleed where it touches the trim. Its parts overlap, so
+    /// it has to be filled by the nonzero rule.
+    fn outline_with_bleed(&mut self, area: Rect, radius: Cp, paper: Paper) {
+        for (part, radius) in rounded_with_bleed(area, radius, paper) {
+            self.outline(part, radius, Transform::IDENTITY);
+        }
     }
 
     /// Writes a closed path around `area`, with corners of `radius`.
@@ -191,7 +206,7 @@ impl Painter<'_> {
         if self.state.font.replace((run.face, run.size)) != Some((run.face, run.size)) {
             self.out.write("/");
             self.out.write(FONT_PREFIX);
-            self.out.integer(run.face.0 as i32);
+            self.out.integer(self.glyphs.font_number(run.face).into());
             self.out.write(" ");
             self.out.lengths(&[run.size], "Tf ");
         }
@@ -212,58 +227,56 @@ impl Painter<'_> {
     /// Paints a path or an image. One that is turned or scaled gets a coordinate system of its own, and no bleed.
     fn graphic(&mut self, at: Transform, paint: impl FnOnce(&mut Self, Origin)) {
         if at.is_translation() {
-            let paper = match self.device {
-                Device::Rgb { .. } => None,
-                Device::Cmyk { condition, .. } => Some(condition.paper),
-            };
+            let paper = self.paper();
             return paint(self, Origin { x: at.dx, y: at.dy, paper });
         }
         self.leave();
-        self.out.write("\nq\n");
+        self.out.write("q\n");
         self.matrix(at, "cm\n");
         paint(self, Origin { x: 0, y: self.page_height, paper: None });
         self.leave();
-        self.out.write("\nQ\n");
+        self.out.write("Q\n");
     }
 
-    fn path(&mut self, path: &Path, origin: Origin) {
-        let Origin { x, y, paper } = origin;
-        match path.shape {
+    fn path(&mut self, Path { shape, color }: &Path, Origin { x, y, paper }: Origin) {
+        let placed = |width, height| Rect { left: x, top: y, width, height };
+        let start_filling = |painter: &mut Self| {
+            painter.enter(Section::Graphics);
+            painter.set_fill(*color, is_fine(shape));
+        };
+        match *shape {
             Shape::Rectangle { width, height } => {
-                self.rectangle(Rect { left: x, top: y, width, height }, path.color, paper)
+                start_filling(self);
+                self.rectangle(
+                    paper.map_or(placed(width, height), |it| with_bleed(placed(width, height), it)),
+                );
+                self.out.write("f\n");
             }
             Shape::Rounded { width, height, radius, border } => {
-                self.enter(Section::Graphics);
-                self.set_fill(path.color, border.is_some());
-                self.outline(Rect { left: x, top: y, width, height }, radius, Transform::IDENTITY);
-                if let Some(by) = border.filter(|border| 2 * border < width.min(height)) {
-                    let inside =
-                        Rect { left: x + by, top: y + by, width: width - 2 * by, height: height - 2 * by };
-                    self.outline(inside, (radius - by).max(0), Transform::IDENTITY);
-                }
-                self.out.write("f*\n");
-            }
-            Shape::Rectangles(ref all) => {
-                self.enter(Section::Graphics);
-                self.set_fill(path.color, true);
-                for it in all.iter() {
-                    self.out.lengths(
-                        &[x + it.left, self.page_height - y - it.bottom(), it.width, it.height],
-                        "re\n",
-                    );
+                start_filling(self);
+                let area = placed(width, height);
+                match (border.filter(|border| 2 * border < width.min(height)), paper) {
+                    (Some(border), _) => {
+                        self.outline(area, radius, Transform::IDENTITY);
+                        self.outline(inset(area, border), (radius - border).max(0), Transform::IDENTITY);
+                        return self.out.write("f*\n");
+                    }
+                    (None, Some(paper)) => self.outline_with_bleed(area, radius, paper),
+                    (None, None) => self.outline(area, radius, Transform::IDENTITY),
                 }
                 self.out.write("f\n");
             }
-            Shape::Leader { width, font_size } => self.leader(x, y, width, font_size, path.color),
+            Shape::Rectangles(ref all) => {
+                start_filling(self);
+                all.iter().for_each(|it| self.rectangle(Rect { left: x + it.left, top: y + it.top, ..*it }));
+                self.out.write("f\n");
+            }
+            Shape::Leader { width, font_size } => self.leader(x, y, width, font_size, *color),
         }
     }
 
-    fn rectangle(&mut self, area: Rect, color: Color, paper: Option<Paper>) {
-        self.enter(Section::Graphics);
-        self.set_fill(color, is_rule(area));
-        let area = paper.map_or(area, |paper| with_bleed(area, paper));
-        self.out
-            .reals::<100>(&[area.left, self.page_height - area.bottom(), area.width, area.height], "re\nf\n");
+    fn rectangle(&mut self, area: Rect) {
+        self.out.lengths(&[area.left, self.page_height - area.bottom(), area.width, area.height], "re ");
     }
 
     /// Strokes a dashed line with round caps. The dots of all leaders fall on one grid, so they line up down the page.
@@ -276,54 +289,45 @@ impl Painter<'_> {
         self.enter(Section::Graphics);
         self.set_overprint(color, true);
         if self.state.leader.replace((font_size, color)) != Some((font_size, color)) {
-            self.color(color, "RG\n", "K\n");
-            self.out.reals::<100>(&[thickness], "w\n1 J\n[");
-            self.out.reals::<100>(&[0, pitch], "");
-            self.out.trim_space();
-            self.out.write("] 0.0 d\n");
+            self.color(color, ["G ", "RG ", "K "]);
+            self.out.lengths(&[thickness], "w 1 J [0 ");
+            self.out.lengths(&[pitch], "] 0 d\n");
         }
         let y = self.page_height - y + thickness / 2;
-        self.out.reals::<100>(&[first, y], "m\n");
-        self.out.reals::<100>(&[last + 2, y], "l\nS\n");
+        self.out.lengths(&[first, y], "m ");
+        self.out.lengths(&[last + 2, y], "l S\n");
     }
 
-    /// An image has nothing beyond its edge, so one that touches the trim is mirrored into the bleed.
+    /// Shows an image. Where it touches the trim and ends short of the edge of the bleed, its mirror image continues it.
     fn image(&mut self, id: ImageId, width: Cp, height: Cp, origin: Origin) {
-        let (area, paper) = (Rect { left: origin.x, top: origin.y, width, height }, origin.paper);
-        self.enter(Section::Graphics);
-        if self.state.overprint_for.take().is_some() {
-            self.out.write("/Clear gs ");
-        }
+        let has_own_bleed =
+            matches!(self.device, Device::Cmyk { condition, .. } if condition.with_own_bleed.contains(&id));
+        let paper = origin.paper.filter(|_| !has_own_bleed);
         // The start and the length of the image along one side, and those of its mirror images.
-        let spans = |start: Cp, length: Cp, whole: Option<Cp>| {
-            let before = whole.filter(|_| start <= 0).map(|_| (start, -length));
-            let after = whole.filter(|whole| start + length >= *whole).map(|_| (start + 2 * length, -length));
-            [Some((start, length)), before, after].into_iter().flatten()
+        let spans = |start: Cp, length: Cp, whole: fn(Paper) -> Cp| {
+            let [before, after] =
+                paper.map_or([0; 2], |paper| missing_bleed(start, start + length, whole(paper), paper.bleed));
+            let mirrored = [(before > 0).then_some(start), (after > 0).then_some(start + 2 * length)];
+            mirrored.into_iter().flatten().map(move |start| (start, -length)).chain([(start, length)])
         };
-        for (x, width) in spans(area.left, area.width, paper.map(|paper| paper.width)) {
-            for (y, height) in
-                spans(self.page_height - area.bottom(), area.height, paper.map(|paper| paper.height))
-            {
-                self.out.write("q\n");
-                self.out.reals::<100>(&[width, 0, 0, height, x, y], "cm\nq\n1.0 0.0 0.0 1.0 0.0 0.0 cm\n/");
+        // A drawing expects the default colors and strokes, and those hold only outside the sections.
+        self.leave();
+        for (x, width) in spans(origin.x, width, |paper| paper.width) {
+            for (y, height) in spans(self.page_height - origin.y - height, height, |paper| paper.height) {
+                self.out.write("q ");
+                self.out.lengths(&[width, 0, 0, height, x, y], "cm /");
                 self.out.write(&image_name(id));
-                self.out.write(" Do\nQ\nQ\n");
+                self.out.write(" Do Q\n");
             }
         }
         self.images.push(id);
     }
 
-    /// Sets the color of what is filled. `is_fine` holds for text and rules.
+    /// Sets the color of what is filled. `is_fine` holds for text, rules and bars.
     fn set_fill(&mut self, color: Color, is_fine: bool) {
         self.set_overprint(color, is_fine);
-        if self.state.fill.replace(color) == Some(color) {
-            return;
-        }
-        match (self.section, self.device) {
-            // If a proof is printed, its black text goes on the black plate alone.
-            (Some(Section::Text), Device::Rgb { .. }) if color.screen == [0; 3] => self.out.write("0 g "),
-            (Some(Section::Text), _) => self.color(color, "rg ", "k "),
-            _ => self.color(color, "rg\n", "k\n"),
+        if self.state.fill.replace(color) != Some(color) {
+            self.color(color, ["g ", "rg ", "k "]);
         }
     }
 
@@ -337,14 +341,19 @@ impl Painter<'_> {
         self.out.write(if overprints { "/Over gs " } else { "/Clear gs " });
     }
 
-    /// Writes a color with the operator for the device.
-    fn color(&mut self, color: Color, rgb_operator: &str, cmyk_operator: &str) {
-        let rgb = color.screen.map(|channel| (i32::from(channel) * 1000 + 127) / 255);
-        match (self.device, self.section) {
-            (Device::Rgb { .. }, Some(Section::Text)) => self.out.numbers::<1000>(&rgb, rgb_operator),
-            (Device::Rgb { .. }, _) => self.out.reals::<1000>(&rgb, rgb_operator),
-            (Device::Cmyk { condition, .. }, _) => {
-                self.out.numbers::<100>(&condition.profile.cmyk(color).0.map(i32::from), cmyk_operator);
+    /// Writes a color with one of the operators for gray, RGB and CMYK.
+    fn color(&mut self, color: Color, [gray, rgb, cmyk]: [&str; 3]) {
+        match self.device {
+            // If a proof is printed, its black text and barcodes go on the black plate alone.
+            Device::Rgb { .. } if color.screen == [0; 3] => self.out.lengths(&[0], gray),
+            Device::Rgb { .. } => {
+                self.out.numbers::<1000>(
+                    &color.screen.map(|channel| (i32::from(channel) * 1000 + 127) / 255),
+                    rgb,
+                );
+            }
+            Device::Cmyk { condition, .. } => {
+                self.out.numbers::<100>(&condition.profile.cmyk(color).0.map(i32::from), cmyk);
             }
         }
     }
@@ -361,13 +370,13 @@ impl Painter<'_> {
         if self.section != Some(section) {
             self.leave();
             self.section = Some(section);
-            self.out.write(if section == Section::Text { "\nq BT " } else { "q\n" });
+            self.out.write(if section == Section::Text { "q BT " } else { "q\n" });
         }
     }
 
     fn leave(&mut self) {
         match self.section.take() {
-            Some(Section::Graphics) => self.out.write("Q"),
+            Some(Section::Graphics) => self.out.write("Q\n"),
             Some(Section::Text) => self.out.write("ET Q\n"),
             None => {}
         }

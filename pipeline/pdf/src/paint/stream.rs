@@ -16,24 +16,13 @@ impl Stream {
 
     /// Writes each value divided by `UNIT`, which is a power of ten, and then `operator`.
     pub fn numbers<const UNIT: i32>(&mut self, values: &[i32], operator: &str) {
-        values.iter().for_each(|value| self.decimal::<UNIT>(*value, " "));
-        self.write(operator);
-    }
-
-    /// Writes the values as `numbers` does, but writes a whole number with `.0`.
-    pub fn reals<const UNIT: i32>(&mut self, values: &[i32], operator: &str) {
-        values.iter().for_each(|value| self.decimal::<UNIT>(*value, ".0 "));
+        values.iter().for_each(|value| self.decimal::<UNIT>(*value));
         self.write(operator);
     }
 
     /// Writes lengths in points, and then `operator`.
     pub fn lengths(&mut self, lengths: &[Cp], operator: &str) {
         self.numbers::<100>(lengths, operator);
-    }
-
-    /// Takes back the space after the last number.
-    pub fn trim_space(&mut self) {
-        self.0.pop_if(|byte| *byte == b' ');
     }
 
     /// Writes two bytes of a literal string.
@@ -47,15 +36,15 @@ impl Stream {
         }
     }
 
-    /// Writes `value / UNIT`. A fraction is followed by a space, and a whole number by `after_whole`.
-    fn decimal<const UNIT: i32>(&mut self, value: i32, after_whole: &str) {
+    /// Writes `value / UNIT`, and a space.
+    fn decimal<const UNIT: i32>(&mut self, value: i32) {
         if value < 0 {
             self.write("-");
         }
         self.integer((value / UNIT).abs());
         let (mut rest, mut place) = ((value % UNIT).abs(), UNIT);
         if rest == 0 {
-            return self.write(after_whole);
+            return self.write(" ");
         }
         self.write(".");
         while rest != 0 {

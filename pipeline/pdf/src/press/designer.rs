@@ -2,8 +2,6 @@
 
 use galley_model::Diagnostics;
 use galley_picture::{PdfFile, PdfPage};
-use galley_typeset::zlib::deflate;
-use lopdf::{Dictionary, Document, Object};
 
 use super::inspect::{Fault, Inspector, diagnostics};
 use crate::file::points;
@@ -14,65 +12,6 @@ const POINTS_IN_MM: f32 = 72.0 / 25.4;
 const TOLERANCE: f32 = 0.5 * POINTS_IN_MM;
 /// A page without a trim box that is up to this many points too large on every side is taken to include its bleed.
 const MOST_UNDECLARED_BLEED: f32 = 18.0;
-
-/// A PDF file that `[[press.pages]]` names.
-pub struct DesignerPdf {
-    pub(super) document: Document,
-    pub pages: Vec<Form>,
-}
-
-/// A designer's page as a form XObject, which a page of a press file can show.
-pub struct Form {
-    /// The form's dictionary. Its references are to objects of the designer's document.
-    pub(super) head: Dictionary,
-    /// The form's content stream, compressed.
-    pub(super) content: Vec<u8>,
-    /// Whether the page is certain to use no ink but black.
-    pub is_black: bool,
-}
-
-/// A page of a designer's PDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DesignerPage {
-    /// The position of the file among the `[[press.pages]]`.
-    pub design: usize,
-    /// The position of the page in the file, from 0.
-    pub page: usize,
-}
-
-impl DesignerPage {
-    /// The name of the page's form in a content stream.
-    pub(super) fn name(self) -> String {
-        format!("D{}P{}", self.design, self.page)
-    }
-}
-
-impl DesignerPdf {
-    /// Reads and inspects the file.
-    pub fn read(bytes: &[u8], paper: Paper) -> (Option<Self>, Diagnostics) {
-        let problems = check_pages(bytes, paper);
-        let Ok(file) = PdfFile::read(bytes) else { return (None, problems) };
-        let form = |page: &PdfPage| {
-            let (mut head, (width, height)) = (file.form(page, true), page.size());
-            let matrix = head.get(b"Matrix").and_then(Object::as_array).into_iter().flatten();
-            let mut matrix: Vec<_> = matrix
-                .flat_map(Object::as_float)
-                .zip([width, height].repeat(3))
-                .map(|(a, b)| a * b)
-                .collect();
-            matrix[4] += (points(paper.width) - width) / 2.0;
-            matrix[5] += (points(paper.height) - height) / 2.0;
-            head.set(
-                "Matrix",
-                Vec::from_iter(matrix.into_iter().map(|it| Object::Real((it * 1000.0).round() / 1000.0))),
-            );
-            let content = deflate(&file.content(page).unwrap_or_default());
-            Form { head, content, is_black: Inspector::of_page(&file, page).is_black() }
-        };
-        let pages = file.pages().iter().map(form).collect();
-        (Some(Self { document: file.document, pages }), problems)
-    }
-}
 
 /// Finds the faults of a file that `[[press.pages]]` names. Each is reported once, for the first page that has it.
 pub fn check_pages(bytes: &[u8], paper: Paper) -> Diagnostics {

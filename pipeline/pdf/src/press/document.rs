@@ -9,30 +9,30 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use galley_model::{Diagnostic, Fingerprinter};
 use galley_typeset::frame::ImageId;
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Cp, Folio, Resources};
+use galley_typeset::{Cp, Folio};
 use lopdf::{Dictionary, Object, dictionary, text_string};
 
 use super::PressSetup;
-use super::designer::DesignerPage;
 use super::pdfx::{PdfxMetadata, write_output_intent};
 use crate::embed::{ImageObjects, write_fonts};
-use crate::file::{Catalog, Copier, LabelledPage, ObjectNumber, PdfWriter, points, reading_direction};
+use crate::file::{Catalog, LabelledPage, ObjectNumber, PdfWriter, points, reading_direction};
 use crate::paint::{self, Glyphs, Layer, image_name};
+use crate::paper::Paper;
+use crate::stored::StoredBook;
 
 /// The properties that all the press files of a base and language share.
 pub struct BookInfo<'a> {
-    pub title: &'a str,
+    pub book: &'a StoredBook,
     pub date: DateTime<Utc>,
     /// The number of pages before page 1 of the body.
     pub front_pages: usize,
     pub glyphs: &'a Glyphs,
-    pub resources: Resources<'a>,
 }
 
 pub struct PressFile<'a> {
     path: &'a Path,
     setup: &'a PressSetup,
+    paper: Paper,
     file: PdfWriter<HashedFile>,
     has_marks: bool,
     /// The pages so far. Their content streams have been written, and `finish` writes their dictionaries.
@@ -45,7 +45,6 @@ pub struct PressFile<'a> {
 struct Page {
     contents: Vec<ObjectNumber>,
     images: BTreeSet<ImageId>,
-    design: Option<DesignerPage>,
 }
 
 /// Hashes what is written, for the file's identifier. Flushing waits until the file is on the disk.
@@ -69,12 +68,12 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Diagnostic {
 }
 
 impl<'a> PressFile<'a> {
-    pub fn create(path: &'a Path, setup: &'a PressSetup) -> Result<Self, Diagnostic> {
+    pub fn create(path: &'a Path, setup: &'a PressSetup, paper: Paper) -> Result<Self, Diagnostic> {
         let out = BufWriter::with_capacity(1 << 18, fs::File::create(path).map_err(failed(path))?);
         let file = PdfWriter::new("1.6", HashedFile { file: out, hash: Fingerprinter::default() })
             .map_err(failed(path))?;
-        let has_marks = setup.paper.has_marks;
-        Ok(Self { path, setup, file, has_marks, pages: Vec::new(), images: BTreeMap::new() })
+        let has_marks = paper.has_marks;
+        Ok(Self { path, setup, paper, file, has_marks, pages: Vec::new(), images: BTreeMap::new() })
     }
 
     /// Leaves the crop marks out, but keeps the room for them.
@@ -83,11 +82,10 @@ impl<'a> PressFile<'a> {
         Self { has_marks: false, ..self }
     }
 
-    /// Adds a page that shows the layers, and then the designer's page.
-    pub fn add(&mut self, layers: &[&Layer], design: Option<DesignerPage>) -> Result<(), Diagnostic> {
-        let mut page = Page { design, ..Page::default() };
-        let shown = design.map(|design| deflate(format!("/{} Do\n", design.name()).as_bytes()));
-        for content in layers.iter().map(|layer| &layer.content).chain(&shown).filter(|it| !it.is_empty()) {
+    /// Adds a page that shows the layers.
+    pub fn add(&mut self, layers: &[&Layer]) -> Result<(), Diagnostic> {
+        let mut page = Page::default();
+        for content in layers.iter().map(|layer| &layer.content).filter(|it| !it.is_empty()) {
             page.contents.push(self.file.add_stream(Dictionary::new(), content).map_err(failed(self.path))?);
         }
         page.images.extend(layers.iter().flat_map(|layer| &layer.images));
@@ -98,9 +96,9 @@ impl<'a> PressFile<'a> {
         Ok(())
     }
 
-    /// Embeds those of the images that a page of this file shows. Each has to be added before the file is finished.
-    pub fn add_images(&mut self, objects: &ImageObjects) -> Result<(), Diagnostic> {
-        objects.write(&self.images, &mut self.file).map_err(failed(self.path))
+    /// Embeds those of the images that a page of this file shows. All have to be added before the file is finished.
+    pub fn add_images(&mut self, images: &ImageObjects) -> Result<(), Diagnostic> {
+        images.write(&self.images, &mut self.file).map_err(failed(self.path))
     }
 
     /// Closes the file, and deletes it.
@@ -109,21 +107,21 @@ impl<'a> PressFile<'a> {
         fs::remove_file(self.path).map_err(failed(self.path))
     }
 
-    pub fn finish(self, book: &BookInfo) -> Result<(), Diagnostic> {
+    pub fn finish(self, info: &BookInfo) -> Result<(), Diagnostic> {
         let path = self.path;
-        self.write_catalog(book).map_err(failed(path))
+        self.write_catalog(info).map_err(failed(path))
     }
 
-    fn write_catalog(mut self, book: &BookInfo) -> io::Result<()> {
+    fn write_catalog(mut self, info: &BookInfo) -> io::Result<()> {
         let (mut catalog, intent) =
-            (self.write_pages(book)?, write_output_intent(self.setup, &mut self.file)?);
+            (self.write_pages(info)?, write_output_intent(self.setup, &mut self.file)?);
         let name = self.path.file_stem().unwrap_or_default().display();
-        let title = format!("{} ({name})", book.title).replace(char::is_control, " ");
-        let metadata = PdfxMetadata::new(title, book.date, self.file.out().hash.fingerprint());
+        let title = format!("{} ({name})", info.book.title).replace(char::is_control, " ");
+        let metadata = PdfxMetadata::new(title, info.date, self.file.out().hash.fingerprint());
         catalog.entries = dictionary! {
             "PageLayout" => "TwoPageRight",
-            "Lang" => text_string(book.resources.language.as_str()),
-            "ViewerPreferences" => dictionary! { "Direction" => reading_direction(book.resources.right_to_left) },
+            "Lang" => text_string(info.book.language.as_str()),
+            "ViewerPreferences" => dictionary! { "Direction" => reading_direction(info.book.right_to_left) },
             "OutputIntents" => vec![intent.into()],
             "Metadata" => metadata.write_xmp(&mut self.file)?,
         };
@@ -131,32 +129,26 @@ impl<'a> PressFile<'a> {
         catalog.finish(metadata.info(), self.file)
     }
 
-    /// Writes the fonts, the designers' pages and each page's dictionary. Returns a catalog that lists the pages.
-    fn write_pages(&mut self, book: &BookInfo) -> io::Result<Catalog> {
-        let (file, PressSetup { paper, designs, .. }) = (&mut self.file, self.setup);
+    /// Writes the fonts and each page's dictionary. Returns a catalog that lists the pages.
+    fn write_pages(&mut self, info: &BookInfo) -> io::Result<Catalog> {
+        let (file, paper) = (&mut self.file, self.paper);
         let mut shared = paint::press_resources();
-        shared.set("Font", write_fonts(book.glyphs, book.resources.fonts, file)?);
+        shared.set("Font", write_fonts(info.glyphs, &info.book.fonts, file)?);
         for (_, resources) in shared.iter_mut() {
             *resources = file.add(resources)?.into();
         }
-        let opening = file.add_stream(Dictionary::new(), &paint::opening(*paper))?;
-        let closing = file.add_stream(Dictionary::new(), &paint::closing(*paper, self.has_marks))?;
+        let opening = file.add_stream(Dictionary::new(), &paint::opening(paper))?;
+        let closing = file.add_stream(Dictionary::new(), &paint::closing(paper, self.has_marks))?;
         let around_trim = |by: Cp| -> Vec<Object> {
             let border = paper.border();
             let corners = [border - by, border - by, border + paper.width + by, border + paper.height + by];
             corners.map(|it| points(it).into()).into()
         };
-        let mut copiers: Vec<_> = designs.iter().map(|design| Copier::new(&design.document)).collect();
         let mut catalog = Catalog::new(file);
-        let folios = (1..).map(Folio::Front).take(book.front_pages).chain((1..).map(Folio::Body));
+        let folios = (1..).map(Folio::Front).take(info.front_pages).chain((1..).map(Folio::Body));
         for (page, folio) in self.pages.iter().zip(folios) {
-            let mut shown: Dictionary =
+            let shown: Dictionary =
                 page.images.iter().map(|id| (image_name(*id), self.images[id].into())).collect();
-            if let Some(at) = page.design {
-                let form = &designs[at.design].pages[at.page];
-                let head = copiers[at.design].copy_dictionary(&form.head, file)?;
-                shown.set(at.name(), file.add_stream(head, &form.content)?);
-            }
             let mut resources = shared.clone();
             if !shown.is_empty() {
                 resources.set("XObject", shown);

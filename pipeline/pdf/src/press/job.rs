@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
-use galley_model::{Diagnostic, Diagnostics, EditionName, PublicationName};
+use galley_model::{Diagnostic, Diagnostics, EditionName};
 use serde::Serialize;
 
 use super::PressSetup;
@@ -11,7 +11,6 @@ use super::PressSetup;
 /// The press files to make for one base and language.
 pub struct PressJob<'a> {
     pub setup: &'a PressSetup,
-    pub publication: PublicationName,
     /// The date that the files bear.
     pub date: DateTime<Utc>,
     /// Where to write the file of all that the editions share.
@@ -22,8 +21,6 @@ pub struct PressJob<'a> {
 /// The press files to make for one edition.
 pub struct PressEdition {
     pub name: EditionName,
-    /// The approved proof, whose pages the new ones have to equal.
-    pub approved: PathBuf,
     /// Where to write the complete edition.
     pub whole: PathBuf,
     /// Where to write the black plate that the edition adds to the common file.
@@ -44,7 +41,7 @@ pub struct PressReport {
 /// The pages of an edition that the printer should know about. They count from 1 at the start of the file.
 #[derive(Debug, Default, Serialize)]
 pub struct EditionReport {
-    /// The pages that were added to keep the rectos, to match the other editions and to fill the last signature.
+    /// The pages with nothing on them, which are there to keep the rectos, to match the other editions and to fill the last signature.
     pub blank_pages: Vec<usize>,
     /// The pages that differ from the common file in more than black.
     pub color_pages: Vec<usize>,

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use galley_model::settings::{PageSettings, PressSettings, ProjectFile};
+use galley_model::settings::{PressSettings, ProjectFile};
 use galley_model::{Diagnostic, Diagnostics, Place, Settings};
+use galley_typeset::cp;
 
-use super::designer::DesignerPdf;
-use crate::paint::PrintCondition;
+use super::designer::check_pages;
 use crate::paper::Paper;
 use crate::profile::OutputProfile;
 
@@ -15,43 +15,18 @@ use crate::profile::OutputProfile;
 const MOST_BYTES: u64 = 500_000_000;
 
 pub struct PressSetup {
-    pub(crate) paper: Paper,
     pub(crate) profile: OutputProfile,
-    /// The file of each of the `[[press.pages]]`.
-    pub(crate) designs: Vec<DesignerPdf>,
-    settings: Settings,
+    settings: PressSettings,
 }
 
 impl PressSetup {
-    /// Reads the profile and the designers' files. `page` holds the run's page settings, which may differ from
-    /// those in `settings`.
-    pub fn open(
-        folder: &Path,
-        settings: &Settings,
-        page: &PageSettings,
-        warnings: &mut Diagnostics,
-    ) -> Result<Self, Diagnostics> {
-        let (paper, mut problems) = (Paper::new(page, &settings.press), Diagnostics::default());
-        let profile = problems.keep(read_profile(folder, settings));
-        let mut designs = Vec::new();
-        for pages in &settings.press.pages {
-            let Some(bytes) = problems.keep(read(folder, &pages.file)) else { continue };
-            let (design, found) = DesignerPdf::read(&bytes, paper);
-            problems.extend(found.into_iter().map(|problem| problem.at(Place::file(pages.file.as_str()))));
-            designs.extend(design);
-        }
-        problems.sort_and_dedup();
-        let Some(profile) = profile.filter(|_| !problems.has_errors()) else { return Err(problems) };
-        warnings.extend(problems);
-        Ok(Self { paper, profile, designs, settings: settings.clone() })
-    }
-
-    pub(super) fn print_condition(&self) -> PrintCondition<'_> {
-        PrintCondition { paper: self.paper, profile: &self.profile }
+    /// Reads the profile that `settings` name in `folder`.
+    pub fn open(folder: &Path, settings: &Settings) -> Result<Self, Diagnostic> {
+        Ok(Self { profile: read_profile(folder, settings)?, settings: settings.press.clone() })
     }
 
     pub fn settings(&self) -> &PressSettings {
-        &self.settings.press
+        &self.settings
     }
 
     /// The name of the printing condition.
@@ -59,11 +34,23 @@ impl PressSetup {
         let given = self.settings().condition.as_deref().map(str::trim).filter(|name| !name.is_empty());
         given.or(self.profile.name.as_deref()).unwrap_or("Custom")
     }
+}
 
-    /// Gives a problem the place of one of the `[[press.pages]]` in galley.toml.
-    pub(super) fn locate_in_pages(&self, problem: Diagnostic, position: usize) -> Diagnostic {
-        self.settings.locate(problem, &["press", "pages", &position.to_string(), "file"])
+/// Inspects the file of each of the `[[press.pages]]` of `settings`, for the bleed of `press`. Returns the warnings.
+pub fn check_designs(
+    folder: &Path,
+    settings: &Settings,
+    press: &PressSettings,
+) -> Result<Diagnostics, Diagnostics> {
+    let size = settings.page.size;
+    let (paper, mut problems) =
+        (Paper::new((cp(size.width), cp(size.height)), press), Diagnostics::default());
+    for file in settings.press.pages.iter().map(|pages| &pages.file) {
+        let Some(bytes) = problems.keep(read(folder, file)) else { continue };
+        problems.extend(check_pages(&bytes, paper).into_iter().map(|it| it.at(Place::file(file.as_str()))));
     }
+    problems.sort_and_dedup();
+    problems.clone().or(problems)
 }
 
 fn read_profile(folder: &Path, settings: &Settings) -> Result<OutputProfile, Diagnostic> {

@@ -1,38 +1,49 @@
 //! Writes all the files of a base and language side by side, a batch of pages at a time.
 
+use std::ops::Range;
+
 use galley_model::{Diagnostic, Diagnostics};
+use galley_typeset::Progress;
 use galley_typeset::frame::Frame;
-use galley_typeset::{Edition, EditionPage, Folio, FontLibrary, Progress, Resources};
 use rayon::prelude::*;
 
-use super::designer::DesignerPage;
 use super::document::{BookInfo, PressFile};
 use super::images::ImageConverter;
 use super::page_order::{PageOrder, PageSource};
-use super::{EditionReport, PressEdition, PressJob, PressSetup};
+use super::{EditionReport, PressEdition, PressJob};
 use crate::embed::PictureUses;
-use crate::paint::{Change, Device, Glyphs, Layer, Overprint, Plate, Splitter};
-use crate::proof::SharedPages;
+use crate::paint::{Change, Device, Glyphs, Layer, Overprint, PageContent, PrintCondition, Splitter};
+use crate::paper::Paper;
+use crate::stored::{EditionEntry, PageReader, StoredBook};
 
-/// The number of pages that are drawn at once.
-const BATCH: usize = 64;
+/// The number of pages that are in memory at once.
+const BATCH: usize = 32;
 
 /// One page as all the editions have it.
-struct Page<'a> {
-    /// The shared content of the page, if it is one of the body or the indexes.
-    plate: Option<&'a Plate>,
-    /// Where each edition takes the page from.
-    sources: Vec<PageSource>,
+struct Page {
+    /// The page of the body or the indexes that lies beneath the rest. It is empty on any other page.
+    shared: Frame,
     /// The further items that all editions have.
     common: Frame,
     /// The items that each edition has beyond those.
     changes: Vec<Change>,
+    /// For each edition, whether the page is one that is left blank.
+    is_blank: Vec<bool>,
 }
 
-/// A page's common items and each edition's change, painted.
+/// The frames of a page, painted.
 struct Layers {
+    shared: Layer,
     common: Layer,
     changes: Vec<Layer>,
+}
+
+/// Reads the stored pages in the order of the press files.
+struct PageStream<'a> {
+    order: &'a PageOrder,
+    shared: PageReader<'a>,
+    editions: Vec<PageReader<'a>>,
+    splitter: Splitter<'a>,
 }
 
 struct Files<'a> {
@@ -47,137 +58,137 @@ struct EditionFiles<'a> {
     report: EditionReport,
 }
 
-/// Writes the common file and each edition's files, and reports on each edition.
+/// Writes the common file and each edition's files, and reports on each edition. `stored` has the entry of each.
 pub fn write_files(
+    book: &StoredBook,
+    stored: &[&EditionEntry],
     job: &PressJob,
     order: &PageOrder,
-    editions: &[Edition],
-    shared: &SharedPages,
-    plates: &[Plate],
-    resources: Resources,
     progress: Progress,
+    warnings: &mut Diagnostics,
 ) -> Result<Vec<EditionReport>, Diagnostics> {
-    let (mut files, mut glyphs) = (Files::create(job)?, shared.glyphs.clone());
-    let mut uses = PictureUses::default();
-    shared.pages.iter().for_each(|page| uses.merge(&page.pictures));
+    let (settings, profile, fonts) = (job.setup.settings(), &job.setup.profile, &book.fonts);
+    let (paper, converter) = (Paper::new(book.size, settings), ImageConverter::new(&book.images, job.setup));
+    let has_bleed = |id: &_| book.images.get(*id).is_some_and(|image| image.is_page());
+    let condition =
+        PrintCondition { paper, profile, with_own_bleed: &book.pictures().filter(has_bleed).collect() };
+    let mut stream = PageStream {
+        order,
+        shared: book.read_shared()?,
+        editions: stored.iter().map(|edition| book.read_edition(edition)).collect::<Result<_, _>>()?,
+        splitter: Splitter {
+            profile,
+            keep_colors: settings.keep_colors,
+            fonts,
+            is_black: &|id| converter.is_black(id),
+        },
+    };
+    let (mut files, mut glyphs, mut pictures) =
+        (Files::create(job, paper)?, Glyphs::default(), PictureUses::default());
     for start in (0..order.pages()).step_by(BATCH) {
-        let draw = |at: usize| {
-            let sources = order.editions.iter().map(|sources| sources[at]).collect();
-            Page::draw(sources, editions, plates, job.setup, resources.fonts)
-        };
-        let pages: Vec<_> = (start..order.pages().min(start + BATCH)).into_par_iter().map(draw).collect();
+        let pages = stream.read(start..order.pages().min(start + BATCH))?;
         // Glyphs are numbered in order, so that a glyph's code does not depend on the threads.
-        pages.iter().flat_map(Page::frames).for_each(|frame| glyphs.add(frame, resources.fonts));
-        pages.iter().flat_map(Page::frames).for_each(|frame| frame.walk(&mut |at, item| uses.add(at, item)));
-        let layers: Vec<_> = pages.par_iter().map(|page| page.encode(&glyphs, job.setup)).collect();
+        for frame in pages.iter().flat_map(Page::frames) {
+            glyphs.add(frame, fonts);
+            frame.walk(&mut |at, item| pictures.add(at, item));
+        }
+        let layers: Vec<_> = pages.par_iter().map(|page| page.paint(&glyphs, condition)).collect();
         for (number, (page, layers)) in (start + 1..).zip(pages.iter().zip(&layers)) {
             files.add(number, page, layers)?;
         }
         progress((start + pages.len()) as f32 / order.pages() as f32);
     }
-    files.add_images(&uses, &ImageConverter::new(resources.images, job.setup))?;
-    let PageOrder { front_pages, .. } = *order;
-    let book =
-        BookInfo { title: &shared.layout.title, date: job.date, front_pages, glyphs: &glyphs, resources };
-    Ok(files.finish(&book)?)
+    warnings.extend(files.add_images(&converter, &pictures)?);
+    Ok(files.finish(&BookInfo { book, date: job.date, front_pages: order.front_pages, glyphs: &glyphs })?)
 }
 
-impl<'a> Page<'a> {
-    fn draw(
-        sources: Vec<PageSource>,
-        editions: &[Edition],
-        plates: &'a [Plate],
-        setup: &PressSetup,
-        fonts: &FontLibrary,
-    ) -> Self {
-        let plate = match sources.first() {
-            Some(PageSource::Typeset(Folio::Body(number))) => plates.get(*number as usize - 1),
-            _ => None,
+impl PageStream<'_> {
+    /// Reads the pages at these positions of the files, which follow those that were read last, and splits them.
+    fn read(&mut self, positions: Range<usize>) -> Result<Vec<Page>, Diagnostic> {
+        let (order, splitter) = (self.order, self.splitter);
+        let first = order.editions.first().map_or(&[][..], |sources| &sources[positions.clone()]);
+        let shared = take_pages(&mut self.shared, first, |source| source == PageSource::Shared)?;
+        let own = self.editions.par_iter_mut().zip(&order.editions).map(|(reader, sources)| {
+            take_pages(reader, &sources[positions.clone()], |source| source != PageSource::Added)
+                .map(Vec::into_iter)
+        });
+        let mut own = own.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+        let with_own =
+            |shared: PageContent| (shared.frame, Vec::from_iter(own.iter_mut().filter_map(Iterator::next)));
+        let pages: Vec<_> = shared.into_iter().map(with_own).zip(first).collect();
+        let split = |((shared, own), source): ((Frame, Vec<PageContent>), &PageSource)| {
+            let is_blank =
+                own.iter().map(|it| *source != PageSource::Shared && it.frame.is_empty()).collect();
+            let (common, changes) = splitter.split(&shared, own);
+            Page { shared, common, changes, is_blank }
         };
-        let draw = |(source, edition): (&PageSource, &Edition)| match source {
-            PageSource::Typeset(folio) => edition.draw(*folio),
-            PageSource::Blank | PageSource::Designed(_) => EditionPage::default(),
-        };
-        let drawn: Vec<_> = sources.iter().zip(editions).map(draw).collect();
-        let (common, changes) =
-            Splitter { profile: &setup.profile, keep_colors: setup.settings().keep_colors, fonts, plate }
-                .split(&drawn);
-        let mut page = Self { plate, sources, common, changes };
-        for at in 0..page.sources.len() {
-            if page.own_design(at).is_some_and(|it| !setup.designs[it.design].pages[it.page].is_black) {
-                page.changes[at] = Change::Color(Frame::default());
-            }
-        }
-        page
+        Ok(pages.into_par_iter().map(split).collect())
     }
+}
 
-    /// The designer's page that every edition has here.
-    fn common_design(&self) -> Option<DesignerPage> {
-        let Some(PageSource::Designed(page)) = self.sources.first() else { return None };
-        self.sources.iter().all(|source| *source == self.sources[0]).then_some(*page)
-    }
+/// Gives a page for each source: the next one of `reader` if it `is_stored` there, and an empty one if not.
+fn take_pages(
+    reader: &mut PageReader,
+    sources: &[PageSource],
+    is_stored: fn(PageSource) -> bool,
+) -> Result<Vec<PageContent>, Diagnostic> {
+    let mut pages =
+        reader.next_pages(sources.iter().filter(|source| is_stored(**source)).count())?.into_iter();
+    Ok(sources
+        .iter()
+        .map(|source| is_stored(*source).then(|| pages.next()).flatten().unwrap_or_default())
+        .collect())
+}
 
-    /// The designer's page that this edition has here, unless all have it.
-    fn own_design(&self, edition: usize) -> Option<DesignerPage> {
-        let PageSource::Designed(page) = self.sources[edition] else { return None };
-        self.common_design().is_none().then_some(page)
-    }
-
+impl Page {
     fn frames(&self) -> impl Iterator<Item = &Frame> {
         let own = self.changes.iter().map(|(Change::Black { frame, .. } | Change::Color(frame))| frame);
-        [&self.common].into_iter().chain(own)
+        [&self.shared, &self.common].into_iter().chain(own)
     }
 
-    fn encode(&self, glyphs: &Glyphs, setup: &PressSetup) -> Layers {
-        let layer = |design: Option<DesignerPage>, frame, overprint| {
-            if design.is_some() {
-                Layer::default()
-            } else {
-                Layer::paint(frame, glyphs, Device::Cmyk { condition: setup.print_condition(), overprint })
-            }
-        };
-        let changes = self.changes.iter().enumerate().map(|(at, change)| match change {
-            Change::Black { frame, .. } => layer(self.own_design(at), frame, Overprint::All),
-            Change::Color(frame) => layer(self.own_design(at), frame, Overprint::Black),
+    fn paint(&self, glyphs: &Glyphs, condition: PrintCondition) -> Layers {
+        let layer = |frame, overprint| Layer::paint(frame, glyphs, Device::Cmyk { condition, overprint });
+        let changes = self.changes.iter().map(|change| match change {
+            Change::Black { frame, .. } => layer(frame, Overprint::All),
+            Change::Color(frame) => layer(frame, Overprint::Black),
         });
-        let changes = changes.collect();
-        Layers { common: layer(self.common_design(), &self.common, Overprint::Black), changes }
+        let [shared, common] = [&self.shared, &self.common].map(|frame| layer(frame, Overprint::Black));
+        Layers { shared, common, changes: changes.collect() }
     }
 }
 
 impl<'a> Files<'a> {
-    fn create(job: &'a PressJob) -> Result<Self, Diagnostic> {
-        let setup = job.setup;
+    fn create(job: &'a PressJob, paper: Paper) -> Result<Self, Diagnostic> {
+        let create = |path| PressFile::create(path, job.setup, paper);
         let edition = |edition: &'a PressEdition| {
             Ok(EditionFiles {
-                whole: PressFile::create(&edition.whole, setup)?,
-                black: PressFile::create(&edition.black, setup)?.without_marks(),
-                color: PressFile::create(&edition.color, setup)?,
+                whole: create(&edition.whole)?,
+                black: create(&edition.black)?.without_marks(),
+                color: create(&edition.color)?,
                 report: EditionReport::default(),
             })
         };
         let editions = job.editions.iter().map(edition).collect::<Result<_, Diagnostic>>()?;
-        Ok(Self { common: PressFile::create(&job.common, setup)?, editions })
+        Ok(Self { common: create(&job.common)?, editions })
     }
 
     fn add(&mut self, number: usize, page: &Page, layers: &Layers) -> Result<(), Diagnostic> {
-        let none = Layer::default();
-        let plate = page.plate.map_or(&none, |plate| &plate.layer);
-        self.common.add(&[plate, &layers.common], page.common_design())?;
+        let Layers { shared, common, changes } = layers;
+        self.common.add(&[shared, common])?;
         for (at, EditionFiles { whole, black, color, report }) in self.editions.iter_mut().enumerate() {
-            let (own, design) = (&layers.changes[at], page.own_design(at));
-            report.blank_pages.extend((page.sources[at] == PageSource::Blank).then_some(number));
+            let own = &changes[at];
+            report.blank_pages.extend(page.is_blank[at].then_some(number));
             match page.changes[at] {
                 Change::Black { had_color, .. } => {
-                    whole.add(&[plate, &layers.common, own], page.common_design().or(design))?;
-                    black.add(&[own], design)?;
-                    color.add(&[], None)?;
+                    whole.add(&[shared, common, own])?;
+                    black.add(&[own])?;
+                    color.add(&[])?;
                     report.blackened_pages.extend(had_color.then_some(number));
                 }
                 Change::Color(_) => {
-                    whole.add(&[plate, own], design)?;
-                    black.add(&[], None)?;
-                    color.add(&[plate, own], design)?;
+                    whole.add(&[shared, own])?;
+                    black.add(&[])?;
+                    color.add(&[shared, own])?;
                     report.color_pages.push(number);
                 }
             }
@@ -185,11 +196,11 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
-    /// Embeds the images. Each is converted once for all the files, and only a few are in memory at a time.
+    /// Embeds the images, and returns the warnings. Each is converted once for all the files.
     fn add_images(
         &mut self,
-        uses: &PictureUses,
         converter: &ImageConverter,
+        uses: &PictureUses,
     ) -> Result<Diagnostics, Diagnostics> {
         let editions = self.editions.iter_mut().flat_map(|it| [&mut it.whole, &mut it.black, &mut it.color]);
         let mut files: Vec<_> = editions.chain([&mut self.common]).collect();

@@ -48,7 +48,13 @@ pub fn write_editions(
         let edition = Edition::new(book, &shared.layout, *position);
         // An edition without a PDF has its front matter set too, so that a check finds what is wrong with a cover.
         let is_excerpt = job.part.is_some() && files.pdf.is_some();
-        let edition = if is_excerpt { Ok(edition) } else { edition.with_matter(files.front.as_deref()) };
+        let edition = if is_excerpt {
+            Ok(edition)
+        } else {
+            edition
+                .with_matter(files.front.as_deref())
+                .and_then(|edition| edition.with_designs(&files.designs))
+        };
         match (edition, &files.pdf) {
             (Ok(edition), Some(pdf)) => writer.save(edition, pdf),
             (Ok(edition), None) => edition.into_diagnostics(),

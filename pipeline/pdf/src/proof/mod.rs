@@ -21,7 +21,7 @@ use crate::job::{Job, ProofSummary};
 use crate::paint::{Glyphs, ProofPage};
 use cache::Cache;
 pub use document::{ProofFile, StampedPage};
-pub use edition::write_editions;
+use edition::write_editions;
 pub use page_numbers::page_numbers;
 use picture_cache::PictureCache;
 pub use pictures::ProofPictures;
@@ -38,18 +38,18 @@ pub struct SharedPages {
 }
 
 /// Paints each page of a layout for the proofs as it arrives.
-pub struct ProofSink<'a> {
+struct ProofSink<'a> {
     resources: Resources<'a>,
     pages: Vec<ProofPage>,
-    pub glyphs: Glyphs,
+    glyphs: Glyphs,
 }
 
 impl<'a> ProofSink<'a> {
-    pub fn new(resources: Resources<'a>) -> Self {
+    fn new(resources: Resources<'a>) -> Self {
         Self { resources, pages: Vec::new(), glyphs: Glyphs::default() }
     }
 
-    pub fn finish(self, layout: Layout) -> SharedPages {
+    fn finish(self, layout: Layout) -> SharedPages {
         SharedPages { layout, pages: self.pages, glyphs: self.glyphs }
     }
 }

@@ -133,7 +133,7 @@ impl Finding {
     pub fn position(&self) -> Option<ElementNumber> {
         self.new.locations.first().map(|location| match location {
             XmlLocation::Elements(elements) => *elements.start(),
-            XmlLocation::After(element) => *element,
+            XmlLocation::After(element) | XmlLocation::Design(element) => *element,
         })
     }
 

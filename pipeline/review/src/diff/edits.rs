@@ -6,7 +6,7 @@ use galley_pdf::changes::XmlLocation;
 use super::change::{ChangeKind, Finding, Side};
 use super::outline::{Outline, PairedOutlines};
 use super::pairing::{Pairing, digest, out_of_order};
-use super::read::{Part, PartKind, last_within, markup_of};
+use super::read::{Part, PartKind, last_within, markup_of, pictures_in};
 
 /// A part that was added, removed, changed or reordered. `parts` has its old version, and then its new one.
 pub struct PartEdit<'p> {
@@ -147,8 +147,9 @@ fn changed_paragraphs(both: [(&Part, &Outline); 2]) -> Option<[Vec<XmlLocation>;
         return None;
     }
     let [old, new] = both.map(|(part, outline)| {
-        let digests =
-            part.content.elements().map(|block| (digest(&(&block.name, markup_of(block, outline))), block));
+        let digests = part.content.elements().map(|block| {
+            (digest(&(&block.name, markup_of(block, outline), pictures_in(block, outline))), block)
+        });
         digests.collect::<Vec<_>>()
     });
     let mut pairing = Pairing::new(old.len(), new.len());

@@ -4,12 +4,13 @@
 //!
 //! `rounds` chooses the two runs for each edition. `outline` streams each catalog through `read`, and keeps a digest of
 //! each listing. `listings` pairs the old listings with the new, and reads again those whose digests differ, for
-//! `edits` to compare field by field. `dedupe` recognises fields that only moved. `prices` and `assets` compare what is
+//! `edits` to compare field by field. `dedupe` recognises fields that only moved. `prices`, `assets` and `designs` compare what is
 //! not in the catalog. `pages` then finds each change on the proofs, and merges those that editions share.
 
 mod assets;
 mod change;
 mod dedupe;
+mod designs;
 mod edits;
 mod listings;
 mod outline;
@@ -30,6 +31,7 @@ use rayon::prelude::*;
 use crate::history::{History, RunEdition, RunId};
 use assets::Assets;
 use change::Finding;
+use designs::Designs;
 use outline::Outline;
 use pages::Collector;
 use prices::PriceChanges;
@@ -108,8 +110,12 @@ impl CatalogGroup<'_> {
                 catalog.outlines.last().into_iter().chain(front.outlines.last()).collect(),
             ];
             let prices: Vec<_> = prices.findings(&old, &new).collect();
-            let mut all: Vec<_> =
-                [&styles, &front.findings, &catalog.findings, &prices].into_iter().flatten().collect();
+            let [old, new] = [0, 1].map(|side| self.assets[side].designs(pair[side].edition));
+            let designs = Designs::findings(&old, &new);
+            let mut all: Vec<_> = [&styles, &designs, &front.findings, &catalog.findings, &prices]
+                .into_iter()
+                .flatten()
+                .collect();
             all.sort_by_key(|finding| finding.position().map(|element| (!element.is_front(), element)));
             collector.add(*pair, &all)?;
         }

@@ -1,17 +1,15 @@
 //! A summary of one file, with a few values for each listing. Only listings that differ are read again, in full.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use galley_catalog::{ElementNumber, Role};
 use galley_model::{Diagnostic, Sku, Text};
 use galley_pdf::changes::XmlLocation;
 
+use super::assets::Pictures;
 use super::change::Subject;
 use super::pairing::{Pairing, digest};
 use super::read::{Document, Listing, ListingInfo, Part, Resolver, each_sku, last_within};
-
-/// The checksum of each file under images/ that a run read.
-pub type Pictures = BTreeMap<String, String>;
 
 pub struct Outline<'a> {
     document: Document<'a>,
@@ -40,7 +38,7 @@ impl Resolver for Outline<'_> {
     }
 
     fn picture(&self, file: &str) -> Option<&str> {
-        self.pictures.get(&file.trim().replace('\\', "/")).map(String::as_str)
+        self.pictures.checksum(file)
     }
 }
 

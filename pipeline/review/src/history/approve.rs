@@ -1,4 +1,5 @@
-//! Approves a run. It gets its own copies of its outputs and inputs, which no edit of out/ or of the project can reach.
+//! Approves a run. It gets its own copies of its outputs and inputs, which no edit of out/ or of the project can reach,
+//! and it keeps its pages as they were laid out.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -9,15 +10,15 @@ use chrono::{SubsecRound, Utc};
 use galley_model::file::{self, Draft, remove_folder};
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place};
-use galley_project::folders::RUN_RECORD;
 use galley_project::{Checksum, Progress};
 use galley_typeset::SYSTEM_FONTS;
 use rayon::prelude::*;
 
 use super::inputs::InputFile;
+use super::pages::{PAGES, with_relative_names};
 use super::record::system_user;
 use super::recording::remove_drafts;
-use super::{Approval, History, Run, RunId, display_name, lock};
+use super::{Approval, History, Run, RunId, lock};
 
 /// The folder in an approved run with a copy of all that typesetting reads from the project.
 pub(super) const PROJECT: &str = "project";
@@ -36,25 +37,27 @@ impl History {
         }
         remove_drafts(&run.folder);
         let frozen = self.freeze_project(&run).and_then(|()| copy_outputs(&run, progress)).and_then(|()| {
+            run.stored_pages =
+                run.keep_pages(progress).map_err(|problems| with_relative_names(&self.project, problems))?;
             let by = by.map_or_else(system_user, str::to_owned);
             run.approval = Some(Approval { by, at: Utc::now().trunc_subsecs(3) });
             Ok(run.save()?)
         });
-        frozen.inspect_err(|_| drop(remove_folder(&run.path(PROJECT)))).map(|()| run)
+        frozen.inspect_err(|_| drop(run.remove_frozen_files())).map(|()| run)
     }
 
     fn freeze_project(&self, run: &Run) -> Result<(), Diagnostics> {
         let folder = run.path(PROJECT);
         let start = || {
-            remove_folder(&folder)?;
+            run.remove_frozen_files()?;
             file::write_bytes(&folder.join(FILE_NAME), run.settings.as_bytes())?;
             make_read_only(&folder.join(FILE_NAME))?;
             // Even an empty folder of system fonts keeps out the fonts that are installed later.
-            let is_typeset = run.editions.iter().all(|edition| edition.proof.is_some());
+            let is_typeset = run.editions.iter().any(|edition| edition.proof.is_some());
             if is_typeset { fs::create_dir(folder.join(SYSTEM_FONTS)) } else { Ok(()) }
         };
         start().map_err(|error| run.unwritable(PROJECT, &error))?;
-        let problem = |(name, InputFile { checksum, from }): (String, InputFile)| {
+        let problem = |(name, InputFile { checksum, from, .. }): (String, InputFile)| {
             let source = from.clone().unwrap_or_else(|| self.project.join(&name));
             let place = from.map_or_else(|| name.clone(), |path| path.display().to_string());
             let Some(checksum) = checksum else {
@@ -111,19 +114,24 @@ fn copy_if_same(from: &Path, to: &Path, expected: &Checksum) -> io::Result<bool>
     draft.keep().and_then(|()| make_read_only(to)).map(|()| true)
 }
 
-fn make_read_only(path: &Path) -> io::Result<()> {
+pub(super) fn make_read_only(path: &Path) -> io::Result<()> {
     let mut permissions = path.metadata()?.permissions();
     permissions.set_readonly(true);
     fs::set_permissions(path, permissions)
 }
 
 impl Run {
-    /// The folder to typeset an approved run with, in place of the project's.
+    /// Removes what an approval has added to the run's folder.
+    pub(super) fn remove_frozen_files(&self) -> io::Result<()> {
+        [PAGES, PROJECT].into_iter().try_for_each(|folder| remove_folder(&self.path(folder)))
+    }
+
+    /// The folder with an approved run's copy of the project.
     pub fn project_folder(&self) -> Result<PathBuf, Diagnostic> {
         self.approval.as_ref().map(|_| self.path(PROJECT)).ok_or_else(|| {
             let remedy = format!("proofread it, then run `galley approve {}`", self.id);
             Diagnostic::error("not-approved", format!("run {} has not been approved", self.id), remedy)
-                .at(Place::file(display_name(self.id, RUN_RECORD)))
+                .at(self.record_place())
         })
     }
 }

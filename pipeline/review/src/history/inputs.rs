@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use galley_model::Diagnostic;
-use galley_model::file::is_system_file;
+use galley_model::file::{is_system_file, name_key};
 use galley_project::disk::{is_inside, portable_name};
 use galley_project::{Checksum, Project};
-use galley_typeset::SYSTEM_FONTS;
+use galley_typeset::{SYSTEM_FONTS, style_pictures};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -29,6 +29,9 @@ pub struct InputFile {
     /// The path of a file from outside the project, such as a system font.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<PathBuf>,
+    /// Whether it is a picture that the page style prints, such as the logo.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_style: bool,
 }
 
 /// Lists the input files, each by its name with its path. `read` are the files that the stages looked at, and `fonts`
@@ -58,7 +61,18 @@ fn name_in(folder: &Path, path: &Path) -> Option<String> {
 impl InputFiles {
     pub fn add(&mut self, project: &Path, name: String, path: PathBuf, checksum: Option<Checksum>) {
         let from = Some(path).filter(|path| *path != project.join(&name));
-        self.0.insert(name, InputFile { checksum, from });
+        self.0.insert(name, InputFile { checksum, from, in_style: false });
+    }
+
+    /// Marks the pictures that the page style prints. No catalog names them, so a comparison would not notice them.
+    pub fn mark_style_pictures(&mut self, project: &Project) {
+        for picture in style_pictures(&project.folder, &project.settings.page) {
+            let key = name_key(&format!("images/{}", picture.trim()));
+            self.0
+                .iter_mut()
+                .filter(|(name, _)| name_key(name) == key)
+                .for_each(|(_, it)| it.in_style = true);
+        }
     }
 }
 

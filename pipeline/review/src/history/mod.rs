@@ -3,6 +3,7 @@
 mod approve;
 mod inputs;
 pub mod lock;
+mod pages;
 mod prune;
 mod record;
 mod recording;
@@ -17,6 +18,7 @@ use galley_project::folders::RUNS;
 pub use galley_project::folders::RunId;
 pub use inputs::{InputFiles, names as input_names};
 pub use lock::BuildLock;
+pub use pages::{PageGroup, with_relative_names};
 pub use record::{
     Approval, Inputs, PricesEnd, Request, Run, RunEdition, Starter, Status, Step, to_milliseconds,
 };

@@ -16,6 +16,8 @@ use galley_project::Checksum;
 use galley_project::disk::{files_in, unless_absent};
 use galley_project::folders::{OUT, RUN_RECORD};
 
+use super::approve::PROJECT;
+use super::pages::PAGES;
 use super::{History, Run, RunId, Status, display_name, inputs, lock};
 
 /// The name that a folder gets before it is deleted, so that no run is ever seen with half of its files.
@@ -110,7 +112,7 @@ fn holds_others_work(run: &Run) -> bool {
         None => {
             let is_hidden = name.split('/').any(|part| part.starts_with('.'));
             let is_own = [RUN_RECORD, inputs::FILE].contains(&name.as_str())
-                || Path::new(name).starts_with(super::approve::PROJECT)
+                || [PROJECT, PAGES].iter().any(|folder| Path::new(name).starts_with(folder))
                 || name.ends_with(DRAFT_SUFFIX);
             !is_hidden && !is_own
         }
@@ -125,5 +127,5 @@ pub fn remove_files(run: &Run) -> io::Result<()> {
     remove_folder(&trash)?;
     unless_absent(rename(&run.path(OUT), &trash))?;
     unless_absent(fs::remove_file(run.path(inputs::FILE)))?;
-    remove_folder(&run.path(super::approve::PROJECT)).and_then(|()| remove_folder(&trash))
+    run.remove_frozen_files().and_then(|()| remove_folder(&trash))
 }

@@ -45,6 +45,10 @@ pub struct Run {
     pub editions: Vec<RunEdition>,
     /// The checksum of each output, by its path within the run's folder.
     pub outputs: BTreeMap<String, Checksum>,
+    /// The checksum of each file of the approved pages, by its path within the run's folder. There are none in a run
+    /// without proofs, or in one that was approved before Galley kept the pages.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stored_pages: BTreeMap<String, Checksum>,
     pub errors: usize,
     pub warnings: usize,
     /// The diagnostics, cut to the first hundred of each code.
@@ -150,6 +154,11 @@ impl Run {
         self.folder.join(file)
     }
 
+    /// The outputs and the stored pages, each with its checksum.
+    pub fn own_files(&self) -> impl Iterator<Item = (&String, &Checksum)> {
+        self.outputs.iter().chain(&self.stored_pages)
+    }
+
     pub fn settings(&self) -> Result<Settings, Diagnostics> {
         Settings::parse(&self.settings)
     }
@@ -175,8 +184,7 @@ impl Run {
             }
         };
         let message = format!("run {} has no files: {cause}", self.id);
-        Err(Diagnostic::error("run-without-files", message, remedy)
-            .at(Place::file(display_name(self.id, RUN_RECORD))))
+        Err(Diagnostic::error("run-without-files", message, remedy).at(self.record_place()))
     }
 
     pub(super) fn read(id: RunId, folder: &Path) -> Result<Option<Self>, Diagnostic> {
@@ -191,7 +199,9 @@ impl Run {
             bytes => bytes.map_err(|error| Diagnostic::io("read", display_name(id, RUN_RECORD), &error))?,
         };
         let problem = match serde_json::from_slice::<Self>(&bytes) {
-            Ok(run) if run.format <= FORMAT && run.id == id && run.outputs.keys().all(|it| is_inside(it)) => {
+            Ok(run)
+                if run.format <= FORMAT && run.id == id && run.own_files().all(|(it, _)| is_inside(it)) =>
+            {
                 return Ok(Some(Self { folder: folder.to_owned(), ..run }));
             }
             _ if serde_json::from_slice(&bytes).is_ok_and(|it: Versioned| it.format > FORMAT) => {

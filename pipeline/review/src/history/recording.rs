@@ -71,6 +71,7 @@ impl Recording {
             stages: BTreeMap::new(),
             editions: Vec::new(),
             outputs: BTreeMap::new(),
+            stored_pages: BTreeMap::new(),
             errors: 0,
             warnings: 0,
             diagnostics: Diagnostics::default(),

@@ -10,17 +10,17 @@ use super::approve::PROJECT;
 use super::{Run, display_name};
 
 impl Run {
-    /// Checks that the run's outputs, and the inputs of an approved run, are still as they were.
+    /// Checks that the run's outputs, and the inputs and pages of an approved run, are still as they were.
     pub fn verify(&self) -> Result<(), Diagnostics> {
         self.require_files()?;
-        let mut files = Vec::from_iter(self.outputs.clone());
+        let mut frozen = Vec::new();
         if self.approval.is_some() {
-            let frozen = self.input_files()?.0.into_iter();
-            files.extend(
-                frozen.filter_map(|(name, file)| Some((format!("{PROJECT}/{name}"), file.checksum?))),
+            let inputs = self.input_files()?.0.into_iter();
+            frozen.extend(
+                inputs.filter_map(|(name, file)| Some((format!("{PROJECT}/{name}"), file.checksum?))),
             );
         }
-        self.compare(files.iter().map(|(name, checksum)| (name, checksum)).collect())
+        self.compare(self.own_files().chain(frozen.iter().map(|(name, checksum)| (name, checksum))).collect())
     }
 
     /// Verifies only the run's outputs that have these names.

@@ -6,7 +6,7 @@ use galley_model::settings::Edition;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Severity};
 use galley_pdf::{EditionFiles, Job, ProofSummary};
 use galley_review::history::Step;
-use galley_typeset::IndexRequest;
+use galley_typeset::{Design, IndexRequest};
 
 use super::artifacts::{Extracted, Layout, Pdf, Proofs, share_pages};
 use super::cache::Keys;
@@ -180,6 +180,11 @@ impl<'a> PageGroup<'a> {
             Ok(EditionFiles {
                 prices: priced.and_then(|priced| priced.file.as_ref()).map(|file| staging.path(file)),
                 front: self.stale.contains(edition).then(|| staging.path(&folder.front(edition))),
+                designs: Design::all_for(
+                    &build.project.settings,
+                    self.extracted.selected.name,
+                    &edition.name,
+                ),
                 pdf: is_printed.then(|| staging.unlink(&folder.proof(edition))).transpose()?,
             })
         };

@@ -101,6 +101,7 @@ impl RunFiles {
             for ((name, path), checksum) in inputs {
                 results.inputs.add(&build.project.folder, name, path, checksum);
             }
+            results.inputs.mark_style_pictures(build.project);
             Ok(results)
         })
     }

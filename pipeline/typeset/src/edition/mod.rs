@@ -2,16 +2,17 @@
 //!
 //! The shared pages are never drawn again. For each of them the edition makes a stamp: a second frame that is
 //! painted over the first, with the prices, the page numbers of references, and what stands in the margins. The
-//! front and back matter are the edition's own, and go through the same steps as the body.
+//! front and back matter are the edition's own, and go through the same steps as the body. Designers' pages
+//! then replace parts of them.
 
 mod contents;
 mod cover;
+mod designed;
 mod margins;
 mod matter;
 mod stamp;
 mod thumb_tabs;
 
-use std::ops::Range;
 use std::path::Path;
 
 use galley_model::{Diagnostics, Text};
@@ -19,13 +20,14 @@ use rayon::prelude::*;
 
 use crate::book::Book;
 use crate::engine::Engine;
-use crate::frame::{Folio, Frame, FrameItem};
+use crate::frame::{Folio, Frame, FrameItem, Placed};
 use crate::layout::{Layout, PageSummary};
 use crate::paginate::Heading;
 use crate::prices::PriceList;
 use crate::report::Report;
+pub use designed::Design;
+use designed::Replacer;
 use margins::MarginContent;
-pub use matter::PageCounts;
 use matter::{Matter, set_matter};
 pub use stamp::{Link, Stamp, Stamper};
 
@@ -34,19 +36,12 @@ pub struct Edition<'e, 'a> {
     layout: &'e Layout,
     list: Option<&'e PriceList>,
     matter: Matter,
+    /// The number of the back pages that are the back cover.
+    back_cover_pages: usize,
     margins: MarginContent<'e>,
     report: Report,
     /// The SKUs that have been stamped, and that the price list lacks.
     unpriced: Vec<Text>,
-}
-
-/// All that an edition prints on a page, apart from what the layout gave to its sink.
-#[derive(Default)]
-pub struct EditionPage {
-    /// Only items that paint something. It has a group only where that turns or clips its content.
-    pub frame: Frame,
-    /// The positions in `frame` of the prices and page numbers.
-    pub values: Range<usize>,
 }
 
 impl<'e, 'a> Edition<'e, 'a> {
@@ -56,7 +51,16 @@ impl<'e, 'a> Edition<'e, 'a> {
         let note = list.and_then(|list| list.header.note.as_deref()).unwrap_or_default();
         let margins = MarginContent::new(layout, note);
         let matter = Matter { headings: layout.headings.clone(), ..Matter::default() };
-        Self { book, layout, list, matter, margins, report: Report::default(), unpriced: Vec::new() }
+        Self {
+            book,
+            layout,
+            list,
+            matter,
+            back_cover_pages: 0,
+            margins,
+            report: Report::default(),
+            unpriced: Vec::new(),
+        }
     }
 
     /// Adds the cover, the introduction, the contents and the back pages. `front` is the edition's front matter file.
@@ -66,6 +70,16 @@ impl<'e, 'a> Edition<'e, 'a> {
             Some(matter) => Ok(Self { matter, ..self }),
             None => Err(self.into_diagnostics()),
         }
+    }
+
+    /// Puts designers' pages in the place of parts of the matter, or adds them to it.
+    pub fn with_designs(mut self, designs: &[Design]) -> Result<Self, Diagnostics> {
+        if !designs.is_empty() {
+            let (resources, problems) = (self.book.resources(), &mut self.report.problems);
+            self.back_cover_pages =
+                Replacer { designs, resources, problems }.replace(&mut self.matter, self.layout.pages.len());
+        }
+        if self.has_errors() { Err(self.into_diagnostics()) } else { Ok(self) }
     }
 
     /// The edition's own pages before the body.
@@ -78,8 +92,14 @@ impl<'e, 'a> Edition<'e, 'a> {
         &self.matter.back.frames
     }
 
-    pub fn page_counts(&self) -> PageCounts {
-        self.matter.counts
+    /// How many of the last back pages are the back cover, which stays at the end when blank pages are added.
+    pub fn back_cover_pages(&self) -> usize {
+        self.back_cover_pages
+    }
+
+    /// The frame of a page, unless it is one of those that all editions share.
+    pub fn own_page(&self, folio: Folio) -> Option<&Frame> {
+        self.page(folio).1
     }
 
     /// The headings of the whole book, in order.
@@ -92,8 +112,16 @@ impl<'e, 'a> Edition<'e, 'a> {
         let stamps = folios.par_iter().map(|folio| {
             self.book.engines.with(|engine| {
                 let mut stamp = self.stamper().stamp(self.page(*folio).0, engine);
-                self.draw_margins(*folio, &mut stamp.frame, engine);
-                stamp.frame.put_text_on_top();
+                let mut margins = Frame::default();
+                self.draw_margins(*folio, &mut margins, engine);
+                margins.put_text_on_top();
+                // The values keep their order, and go between the backgrounds and the text of the margins.
+                let is_background =
+                    |it: &&Placed| matches!(it.item, FrameItem::Path(_) | FrameItem::Image { .. });
+                let start = margins.items.iter().take_while(is_background).count();
+                stamp.values = start..start + stamp.frame.items.len();
+                margins.items.splice(start..start, stamp.frame.items);
+                stamp.frame = margins;
                 stamp
             })
         });
@@ -103,22 +131,6 @@ impl<'e, 'a> Edition<'e, 'a> {
             stamp
         });
         stamps.collect()
-    }
-
-    /// Draws all of a page that is the edition's own, for the press to compare with the other editions.
-    /// Its problems are those that `stamp` finds, and are not reported again.
-    pub fn draw(&self, folio: Folio) -> EditionPage {
-        let (page, own) = self.page(folio);
-        let mut frame = own.cloned().unwrap_or_default().flattened();
-        frame.items.retain(|placed| !matches!(placed.item, FrameItem::Deferred(_) | FrameItem::Tag(_)));
-        let draw = |engine: &mut Engine| {
-            let start = frame.items.len();
-            frame.append_at(0, 0, self.stamper().stamp(page, engine).frame);
-            let values = start..frame.items.len();
-            self.draw_margins(folio, &mut frame, engine);
-            EditionPage { frame, values }
-        };
-        self.book.engines.with(draw).value
     }
 
     /// Whether the pages stamped so far must not be printed.

@@ -26,6 +26,8 @@ pub struct Stamper<'a> {
 #[derive(Default)]
 pub struct Stamp {
     pub frame: Frame,
+    /// The positions in `frame` of the prices and page numbers.
+    pub values: std::ops::Range<usize>,
     pub links: Vec<Link>,
     /// The SKUs on the page that the price list lacks.
     pub(crate) unpriced: Vec<Text>,

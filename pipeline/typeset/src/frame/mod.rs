@@ -146,21 +146,6 @@ impl Frame {
         frame
     }
 
-    /// Replaces each group that neither turns, scales nor clips by its items.
-    #[must_use]
-    pub(crate) fn flattened(self) -> Self {
-        let mut flat = Self::default();
-        for Placed { x, y, item } in self.items {
-            match item {
-                FrameItem::Group(group) if group.transform == Transform::IDENTITY && group.clip.is_none() => {
-                    flat.append_at(x, y, group.frame.flattened());
-                }
-                item => flat.push(x, y, item),
-            }
-        }
-        flat
-    }
-
     /// Makes a copy to print a second time. The copy has no markers, since each must be found on one page only.
     pub(crate) fn repeated(&self) -> Self {
         let repeat = |placed: &Placed| {

@@ -13,7 +13,7 @@ use super::pairing::digest;
 use part::NON_PRINTING;
 use table::Table;
 
-pub use part::{Part, PartKind, Resolver, each_sku, last_within, markup_of};
+pub use part::{Part, PartKind, Resolver, each_sku, last_within, markup_of, pictures_in};
 
 /// One XML file of a run.
 #[derive(Clone)]
@@ -184,13 +184,14 @@ fn own_parts(mut element: Element, role: Role) -> Vec<Part> {
         return vec![Part::new("text", PartKind::Field, element)];
     }
     let mut parts = Vec::with_capacity(element.children.len() + 1);
+    let field = if element.name == "Insert" { "file" } else { "attributes" };
     let attributes = std::mem::take(&mut element.attributes);
     let own = Element { attributes, number: element.number, ..Element::default() };
     Part::gather_within(element, &mut parts);
     match parts.iter_mut().find(|part| role == Role::Reference && part.field == "see") {
         Some(see) => see.content.attributes.extend(own.attributes),
         None if own.attributes.is_empty() => {}
-        None => parts.insert(0, Part::new("attributes", PartKind::Field, own)),
+        None => parts.insert(0, Part::new(field, PartKind::Field, own)),
     }
     parts
 }

@@ -62,8 +62,8 @@ impl Part {
         let named =
             |what: &str, by: &str| format!("{what} {}", element.attribute(by).unwrap_or_default()).into();
         let (field, kind): (Text, _) = match element.name.as_str() {
-            // The place of child listings.
-            "" => return,
+            // The place of child listings, and a fact that only the page style reads.
+            "" | "Fact" => return,
             "Name" | "Image" | "See" => (element.name.to_ascii_lowercase(), PartKind::Field),
             "Package" => ("package".into(), PartKind::Package),
             "Key" => (named("index term", "type"), PartKind::Term),
@@ -98,22 +98,11 @@ impl Part {
 
     /// A digest that is equal for two parts if they print alike.
     pub fn digest(&self, resolver: &impl Resolver) -> u64 {
-        digest(&(self.markup(resolver), self.pictures(resolver)))
+        digest(&(self.markup(resolver), pictures_in(&self.content, resolver)))
     }
 
     pub fn markup(&self, resolver: &impl Resolver) -> String {
         markup_of(&self.content, resolver)
-    }
-
-    /// The checksums of the pictures in it.
-    fn pictures<'r>(&self, resolver: &'r impl Resolver) -> Vec<Option<&'r str>> {
-        fn add<'r>(element: &Element, resolver: &'r impl Resolver, all: &mut Vec<Option<&'r str>>) {
-            all.extend(element.attribute("file").map(|file| resolver.picture(file)));
-            element.elements().for_each(|inner| add(inner, resolver, all));
-        }
-        let mut all = Vec::new();
-        add(&self.content, resolver, &mut all);
-        all
     }
 
     /// The part as plain text, for the report.
@@ -124,20 +113,26 @@ impl Part {
                 let rows = content.children_named("thead").flat_map(Element::elements);
                 return rows
                     .flat_map(Element::elements)
-                    .map(Element::plain_text)
+                    .map(Element::full_text)
                     .collect::<Vec<_>>()
                     .join(" | ");
             }
-            "row" => return content.elements().map(Element::plain_text).collect::<Vec<_>>().join(" | "),
+            "row" => return content.elements().map(Element::full_text).collect::<Vec<_>>().join(" | "),
             _ => ["file", "value", "title"]
                 .iter()
                 .filter_map(|it| content.attribute(it))
                 .map(Text::from)
                 .collect(),
         };
-        pieces.extend(Some(content.plain_text()).filter(|text| !text.is_empty()));
+        pieces.extend(Some(content.full_text()).filter(|text| !text.is_empty()));
         pieces.join(": ")
     }
+}
+
+/// The checksums of the images, symbols and inserted files in an element.
+pub fn pictures_in<'r>(element: &Element, resolver: &'r impl Resolver) -> Vec<Option<&'r str>> {
+    let own = element.attribute("file").map(|file| resolver.picture(file));
+    own.into_iter().chain(element.elements().flat_map(|inner| pictures_in(inner, resolver))).collect()
 }
 
 /// Writes an element's content as markup, after those of its attributes that the finding's subject does not name.
@@ -172,7 +167,7 @@ fn write_content(element: &Element, resolver: &impl Resolver, out: &mut String) 
     for child in &element.children {
         match child {
             Node::Text(text) => out.push_str(&quick_xml::escape::partial_escape(text.as_str())),
-            Node::Element(inner) if inner.name.is_empty() => {}
+            Node::Element(inner) if inner.name.is_empty() || inner.name == "Fact" => {}
             Node::Element(inner) => {
                 out.extend(["<", &inner.name]);
                 write_attributes(inner, |_| false, resolver, out);

@@ -241,7 +241,7 @@ impl Table {
         if !is_from_above {
             listing.info.last = listing.info.last.max(last_within(&entry));
         }
-        let is_part = |node: &mut Node| matches!(node, Node::Element(it) if matches!(&*it.name, "Name" | "Key" | "Image" | "Field" | "Package"));
+        let is_part = |node: &mut Node| matches!(node, Node::Element(it) if matches!(&*it.name, "Name" | "Key" | "Image" | "Field" | "Package" | "Fact"));
         for part in entry.children.extract_if(.., is_part) {
             let Node::Element(mut part) = part else { continue };
             if part.name == "Package"
@@ -255,7 +255,7 @@ impl Table {
         }
         let may_be_number = *holds_numbers || is_listing(&entry) || field == "note";
         let is_number =
-            may_be_number && listing.info.item.as_ref().is_some_and(|item| *item == *entry.plain_text());
+            may_be_number && listing.info.item.as_ref().is_some_and(|item| *item == *entry.full_text());
         if !entry.children.is_empty() && !is_number {
             entry.attributes.retain(|(name, _)| {
                 !NON_PRINTING.contains(&&**name) && !POSITION_ATTRIBUTES.contains(&&**name)

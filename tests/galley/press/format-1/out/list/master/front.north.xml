@@ -1,0 +1,3 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE Front SYSTEM "catalog.dtd">
+<Front edition="north" xml:lang="en"/>

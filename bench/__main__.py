@@ -12,7 +12,8 @@ from peers import STYLES
 from project import first_edition
 from rows import ROWS, SCALE, Comparison, Options, Rows
 
-DIST_BUILD = Path(__file__).parent.parent / "target/dist/galley"
+TARGET = Path(__file__).parent.parent / "target"
+DIST_BUILD = TARGET / "dist/galley"
 
 
 def main() -> int:
@@ -47,6 +48,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--edition", metavar="E", help="the edition, where one is built (the first in galley.toml)")
     add("--stylesheet", type=file, default=str(STYLES / "reorder.xsl"), metavar="FILE", help="the XSLT pass to time")
     add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for four rows")
+    add("--photographs", type=positive, default=2000, metavar="N", help="how many the row `pictures` sets (2000)")
+    add("--photograph-folder", type=Path, default=TARGET / "photographs", metavar="DIR", help="where they are kept")
     add("--galley", default=str(DIST_BUILD), metavar="FILE", help="the program (target/dist/galley)")
     add("--generate", type=Path, metavar="DIR", help="only write the generated project, to a new folder")
     arguments = parser.parse_args()
@@ -83,7 +86,8 @@ def options(arguments: argparse.Namespace, scratch: Path) -> Options:
     edition = arguments.edition or first_edition(source)
     if edition is None:
         raise Failed("galley.toml names no edition; give --edition")
-    return Options(file(arguments.galley), scratch, source, edition, arguments.stylesheet, arguments.postgres, large)
+    galley, photographs = file(arguments.galley), (arguments.photographs, arguments.photograph_folder.absolute())
+    return Options(galley, scratch, source, edition, arguments.stylesheet, arguments.postgres, large, *photographs)
 
 
 def set_up(rows: Rows, chosen: list[str]) -> list[Comparison]:

@@ -83,6 +83,9 @@ class Contender:
     environment: Mapping[str, str] | None = None
     prepare: Callable[[], object] = lambda: None
     inspect: Callable[[], str] = lambda: ""
+    # The files that it writes, if their size is compared.
+    results: Sequence[Path] = ()
+    result_bytes: int = 0
     samples: list[Sample] = field(default_factory=list)
     note: str = ""
     failure: str | None = None
@@ -92,7 +95,8 @@ class Contender:
             self.prepare()
             self.samples.append(run(self.arguments, self.output, self.environment))
             if len(self.samples) == 1:
-                self.note = self.inspect()
+                self.result_bytes = sum(path.stat().st_size for path in self.results)
+                self.note = f"{self.result_bytes / 1e6:.1f} MB" if self.results else self.inspect()
         except Failed as failure:
             self.failure = str(failure)
 

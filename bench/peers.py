@@ -14,6 +14,7 @@ from measure import Contender, Unavailable, run
 from project import Project
 
 STYLES = Path(__file__).parent / "styles"
+CMYK_PROFILE = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
 # Java's own limit, a quarter of the memory, can be too little for FOP.
 JAVA = {"JAVA_TOOL_OPTIONS": "-XX:MaxRAMPercentage=70"}
 

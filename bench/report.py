@@ -46,6 +46,9 @@ def verdicts(comparison: Comparison) -> Iterator[list[str]]:
         yield from verdict(
             f"memory ÷ {rival.name}", galley.megabytes / rival.megabytes, comparison.memory_ratio, "{:.3f}"
         )
+        if rival.result_bytes:
+            share = galley.result_bytes / rival.result_bytes
+            yield from verdict(f"size ÷ {rival.name}", share, comparison.size_ratio, "{:.3f}")
     elif comparison.time_ratio is not None:
         yield ["time ÷ a peer's", "", f"{comparison.time_ratio:.3f}", "no peer ran"]
     yield from verdict("time", galley.seconds, comparison.seconds, "{:.2f} s")

@@ -12,6 +12,7 @@ import bmecat
 import find
 import hub
 import peers
+import photographs
 import workbench
 import wrap
 from generate import write_project
@@ -20,7 +21,6 @@ from nodes import Sites
 from project import Project
 
 SCALE = 10
-PROFILE = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Options:
     postgres: str | None
     # The folder of the project at ten times the size, or the number of substances to generate it with.
     large: Path | int | None
+    photographs: int
+    photograph_folder: Path
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Comparison:
     rivals: list[Contender] = field(default_factory=list)
     time_ratio: float | None = None
     memory_ratio: float | None = None
+    size_ratio: float | None = None
     seconds: float | None = None
     megabytes: float | None = None
 
@@ -78,10 +81,10 @@ class Rows:
         return [Comparison(galley, self.typesetters, time_ratio=1.5, megabytes=2000)]
 
     def press(self) -> list[Comparison]:
-        if not PROFILE.exists():
-            raise Unavailable(f"it needs {PROFILE}, of the Debian package libgs-common")
+        if not peers.CMYK_PROFILE.exists():
+            raise Unavailable(f"it needs {peers.CMYK_PROFILE}, of the Debian package libgs-common")
         project = self.copy("press")
-        shutil.copy(PROFILE, project.folder / "output.icc")
+        shutil.copy(peers.CMYK_PROFILE, project.folder / "output.icc")
         settings = project.folder / "galley.toml"
         text = settings.read_text(encoding="utf-8-sig")
         if "press" not in tomllib.loads(text):
@@ -90,6 +93,17 @@ class Rows:
         project.run("approve", "1")
         galley = project.contender("press one base and language", "press", "1", "--edition", self.options.edition)
         return [Comparison(galley, seconds=20, megabytes=800)]
+
+    def pictures(self) -> list[Comparison]:
+        count, folder = self.options.photographs, self.options.photograph_folder
+        photographs.make_missing(folder, count)
+        project = photographs.catalog(self.options.galley, self.scratch, folder, count)
+        first = photographs.first_build(project, count)
+        rivals = self.installed(lambda: photographs.typst(project, count))
+        return [
+            Comparison(first, rivals, time_ratio=1, size_ratio=1 / 5, megabytes=500),
+            Comparison(photographs.second_build(project), [first], time_ratio=1 / 10),
+        ]
 
     def unchanged(self) -> list[Comparison]:
         galley = self.whole.contender("build when nothing changed", "build")
@@ -215,7 +229,7 @@ ROWS = {
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
         Rows.find,
         Rows.wrap,
-        Rows.press,
+        Rows.press, Rows.pictures,
         Rows.workbench,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
         Rows.diff, Rows.web, Rows.nodes, Rows.writeback,

@@ -29,7 +29,7 @@ pub struct Job {
     pub cache: Option<PathBuf>,
     /// A folder that all the catalogs of the project share, in which their reduced pictures are cached.
     pub pictures: Option<PathBuf>,
-    /// Whether to lay the pages out and reduce the pictures even when what is cached would do.
+    /// Whether to lay the pages out and read every picture even when what is cached would do.
     pub force: bool,
     /// The printed numbers of the only pages to write. The front matter is left out then.
     pub part: Option<RangeInclusive<u32>>,

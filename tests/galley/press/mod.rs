@@ -5,6 +5,7 @@ mod barcodes;
 mod changes;
 mod content;
 mod designs;
+mod pictures;
 mod plates;
 mod profile;
 mod splitting;

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 /// An inch in centipoints.
 const INCH: u64 = 7200;
+/// The fewest pixels that the longer side of a picture is reduced to, so that a small one can be read when it is magnified.
+const LEAST_PIXELS: u64 = 200;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PrintSize {
@@ -23,11 +25,12 @@ pub struct PrintSize {
 impl PrintSize {
     /// The pixels that fill it, at this many to the inch.
     pub fn pixels(self, per_inch: u32) -> Pixels {
-        let side = |length: Cp| {
-            let pixels = (u64::from(length.unsigned_abs()) * u64::from(per_inch)).div_ceil(INCH);
-            pixels.clamp(1, u32::MAX.into()) as u32
+        let [width, height] = [self.width, self.height].map(|side| u64::from(side.unsigned_abs().max(1)));
+        let side = |length: u64| {
+            let least = (length * LEAST_PIXELS).div_ceil(width.max(height));
+            (length * u64::from(per_inch)).div_ceil(INCH).clamp(least, u32::MAX.into()) as u32
         };
-        Pixels { width: side(self.width), height: side(self.height) }
+        Pixels { width: side(width), height: side(height) }
     }
 }
 

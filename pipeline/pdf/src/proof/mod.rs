@@ -68,7 +68,8 @@ impl PageSink for ProofSink<'_> {
 pub fn make_proofs(job: &Job, progress: Progress) -> Result<ProofSummary, Diagnostics> {
     let mut pictures = ProofPictures::new(job.page.proof_resolution.per_inch());
     pictures.cache = PictureCache::open(job);
-    let mut known = pictures.cache.as_ref().map(PictureCache::known).unwrap_or_default();
+    let mut known =
+        pictures.cache.as_ref().filter(|_| !job.force).map(PictureCache::known).unwrap_or_default();
     // A picture may turn out to be damaged once it has been laid out. The next attempt knows, and gives it a box.
     loop {
         let summary = Book::open(&job.input(), |book| {

@@ -35,8 +35,6 @@ pub struct PictureCache {
     catalog: String,
     /// The index as it was found.
     index: Index,
-    /// Whether files that earlier builds made may be used.
-    reuses: bool,
     /// The reduced pictures that this job has made or found.
     used: Mutex<BTreeSet<Fingerprint>>,
     /// Without a folder of its own, a job still has to keep the pictures out of memory until its last edition is done.
@@ -53,16 +51,16 @@ impl PictureCache {
             unseal(program, &bytes).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default();
         let catalog = display_path(job.cache.as_ref().unwrap_or(&job.catalog), &job.project);
         let used = Mutex::default();
-        Some(Self { folder, program, catalog, index, reuses: !job.force, used, _temporary: temporary })
+        Some(Self { folder, program, catalog, index, used, _temporary: temporary })
     }
 
     pub fn known(&self) -> KnownPictures {
-        if self.reuses { self.index.known.clone() } else { KnownPictures::default() }
+        self.index.known.clone()
     }
 
     /// Whether the picture under this key is there. If so, it is kept.
     pub fn has(&self, key: Fingerprint) -> bool {
-        let is_there = lock(&self.used).contains(&key) || (self.reuses && self.path(key).is_file());
+        let is_there = self.path(key).is_file();
         lock(&self.used).extend(is_there.then_some(key));
         is_there
     }

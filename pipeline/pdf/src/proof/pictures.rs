@@ -17,7 +17,7 @@ use crate::file::PdfWriter;
 use crate::icc::ToSrgb;
 use crate::paint::image_name;
 
-/// A picture of up to this many pixels from a file that is not a JPEG stays lossless, since little would be saved.
+/// A file of up to this many pixels that is not a JPEG stays lossless, since little would be saved.
 const SMALL: u64 = 256 * 256;
 
 pub struct ProofPictures {
@@ -106,7 +106,8 @@ impl Palette for ProofPictures {
         }
         let mut raster = file.decode(wanted)?;
         self.to_srgb.convert(&mut raster, file.profile());
-        let is_lossless = raster.is_line_art || (file.format != Format::Jpeg && raster.size.count() <= SMALL);
+        let is_lossless =
+            raster.is_line_art || (file.format != Format::Jpeg && file.pixels().count() <= SMALL);
         Ok(if is_lossless { EncodedImage::lossless(&raster) } else { EncodedImage::lossy(&raster) })
     }
 }

@@ -8,5 +8,7 @@ mod embedding;
 mod looks;
 mod oracles;
 mod painting;
+mod pictures;
 mod proofs;
 mod reading;
+mod vectors;

@@ -17,21 +17,28 @@ pub fn orientation(exif: Option<&[u8]>) -> Orientation {
 /// The pixels to the inch, across and down.
 pub fn resolution(exif: &[u8]) -> Option<(f64, f64)> {
     let exif = without_prefix(exif);
-    let number = |at: usize, length: usize| {
-        let (bytes, append) =
-            (exif.get(at..)?.get(..length)?.iter(), |sum, byte: &u8| sum << 8 | u32::from(*byte));
-        Some(if exif.starts_with(b"MM") { bytes.fold(0, append) } else { bytes.rev().fold(0, append) })
-    };
-    let directory = number(4, 4)? as usize;
-    let entries = (0..number(directory, 2)? as usize).map(|entry| directory + 2 + entry * ENTRY_BYTES);
-    // An entry has its tag, its type, its count, and then its value or the place of its value.
-    let value_of = |tag| entries.clone().find(|at| number(*at, 2) == Some(tag)).map(|at| at + 8);
     let ratio = |tag| {
-        let at = number(value_of(tag)?, 4)? as usize;
-        Some(f64::from(number(at, 4)?) / f64::from(number(at + 4, 4)?))
+        let at = number(exif, value_position(exif, tag)?, 4)? as usize;
+        Some(f64::from(number(exif, at, 4)?) / f64::from(number(exif, at + 4, 4)?))
     };
-    let unit = value_of(RESOLUTION_UNIT).and_then(|at| number(at, 2)).unwrap_or(INCH);
+    let unit = value_position(exif, RESOLUTION_UNIT).and_then(|at| number(exif, at, 2)).unwrap_or(INCH);
     per_inch(ratio(X_RESOLUTION)?, ratio(Y_RESOLUTION)?, unit)
+}
+
+/// Where the first directory has the value of a tag. For a value of over four bytes, it has the value's position there.
+pub fn value_position(data: &[u8], tag: u32) -> Option<usize> {
+    let directory = number(data, 4, 4)? as usize;
+    let mut entries =
+        (0..number(data, directory, 2)? as usize).map(|entry| directory + 2 + entry * ENTRY_BYTES);
+    // An entry has its tag, its type and its count before its value.
+    entries.find(|at| number(data, *at, 2) == Some(tag)).map(|at| at + 8)
+}
+
+/// Reads a number in the byte order that the data starts by naming.
+fn number(data: &[u8], at: usize, length: usize) -> Option<u32> {
+    let (bytes, append) =
+        (data.get(at..)?.get(..length)?.iter(), |sum, byte: &u8| sum << 8 | u32::from(*byte));
+    Some(if data.starts_with(b"MM") { bytes.fold(0, append) } else { bytes.rev().fold(0, append) })
 }
 
 /// Converts a resolution in one of TIFF's units.

@@ -1,11 +1,11 @@
-//! Reads the first picture of a TIFF file: bilevel, gray, RGB or CMYK, of up to 16 bits to a channel.
+//! Reads the first picture of a TIFF file: bilevel, gray, indexed, RGB or CMYK, of up to 16 bits to a channel.
 
 use std::io::Cursor;
 
 use image::metadata::Orientation;
 use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::Tag;
+use tiff::tags::{PhotometricInterpretation, Tag};
 use tiff::{ColorType, TiffError};
 
 use super::{ColorModel, MAX_PIXELS, Metadata, Pixels, Raster, exif};
@@ -36,6 +36,31 @@ pub fn metadata(bytes: &[u8]) -> Result<Metadata, Unusable> {
 
 pub fn decode(bytes: &[u8]) -> Result<Raster, Unusable> {
     let (mut file, size) = open(bytes)?;
+    if file.get_tag_unsigned(Tag::PhotometricInterpretation).ok()
+        == Some(PhotometricInterpretation::RGBPalette.to_u16())
+    {
+        return decode_indexed(bytes, &file.get_tag_u16_vec(Tag::ColorMap).map_err(failed)?);
+    }
+    decode_samples(file, size)
+}
+
+/// The decoder refuses a file with a palette. So it gets a copy that calls itself gray, whose levels are the indexes.
+fn decode_indexed(bytes: &[u8], palette: &[u16]) -> Result<Raster, Unusable> {
+    let (mut copy, gray) = (bytes.to_vec(), PhotometricInterpretation::BlackIsZero.to_u16());
+    let at = exif::value_position(bytes, Tag::PhotometricInterpretation.to_u16().into());
+    let value = at.and_then(|at| copy.get_mut(at..at + 2)).filter(|_| (6..=768).contains(&palette.len()));
+    let gray = if bytes.starts_with(b"MM") { gray.to_be_bytes() } else { gray.to_le_bytes() };
+    value.ok_or_else(|| unsupported("its palette"))?.copy_from_slice(&gray);
+    let (file, size) = open(&copy)?;
+    // The palette has all the reds, then the greens, then the blues. The levels have been stretched to reach 255.
+    let count = palette.len() / 3;
+    let color = |level: &u8| {
+        [0, 1, 2].map(|at| (palette[at * count + usize::from(*level) * (count - 1) / 255] >> 8) as u8)
+    };
+    Raster::new(size, ColorModel::Rgb, decode_samples(file, size)?.colors.iter().flat_map(color).collect())
+}
+
+fn decode_samples(mut file: Tiff, size: Pixels) -> Result<Raster, Unusable> {
     let colors = file.colortype().map_err(failed)?;
     let extra = file.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples).map_err(failed)?.unwrap_or_default();
     let has_alpha = matches!(extra[..], [ASSOCIATED_ALPHA | UNASSOCIATED_ALPHA, ..]);

@@ -4,7 +4,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use galley_model::{Fingerprint, lock};
 use galley_picture::{ColorModel, Raster};
-use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, TransformOptions};
+use moxcms::{
+    CmsError, ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, TransformExecutor,
+    TransformOptions,
+};
 use rustc_hash::FxHashMap;
 
 /// At most this many conversions are kept. Each may take a megabyte, and a catalog usually needs one or two.
@@ -72,8 +75,24 @@ impl ToSrgb {
     }
 }
 
+/// Converts the inks of one press to those of another. Without its largest feature moxcms cannot, so this goes through
+/// Adobe RGB, which has nearly every color that a press can print.
+struct ThroughRgb(Arc<Transform8BitExecutor>, Arc<Transform8BitExecutor>);
+
+impl TransformExecutor<u8> for ThroughRgb {
+    fn transform(&self, from: &[u8], to: &mut [u8]) -> Result<(), CmsError> {
+        let mut rgb = vec![0; from.len() / 4 * 3];
+        self.0.transform(from, &mut rgb)?;
+        self.1.transform(&rgb, to)
+    }
+}
+
 /// Makes a conversion with the perceptual intent.
 pub fn transform(from: &ColorProfile, to: &ColorProfile) -> Result<Arc<Transform8BitExecutor>, CmsError> {
+    if [from, to].map(model_of) == [Some(ColorModel::Cmyk); 2] {
+        let rgb = ColorProfile::new_adobe_rgb();
+        return Ok(Arc::new(ThroughRgb(transform(from, &rgb)?, transform(&rgb, to)?)));
+    }
     // moxcms calls any layout of four channels RGBA.
     let layout = |profile| match model_of(profile) {
         Some(ColorModel::Gray) => Layout::Gray,

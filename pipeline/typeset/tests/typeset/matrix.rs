@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use crate::book::{Book, WIDE, package, price, substance};
+use crate::book::{Book, Frames, WIDE, package, price, substance};
 use crate::reader::{Printed, Word};
 
 const COLORS: [&str; 3] = ["Black", "Gray", "Red"];
@@ -86,6 +86,18 @@ fn skus_that_do_not_follow_from_the_heads_print_their_ends() {
         priced.starts_with("H1-…|") && priced.ends_with("|Red …S-Red $5 …M-Red $5 …XL-Red $6"),
         "{priced}"
     );
+}
+
+#[test]
+fn a_saved_layout_serves_only_while_the_variants_share_their_prices_alike() {
+    let book = matrix(IMPLIED, &["555555555"]);
+    let layout = book.open(|book| book.lay_out(&mut Frames::default(), &|_| ())).unwrap();
+    for (prices, is_kept) in
+        [("777777777", true), ("7777r7777", true), ("777767777", false), ("r77777777", false)]
+    {
+        book.write("prices.0.xml", matrix(IMPLIED, &[prices]).read("prices.0.xml"));
+        assert_eq!(book.open(|book| Ok(book.restore(&layout))).unwrap(), is_kept, "{prices}");
+    }
 }
 
 /// Finds a variant's price as a buyer would, from its cell and the lines above the matrix.

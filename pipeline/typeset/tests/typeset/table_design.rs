@@ -2,7 +2,7 @@
 
 use galley_typeset::frame::{FrameItem, Path, Shape};
 
-use crate::book::{Book, WIDE, row, substance, table};
+use crate::book::{Book, WIDE, package, row, substance, table};
 use crate::reader::{Printed, Word};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -99,6 +99,21 @@ fn a_note_starts_after_the_number_and_is_nearer_to_its_own_row() {
     let [own, note, next] = ["vP", "note", "vQ"].map(|it| printed.one(it));
     assert!((note.left - own.left).abs() < 0.5);
     assert!(note.middle - own.middle < next.middle - note.middle);
+}
+
+#[test]
+fn a_note_goes_beside_the_further_packages_of_its_product_if_it_is_clear_of_them() {
+    let packages = package("first", "") + &package("second", "") + &package("third", "");
+    for (note, is_raised) in [("note", true), ("note that is long enough to reach the packages", false)] {
+        let rows =
+            format!("<row id='P' item='P'><entry>P</entry><entry>own</entry><entry>{packages}</entry></row>");
+        let rows = rows + &across("of='P'", note, 2) + &row(&["next", "x", "y"]);
+        let printed = Book::new(WIDE, &with_numbers(&table(3, &rows))).print();
+        printed.assert_in_columns();
+        let [own, note, third, next] = ["own", "note", "third", "next"].map(|it| printed.one(it).middle);
+        assert!(own < note && note < next);
+        assert_eq!((note < third, next - third < 15.0), (is_raised, is_raised));
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@
 //! A row is normally one slab. Rows that the text of a spanning cell runs through share one, and a very tall row is
 //! cut between its lines. A slab that a finished cell spans into carries a copy of that cell, in case it starts a column.
 
+mod notes;
 mod paint;
 
 use std::collections::VecDeque;
@@ -25,6 +26,8 @@ use crate::shape::{Block, Cell, Column, Narrowing};
 use crate::style::{Align, Style};
 use crate::template::PageTemplate;
 use crate::text::Fit;
+
+const ONE_LINE: Narrowing = Narrowing { fit: Fit::OneLine, stacks_packages: false };
 
 /// A slab of a table.
 #[derive(Default)]
@@ -53,6 +56,8 @@ struct OpenCell {
     end: usize,
     /// The background of its first row.
     background: Option<Color>,
+    /// If it is a note, its width on one line with its padding.
+    note_width: Cp,
     /// The lines that are not placed yet.
     lines: VecDeque<Slab>,
     /// Where its next line goes in the current slab.
@@ -124,7 +129,7 @@ impl<'a> TableGrid<'a> {
         let galley_dtd::Cell { column, columns, .. } = cell.format.place;
         let mut whole = self.extent(column, columns);
         if let CellKind::Note { skipped_columns } = cell.format.kind {
-            let indent = (self.edges[column + skipped_columns] - self.edges[column]).min(whole.width / 2);
+            let indent = self.note_start(cell.format.place, skipped_columns) - self.edges[column];
             let width = whole.width - indent;
             whole = Extent { left: whole.left + self.template.left_edge(indent, width, whole.width), width };
         }
@@ -154,8 +159,7 @@ impl<'a> TableGrid<'a> {
             Block::Packages(packages) => Some(packages.line_width),
             _ => None,
         })?;
-        let one_line = Narrowing { fit: Fit::OneLine, stacks_packages: false };
-        let width = blocks_min_width(&cell.blocks, one_line, line_width).min(extent.width);
+        let width = blocks_min_width(&cell.blocks, ONE_LINE, line_width).min(extent.width);
         let start = (extent.width - width) * halves_before / 2;
         Some(Extent { left: extent.left + self.template.left_edge(start, width, extent.width), width })
     }
@@ -165,19 +169,25 @@ impl<'a> TableGrid<'a> {
         let background = row.background;
         let fill = |mut cell: Cell| {
             let extent = self.text_extent(&cell);
+            let is_note = matches!(cell.format.kind, CellKind::Note { .. });
+            let note_width = if is_note {
+                blocks_min_width(&cell.blocks, ONE_LINE, 0) + 2 * cell.format.padding
+            } else {
+                0
+            };
             let lines = flow_within(std::mem::take(&mut cell.blocks), extent, engine);
             let whole = (cell.format.place.rows > 1 && !lines.is_empty()).then(|| {
                 let mut whole = Slab { height: cell.format.padding / 2, ..Slab::default() };
                 lines.iter().for_each(|line| whole.join_copy(line));
                 Repeat { frame: whole.frame, height: stack_height(&lines) + cell.format.padding }
             });
-            // A note stands close under the row that it is about.
-            let is_note = matches!(cell.format.kind, CellKind::Note { .. });
             OpenCell {
                 start: rest.start,
                 end: rest.end.min(rest.start + cell.format.place.rows),
                 background,
                 lines: lines.into(),
+                note_width,
+                // A note stands close under the row that it is about.
                 y: if is_note { 0 } else { cell.format.padding / 2 },
                 whole,
                 cell,
@@ -189,8 +199,9 @@ impl<'a> TableGrid<'a> {
     /// Draws the rows of a head or a body.
     pub fn slabs(&self, mut rows: Vec<Row<Cell>>, engine: &mut Engine) -> Vec<RowSlab> {
         let count = rows.len();
-        let starting: Vec<_> =
+        let mut starting: Vec<_> =
             rows.iter_mut().enumerate().map(|(at, row)| self.open_cells(row, at..count, engine)).collect();
+        self.raise_notes(&rows, &mut starting);
         let row_tops = self.row_tops(&starting);
         let mut cutter = RowCutter::default();
         for (at, (row, cells)) in rows.iter().zip(starting).enumerate() {
@@ -200,6 +211,7 @@ impl<'a> TableGrid<'a> {
             if let RowKind::Subhead(name) = &row.kind {
                 cutter.current.subhead = Some(name.clone());
             }
+            let is_raised = cells.is_empty() && matches!(row.kind, RowKind::Note);
             for mut cell in cells {
                 let spare = (row_tops[cell.end] - row_tops[at] - cell.bottom()).max(0);
                 let above = match cell.cell.format.vertical_align {
@@ -211,7 +223,9 @@ impl<'a> TableGrid<'a> {
                 cell.y += cutter.current.slab.height + above;
                 cutter.active.push(cell);
             }
-            self.fill_row(row, at, &mut cutter);
+            if !is_raised {
+                self.fill_row(row, at, &mut cutter);
+            }
             if rows.get(at + 1).is_some_and(|next| !matches!(next.kind, RowKind::Note)) {
                 self.rule_below(&mut cutter.current.slab, row, &cutter.active, at);
             }

@@ -88,3 +88,25 @@ fn symbols_barcodes_notes_and_inserts_are_compared_and_a_selected_fact_changes_t
         ]
     );
 }
+
+#[test]
+fn a_change_in_a_tile_is_marked_beside_that_tile() {
+    let project = list();
+    project.write("styles/page.toml", "[element.'Section#vices']\ngrid = { columns = 2 }");
+    project.run("build");
+    project.replace("data/prices.csv", "EUR,5.50", "EUR,5.75");
+    project.replace("data/prices.csv", "EUR,6.50", "EUR,6.75");
+    project.run("build");
+    project.run("diff --edition north --pdf changes.pdf");
+    let document = lopdf::Document::load(project.path("changes.pdf")).unwrap();
+    let corners = |comment: &lopdf::Dictionary| {
+        let corners = comment.get(b"Rect").unwrap().as_array().unwrap();
+        [0, 1, 2, 3].map(|at| corners[at].as_float().unwrap())
+    };
+    let comments = document.get_page_annotations(document.get_pages()[&1]).unwrap();
+    let [first, second] = Vec::from_iter(comments.into_iter().map(corners))[..] else {
+        panic!("not two comments")
+    };
+    // The middle of the page lies between the two tiles, whose prices are on one line.
+    assert!(first[2] < 150.0 && second[0] > 145.0 && first[1] == second[1], "{first:?} {second:?}");
+}

@@ -137,6 +137,9 @@ impl<'a> PageGroup<'a> {
         let label = format!("proof {} {}", self.folder.1, self.editions[0].language);
         let proofed = galley_pdf::make_proofs(&self.job(build)?, &|share| (build.progress)(&label, share));
         if let Some(warning) = proofed.as_ref().err().and_then(|problems| self.skipped(problems)) {
+            // A forced build may have found earlier pages in the cache, and `job` has removed their files.
+            proofs.layouts.remove(&self.pages());
+            self.stale.iter().for_each(|edition| drop(proofs.pdfs.remove(&self.folder.proof(edition))));
             build.report([warning]);
             return Ok(());
         }

@@ -3,12 +3,13 @@
 //! A badge's padding is added to the widths of its first and last glyph, so that lines are broken without knowing
 //! of it. When a line is drawn, the padding is shared between the two ends of what the line has of the badge.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Paragraph, ShapedGlyph};
 use crate::frame::{Frame, FrameItem, Path, Shape};
 use crate::geometry::Cp;
-use crate::resolve::Badge;
+use crate::resolve::{Badge, RichText};
 
 /// A badge of up to this many glyphs is not broken over lines, unless it is wider than one.
 const MAX_UNBROKEN: usize = 24;
@@ -38,6 +39,22 @@ impl Badge {
             frame.push(x, y - ascent, FrameItem::Path(Path { shape, color: self.style.rule_color }));
         }
     }
+}
+
+/// The text by which directions are decided. A line feed stands for each space beside a badge, so that a number or a
+/// Latin word in the badge does not change places with one outside it.
+pub(super) fn with_badges_apart(rich: &RichText) -> Cow<'_, str> {
+    let mut text = Cow::from(rich.text.as_str());
+    for pair in rich.spans.windows(2) {
+        let [before, after] = [&pair[0], &pair[1]].map(|span| span.badge.as_ref().map(Arc::as_ptr));
+        let spaces = [pair[0].end.saturating_sub(1), pair[0].end];
+        for at in
+            spaces.into_iter().filter(|at| before != after && rich.text.as_bytes().get(*at) == Some(&b' '))
+        {
+            text.to_mut().replace_range(at..=at, "\n");
+        }
+    }
+    text
 }
 
 impl Paragraph {

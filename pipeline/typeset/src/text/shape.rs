@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 use unicode_bidi::Level;
 
+use super::badge::with_badges_apart;
 use super::letters::{set_capitals, space_letters};
 use super::{Drawing, Paragraph, Reserved, ShapedGlyph, ShapedSpan, bidi_levels};
 use crate::engine::Engine;
@@ -25,7 +26,7 @@ impl Paragraph {
         if text.spans.iter().any(|span| span.style.capitals) {
             set_capitals(&mut text, &words.language);
         }
-        let (levels, right_to_left) = bidi_levels(&text.text, words.is_right_to_left());
+        let (levels, right_to_left) = bidi_levels(&with_badges_apart(&text), words.is_right_to_left());
         let (mut glyphs, mut spans) =
             (Vec::with_capacity(text.text.len()), SmallVec::with_capacity(text.spans.len()));
         let (mut reserved, mut start) = (reserved.into_iter(), 0);

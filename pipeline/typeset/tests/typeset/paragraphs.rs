@@ -157,6 +157,16 @@ fn an_element_that_runs_in_with_a_background_is_a_badge() {
 }
 
 #[test]
+#[ignore = "needs Noto's core fonts"]
+fn badges_follow_one_another_from_the_right_in_one_piece() {
+    let style = "field.badge = { display = 'run-in', background = 'tint', radius = '2pt' }";
+    let content = substance("a", "<Field name='badge'>חדש 24</Field><Field name='badge'>Sale</Field>");
+    let printed = column("he", 200, &content, style).with_system_fonts().print();
+    assert_eq!(printed.lines()[1], "Sale 24 שדח");
+    assert_eq!(boxes(&printed).len(), 2);
+}
+
+#[test]
 fn a_reference_with_the_name_of_its_target_has_only_the_page() {
     let content =
         substance("Alanine", "") + "<XRef target='Alanine'><Name>Alanine</Name><See>Alanine</See></XRef>";

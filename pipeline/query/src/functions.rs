@@ -11,6 +11,7 @@ use rusqlite::{Connection, Error, Result};
 
 use crate::Value;
 use crate::decimal::{ExactDecimal, collate};
+use crate::text_functions::{CommonWords, first_entry, html_unescape};
 
 const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
@@ -28,6 +29,8 @@ const FUNCTIONS: &[(&str, i32, Function)] = &[
     ("regexp_replace", 3, |call| {
         Ok(Value::Text(pattern(call, 1)?.replace_all(&text(call, 0)?, text(call, 2)?).into()))
     }),
+    ("first_entry", 1, |call| Ok(first_entry(text(call, 0)?))),
+    ("html_unescape", 1, |call| Ok(Value::Text(html_unescape(&text(call, 0)?)))),
     ("decimal_add", 2, |call| result(number(call, 0)?.plus(number(call, 1)?))),
     ("decimal_sub", 2, |call| result(number(call, 0)?.minus(number(call, 1)?))),
     ("decimal_mul", 2, |call| result(number(call, 0)?.times(number(call, 1)?))),
@@ -52,6 +55,7 @@ pub fn register(connection: &Connection) -> Result<()> {
     }
     register_units(connection, Vec::new())?;
     connection.create_aggregate_function("decimal_sum", 1, PURE, Sum)?;
+    connection.create_aggregate_function("common_words", 1, PURE, CommonWords)?;
     connection.create_collation("decimal", collate)
 }
 

@@ -28,7 +28,9 @@ mod sql;
 mod staging;
 mod survey;
 pub mod table;
+mod text_functions;
 mod value;
+pub mod views;
 pub mod write;
 
 use std::collections::BTreeMap;
@@ -58,6 +60,7 @@ type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;
 /// until the session is dropped.
 pub struct Session<'a> {
     sources: Sources<'a>,
+    views: views::Views,
 }
 
 /// An SQL statement, and where it comes from.
@@ -72,7 +75,7 @@ type Arguments = BTreeMap<String, Vec<Value>>;
 
 impl<'a> Session<'a> {
     pub fn new(provider: Arc<dyn SourceProvider + 'a>) -> Self {
-        Self { sources: Sources::new(provider) }
+        Self { sources: Sources::new(provider), views: views::Views::default() }
     }
 
     pub fn project(&self) -> &Path {
@@ -95,6 +98,7 @@ impl<'a> Session<'a> {
         warnings: &mut Diagnostics,
     ) -> Result<Answer> {
         let tokens = sql::tokens(query)?;
+        self.prepare_views(query.sql, warnings)?;
         let mut staging = Staging::new()?;
         let signature = staging.declare(query, &tokens, &mut self.sources)?;
         signature.check_parameters(query, arguments)?;

@@ -69,7 +69,8 @@ impl<T: PartialEq> Common<T> {
 
 impl ColumnTypes {
     pub fn of(grid: &Grid, layout: &FileLayout, language: DecimalMark) -> Result<Self> {
-        let is_text = |name: &str| layout.text.iter().flatten().any(|it| it.eq_ignore_ascii_case(name));
+        let is_text =
+            |name: &str| layout.text.iter().flatten().any(|it| it == "*" || it.eq_ignore_ascii_case(name));
         let role = |name: &str| match Title::new(name).subject() {
             _ if is_text(name) => Role::Text,
             Subject::Price => Role::Price,

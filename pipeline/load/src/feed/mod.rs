@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use galley_model::file::read_text;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, Settings};
-use galley_query::{Query, Session};
+use galley_query::{Query, Session, views};
 use galley_store::{Transaction, Writer, WriterKind};
 use galley_tabular::folder::entries;
 
@@ -43,7 +43,7 @@ pub struct Feed {
     pub name: String,
     pub table: Table,
     sql: String,
-    /// A fingerprint of the statement, and of the settings by which its rows are read.
+    /// A fingerprint of the statement, of the project's views, and of the settings by which its rows are read.
     pub key: u128,
     /// The query's result. It is `None` if the feed was not run, and the store then keeps the rows that it has.
     pub rows: Option<QueryRows>,
@@ -60,8 +60,9 @@ impl Feeds {
         progress: &dyn Fn(&str, f32),
     ) -> Result<Self, Diagnostics> {
         let (mut all, mut problems) = (Vec::new(), Diagnostics::default());
+        let views = String::from_iter(views::read_all(project)?.into_iter().flat_map(<[String; 2]>::from));
         for (name, path) in entries(project, FOLDER)? {
-            all.extend(problems.keep(Feed::at(name, path, settings)).flatten());
+            all.extend(problems.keep(Feed::at(name, path, &views, settings)).flatten());
         }
         let writers =
             if all.is_empty() || refresh == Refresh::Always { Vec::new() } else { snapshot.writers()? };
@@ -104,13 +105,13 @@ impl Feeds {
 
 impl Feed {
     /// Reads a feed's file. Returns `None` for a file that is no query, such as notes or a backup.
-    fn at(name: String, path: PathBuf, settings: &Settings) -> Result<Option<Self>> {
+    fn at(name: String, path: PathBuf, views: &str, settings: &Settings) -> Result<Option<Self>> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sql")) {
             return Ok(None);
         }
         let table = Table::of_file(&name).ok_or_else(|| folder::unknown_table(&name))?;
         let sql = read_text(&path, &name)?;
-        let key = Fingerprint::of(&(&sql, InputState::default().digest(settings))).0;
+        let key = Fingerprint::of(&(format!("{sql}{views}"), InputState::default().digest(settings))).0;
         Ok(Some(Self { name, table, sql, key, rows: None }))
     }
 

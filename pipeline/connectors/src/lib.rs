@@ -3,6 +3,7 @@
 //! Each implements `galley_query::source::Source`. `galley-federation` chooses among them by a source's settings.
 
 pub mod database;
+pub mod datanorm;
 mod environment;
 pub mod files;
 pub mod wrapper;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use galley_connectors::datanorm;
 use galley_connectors::files::FileSource;
 use galley_connectors::wrapper::WrapperSource;
 use galley_model::{Diagnostic, Settings};
@@ -87,6 +88,9 @@ fn open(project: &Path, settings: &Settings, name: &str, visited: VisitedSources
         return Ok(Box::new(WrapperSource::open(project, name)?));
     };
     let opened = match &source.url {
+        Some(url) if url.starts_with(datanorm::SCHEME) => {
+            datanorm::open(url, project).map(|it| Box::new(it) as _)
+        }
         Some(_) => site::open(&SiteConfig::new(name, source, project).with_visited(visited)),
         None => FileSource::open(name, source, settings, project).map(|it| Box::new(it) as _),
     };

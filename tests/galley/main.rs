@@ -15,6 +15,7 @@ mod diff;
 mod documentation;
 mod edits;
 mod examples;
+mod exports;
 mod find;
 mod hidden;
 mod history;

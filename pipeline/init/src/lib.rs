@@ -7,6 +7,7 @@ mod assumptions;
 mod column;
 mod currency;
 mod feeds;
+mod known;
 mod mapping;
 mod rows;
 mod settings;
@@ -38,6 +39,11 @@ pub fn propose(
     currencies: &[Currency],
     warnings: &mut Diagnostics,
 ) -> Result<Proposal, Diagnostics> {
+    if let Some(export) =
+        galley_formats::recognise(file, &galley_formats::Given { currencies, language: None }, warnings)?
+    {
+        return known::proposal(&export);
+    }
     let display_name = file.display().to_string();
     let unreadable = |error| Diagnostic::io("read", &display_name, &error);
     if !file.metadata().map_err(unreadable)?.is_file() {

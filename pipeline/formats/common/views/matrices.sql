@@ -1,0 +1,18 @@
+-- The families whose variants print as a matrix, each with the option that runs across it.
+-- That needs a few short values which the SKUs spell out, and variants that differ in their options alone.
+WITH options AS (
+  SELECT family, type, count(DISTINCT value) AS width, length(group_concat(DISTINCT value)) AS letters,
+    sum(instr(lower(id), lower(value)) > 0 AND id NOT LIKE '~%') = max(variants) AS is_spelled
+  FROM views.facts
+  WHERE role = 'option' AND language = '' AND family NOTNULL
+  GROUP BY family, type
+),
+ranked AS (
+  SELECT *, row_number() OVER (PARTITION BY family ORDER BY letters / width, type) AS rank
+  FROM options
+  WHERE is_spelled AND width BETWEEN 2 AND 8 AND letters <= 28
+)
+SELECT family, type AS across
+FROM ranked
+WHERE rank = 1
+  AND family NOT IN (SELECT family FROM views.facts WHERE family NOTNULL AND (role = 'fact' OR type = 'name'))

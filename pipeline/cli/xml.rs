@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use galley_model::{Diagnostic, Diagnostics, Place, closest};
-use galley_xslt::{Files, Resolver, Stylesheet};
+use galley_xslt::{Files, Stylesheet};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -38,9 +38,7 @@ pub fn transform(
 ) -> Result<Transformed, Diagnostics> {
     let sheet = Stylesheet::compile(file, &Files)?;
     warnings.extend(undeclared(parameters, &sheet).map(|warning| warning.at(Place::file(file))));
-    let bytes = Files.read(input).map_err(|error| Diagnostic::io("read", input, &error))?;
-    let document = sheet.parse_input(&bytes, input, &Files)?;
-    drop(bytes);
+    let document = sheet.read_input(input)?;
     let parameters: Vec<_> = parameters.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
     let (mut kept, mut stdout) =
         (Vec::new(), BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock())));

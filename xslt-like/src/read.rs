@@ -1,8 +1,11 @@
 //! Builds a document from galley-xml's events, and applies namespaces and the DTD's default attributes.
 
+use std::io::Read;
+
 use galley_model::limits::{FILE_BYTES, SOURCE_BYTES};
 use galley_model::{Diagnostic, Place, Text};
-use galley_xml::{Attributes, Error, ErrorKind, Event, Reader};
+use galley_xml::dtd::Element;
+use galley_xml::{Attributes, Error, ErrorKind, Event, Reader, Tag};
 
 use crate::limits::NAMESPACES;
 use crate::name::{self, XML_NAMESPACE};
@@ -30,13 +33,24 @@ pub fn parse(
     resolver: &dyn Resolver,
     purpose: Purpose,
 ) -> Result<Document, Diagnostic> {
+    read(&mut &*bytes, bytes.len(), uri, resolver, purpose)
+}
+
+/// Parses `input`, which has `length` bytes.
+pub fn read(
+    input: &mut dyn Read,
+    length: usize,
+    uri: &str,
+    resolver: &dyn Resolver,
+    purpose: Purpose,
+) -> Result<Document, Diagnostic> {
     let limit = if purpose == Purpose::Input { FILE_BYTES } else { SOURCE_BYTES };
-    if bytes.len() as u64 > limit {
+    if length as u64 > limit {
         return Err(past_limit(format!("the file is larger than {} MB", limit >> 20)).at(Place::file(uri)));
     }
     let mut reader =
-        Reader::new(bytes, uri).with_base(uri).with_files(|uri| resolver.read(uri)).allowing_large_entities();
-    let builder = DocumentBuilder::with_capacity(bytes.len() / 16, bytes.len() / 2, 28);
+        Reader::new(input, uri).with_base(uri).with_files(|uri| resolver.read(uri)).allowing_large_entities();
+    let builder = DocumentBuilder::with_capacity(length / 16, length / 2, 28);
     let mut tree = TreeReader { builder, parse_info: ParseInfo::default(), purpose };
     tree.read(&mut reader)?;
     if tree.builder.is_overfull() {
@@ -91,15 +105,20 @@ impl TreeReader {
     }
 
     /// Starts an element, and returns the bytes that default attributes add to it.
-    fn start(&mut self, tag: galley_xml::Tag, reader: &Reader) -> Result<usize, Diagnostic> {
+    fn start(&mut self, tag: Tag, reader: &Reader) -> Result<usize, Diagnostic> {
         let (index, dtd) = (self.builder.next_index(), reader.dtd());
         if self.purpose == Purpose::Stylesheet {
             self.parse_info.lines.extend(reader.place().line.map(|line| (index, line)));
         }
+        let declaration = dtd.element_id(tag.name).map(|id| dtd.element(id));
+        if self.is_plain(tag, declaration) {
+            self.add_plain_element(tag, declaration);
+            return Ok(0);
+        }
         let mut attributes = Attributes::new();
         tag.attributes().for_each(|(name, value)| attributes.push((name, value.into())));
         let written = attributes.len();
-        if let Some(declaration) = dtd.element_id(tag.name).map(|id| dtd.element(id)) {
+        if let Some(declaration) = declaration {
             declaration.normalize(&mut attributes);
             for id in declaration.id_attributes() {
                 if let Some((_, value)) = attributes.iter().find(|(name, _)| name::same(name, id)) {
@@ -111,6 +130,25 @@ impl TreeReader {
         self.declare_namespaces(&mut attributes)?;
         self.add_element(tag.name, &attributes)?;
         Ok(default_bytes)
+    }
+
+    /// Whether a tag is as most are: no namespace concerns it, and its DTD changes none of its attributes.
+    fn is_plain(&self, tag: Tag, declaration: Option<&Element>) -> bool {
+        let is_plain = |name: &str| name.bytes().all(|byte| byte != b':') && name != "xmlns";
+        self.builder.declarations_in_scope() == 0
+            && is_plain(tag.name)
+            && tag.attributes().all(|(name, _)| is_plain(name))
+            && declaration.is_none_or(|declaration| declaration.leaves_alone(tag))
+    }
+
+    /// Adds an element straight from its tag, without making a list of its attributes.
+    fn add_plain_element(&mut self, tag: Tag, declaration: Option<&Element>) {
+        let index = self.builder.next_index();
+        self.builder.start_element(tag.name);
+        tag.attributes().for_each(|(name, value)| self.builder.attribute_in("", name, value));
+        for id in declaration.into_iter().flat_map(Element::id_attributes).filter_map(|name| tag.get(name)) {
+            self.parse_info.ids.entry(id.into()).or_insert(index);
+        }
     }
 
     /// Takes the `xmlns` attributes out of the list, and binds their prefixes.

@@ -1,6 +1,7 @@
 //! Finds the files that stylesheets and documents refer to.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 
 use galley_model::limits::FILE_BYTES;
 use galley_xml::uri::local_path;
@@ -16,8 +17,9 @@ pub trait Resolver: Send + Sync {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Files;
 
-impl Resolver for Files {
-    fn read(&self, uri: &str) -> io::Result<Vec<u8>> {
+impl Files {
+    /// Opens a file, and gives its length.
+    pub(crate) fn open(uri: &str) -> io::Result<(File, usize)> {
         let path = local_path(uri)
             .ok_or_else(|| io::Error::new(io::ErrorKind::Unsupported, "only local files are read"))?;
         let metadata = std::fs::metadata(&path)?;
@@ -28,7 +30,15 @@ impl Resolver for Files {
         if metadata.len() > FILE_BYTES {
             return Err(io::Error::other(format!("it is larger than {} GB", FILE_BYTES >> 30)));
         }
-        std::fs::read(path)
+        Ok((File::open(path)?, metadata.len() as usize))
+    }
+}
+
+impl Resolver for Files {
+    fn read(&self, uri: &str) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        Self::open(uri)?.0.read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 }
 

@@ -5,7 +5,9 @@ use std::io::Write;
 
 use galley_model::{Diagnostic, Diagnostics};
 
+use crate::Files;
 use crate::program::Program;
+use crate::read::{self, Purpose};
 use crate::run::{DocumentCache, Job};
 use crate::write::{self, Method, Serializer};
 use crate::{Document, Resolver, compile};
@@ -40,6 +42,13 @@ impl Stylesheet {
         resolver: &dyn Resolver,
     ) -> Result<Document, Diagnostic> {
         self.program.parse_input(bytes, uri, resolver)
+    }
+
+    /// Does as `parse_input` does for a local file, which is never in memory as a whole.
+    pub fn read_input(&self, uri: &str) -> Result<Document, Diagnostic> {
+        let (mut file, length) = Files::open(uri).map_err(|error| Diagnostic::io("read", uri, &error))?;
+        read::read(&mut file, length, uri, &Files, Purpose::Input)
+            .map(|document| self.program.stripped(document))
     }
 
     /// Writes the result as `xsl:output` asks. Parameters are strings; one that is not declared is ignored.

@@ -111,7 +111,17 @@ impl<'a> Chunks<'a> {
         let is_due = self.elements > LISTING_ELEMENTS
             || element.name == "row"
             || self.open.last().is_some_and(|parent| matches!(parent.name.as_str(), "Section" | "Index"));
-        is_boundary && is_due && !is_in("row") && !self.open.iter().any(|open| open.has_text)
+        // A heading takes the page and the width of what it heads, so it stays in the chunk of that.
+        let is_under_heading = self.open.last().is_some_and(|parent| {
+            parent.name == "Section"
+                && !parent.resumed
+                && parent.elements().all(|child| child.role().is_none() && child.name != "table")
+        });
+        is_boundary
+            && is_due
+            && !is_under_heading
+            && !is_in("row")
+            && !self.open.iter().any(|open| open.has_text)
     }
 
     /// Closes the open elements, and opens copies of them for what follows.

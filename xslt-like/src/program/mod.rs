@@ -86,9 +86,13 @@ impl Program {
         uri: &str,
         resolver: &dyn Resolver,
     ) -> Result<Document, Diagnostic> {
-        let mut document = Document::parse(bytes, uri, resolver)?;
+        Document::parse(bytes, uri, resolver).map(|document| self.stripped(document))
+    }
+
+    /// Strips an input's white space as the stylesheet asks.
+    pub fn stripped(&self, mut document: Document) -> Document {
         document.remove(&self.blanks(&document));
-        Ok(document)
+        document
     }
 
     /// The text nodes that `xsl:strip-space` takes out of `document`.

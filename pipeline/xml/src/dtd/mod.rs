@@ -138,6 +138,13 @@ impl Element {
         self.attributes.iter().filter(|it| matches!(it.kind, AttributeType::Id)).map(|it| it.name.as_str())
     }
 
+    /// Whether `normalize` is certain to change nothing in `tag`.
+    #[inline]
+    pub fn leaves_alone(&self, tag: crate::Tag) -> bool {
+        let has_space = |(_, value): (&str, &str)| value.bytes().any(|byte| byte == b' ');
+        !self.has_defaults && !(self.has_tokenized_attributes && tag.attributes().any(has_space))
+    }
+
     /// Collapses the spaces in tokenized attributes, and appends the defaults of the attributes that are missing.
     #[inline]
     pub fn normalize<'a>(&'a self, attributes: &mut Attributes<'a>) {

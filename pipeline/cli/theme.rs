@@ -15,11 +15,11 @@ pub struct CopiedTheme {
 }
 
 pub fn names() -> [&'static str; 4] {
-    galley_typeset::THEMES.map(|(name, _)| name)
+    galley_style::THEMES.map(|(name, _)| name)
 }
 
 pub fn copy(project: &Path, theme: String) -> Result<CopiedTheme, Diagnostics> {
-    Ok(CopiedTheme { file: galley_typeset::copy_theme(project, &theme)?, theme })
+    Ok(CopiedTheme { file: galley_style::copy_theme(project, &theme)?, theme })
 }
 
 impl Describe for CopiedTheme {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use galley_federation::writeback;
+use galley_frame::font::SYSTEM_FONTS;
 use galley_model::file::DRAFT_SUFFIX;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, Severity};
@@ -13,7 +14,6 @@ use galley_project::Project;
 use galley_project::disk::{files_in, is_inside};
 use galley_project::folders::{OUT, RUNS};
 use galley_review::history::{History, Run, RunId, Status};
-use galley_typeset::SYSTEM_FONTS;
 use serde::{Deserialize, Serialize};
 
 pub const ACCOUNTS: &str = "galley.accounts.json";

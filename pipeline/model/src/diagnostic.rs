@@ -253,6 +253,21 @@ impl Diagnostics {
         self.0.sort_unstable();
         self.0.dedup();
     }
+
+    /// Sorts them, and replaces those past the first 50 of each code by a count. One fault in a stylesheet can repeat
+    /// in every listing.
+    pub fn abridged(mut self) -> Self {
+        const MAX_OF_ONE_CODE: usize = 50;
+        self.sort_and_dedup();
+        let kinds = self.chunk_by(|a, b| a.code == b.code).flat_map(|kind| {
+            let mut shown: Vec<_> = kind.iter().take(MAX_OF_ONE_CODE).cloned().collect();
+            if let Some(last) = shown.last_mut().filter(|_| kind.len() > MAX_OF_ONE_CODE) {
+                last.message += &format!(" (and {} more like this)", kind.len() - MAX_OF_ONE_CODE);
+            }
+            shown
+        });
+        kinds.collect()
+    }
 }
 
 impl Deref for Diagnostics {

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use galley_frame::images::Resolutions;
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostics, Language};
-use galley_typeset::{Design, IndexRequest, Input, Resolutions};
+use galley_typeset::{Design, IndexRequest, Input};
 
 /// One catalog file, to be laid out once and printed for each edition.
 #[derive(Clone, Debug)]

@@ -9,10 +9,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use galley_catalog::ElementNumber;
-use galley_typeset::frame::{Frame, FrameItem, Placed, SourceBox, Tag};
-use galley_typeset::geometry::{Rect, Transform};
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Cp, Folio};
+use galley_frame::geometry::{Cp, Rect, Transform};
+use galley_frame::zlib::deflate;
+use galley_frame::{Folio, Frame, FrameItem, Placed, SourceBox, Tag};
 use lopdf::{Dictionary, Object, dictionary};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! The size of a press page before and after it is trimmed.
 
+use galley_frame::geometry::{Cp, cp};
 use galley_model::settings::PressSettings;
-use galley_typeset::{Cp, cp};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Paper {

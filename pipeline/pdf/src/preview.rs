@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use galley_frame::{Folio, Frame};
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostic, Diagnostics};
-use galley_typeset::frame::Frame;
-use galley_typeset::{Folio, PreviewInput, PreviewSetter, Resources};
+use galley_typeset::{PreviewInput, PreviewSetter, Resources};
 
 use crate::paint::{Glyphs, ProofPage};
 use crate::proof::{ProofFile, ProofPictures, StampedPage};

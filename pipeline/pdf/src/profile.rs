@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use galley_frame::color::{Cmyk, Color};
+use galley_frame::zlib::deflate;
 use galley_model::lock;
 use galley_picture::{ColorModel, Raster};
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Cmyk, Color};
 use moxcms::{CmsError, ColorProfile, DataColorSpace, ProfileClass, ProfileText, Transform8BitExecutor};
 use rustc_hash::FxHashMap;
 

@@ -4,11 +4,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use galley_frame::geometry::{Cp, Transform};
+use galley_frame::images::{ImageStore, Origin, Source};
+use galley_frame::zlib::deflate;
+use galley_frame::{Folio, FrameItem, ImageId};
 use galley_model::Diagnostic;
-use galley_typeset::frame::{FrameItem, ImageId};
-use galley_typeset::geometry::Transform;
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Cp, Folio, ImageStore, Origin, Source};
 use lopdf::{Dictionary, Object, dictionary};
 
 use crate::embed::PictureUses;

@@ -10,8 +10,8 @@ use galley_model::file::read_text;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, FactType, Fingerprint, Place, Settings, xml};
 use galley_store::Store;
+use galley_style::NameKind;
 use galley_transforms::Transforms;
-use galley_typeset::NameKind;
 
 use crate::lost_edits;
 
@@ -100,8 +100,8 @@ impl Project {
     /// What the page style's selectors name in the data. The typesetter reports a style that cannot be read.
     fn selectors(&self) -> Selectors {
         let (folder, page) = (&self.folder, &self.settings.page);
-        let facts = galley_typeset::selected_facts(folder, page).into_iter();
-        let names = galley_typeset::selected_names(folder, page).into_iter().map(|it| {
+        let facts = galley_style::selected_facts(folder, page).into_iter();
+        let names = galley_style::selected_names(folder, page).into_iter().map(|it| {
             let name = match it.kind {
                 NameKind::Fact => SelectedName::FactType(it.name),
                 NameKind::Field => SelectedName::Field(it.name),

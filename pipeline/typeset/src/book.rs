@@ -6,24 +6,24 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use galley_catalog::{Chunks, Element, Events, display_path, wrong_root};
+use galley_frame::Anchors;
+use galley_frame::font::FontLibrary;
+use galley_frame::images::ImageStore;
+use galley_frame::project_files::FONT_FOLDER;
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostics, Fingerprint, Fingerprinter, Language};
+use galley_resolve::engine::{EnginePool, Environment};
+use galley_resolve::report::Report;
+use galley_resolve::words::Words;
+use galley_resolve::{StyledNode, resolve};
+use galley_style::Rules;
+use galley_style::template::Templates;
 
-use crate::engine::{EnginePool, Environment};
-use crate::font::FontLibrary;
-use crate::frame::Anchors;
-use crate::images::ImageStore;
 use crate::index::check_stylesheets;
 use crate::input::{Input, Progress};
 use crate::layout::{Layout, lay_out};
 use crate::prices::Prices;
-use crate::project_files::FONT_FOLDER;
-use crate::report::{Report, abridged};
-use crate::resolve::{StyledNode, resolve};
 use crate::sink::{PageSink, Resources};
-use crate::style::Rules;
-use crate::template::Templates;
-use crate::words::Words;
 
 pub struct Book<'a> {
     pub(crate) input: &'a Input<'a>,
@@ -53,7 +53,8 @@ impl Book<'_> {
 
     /// Sets the body and the indexes, and hands their pages to `sink`.
     pub fn lay_out(&self, sink: &mut dyn PageSink, progress: Progress) -> Result<Layout, Diagnostics> {
-        lay_out(self.input, &self.head, &self.prices, &self.engines, sink, progress).map_err(abridged)
+        lay_out(self.input, &self.head, &self.prices, &self.engines, sink, progress)
+            .map_err(Diagnostics::abridged)
     }
 
     /// Runs the first step alone: hands the styled tree of each chunk of the body to `visit`, and gives the warnings.

@@ -10,23 +10,23 @@
 use std::sync::Arc;
 
 use galley_catalog::{Chunks, Element, Events, display_path};
+use galley_frame::geometry::Cp;
+use galley_frame::images::{Image, Resolutions};
+use galley_frame::project_files::FileVersions;
+use galley_frame::{Anchors, Deferred, Folio, Frame, FrameItem};
 use galley_model::{Diagnostic, Diagnostics, Text};
+use galley_resolve::engine::{Engine, EnginePool, Environment};
+use galley_resolve::report::{Report, Reported};
+use galley_resolve::resolve;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, EnginePool, Environment};
 use crate::flow::{Flow, flow};
-use crate::frame::{Anchors, Deferred, Folio, Frame, FrameItem};
-use crate::geometry::Cp;
-use crate::images::{Image, Resolutions};
 use crate::index::{Entry, IndexFile, Indexes};
 use crate::input::{Input, Progress};
 use crate::legibility;
 use crate::paginate::{Heading, Page, Paginator, RunningHeads};
 use crate::prices::{PriceAssumptions, Prices};
-use crate::project_files::FileVersions;
-use crate::report::{Report, Reported, abridged};
-use crate::resolve::resolve;
 use crate::shape::{Reservations, shape};
 use crate::sink::PageSink;
 
@@ -144,7 +144,7 @@ pub fn lay_out(
         files: indexes.files.versions().into_iter().chain(images.files.versions()).collect(),
         prices: prices.assumptions(),
         missing: builder.report.missing.characters(),
-        warnings: abridged(builder.report.into_diagnostics()),
+        warnings: builder.report.into_diagnostics().abridged(),
     })
 }
 

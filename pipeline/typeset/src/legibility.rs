@@ -1,13 +1,13 @@
 //! Checks a chunk once it is set: that what must be read has its glyphs, and that its barcodes will scan.
 
 use galley_catalog::{Element, Node};
+use galley_frame::font::require_glyphs;
+use galley_frame::{Frame, FrameItem, Marker, Path, Shape, Tag};
 use galley_model::{Diagnostic, ItemId, Place};
+use galley_resolve::barcode::share_of_least_size;
+use galley_resolve::engine::Engine;
 
-use crate::barcode::share_of_least_size;
-use crate::engine::Engine;
 use crate::flow::Flow;
-use crate::font::require_glyphs;
-use crate::frame::{Frame, FrameItem, Marker, Path, Shape, Tag};
 
 /// Most chunks have no barcode and lack no glyph, and those are not looked at.
 pub fn check(chunk: &Element, flow: &Flow, file: &str, engine: &mut Engine) {
@@ -37,7 +37,7 @@ fn check_glyphs(
     for (text, what) in texts.chain(sku.map(|sku| (sku, format!("the SKU {sku}")))) {
         // A text that does not print, such as a symbol's meaning, has reported no character as missing.
         if engine.report.missing.has_any_of(text)
-            && let Err(problem) = require_glyphs(text, &what, engine)
+            && let Err(problem) = require_glyphs(text, &what, &mut engine.shaper)
         {
             let place = Place { item: item.map(ItemId::from), ..Place::row(file, element.line) };
             engine.report.problems.push(problem.at(place));

@@ -7,26 +7,26 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use galley_catalog::{Chunks, Element, Events};
+use galley_frame::font::FontLibrary;
+use galley_frame::geometry::{Cp, Rect, Transform};
+use galley_frame::images::ImageStore;
+use galley_frame::project_files::FONT_FOLDER;
+use galley_frame::{Anchors, Frame, FrameItem, Marker};
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Language, lock};
+use galley_resolve::engine::{EnginePool, Environment};
+use galley_resolve::report::Reported;
+use galley_resolve::words::Words;
+use galley_style::Rules;
+use galley_style::template::Templates;
 
 use crate::edition::Stamper;
-use crate::engine::{EnginePool, Environment};
 use crate::flow::Slab;
-use crate::font::FontLibrary;
-use crate::frame::{Anchors, Frame, FrameItem, Marker};
-use crate::geometry::{Cp, Rect, Transform};
-use crate::images::ImageStore;
 use crate::layout::{ChunkContext, PageSummary, set_chunk};
 use crate::paginate::{Paginator, RunningHeads};
 use crate::prices::Prices;
-use crate::project_files::FONT_FOLDER;
-use crate::report::Reported;
 use crate::shape::Reservations;
 use crate::sink::Resources;
-use crate::style::Rules;
-use crate::template::Templates;
-use crate::words::Words;
 
 /// The name that diagnostics give the XML.
 const FILE: &str = "the listing";

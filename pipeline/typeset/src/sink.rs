@@ -1,13 +1,12 @@
 //! How finished pages leave the typesetter.
 
+use galley_frame::Frame;
+use galley_frame::font::FontLibrary;
+use galley_frame::geometry::Cp;
+use galley_frame::images::ImageStore;
 use galley_model::Language;
-
-use crate::engine::Environment;
-use crate::font::FontLibrary;
-use crate::frame::Frame;
-use crate::geometry::Cp;
-use crate::images::ImageStore;
-use crate::template::PageTemplate;
+use galley_resolve::engine::Environment;
+use galley_style::template::PageTemplate;
 
 /// Receives the pages of the body and the indexes as they are finished, so that no one has to hold them all.
 pub trait PageSink: Send {

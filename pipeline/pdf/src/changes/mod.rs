@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use galley_typeset::Folio;
-use galley_typeset::zlib::deflate;
+use galley_frame::Folio;
+use galley_frame::zlib::deflate;
 use lopdf::{Dictionary, Object, dictionary};
 
 use crate::file::{

@@ -9,9 +9,9 @@ use std::io::{self, Write};
 use allsorts::binary::read::ReadScope;
 use allsorts::font_data::FontData;
 use allsorts::subset::{CmapTarget, SubsetProfile};
+use galley_frame::font::{Face, FaceId, FontLibrary};
+use galley_frame::zlib::deflate;
 use galley_model::{Fingerprint, Text};
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Face, FaceId, FontLibrary};
 use lopdf::Dictionary;
 use printpdf::{
     Codepoint, FontId, Mm, Op, ParsedFont, PdfDocument, PdfFont, PdfFontHandle, PdfPage, Pt, TextItem,

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use galley_frame::ImageId;
+use galley_frame::zlib::deflate;
 use galley_picture::{ColorModel, Pixels, Raster, RasterFile, Unusable};
-use galley_typeset::frame::ImageId;
-use galley_typeset::zlib::deflate;
 use lopdf::{Document, Object, ObjectId};
 use printpdf::{DictItem, ExternalStream, ExternalXObject, PdfDocument, XObject, XObjectId};
 use serde::{Deserialize, Serialize};

@@ -10,7 +10,7 @@ mod images;
 mod pages;
 mod uses;
 
-use galley_typeset::zlib::deflate;
+use galley_frame::zlib::deflate;
 use lopdf::{Dictionary, Stream};
 use printpdf::PdfSaveOptions;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use galley_frame::images::Image;
 use galley_picture::{PdfFile, PdfPage, Unusable};
-use galley_typeset::Image;
 
 use super::{ImageObjects, compressed};
 

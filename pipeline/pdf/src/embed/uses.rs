@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use galley_frame::geometry::{Cp, Transform};
+use galley_frame::images::{Image, ImageStore};
+use galley_frame::{FrameItem, ImageId};
 use galley_model::Fingerprint;
 use galley_picture::Pixels;
-use galley_typeset::frame::{FrameItem, ImageId};
-use galley_typeset::geometry::Transform;
-use galley_typeset::{Cp, Image, ImageStore};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use galley_typeset::Folio;
+use galley_frame::Folio;
 use lopdf::{Dictionary, Object, dictionary, text_string};
 
 use super::outline::{self, Bookmark};

@@ -10,7 +10,7 @@ mod outline;
 mod reader;
 mod writer;
 
-use galley_typeset::Cp;
+use galley_frame::geometry::Cp;
 
 pub use catalog::{Catalog, LabelledPage, reading_direction, title_info};
 pub use copy::{Copier, is_left_out};

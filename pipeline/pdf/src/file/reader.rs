@@ -10,8 +10,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Mutex;
 
+use galley_frame::{Folio, zlib};
 use galley_model::lock;
-use galley_typeset::{Folio, zlib};
 use lopdf::{Dictionary, Object, ObjectId, ObjectStream, Stream, dictionary};
 
 use super::copy::ObjectSource;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use galley_typeset::zlib::deflate;
+use galley_frame::zlib::deflate;
 use lopdf::{Dictionary, Object, Writer, dictionary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

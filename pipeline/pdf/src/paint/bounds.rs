@@ -1,8 +1,7 @@
 //! Rectangles on a page: which are rules, how they meet, and how they extend into the bleed.
 
-use galley_typeset::Cp;
-use galley_typeset::frame::Shape;
-use galley_typeset::geometry::Rect;
+use galley_frame::Shape;
+use galley_frame::geometry::{Cp, Rect};
 
 use crate::paper::Paper;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use galley_frame::font::{Face, FaceId};
+use galley_frame::{Frame, FrameItem, RunGlyph, TextRun};
 use galley_model::Text;
-use galley_typeset::frame::{Frame, FrameItem, RunGlyph, TextRun};
-use galley_typeset::{Face, FaceId};
 use serde::{Deserialize, Serialize};
 
 use crate::embed::Fonts;

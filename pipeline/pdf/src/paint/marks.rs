@@ -1,8 +1,8 @@
 //! Describes where items put ink, which decides what a black plate can add to a page.
 
-use galley_typeset::frame::{FrameItem, ImageId, Placed, Shape};
-use galley_typeset::geometry::{Rect, Transform, scale};
-use galley_typeset::{Color, Cp};
+use galley_frame::color::Color;
+use galley_frame::geometry::{Cp, Rect, Transform, scale};
+use galley_frame::{FrameItem, ImageId, Placed, Shape};
 
 use super::bounds::{contains, inset, intersection, is_fine};
 use crate::embed::Fonts;

@@ -12,8 +12,8 @@ mod split;
 mod stream;
 mod text;
 
+use galley_frame::Frame;
 use galley_typeset::Resources;
-use galley_typeset::frame::Frame;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -7,10 +7,11 @@
 //! text. A section lasts as long as its kind of item does, and within it no setting is written twice. Groups are
 //! not written as such. Their transforms are applied to each item, and only a clip encloses them.
 
-use galley_typeset::frame::{Frame, FrameItem, Group, ImageId, Path, Placed, Shape, TextRun};
-use galley_typeset::geometry::{Rect, Transform};
-use galley_typeset::zlib::deflate;
-use galley_typeset::{Cmyk, Color, Cp, FaceId};
+use galley_frame::color::{Cmyk, Color};
+use galley_frame::font::FaceId;
+use galley_frame::geometry::{Cp, Rect, Transform};
+use galley_frame::zlib::deflate;
+use galley_frame::{Frame, FrameItem, Group, ImageId, Path, Placed, Shape, TextRun};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 

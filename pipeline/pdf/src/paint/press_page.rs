@@ -1,6 +1,6 @@
 //! What surrounds the layers of a press page: its resources, the clip to the bleed, and the crop marks.
 
-use galley_typeset::zlib::deflate;
+use galley_frame::zlib::deflate;
 use lopdf::{Dictionary, Object, dictionary};
 
 use super::stream::Stream;

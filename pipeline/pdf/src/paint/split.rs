@@ -8,8 +8,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use galley_typeset::frame::{Frame, FrameItem, Group, ImageId, Placed};
-use galley_typeset::{Cmyk, Color};
+use galley_frame::color::{Cmyk, Color};
+use galley_frame::{Frame, FrameItem, Group, ImageId, Placed};
 use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Paint};

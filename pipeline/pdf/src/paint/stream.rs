@@ -1,6 +1,6 @@
 //! Writes the operands and operators of a content stream, without floating point or allocation.
 
-use galley_typeset::Cp;
+use galley_frame::geometry::Cp;
 
 #[derive(Default)]
 pub struct Stream(pub Vec<u8>);

@@ -3,7 +3,7 @@
 //! printpdf's own operations for text want the whole font with each page, and allocate for each glyph. They
 //! would take a quarter of the time of a proof.
 
-use galley_typeset::frame::TextRun;
+use galley_frame::TextRun;
 
 use super::glyphs::Glyphs;
 use super::stream::Stream;

@@ -7,9 +7,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
+use galley_frame::geometry::Cp;
+use galley_frame::{Folio, ImageId};
 use galley_model::{Diagnostic, Fingerprinter};
-use galley_typeset::frame::ImageId;
-use galley_typeset::{Cp, Folio};
 use lopdf::{Dictionary, Object, dictionary, text_string};
 
 use super::PressSetup;

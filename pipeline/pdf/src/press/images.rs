@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use galley_frame::ImageId;
+use galley_frame::color::Color;
+use galley_frame::images::{Image, ImageStore};
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, lock};
 use galley_picture::{ColorModel, Format, PdfFile, RasterFile, Unusable};
-use galley_typeset::frame::ImageId;
-use galley_typeset::{Color, Image, ImageStore};
 
 use super::PressSetup;
 use super::inspect::{Inspector, diagnostics};
@@ -48,7 +49,7 @@ impl<'a> ImageConverter<'a> {
             problems.extend(found);
             objects.as_ref().map_or(Ok(()), &mut write)
         })?;
-        let problems = galley_typeset::abridged(problems);
+        let problems = problems.abridged();
         problems.clone().or(problems)
     }
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use galley_frame::geometry::cp;
 use galley_model::settings::{PressSettings, ProjectFile};
 use galley_model::{Diagnostic, Diagnostics, Place, Settings};
-use galley_typeset::cp;
 
 use super::designer::check_pages;
 use crate::paper::Paper;

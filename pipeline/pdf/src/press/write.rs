@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use galley_frame::Frame;
 use galley_model::{Diagnostic, Diagnostics};
 use galley_typeset::Progress;
-use galley_typeset::frame::Frame;
 use rayon::prelude::*;
 
 use super::document::{BookInfo, PressFile};

@@ -3,8 +3,9 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use galley_typeset::geometry::Rect;
-use galley_typeset::{Cp, Folio, Heading, Link, Location, Resources};
+use galley_frame::geometry::{Cp, Rect};
+use galley_frame::{Folio, Location};
+use galley_typeset::{Heading, Link, Resources};
 use lopdf::{Dictionary, Object, dictionary, text_string};
 use rayon::prelude::*;
 

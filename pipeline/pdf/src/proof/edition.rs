@@ -6,8 +6,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use galley_catalog::display_path;
+use galley_frame::Folio;
 use galley_model::{Diagnostic, Diagnostics};
-use galley_typeset::{Book, Edition, Folio, Progress, Resources};
+use galley_typeset::{Book, Edition, Progress, Resources};
 use rayon::prelude::*;
 
 use super::{ProofFile, ProofPictures, SharedPages, StampedPage};
@@ -61,7 +62,7 @@ pub fn write_editions(
             (Err(problems), _) => problems,
         }
     });
-    let problems = galley_typeset::abridged(problems.collect::<Vec<_>>().into_iter().collect());
+    let problems = Diagnostics::from_iter(problems.collect::<Vec<_>>()).abridged();
     problems.clone().or(problems)
 }
 

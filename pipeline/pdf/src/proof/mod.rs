@@ -11,8 +11,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use galley_catalog::display_path;
+use galley_frame::Frame;
 use galley_model::{Diagnostic, Diagnostics, Severity, file};
-use galley_typeset::frame::Frame;
 use galley_typeset::{Book, Layout, PageSink, Progress, Resources};
 use serde::{Deserialize, Serialize};
 
@@ -124,7 +124,7 @@ fn run(
         })
     };
     let (written, unsaved) = rayon::join(write, || save(cache.filter(|_| laid_out), &shared, job));
-    warnings.extend(written.map_err(galley_typeset::abridged)?.into_iter().chain(unsaved));
+    warnings.extend(written.map_err(Diagnostics::abridged)?.into_iter().chain(unsaved));
     let side_files = write_side_files(job, &shared.layout)?;
     warnings.sort_and_dedup();
     progress(1.0);

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use galley_catalog::display_path;
+use galley_frame::images::{ImageStore, KnownPictures};
 use galley_model::{Fingerprint, lock};
-use galley_typeset::{ImageStore, KnownPictures};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use galley_frame::images::{Image, ImageStore};
 use galley_model::Fingerprint;
 use galley_picture::{ColorModel, Format, PdfFile, RasterFile, Unusable};
-use galley_typeset::{Image, ImageStore};
 use lopdf::Dictionary;
 use rayon::prelude::*;
 

@@ -9,8 +9,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
+use galley_frame::Folio;
 use galley_model::{Fingerprint, lock};
-use galley_typeset::Folio;
 use lopdf::Object;
 use rustc_hash::FxHashMap;
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use galley_typeset::frame::{Frame, FrameItem, Group, ImageId, Path, Placed, RunGlyph, Shape, TextRun};
-use galley_typeset::geometry::{Rect, Transform};
-use galley_typeset::{Cmyk, Color, Cp, FaceId};
+use galley_frame::color::{Cmyk, Color};
+use galley_frame::font::FaceId;
+use galley_frame::geometry::{Cp, Rect, Transform};
+use galley_frame::{Frame, FrameItem, Group, ImageId, Path, Placed, RunGlyph, Shape, TextRun};
 
 use super::format::{self, Area, Item, Number, Page};
 use crate::embed::Fonts;

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use galley_frame::{Folio, Frame};
 use galley_model::file::{self, Draft};
 use galley_model::{Diagnostic, Diagnostics, EditionName, Place};
-use galley_typeset::frame::Frame;
-use galley_typeset::{Book, Edition, Folio, Layout, PageSink, Progress, Resources, Stamp};
+use galley_typeset::{Book, Edition, Layout, PageSink, Progress, Resources, Stamp};
 use rayon::prelude::*;
 
 use super::check::{Drawing, KnownLayers, Proof, drawing};
@@ -109,7 +109,7 @@ fn keep_book(
         editions,
         fonts: used.store_fonts(resources, &folders.embedded).map_err(unwritable(&folders.embedded))?,
         pictures: used.store_pictures(resources, &folders.embedded).map_err(unwritable(&folders.embedded))?,
-        warnings: galley_typeset::abridged(warnings),
+        warnings: warnings.abridged(),
     };
     let path = folders.book.join(BOOK_FILE);
     Ok(file::write(&path, |out| Ok(serde_json::to_writer_pretty(out, &entry)?)).map_err(unwritable(&path))?)

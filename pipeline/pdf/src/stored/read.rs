@@ -6,9 +6,11 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use galley_frame::ImageId;
+use galley_frame::font::{Face, FaceId};
+use galley_frame::geometry::Cp;
+use galley_frame::images::{ImageStore, Origin, Source};
 use galley_model::{Diagnostic, Diagnostics, Language, Place};
-use galley_typeset::frame::ImageId;
-use galley_typeset::{Cp, Face, FaceId, ImageStore, Origin, Source};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -74,7 +76,7 @@ impl StoredBook {
         let picture = |(key, entry): (&String, _)| Ok((key.clone(), reader.picture(entry, &images)?));
         let pictures: Vec<Result<_, Diagnostic>> = book.pictures.par_iter().map(picture).collect();
         let pictures = pictures.into_iter().filter_map(|picture| problems.keep(picture)).collect();
-        galley_typeset::abridged(problems).or(Self {
+        problems.abridged().or(Self {
             title: book.title,
             language: book.language,
             right_to_left: book.right_to_left,

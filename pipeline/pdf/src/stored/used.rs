@@ -5,9 +5,11 @@ use std::io;
 use std::num::NonZeroU32;
 use std::path::Path;
 
+use galley_frame::font::FaceId;
+use galley_frame::images::Source;
+use galley_frame::{Frame, FrameItem, ImageId};
 use galley_model::{Fingerprint, file};
-use galley_typeset::frame::{Frame, FrameItem, ImageId};
-use galley_typeset::{FaceId, Resources, Source};
+use galley_typeset::Resources;
 
 use super::format::{FontEntry, PictureEntry, PictureSource};
 use super::frames::picture_key;

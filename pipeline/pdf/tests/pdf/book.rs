@@ -24,7 +24,7 @@ impl Book {
     pub fn new(page: &str, content: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let path = |name| folder.path().join(name);
-        fs::create_dir(path(galley_typeset::SYSTEM_FONTS)).unwrap();
+        fs::create_dir(path(galley_frame::font::SYSTEM_FONTS)).unwrap();
         let job = Job {
             project: folder.path().into(),
             page: toml::from_str(page).unwrap(),

@@ -27,7 +27,7 @@ fn text_is_copied_as_it_was_written() {
 fn other_scripts_are_copied_in_their_order_and_only_their_used_glyphs_are_embedded() {
     for (language, text) in [("en", "α ≥ ₂ 試"), ("he", "שלום עולם"), ("ar", "كتب قمر")] {
         let book = Book::new(SMALL, "");
-        fs::remove_dir(book.path(galley_typeset::SYSTEM_FONTS)).unwrap();
+        fs::remove_dir(book.path(galley_frame::font::SYSTEM_FONTS)).unwrap();
         book.write("catalog.xml", format!("<Catalog xml:lang='{language}'><Field>{text}</Field></Catalog>"));
         book.checked_proof();
         let copied = book.tool("pdftotext", &[]);

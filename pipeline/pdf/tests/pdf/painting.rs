@@ -1,10 +1,10 @@
 //! The operators of a proof's pages.
 
+use galley_frame::color::Color;
+use galley_frame::geometry::{Rect, Transform};
+use galley_frame::zlib::inflate;
+use galley_frame::{Frame, FrameItem};
 use galley_pdf::paint::{Device, Glyphs, Layer};
-use galley_typeset::Color;
-use galley_typeset::frame::{Frame, FrameItem};
-use galley_typeset::geometry::{Rect, Transform};
-use galley_typeset::zlib::inflate;
 use image::ImageFormat;
 
 use crate::book::{Book, SMALL, named, picture};

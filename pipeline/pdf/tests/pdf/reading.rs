@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use galley_catalog::ElementNumber;
+use galley_frame::Folio;
 use galley_pdf::changes::{Excerpt, Marking, PageArea, XmlLocation, read_page_map, write_excerpts};
 use galley_pdf::{page_image, page_numbers};
-use galley_typeset::Folio;
 use image::ImageFormat;
 use lopdf::Document;
 

@@ -63,7 +63,7 @@ impl Assets {
                 assets.styles.extend(file.in_style.then(|| (name.clone(), checksum.clone())));
                 assets.pictures.by_key.insert(name_key(image), checksum.clone());
                 assets.pictures.by_name.insert(image.to_owned(), checksum);
-            } else if name.starts_with(galley_typeset::SYSTEM_FONTS) {
+            } else if name.starts_with(galley_frame::font::SYSTEM_FONTS) {
                 assets.system_fonts.insert(name, checksum);
             } else if is_style(&name) {
                 assets.styles.insert(name, checksum);

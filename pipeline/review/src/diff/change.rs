@@ -3,9 +3,9 @@
 use std::fmt;
 
 use galley_catalog::ElementNumber;
+use galley_frame::Folio;
 use galley_model::{EditionName, ItemId, PublicationName, Sku, Text};
 use galley_pdf::changes::XmlLocation;
-use galley_typeset::Folio;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
+use galley_frame::Folio;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint};
 use galley_pdf::changes::{Excerpt, Marking, PageArea, PageMap, read_page_map, write_excerpts};
 use galley_project::written::{Destination, Purpose};
-use galley_typeset::Folio;
 
 use super::change::{Appearance, Change, Diff, EditionDiff, Finding, PageNumber};
 use super::rounds::BuiltEdition;

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::{SubsecRound, Utc};
+use galley_frame::font::SYSTEM_FONTS;
 use galley_model::file::{self, Draft, remove_folder};
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_project::{Checksum, Progress};
-use galley_typeset::SYSTEM_FONTS;
 use rayon::prelude::*;
 
 use super::inputs::InputFile;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use galley_frame::font::SYSTEM_FONTS;
 use galley_model::Diagnostic;
 use galley_model::file::{is_system_file, name_key};
 use galley_project::disk::{is_inside, portable_name};
 use galley_project::{Checksum, Project};
-use galley_typeset::{SYSTEM_FONTS, style_pictures};
+use galley_style::style_pictures;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 

@@ -1,9 +1,10 @@
 //! Makes the styled tree of the table of contents.
 
-use crate::frame::Destination;
+use galley_frame::Destination;
+use galley_resolve::{BlockRole, RichText, StyledNode, StyledParagraph, Wrap};
+use galley_style::{Cascade, Style};
+
 use crate::paginate::Heading;
-use crate::resolve::{BlockRole, RichText, StyledNode, StyledParagraph, Wrap};
-use crate::style::{Cascade, Style};
 
 pub fn contents_tree(title: &str, headings: &[Heading], cascade: &mut Cascade) -> StyledNode {
     let style = cascade.top("Contents");

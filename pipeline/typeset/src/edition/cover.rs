@@ -1,19 +1,19 @@
 //! Sets an edition's cover: with the opener that the style gives it, or else under a band that holds the title.
 
 use galley_catalog::{Element, Node};
+use galley_frame::geometry::Cp;
+use galley_frame::{Folio, Frame};
 use galley_model::settings::PageSettings;
+use galley_resolve::engine::Engine;
+use galley_resolve::{NameLines, RichText, resolve};
+use galley_style::Style;
 
-use crate::engine::Engine;
 use crate::flow::{Extent, Flow, Slab, flow, flow_whole, stack_height};
-use crate::frame::{Folio, Frame};
-use crate::geometry::Cp;
 use crate::layout::{ChunkContext, Layout, set_chunk};
 use crate::legibility;
 use crate::paginate::{Page, Paginator};
 use crate::prices::PriceList;
-use crate::resolve::{NameLines, RichText, resolve};
 use crate::shape::{Block, shape};
-use crate::style::Style;
 use crate::text::Paragraph;
 
 /// The band behind the title takes this percentage of the cover's height.

@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 
 use galley_catalog::ElementNumber;
+use galley_frame::{Folio, Frame};
 use galley_model::settings::{BookPart, DesignedPages};
 use galley_model::{Diagnostic, Diagnostics, EditionName, PublicationName, Settings};
 
 use super::matter::{Matter, OwnPages, PageCounts};
-use crate::frame::{Folio, Frame};
 use crate::layout::PageSummary;
 use crate::sink::Resources;
 

@@ -6,16 +6,16 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{Folio, Frame};
 use galley_model::{Diagnostic, Place, settings};
+use galley_resolve::engine::Engine;
+use galley_style::{Align, MarginBand, Piece, Style};
 
 use super::thumb_tabs::{ThumbTab, thumb_tabs};
-use crate::engine::Engine;
 use crate::flow::Margins;
-use crate::frame::{Folio, Frame};
-use crate::geometry::{Cp, scale};
 use crate::layout::Layout;
 use crate::paginate::{CatalogPosition, RunningHeads};
-use crate::style::{Align, MarginBand, Piece, Style};
 use crate::text::{Paragraph, baseline, shorten};
 
 const SEPARATOR: &str = "  ·  ";

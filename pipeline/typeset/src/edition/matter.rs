@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use galley_catalog::{Chunks, Element, ElementNumber, Events, display_path, wrong_root};
+use galley_frame::{Anchors, Folio, Frame, Marker};
 use galley_locale::Word;
 use galley_model::{Diagnostic, Diagnostics};
+use galley_resolve::engine::Engine;
+use galley_resolve::report::Report;
+use galley_resolve::{StyledNode, resolve};
 
 use super::contents::contents_tree;
 use super::cover::Cover;
 use crate::book::Book;
-use crate::engine::Engine;
 use crate::flow::flow;
-use crate::frame::{Anchors, Folio, Frame, Marker};
 use crate::layout::{ChunkContext, Layout, PageSummary};
 use crate::paginate::{Heading, Page, Paginator};
 use crate::prices::PriceList;
-use crate::report::Report;
-use crate::resolve::{StyledNode, resolve};
 use crate::shape::{Reservations, shape};
 
 #[derive(Default)]

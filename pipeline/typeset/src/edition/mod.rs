@@ -15,16 +15,16 @@ mod thumb_tabs;
 
 use std::path::Path;
 
+use galley_frame::{Folio, Frame, FrameItem, Placed};
 use galley_model::{Diagnostics, Text};
+use galley_resolve::engine::Engine;
+use galley_resolve::report::Report;
 use rayon::prelude::*;
 
 use crate::book::Book;
-use crate::engine::Engine;
-use crate::frame::{Folio, Frame, FrameItem, Placed};
 use crate::layout::{Layout, PageSummary};
 use crate::paginate::Heading;
 use crate::prices::PriceList;
-use crate::report::Report;
 pub use designed::Design;
 use designed::Replacer;
 use margins::MarginContent;

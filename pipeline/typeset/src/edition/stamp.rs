@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::Rect;
+use galley_frame::{Anchors, Deferred, Destination, Folio, Frame, Location};
 use galley_model::{Diagnostic, Place, Text};
+use galley_resolve::engine::Engine;
 
-use crate::engine::Engine;
-use crate::frame::{Anchors, Deferred, Destination, Folio, Frame, Location};
-use crate::geometry::Rect;
 use crate::layout::PageSummary;
 use crate::prices::{PriceList, Prices};
 use crate::text::Paragraph;

@@ -2,13 +2,13 @@
 //!
 //! The edge is divided into slots, and each tab has the next slot down, so that they form steps on the closed book.
 
+use galley_frame::geometry::{Cp, Transform};
+use galley_frame::{Folio, Frame, FrameItem};
 use galley_model::Text;
+use galley_resolve::engine::Engine;
+use galley_style::{PageStyle, Style};
 
-use crate::engine::Engine;
-use crate::frame::{Folio, Frame, FrameItem};
-use crate::geometry::{Cp, Transform};
 use crate::layout::{Layout, PageSummary};
-use crate::style::{PageStyle, Style};
 use crate::text::Paragraph;
 
 /// A section has a tab for each letter when it has at least this many pages.

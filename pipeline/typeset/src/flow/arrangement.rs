@@ -8,17 +8,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use galley_frame::Frame;
+use galley_frame::geometry::{Cp, Rect, scale};
+use galley_resolve::BlockRole;
+use galley_resolve::engine::Engine;
+use galley_style::{Layout, Size, Style, Track, VerticalAlign};
+
 use super::decoration::{Insets, draw_box};
 use super::gallery::Gallery;
 use super::narrowest::{blocks_min_width, is_too_wide};
 use super::rows::{Height, Rows, span};
 use super::{Extent, Slab, flow_joined};
-use crate::engine::Engine;
-use crate::frame::Frame;
-use crate::geometry::{Cp, Rect, scale};
-use crate::resolve::BlockRole;
 use crate::shape::{Block, Container, Narrowing};
-use crate::style::{Layout, Size, Style, Track, VerticalAlign};
 use crate::text::Fit;
 
 /// A column is at least this many ems wide, where the layout has room for that.

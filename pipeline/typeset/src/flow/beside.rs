@@ -4,14 +4,15 @@
 //! a run of prices has one width throughout: it is set narrow if it fits there, and otherwise goes under the pictures.
 //! All that is level with the pictures becomes one slab, so that no column can end within it.
 
+use galley_frame::geometry::{Cp, scale};
+use galley_resolve::BlockRole;
+use galley_resolve::engine::Engine;
+use galley_style::{NewPage, Side};
+
 use super::decoration::Insets;
 use super::narrowest::blocks_min_width;
 use super::{Extent, Flow, Keep, Slab, stack_height};
-use crate::engine::Engine;
-use crate::geometry::{Cp, scale};
-use crate::resolve::BlockRole;
 use crate::shape::{Block, Narrowing, Picture};
-use crate::style::{NewPage, Side};
 use crate::text::Fit;
 
 /// A table or a price goes under the pictures if they end within this many lines.

@@ -1,12 +1,13 @@
 //! Flows a container: its page, columns and indents, and how its slabs hold together.
 
+use galley_frame::geometry::Cp;
+use galley_resolve::BlockRole;
+use galley_resolve::engine::Engine;
+use galley_style::{Display, PageStyle};
+
 use super::decoration::{Insets, decorate, join_in_box};
 use super::{Extent, Float, Flow, Keep, Slab, SlabKind, stack_height};
-use crate::engine::Engine;
-use crate::geometry::Cp;
-use crate::resolve::BlockRole;
 use crate::shape::{Block, Container, Picture, Table};
-use crate::style::{Display, PageStyle};
 use crate::text::baseline;
 
 /// This many lines at the start of a listing stay together.

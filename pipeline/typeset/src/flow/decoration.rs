@@ -1,10 +1,11 @@
 //! Draws the box of an element: its background, border, rounded corners and rules.
 
+use galley_frame::geometry::{Cp, Rect};
+use galley_frame::{Frame, FrameItem, Path, Shape};
+use galley_style::Style;
+
 use super::{Extent, Keep, Slab, SlabKind};
-use crate::frame::{Frame, FrameItem, Path, Shape};
-use crate::geometry::{Cp, Rect};
 use crate::shape::Container;
-use crate::style::Style;
 
 /// The distances from the edges of a box to its content.
 #[derive(Clone, Copy)]

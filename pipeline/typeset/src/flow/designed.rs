@@ -5,19 +5,19 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::{Cp, Rect};
+use galley_frame::images::Image;
+use galley_frame::{Folio, Frame, FrameItem};
 use galley_model::Diagnostic;
+use galley_resolve::engine::Engine;
+use galley_style::{Grid, Layout, NewPage, Style, Track};
 
 use super::arrangement::{Arrangement, take_areas};
 use super::decoration::Insets;
 use super::picture::covering;
 use super::tiles::Tile;
 use super::{Extent, Flow, Keep, Margins, PaperArt, Slab, SlabKind, Undrawn};
-use crate::engine::Engine;
-use crate::frame::{Folio, Frame, FrameItem};
-use crate::geometry::{Cp, Rect};
-use crate::images::Image;
 use crate::shape::{Block, Container, Picture};
-use crate::style::{Grid, Layout, NewPage, Style, Track};
 
 /// An arrangement in a column takes at most this percentage of the column's height.
 const MAX_PERCENT: Cp = 66;

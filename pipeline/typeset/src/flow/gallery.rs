@@ -1,12 +1,13 @@
 //! The pictures of one area of a layout: the first as large as the area allows, and the others small beneath it.
 
+use galley_frame::Frame;
+use galley_frame::geometry::{Cp, Rect};
+use galley_resolve::engine::Engine;
+use galley_style::Style;
+
 use super::rows::Height;
 use super::{Extent, Slab, flow_joined};
-use crate::engine::Engine;
-use crate::frame::Frame;
-use crate::geometry::{Cp, Rect};
 use crate::shape::{Block, Picture};
-use crate::style::Style;
 
 /// The number of small pictures in a row.
 const SMALL_IN_A_ROW: Cp = 4;

@@ -23,11 +23,12 @@ mod slab;
 mod table;
 mod tiles;
 
-use crate::engine::Engine;
-use crate::frame::NoteId;
-use crate::geometry::Cp;
+use galley_frame::NoteId;
+use galley_frame::geometry::Cp;
+use galley_resolve::engine::Engine;
+use galley_style::PageStyle;
+
 use crate::shape::Block;
-use crate::style::PageStyle;
 use crate::text::Paragraph;
 use beside::Obstacle;
 pub use designed::whole_page;

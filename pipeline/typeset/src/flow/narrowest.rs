@@ -1,7 +1,8 @@
 //! Tells how narrow blocks can be set.
 
+use galley_frame::geometry::Cp;
+
 use super::decoration::Insets;
-use crate::geometry::Cp;
 use crate::shape::{Block, Container, Narrowing};
 use crate::text::Fit;
 

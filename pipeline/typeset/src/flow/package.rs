@@ -6,15 +6,15 @@
 //! two prices, the compared price goes above the other. A price with very many quantity breaks gets a slab for each
 //! line, so that it can continue in the next column.
 
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{Frame, FrameItem, Marker, PriceAlign, PriceArrangement, PriceColumns};
 use galley_model::Diagnostic;
+use galley_resolve::engine::Engine;
+use galley_style::Align;
 
 use super::{Extent, Flow, Keep, Repeat, Slab, SlabKind, stack_height};
-use crate::engine::Engine;
-use crate::frame::{Frame, FrameItem, Marker, PriceAlign, PriceArrangement, PriceColumns};
-use crate::geometry::{Cp, scale};
 use crate::prices::PriceBox;
 use crate::shape::{Package, Packages, ReservedPrice};
-use crate::style::Align;
 use crate::text::{Fit, baseline};
 
 /// Outside tables, a price box is at least this many ems wide, so that the sizes line up down the whole column.

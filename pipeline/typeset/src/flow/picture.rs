@@ -1,13 +1,14 @@
 //! Sizes a picture for its box, draws it there, and flows one that stands on its own.
 
+use galley_frame::geometry::{Cp, Rect, scale};
+use galley_frame::images::Image;
+use galley_frame::{Frame, FrameItem};
+use galley_resolve::engine::Engine;
+use galley_style::{PictureFit, Size, Style, VerticalAlign};
+
 use super::decoration::draw_box;
 use super::{Extent, Flow, Keep, flow_whole};
-use crate::engine::Engine;
-use crate::frame::{Frame, FrameItem};
-use crate::geometry::{Cp, Rect, scale};
-use crate::images::Image;
 use crate::shape::{Block, Narrowing, Picture};
-use crate::style::{PictureFit, Size, Style, VerticalAlign};
 use crate::text::Fit;
 
 impl Picture {

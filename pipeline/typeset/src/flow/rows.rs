@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Cp, scale};
+use galley_frame::geometry::{Cp, scale};
 
 /// A height that can shrink, because a picture in it can.
 #[derive(Clone, Copy, Default)]

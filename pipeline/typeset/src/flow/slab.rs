@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use galley_catalog::Element;
+use galley_frame::geometry::Cp;
+use galley_frame::{Folio, Frame, Marker};
+use galley_resolve::engine::Engine;
+use galley_style::{NewPage, PageStyle};
 use serde::{Deserialize, Serialize};
 
 use super::{Tile, TileRows};
-use crate::engine::Engine;
-use crate::frame::{Folio, Frame, Marker};
-use crate::geometry::Cp;
-use crate::style::{NewPage, PageStyle};
 
 /// A line, a table row, a picture or the like, drawn at the width of its column. A column can end only between slabs.
 #[derive(Default)]

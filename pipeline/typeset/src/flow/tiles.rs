@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
+use galley_frame::Frame;
+use galley_frame::geometry::{Cp, Rect, scale};
+use galley_resolve::engine::Engine;
+use galley_resolve::report::Reported;
+use galley_style::{Cells, Grid};
+
 use super::arrangement::{Arrangement, take_areas};
 use super::decoration::{Insets, draw_box};
 use super::narrowest::is_too_wide;
 use super::rows::{Height, Rows, span};
 use super::{Extent, Slab, flow_joined};
-use crate::engine::Engine;
-use crate::frame::Frame;
-use crate::geometry::{Cp, Rect, scale};
-use crate::report::Reported;
 use crate::shape::{Block, Container};
-use crate::style::{Cells, Grid};
 
 /// No tile needs more than this percentage of the page's height.
 const MAX_PERCENT: Cp = 75;

@@ -2,10 +2,10 @@
 
 use galley_catalog::Element;
 use galley_model::Diagnostics;
+use galley_resolve::words::Words;
 
 use super::{Entry, Indexes};
 use super::{Listing, built_in};
-use crate::words::Words;
 
 pub(super) struct Gatherer<'a> {
     pub indexes: &'a Indexes,

@@ -12,18 +12,18 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use galley_catalog::{Element, Node};
+use galley_frame::project_files::ProjectFiles;
+use galley_frame::{Anchors, Destination};
 use galley_locale::{Filing, SortKey, Word};
 use galley_model::{Diagnostic, Diagnostics, FilingOrder, IndexName, Place, Text};
+use galley_resolve::words::Words;
+use galley_resolve::{is_aside, is_markup};
 use galley_xslt::Stylesheet;
 use quick_xml::escape::{escape, partial_escape};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Anchors, Destination};
 use crate::input::{IndexRequest, Input};
-use crate::project_files::ProjectFiles;
-use crate::resolve::{is_aside, is_markup};
-use crate::words::Words;
 pub use stylesheet::check as check_stylesheets;
 
 /// The indexes of one catalog.

@@ -4,13 +4,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use galley_catalog::{Chunks, Element, Events, Node};
+use galley_frame::project_files::ProjectFiles;
 use galley_model::{Diagnostic, Diagnostics, IndexName, ItemId, Place};
 use galley_xslt::{DocumentBuilder, Stylesheet};
 use rustc_hash::FxHashMap;
 
 use super::gather::Gatherer;
 use super::{Entry, Index, Listing};
-use crate::project_files::ProjectFiles;
 
 const FOLDER: &str = "styles";
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use galley_locale::Word;
+use galley_resolve::engine::Engine;
+use galley_resolve::{BlockRole, RichText};
+use galley_style::Style;
 
-use crate::engine::Engine;
 use crate::flow::{Extent, Repeat, Slab, flow_whole};
-use crate::resolve::{BlockRole, RichText};
 use crate::shape::{Block, Container};
-use crate::style::Style;
 use crate::text::{Paragraph, shorten};
 
 /// Makes what goes above `slab` if it starts a column: "NAME (continued)", and the head of its table.

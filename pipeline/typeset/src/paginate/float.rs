@@ -1,14 +1,16 @@
 //! Lets a wide table or figure that does not fit its page float to the top of the next.
 //!
 //! The slabs after it come forward and fill the page. A float never passes a heading, the start of a page or another
-//! float, so it stays within its section and floats keep their order.
+//! float, so it stays within its section and floats keep their order. It comes between two listings, unless that would
+//! leave much of the page empty.
+
+use galley_frame::Marker;
+use galley_frame::geometry::Cp;
+use galley_style::NewPage;
+use galley_style::template::PageTemplate;
 
 use super::plan::Band;
 use crate::flow::{Float, Keep, Slab, Undrawn};
-use crate::frame::Marker;
-use crate::geometry::Cp;
-use crate::style::NewPage;
-use crate::template::PageTemplate;
 
 /// If the page of `bands` ends before a float, it moves the float and gives the page's new plan.
 ///
@@ -36,8 +38,14 @@ pub fn fill_page_before_float(
     slabs[moved.clone()].rotate_left(length);
     // A float's own space stands between the two texts that it has left.
     slabs[start].gap = original_gap.max(slabs[start + count].gap);
-    let filled = plan(&slabs[..start + count]);
-    let end = filled.last().map_or(0, Band::end);
+    let mut filled = plan(&slabs[..start + count]);
+    let mut end = filled.last().map_or(0, Band::end);
+    if end < start + count
+        && let Some(listing) = start_of_divided_listing(&slabs[..=end], start, template)
+    {
+        filled = plan(&slabs[..listing]);
+        end = filled.last().map_or(0, Band::end);
+    }
     if end <= start {
         slabs[start].gap = original_gap;
         slabs[moved].rotate_right(length);
@@ -49,6 +57,13 @@ pub fn fill_page_before_float(
         resumed.gap = resumed.gap.max(2 * template.line_height * Cp::from(resumed.undrawn.is_none()));
     }
     Some(filled)
+}
+
+/// Where the listing starts that the last of `slabs` continues, if it starts from `first` on and has little before that slab.
+fn start_of_divided_listing(slabs: &[Slab], first: usize, template: &PageTemplate) -> Option<usize> {
+    let (last, start) = (slabs.len() - 1, slabs.iter().rposition(|slab| slab.keep == Keep::Free)?);
+    let height: Cp = slabs[start..last].iter().map(|slab| slab.room() / Cp::from(slab.columns)).sum();
+    ((first..last).contains(&start) && height <= template.text_height() / 4).then_some(start)
 }
 
 /// Whether nothing ties a float to its place, on a page that starts with `top`.

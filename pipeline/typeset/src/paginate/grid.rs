@@ -7,10 +7,11 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::Engine;
+use galley_frame::Marker;
+use galley_resolve::engine::Engine;
+use galley_style::{NewPage, PageStyle};
+
 use crate::flow::{Float, Keep, PageGrid, Slab, Tile, TileRows, Undrawn};
-use crate::frame::Marker;
-use crate::style::{NewPage, PageStyle};
 
 /// A tile comes forward by at most this many places.
 const LOOK_AHEAD: usize = 24;

@@ -14,14 +14,14 @@ mod place;
 mod plan;
 mod registry;
 
+use galley_frame::geometry::Cp;
+use galley_frame::{Folio, Frame, Marker, Placed};
 use galley_model::Severity;
+use galley_resolve::engine::Engine;
+use galley_style::template::PageTemplate;
+use galley_style::{NewPage, PageStyle};
 
-use crate::engine::Engine;
 use crate::flow::{Flow, Keep, Margins, Slab, Undrawn, whole_page};
-use crate::frame::{Folio, Frame, Marker, Placed};
-use crate::geometry::Cp;
-use crate::style::{NewPage, PageStyle};
-use crate::template::PageTemplate;
 use continuation::continuation;
 use float::fill_page_before_float;
 use grid::OpenGrid;

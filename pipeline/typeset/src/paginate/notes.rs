@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::Transform;
+use galley_frame::{Frame, FrameItem, NoteId, NoteMark, Tag};
+use galley_resolve::BlockRole;
+use galley_resolve::engine::Engine;
+use galley_style::PageStyle;
 use rustc_hash::FxHashMap;
 
-use crate::engine::Engine;
 use crate::flow::{Extent, Slab, flow_whole};
-use crate::frame::{Frame, FrameItem, NoteId, NoteMark, Tag};
-use crate::geometry::Transform;
-use crate::resolve::BlockRole;
 use crate::shape::{Block, Container};
-use crate::style::PageStyle;
 use crate::text::Paragraph;
 
 /// The text of every note so far.

@@ -3,17 +3,17 @@
 //! The frame has the paths of all columns at the back, then their images, and then a group for the text of each
 //! column. Text is on top because a descender may reach into the background of the next line or band.
 
+use galley_frame::geometry::{Cp, Transform, scale};
+use galley_frame::{Folio, Frame, FrameItem, Location, Marker, Placed, SourceBox, Tag};
 use galley_model::{Diagnostic, ItemId};
+use galley_resolve::engine::Engine;
+use galley_style::PageStyle;
+use galley_style::template::Region;
 
 use super::Registry;
 use super::continuation::continuation;
 use super::plan::{Band, PlannedColumn};
-use crate::engine::Engine;
 use crate::flow::{Keep, Repeat, Slab, stack_height};
-use crate::frame::{Folio, Frame, FrameItem, Location, Marker, Placed, SourceBox, Tag};
-use crate::geometry::{Cp, Transform, scale};
-use crate::style::PageStyle;
-use crate::template::Region;
 
 /// The space between listings grows by at most this percentage, to make a full column reach its foot.
 const MAX_STRETCH: i32 = 75;

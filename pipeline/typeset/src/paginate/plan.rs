@@ -8,11 +8,12 @@
 
 use std::ops::Range;
 
+use galley_frame::Folio;
+use galley_frame::geometry::Cp;
+use galley_style::NewPage;
+use galley_style::template::{PageTemplate, Region};
+
 use crate::flow::{Keep, Slab, stack_height};
-use crate::frame::Folio;
-use crate::geometry::Cp;
-use crate::style::NewPage;
-use crate::template::{PageTemplate, Region};
 
 /// A single text of fewer lines than this is not spread over the columns.
 const MIN_BALANCED_LINES: Cp = 12;

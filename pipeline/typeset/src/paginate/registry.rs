@@ -1,12 +1,12 @@
 //! Records where each marker falls: for references, the page lookup, the contents and the running heads.
 
+use galley_frame::{Anchors, Destination, Location, Marker};
 use galley_model::Text;
+use galley_style::PageStyle;
 use quick_xml::escape::escape;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Margins;
-use crate::frame::{Anchors, Destination, Location, Marker};
-use crate::style::PageStyle;
 
 /// The start of a section, an index or a letter.
 #[derive(Clone, Debug, Serialize, Deserialize)]

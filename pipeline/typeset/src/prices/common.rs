@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use galley_model::{Text, lock};
+use galley_resolve::SharedPrices;
 use serde::{Deserialize, Serialize};
 
 use super::Prices;
@@ -17,18 +18,16 @@ impl CommonPrices {
     }
 }
 
-impl Prices {
-    /// The first of `skus` whose price can print for all of them, in every edition.
-    ///
-    /// In each edition, those that are not restricted have the same lines, with the same compared prices. The answer
-    /// is itself restricted only in an edition that restricts them all.
-    pub fn common<'s>(&self, skus: &[&'s str]) -> Option<&'s str> {
+impl SharedPrices for Prices {
+    fn common<'s>(&self, skus: &[&'s str]) -> Option<&'s str> {
         let group = Vec::from_iter(skus.iter().copied().map(Text::from));
         let position = self.find_common(&group);
         lock(&self.common).0.insert(group, position);
         position.map(|position| skus[position])
     }
+}
 
+impl Prices {
     fn find_common(&self, skus: &[Text]) -> Option<usize> {
         let mut can_stand = vec![true; skus.len()];
         for list in self.lists.iter().flatten() {

@@ -1,12 +1,12 @@
 //! One price file or tab file. Many SKUs cost the same, so each different text is measured and stored once.
 
 use galley_catalog::{Events, PriceFile, PriceHeader};
+use galley_frame::font::require_glyphs;
 use galley_model::{Diagnostic, Place, Text};
+use galley_resolve::engine::Engine;
 use rustc_hash::FxHashMap;
 
 use super::{PriceBox, PriceLook, PriceText};
-use crate::engine::Engine;
-use crate::font::require_glyphs;
 
 /// Every price list has the heads of its columns as the price of this SKU, which no XML file can hold. They are
 /// therefore measured, lined up and stamped as prices are. An edition without columns has no text for it.
@@ -67,7 +67,7 @@ impl MeasuredFile {
             let position = position_of(text);
             // A text that has come before has been checked.
             if position > checked && matches!(kind, FileKind::Prices) {
-                require_glyphs(&price.text(), &format!("the price of {}", price.sku), engine)
+                require_glyphs(&price.text(), &format!("the price of {}", price.sku), &mut engine.shaper)
                     .map_err(|problem| problem.at(Place::file(&name)))?;
                 checked = position;
             }

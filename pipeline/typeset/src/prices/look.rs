@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use galley_frame::TextStyle;
+use galley_frame::color::Color;
+use galley_frame::geometry::{Cp, scale};
+use galley_style::{Cascade, Style};
 use serde::{Deserialize, Serialize};
-
-use crate::color::Color;
-use crate::frame::TextStyle;
-use crate::geometry::{Cp, scale};
-use crate::style::{Cascade, Style};
 
 /// The cascade rounds at each step, so a length can be this far from that of an exactly scaled look.
 const ROUNDING: Cp = 4;

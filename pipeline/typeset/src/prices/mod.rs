@@ -18,14 +18,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use galley_catalog::Events;
+use galley_frame::PriceLookId;
+use galley_frame::geometry::Cp;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, Text, lock};
+use galley_resolve::engine::{Engine, EnginePool};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, EnginePool};
-use crate::frame::PriceLookId;
-use crate::geometry::Cp;
 use crate::input::Input;
 use common::CommonPrices;
 pub use list::{COLUMN_HEADS, PriceList};

@@ -1,9 +1,8 @@
 //! The room that a price takes, in each of the ways in which its parts can be arranged.
 
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{PriceArrangement, PriceColumns};
 use galley_model::Fingerprint;
-
-use crate::frame::{PriceArrangement, PriceColumns};
-use crate::geometry::{Cp, scale};
 
 #[derive(Clone, Copy, Default)]
 pub struct PriceBox {

@@ -3,16 +3,16 @@
 //! Both shape the same pieces in the same look. A drawing is then resized as its box was, so it always fits.
 
 use galley_catalog::{Price, PriceHeader, PriceStatus, PrintedComparison, PrintedLine};
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{Frame, PriceAlign, PriceArrangement, PriceColumns};
 use galley_model::settings::Comparison;
+use galley_resolve::engine::Engine;
+use galley_resolve::{RichText, Wrap};
+use galley_style::Align;
 use smallvec::SmallVec;
 
 use super::look::PartLook;
 use super::{PriceBox, PriceLook};
-use crate::engine::Engine;
-use crate::frame::{Frame, PriceAlign, PriceArrangement, PriceColumns};
-use crate::geometry::{Cp, scale};
-use crate::resolve::{RichText, Wrap};
-use crate::style::Align;
 use crate::text::{Fit, Paragraph, baseline, bidi_levels};
 
 /// A disclaimer goes on two lines if it is wider than this many of the price's ems, or than this many of its own.

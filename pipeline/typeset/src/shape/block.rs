@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use galley_catalog::{Element, ElementNumber};
+use galley_frame::images::Image;
+use galley_frame::{Marker, NoteId};
 use galley_model::Text;
+use galley_resolve::BlockRole;
+use galley_style::Style;
 
 use super::{Packages, Table};
-use crate::frame::{Marker, NoteId};
-use crate::images::Image;
-use crate::resolve::BlockRole;
-use crate::style::Style;
 use crate::text::Paragraph;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub enum Block {
     Note(NoteId, Box<Paragraph>),
 }
 
-/// A shaped [`StyledContainer`](crate::resolve::StyledContainer), whose fields these are.
+/// A shaped [`StyledContainer`](galley_resolve::StyledContainer), whose fields these are.
 #[derive(Clone)]
 pub struct Container {
     pub role: BlockRole,

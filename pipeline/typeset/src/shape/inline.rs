@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{Deferred, FrameItem, NoteMark, Tag, TextStyle};
+use galley_resolve::{Placeholder, RichText, StyledParagraph};
+use galley_style::Style;
+
 use super::TreeShaper;
-use crate::frame::{Deferred, FrameItem, NoteMark, Tag, TextStyle};
-use crate::geometry::{Cp, scale};
-use crate::resolve::{Placeholder, RichText, StyledParagraph};
-use crate::style::Style;
 use crate::text::{Paragraph, Reserved};
 
 impl TreeShaper<'_, '_> {

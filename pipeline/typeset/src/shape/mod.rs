@@ -14,11 +14,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use galley_model::Text;
+use galley_resolve::engine::Engine;
+use galley_resolve::{StyledContainer, StyledNode, StyledPicture};
+use galley_style::Style;
 
-use crate::engine::Engine;
 use crate::prices::{MeasuredLook, Prices};
-use crate::resolve::{StyledContainer, StyledNode, StyledPicture};
-use crate::style::Style;
 pub use block::{Block, Container, Picture};
 pub use package::{Narrowing, Package, Packages};
 pub use price::ReservedPrice;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use galley_catalog::ElementNumber;
+use galley_frame::color::Color;
+use galley_frame::geometry::Cp;
+use galley_frame::{Destination, PriceArrangement};
+use galley_resolve::{Row, StyledPackage, StyledPackages};
+use galley_style::{Display, Style};
 
 use super::{Block, Cell, ReservedPrice, TreeShaper};
-use crate::color::Color;
-use crate::frame::{Destination, PriceArrangement};
-use crate::geometry::Cp;
 use crate::prices::PriceWidths;
-use crate::resolve::{Row, StyledPackage, StyledPackages};
-use crate::style::{Display, Style};
 use crate::text::{Fit, Paragraph};
 
 /// The elements of an edition's own pages, which have no price note at their foot.

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use galley_frame::geometry::Cp;
+use galley_frame::{Deferred, FrameItem, PriceArrangement, PriceLookId};
 use galley_model::Text;
+use galley_style::Style;
 
 use super::TreeShaper;
-use crate::frame::{Deferred, FrameItem, PriceArrangement, PriceLookId};
-use crate::geometry::Cp;
 use crate::prices::{COLUMN_HEADS, MeasuredLook, PriceBox, PriceLook};
-use crate::style::Style;
 use crate::text::Reserved;
 
 /// The room that is kept for one SKU's price.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use galley_frame::geometry::Cp;
+use galley_frame::{Deferred, FrameItem, TextStyle};
 use galley_model::Text;
+use galley_resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
+use galley_style::{Align, Style};
 
 use super::{Block, TreeShaper};
-use crate::frame::{Deferred, FrameItem, TextStyle};
-use crate::geometry::Cp;
-use crate::resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
-use crate::style::{Align, Style};
 use crate::text::{Paragraph, Reserved};
 
 #[derive(Clone)]

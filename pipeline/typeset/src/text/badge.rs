@@ -6,38 +6,26 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use galley_frame::geometry::Cp;
+use galley_frame::{Frame, FrameItem, Path, Shape};
+use galley_resolve::{Badge, RichText};
+
 use super::{Paragraph, ShapedGlyph};
-use crate::frame::{Frame, FrameItem, Path, Shape};
-use crate::geometry::Cp;
-use crate::resolve::{Badge, RichText};
 
 /// A badge of up to this many glyphs is not broken over lines, unless it is wider than one.
 const MAX_UNBROKEN: usize = 24;
 
-impl Badge {
-    /// The room on each side of the text.
-    fn padding(&self) -> Cp {
-        self.style.own.padding.max(self.style.ems(20))
+/// Draws the box of `badge` from `x`, around the baseline `y`.
+pub(super) fn draw_badge(badge: &Badge, x: Cp, y: Cp, width: Cp, frame: &mut Frame) {
+    let ((ascent, descent), own) = (badge.extent(), &badge.style.own);
+    let height = ascent + descent;
+    if let Some(color) = own.background {
+        frame.push(x, y - ascent, FrameItem::rounded(width, height, own.radius, color));
     }
-
-    /// How far the box reaches above the baseline and below it. Capitals stand in its middle.
-    pub(super) fn extent(&self) -> (Cp, Cp) {
-        let more = self.style.own.padding / 4;
-        (self.style.ems(91) + more, self.style.ems(20) + more)
-    }
-
-    /// Draws the box from `x`, around the baseline `y`.
-    pub(super) fn draw(&self, x: Cp, y: Cp, width: Cp, frame: &mut Frame) {
-        let ((ascent, descent), own) = (self.extent(), &self.style.own);
-        let height = ascent + descent;
-        if let Some(color) = own.background {
-            frame.push(x, y - ascent, FrameItem::rounded(width, height, own.radius, color));
-        }
-        if own.border > 0 {
-            let radius = own.radius.min(width / 2).min(height / 2);
-            let shape = Shape::Rounded { width, height, radius, border: Some(own.border) };
-            frame.push(x, y - ascent, FrameItem::Path(Path { shape, color: self.style.rule_color }));
-        }
+    if own.border > 0 {
+        let radius = own.radius.min(width / 2).min(height / 2);
+        let shape = Shape::Rounded { width, height, radius, border: Some(own.border) };
+        frame.push(x, y - ascent, FrameItem::Path(Path { shape, color: badge.style.rule_color }));
     }
 }
 

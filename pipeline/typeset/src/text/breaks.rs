@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use galley_model::{Language, measure};
+use galley_resolve::Wrap;
 use icu_segmenter::options::{LineBreakOptions, LineBreakWordOption};
 use icu_segmenter::{LineSegmenter, LineSegmenterBorrowed};
 
 use super::lines::is_space;
 use super::{Paragraph, ShapedGlyph};
-use crate::resolve::Wrap;
 
 /// Unicode's line breaker. Its default rules are the strict ones that Japanese needs.
 static SEGMENTER: LazyLock<LineSegmenterBorrowed> =
@@ -120,7 +120,7 @@ impl Paragraph {
     /// The positions of the glyphs within `range` before which a hyphen may go.
     ///
     /// Only a run of letters with no capital inside and no digit beside it is a word. That leaves out SKUs,
-    /// registry numbers and formulas.
+    /// registry numbers and formulas. A web or mail address is left out too, since a reader would type the hyphen.
     pub(super) fn hyphen_points(&self, range: Range<usize>) -> Vec<usize> {
         let Some(language) = self.rules.hyphenation.filter(|lang| lang.hyphenation_character().is_some())
         else {
@@ -140,6 +140,7 @@ impl Paragraph {
                 && ![start.wrapping_sub(1), end]
                     .iter()
                     .any(|at| matches!(character(*at), '0'..='9' | '\u{AD}'))
+                && !is_in_address(&self.text[..offset(start)], &self.text[offset(end)..])
                 && self.glyphs[start..end]
                     .iter()
                     .all(|shaped| self.span(shaped).wrap == Wrap::Hyphenated && !shaped.is_bound);
@@ -156,6 +157,16 @@ impl Paragraph {
         points.retain(|point| range.start < *point && *point < range.end);
         points
     }
+}
+
+/// Whether the word between these two parts of a text belongs to a web or mail address.
+fn is_in_address(before: &str, after: &str) -> bool {
+    let is_joined = |c: &char| !c.is_whitespace();
+    let mut token: Vec<_> = before.chars().rev().take(WORD_LETTERS.end).take_while(is_joined).collect();
+    token.reverse();
+    token.push('a');
+    token.extend(after.chars().take(WORD_LETTERS.end).take_while(is_joined));
+    token.windows(3).any(|it| it[0].is_alphanumeric() && ".@".contains(it[1]) && it[2].is_ascii_lowercase())
 }
 
 /// Whether a line may break at byte `at`. `by_unicode` is what Unicode's rules say.

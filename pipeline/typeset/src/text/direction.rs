@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
+use galley_resolve::GRAPHIC;
 use unicode_bidi::{BidiClass, Direction, Level, ParagraphBidiInfo, bidi_class, get_base_direction};
-
-use crate::resolve::GRAPHIC;
 
 /// The invisible characters that isolate left-to-right text.
 const ISOLATE: [char; 2] = ['\u{2066}', '\u{2069}'];

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use galley_frame::font::{Glyph, Shaper, is_invisible};
+use galley_frame::geometry::{Cp, scale};
+use galley_frame::{Deferred, Destination, Frame, FrameItem, Placed, RunGlyph, TextRun};
+use galley_style::Align;
 use unicode_bidi::{BidiInfo, Level};
 
+use super::badge::draw_badge;
 use super::{Line, Paragraph, ShapedGlyph};
-use crate::font::{Glyph, Shaper, is_invisible};
-use crate::frame::{Deferred, Destination, Frame, FrameItem, Placed, RunGlyph, TextRun};
-use crate::geometry::{Cp, scale};
-use crate::style::Align;
 
 /// The distance from the top of a line to its baseline. It does not depend on the font, so lines side by side agree.
 pub fn baseline(leading: Cp) -> Cp {
@@ -84,7 +85,7 @@ impl Paragraph {
         for part in glyphs.chunk_by(|a, b| self.share_badge(a, b)) {
             let width = part.iter().map(|shaped| shaped.width).sum();
             if let Some(badge) = &self.span(&part[0]).badge {
-                badge.draw(x, y, width, frame);
+                draw_badge(badge, x, y, width, frame);
             }
             self.draw_runs(part, x + self.padding_in(part) / 2, y, frame);
             x += width;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use galley_frame::color::{Cmyk, Color};
+use galley_frame::font::Font;
+use galley_frame::geometry::{Cp, Rect};
+use galley_frame::{Frame, FrameItem, Path, Shape, TextStyle};
+use galley_resolve::barcode::{Bar, Barcode, LEAST_BAR_HEIGHT, Pattern};
+use galley_resolve::engine::Engine;
+use galley_resolve::{Graphic, RichText, Symbol};
+use galley_style::{Size, Style};
+
 use super::Paragraph;
-use crate::barcode::{Bar, Barcode, LEAST_BAR_HEIGHT, Pattern};
-use crate::color::{Cmyk, Color};
-use crate::engine::Engine;
-use crate::font::Font;
-use crate::frame::{Frame, FrameItem, Path, Shape, TextStyle};
-use crate::geometry::{Cp, Rect};
-use crate::resolve::{Graphic, RichText, Symbol};
-use crate::style::{Size, Style};
 
 /// A scanner's red light sees through other inks, and four plates would blur the bars.
 const BLACK: Color = Color { screen: [0; 3], inks: Some(Cmyk::BLACK) };

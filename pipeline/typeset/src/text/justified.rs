@@ -7,12 +7,12 @@
 //!
 //! A breakpoint looks back no further than one line, so the time is linear in the text. All sums are integers.
 
+use galley_frame::geometry::{Cp, scale};
 use smallvec::SmallVec;
 
 use super::letters::space_letters;
 use super::lines::{LineStop, LineWidths};
 use super::{Line, Paragraph, ShapedGlyph};
-use crate::geometry::{Cp, scale};
 
 /// At most this many lines in a row end with a hyphen, where there is any other way.
 const MAX_HYPHENS_IN_A_ROW: usize = 2;

@@ -1,13 +1,13 @@
 //! Sets text in capitals, and spaces its letters.
 
+use galley_frame::geometry::{Cp, scale};
 use galley_locale::Capitals;
 use galley_model::{Language, Text};
+use galley_resolve::{RichText, Wrap};
 use icu_properties::CodePointMapData;
 use icu_properties::props::Script;
 
 use super::ShapedGlyph;
-use crate::geometry::{Cp, scale};
-use crate::resolve::{RichText, Wrap};
 
 /// Replaces the text of each span whose style asks for capitals. A SKU is never changed.
 pub(super) fn set_capitals(rich: &mut RichText, language: &Language) {

@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
+use galley_frame::geometry::Cp;
+use galley_style::Align;
 use smallvec::SmallVec;
 
 use super::{Paragraph, ShapedGlyph, baseline};
-use crate::geometry::Cp;
-use crate::style::Align;
 
 pub struct Line {
     /// The positions of its glyphs, without the spaces at its end.

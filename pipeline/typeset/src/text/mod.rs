@@ -15,20 +15,19 @@ mod shape;
 
 use std::sync::{Arc, OnceLock};
 
-use galley_model::Text;
-use smallvec::SmallVec;
-
-use crate::font::Glyph;
-use crate::frame::{Destination, FrameItem, TextStyle};
-use crate::geometry::Cp;
-use crate::resolve::{Badge, Sources, Wrap};
-use crate::style::Align;
-pub use breaks::BreakRules;
+use breaks::BreakRules;
 pub use direction::bidi_levels;
 pub use draw::baseline;
+use galley_frame::font::Glyph;
+use galley_frame::geometry::Cp;
+use galley_frame::{Destination, FrameItem, TextStyle};
+use galley_model::Text;
+use galley_resolve::{Badge, Sources, Wrap};
+use galley_style::Align;
 use graphic::Drawing;
 pub use lines::{Fit, Line};
 pub use shape::shorten;
+use smallvec::SmallVec;
 
 #[derive(Clone)]
 pub struct Paragraph {

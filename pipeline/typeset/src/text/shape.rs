@@ -4,19 +4,20 @@
 
 use std::sync::{Arc, OnceLock};
 
+use galley_frame::TextStyle;
+use galley_frame::font::Glyph;
+use galley_frame::geometry::Cp;
+use galley_resolve::engine::Engine;
+use galley_resolve::report::Report;
+use galley_resolve::{GRAPHIC, RichText};
+use galley_style::Style;
 use smallvec::SmallVec;
 use unicode_bidi::Level;
 
 use super::badge::with_badges_apart;
+use super::breaks::BreakRules;
 use super::letters::{set_capitals, space_letters};
 use super::{Drawing, Paragraph, Reserved, ShapedGlyph, ShapedSpan, bidi_levels};
-use crate::engine::Engine;
-use crate::font::Glyph;
-use crate::frame::TextStyle;
-use crate::geometry::Cp;
-use crate::report::Report;
-use crate::resolve::{GRAPHIC, RichText};
-use crate::style::Style;
 
 impl Paragraph {
     /// Shapes `text` as a paragraph of `style`. `reserved` has the room for each of its placeholders, in order.
@@ -94,7 +95,7 @@ impl Paragraph {
             sources: text.sources,
             glyphs,
             breaks: OnceLock::new(),
-            rules: words.break_rules,
+            rules: BreakRules::of(&words.language),
             right_to_left,
             width: 0,
             leading,

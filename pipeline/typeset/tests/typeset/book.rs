@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use galley_frame::font::SYSTEM_FONTS;
+use galley_frame::{Folio, Frame};
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostics, Language};
-use galley_typeset::frame::Frame;
-use galley_typeset::{Edition, Folio, Input, Layout, PageSink, SYSTEM_FONTS};
+use galley_typeset::{Edition, Input, Layout, PageSink};
 use tempfile::TempDir;
 
 use crate::reader::{Page, Printed};

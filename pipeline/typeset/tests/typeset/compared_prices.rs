@@ -1,6 +1,6 @@
 //! Former prices and list prices beside a price.
 
-use galley_typeset::frame::{FrameItem, Shape};
+use galley_frame::{FrameItem, Shape};
 
 use crate::book::{Book, WIDE, listing, package, price, row, substance, table};
 use crate::reader::{Printed, Word};

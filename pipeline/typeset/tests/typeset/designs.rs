@@ -1,6 +1,6 @@
 //! Page templates, openers, covers, inserts, floats and footnotes.
 
-use galley_typeset::geometry::Rect;
+use galley_frame::geometry::Rect;
 use image::ImageFormat;
 
 use crate::book::{Book, SMALL, WIDE, field, lines, listing, row, substance, table};
@@ -124,6 +124,21 @@ fn a_wide_figure_that_does_not_fit_floats_and_leaves_no_gap() {
     assert!(printed.all("(continued)").iter().any(|it| it.page == 2 && it.left < 270.0 && it.middle > 220.0));
     let pinned = styled(WIDE, &content, &style.replace("columns = 1", "columns = 1, float = false")).print();
     assert!(lowest(&pinned) < 220.0 && pinned.one("b0").page == 2);
+}
+
+#[test]
+fn a_float_comes_between_two_listings_where_that_leaves_little_empty() {
+    let figure = "<Figure id='f' item='f'><Image file='p.png'/></Figure>";
+    let style = "[element]\nFigure = { columns = 1 }\n'Figure/Image'.height = '60%'";
+    for before in 26..34 {
+        let later = ["B", "C", "D", "E"].map(|name| substance(name, &lines(&name.to_lowercase(), 10)));
+        let content = substance("A", &lines("a", before)) + figure + &later.concat();
+        let printed = styled(WIDE, &content, style).print();
+        assert_eq!(printed.one("b0").page, 1);
+        for name in ["b", "c", "d", "e"].into_iter().filter(|it| printed.one(&format!("{it}0")).page == 1) {
+            assert_eq!(printed.one(&format!("{name}9")).page, 1, "{name} after {before} lines");
+        }
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Symbols in the line, their key, and barcodes.
 
-use galley_typeset::frame::{FrameItem, Path, Shape};
-use galley_typeset::geometry::Rect;
-use galley_typeset::{Cmyk, Cp};
+use galley_frame::color::Cmyk;
+use galley_frame::geometry::{Cp, Rect};
+use galley_frame::{FrameItem, Path, Shape};
 use image::ImageFormat;
 
 use crate::book::{Book, SMALL, WIDE, field, lines, listing, package, price, row, substance, table};

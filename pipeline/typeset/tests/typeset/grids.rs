@@ -1,6 +1,6 @@
 //! Grids of tiles, and the layouts of listings.
 
-use galley_typeset::geometry::Rect;
+use galley_frame::geometry::Rect;
 use image::ImageFormat;
 
 use crate::book::{Book, field, lines, listing, package, price};

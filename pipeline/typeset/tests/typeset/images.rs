@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use base64::Engine;
-use galley_typeset::frame::FrameItem;
+use galley_frame::FrameItem;
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
 
 use crate::book::{Book, Typeset, WIDE, field, listing, row, substance, table};

@@ -1,7 +1,7 @@
 //! Justified text, each language's breaks, capitals, letter spacing and badges.
 
-use galley_typeset::frame::{FrameItem, Path, Shape};
-use galley_typeset::geometry::Rect;
+use galley_frame::geometry::Rect;
+use galley_frame::{FrameItem, Path, Shape};
 
 use crate::book::{Book, SMALL, field, package, substance};
 use crate::reader::Printed;

@@ -1,7 +1,7 @@
 //! A few listings in one column, for a screen.
 
+use galley_frame::FrameItem;
 use galley_model::Language;
-use galley_typeset::frame::FrameItem;
 use galley_typeset::{Preview, PreviewInput, PreviewSetter};
 
 use crate::book::{Book, SMALL, lines, package, price, substance};

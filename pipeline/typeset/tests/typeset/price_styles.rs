@@ -1,6 +1,6 @@
 //! Where the style puts a package's price, and how it looks.
 
-use galley_typeset::frame::{FrameItem, Shape};
+use galley_frame::{FrameItem, Shape};
 
 use crate::book::{Book, Frames, SMALL, package, price, substance};
 use crate::reader::Printed;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use galley_typeset::geometry::Rect;
+use galley_frame::geometry::Rect;
 use image::ImageFormat;
 
 use crate::book::{Book, package, price, table};

@@ -1,9 +1,10 @@
 //! Reads the frames of an edition as words, lines and columns.
 
+use galley_frame::font::FontLibrary;
+use galley_frame::geometry::{Cp, Rect, Transform, scale};
+use galley_frame::{Folio, Frame, FrameItem, TextRun};
 use galley_model::settings::{Length, PageSettings};
-use galley_typeset::frame::{Frame, FrameItem, TextRun};
-use galley_typeset::geometry::{Rect, Transform, scale};
-use galley_typeset::{Cp, Folio, FontLibrary, Heading, Stamp};
+use galley_typeset::{Heading, Stamp};
 
 pub struct Page {
     pub folio: Folio,

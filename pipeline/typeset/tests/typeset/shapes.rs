@@ -1,7 +1,7 @@
 //! Reads what is seen of the pictures and boxes of a page.
 
-use galley_typeset::frame::{Frame, FrameItem, Path, Shape};
-use galley_typeset::geometry::{Rect, Transform};
+use galley_frame::geometry::{Rect, Transform};
+use galley_frame::{Frame, FrameItem, Path, Shape};
 
 #[derive(Default)]
 pub struct Shapes {

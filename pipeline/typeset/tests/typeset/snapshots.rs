@@ -7,10 +7,12 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use galley_typeset::frame::{Deferred, Frame, FrameItem, Placed, Shape, Tag};
-use galley_typeset::geometry::Transform;
-use galley_typeset::resolve::{Placeholder, RichText, StyledNode};
-use galley_typeset::{Color, Cp, FontLibrary, Link};
+use galley_frame::color::Color;
+use galley_frame::font::FontLibrary;
+use galley_frame::geometry::{Cp, Transform};
+use galley_frame::{Deferred, Frame, FrameItem, Placed, Shape, Tag};
+use galley_resolve::{Placeholder, RichText, StyledNode};
+use galley_typeset::Link;
 use image::ImageFormat;
 
 use crate::book::Book;

@@ -1,6 +1,6 @@
 //! Stripes, rules, widths and transposed tables.
 
-use galley_typeset::frame::{FrameItem, Path, Shape};
+use galley_frame::{FrameItem, Path, Shape};
 
 use crate::book::{Book, WIDE, package, row, substance, table};
 use crate::reader::{Printed, Word};

@@ -28,7 +28,13 @@ fn a_long_chemical_name_breaks_at_its_own_hyphens_and_brackets() {
 #[test]
 fn words_are_hyphenated_by_language_and_codes_never() {
     assert_eq!(in_cell("de", "50pt", "Donaudampfschiff"), ["Donau-", "dampfschiff"]);
-    for code in ["AB12345678-500ML", "1234567-89-0123456", "CoClBrNaSiMgFeCuZn"] {
+    for code in [
+        "AB12345678-500ML",
+        "1234567-89-0123456",
+        "CoClBrNaSiMgFeCuZn",
+        "information@example.org",
+        "www.gardening.org/catalogue",
+    ] {
         let lines = in_cell("en", "36pt", code);
         assert!(lines.len() > 1);
         assert_eq!(lines.concat(), code);

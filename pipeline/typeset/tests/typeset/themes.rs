@@ -1,7 +1,8 @@
 //! Themes, brands, and the selectors and mistakes of a page style.
 
-use galley_typeset::frame::FrameItem;
-use galley_typeset::{THEMES, check, copy_theme, selected_facts};
+use galley_frame::FrameItem;
+use galley_style::{THEMES, copy_theme, selected_facts};
+use galley_typeset::check;
 use image::ImageFormat;
 
 use crate::book::{Book, SMALL, field, listing, package, price, row, substance, table};

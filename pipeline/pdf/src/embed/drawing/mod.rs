@@ -10,13 +10,13 @@ mod path;
 
 use std::collections::HashMap;
 
+use galley_frame::ImageId;
+use galley_frame::geometry::Cp;
 use galley_model::Fingerprint;
 use galley_picture::usvg::{
     BlendMode, ClipPath, Group, Image, ImageKind, Mask, MaskType, Node, Rect, Transform,
 };
 use galley_picture::{ColorModel, RasterFile, Unusable, read_svg};
-use galley_typeset::Cp;
-use galley_typeset::frame::ImageId;
 use lopdf::{Dictionary, Document, ObjectId, dictionary};
 
 use super::{EncodedImage, ImageObjects, PrintSize};

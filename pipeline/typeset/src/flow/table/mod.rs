@@ -10,12 +10,12 @@ mod widths;
 
 use std::sync::Arc;
 
+use galley_frame::Frame;
+use galley_frame::geometry::{Cp, scale};
 use galley_model::{Diagnostic, ItemId};
+use galley_resolve::engine::Engine;
 
 use super::{Extent, Flow, Keep, Repeat, Slab, SlabKind, TableHead};
-use crate::engine::Engine;
-use crate::frame::Frame;
-use crate::geometry::{Cp, scale};
 use crate::shape::Table;
 use rows::{RowSlab, TableGrid};
 

@@ -7,12 +7,12 @@
 use std::sync::Arc;
 
 use galley_catalog::Element;
+use galley_frame::geometry::Cp;
+use galley_resolve::engine::Engine;
+use galley_resolve::{Border, CellKind, ColumnFormat, Row, RowKind, TableFormat};
 
-use crate::engine::Engine;
 use crate::flow::narrowest::blocks_min_width;
 use crate::flow::{Extent, Flow, Keep};
-use crate::geometry::Cp;
-use crate::resolve::{Border, CellKind, ColumnFormat, Row, RowKind, TableFormat};
 use crate::shape::{Cell, Column, Narrowing, Table};
 use crate::text::Fit;
 

@@ -8,9 +8,10 @@
 //! A column that asks for a length gets it. One that asks for a percentage gets more if its content cannot be set so
 //! narrow, and percentages are given up if they leave the other columns too little.
 
+use galley_frame::geometry::{Cp, scale};
+
 use crate::flow::container::has_table;
 use crate::flow::narrowest::blocks_min_width;
-use crate::geometry::{Cp, scale};
 use crate::shape::{Block, Cell, Column, Narrowing, Table};
 use crate::text::Fit;
 

@@ -14,17 +14,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use galley_catalog::Element;
+use galley_frame::Frame;
+use galley_frame::color::Color;
+use galley_frame::geometry::{Cp, scale};
+use galley_resolve::engine::Engine;
+use galley_resolve::{Border, CellKind, Row, RowKind};
+use galley_style::VerticalAlign;
+use galley_style::template::PageTemplate;
+use galley_style::{Align, Style};
 
-use crate::color::Color;
-use crate::engine::Engine;
 use crate::flow::narrowest::blocks_min_width;
 use crate::flow::{Extent, Keep, Repeat, Slab, flow_within, stack_height};
-use crate::frame::Frame;
-use crate::geometry::{Cp, scale};
-use crate::resolve::{Border, CellKind, Row, RowKind, VerticalAlign};
 use crate::shape::{Block, Cell, Column, Narrowing};
-use crate::style::{Align, Style};
-use crate::template::PageTemplate;
 use crate::text::Fit;
 
 const ONE_LINE: Narrowing = Narrowing { fit: Fit::OneLine, stacks_packages: false };

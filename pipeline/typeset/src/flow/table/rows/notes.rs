@@ -4,9 +4,11 @@
 //! the next product than to its own. A note that is clear of the tall cells goes directly under the short ones. Its own
 //! row stays, with no cells and no height.
 
+use galley_frame::geometry::Cp;
+use galley_resolve::{CellKind, Row, RowKind};
+use galley_style::VerticalAlign;
+
 use super::{OpenCell, TableGrid};
-use crate::geometry::Cp;
-use crate::resolve::{CellKind, Row, RowKind, VerticalAlign};
 use crate::shape::Cell;
 
 impl TableGrid<'_> {

@@ -1,9 +1,10 @@
 //! Draws the backgrounds and the rules of a table's rows.
 
+use galley_frame::geometry::Cp;
+use galley_resolve::{Border, CellKind, Row, Rule};
+
 use super::{OpenCell, RowSlab, TableGrid};
 use crate::flow::{Extent, Slab};
-use crate::geometry::Cp;
-use crate::resolve::{Border, CellKind, Row, Rule};
 use crate::shape::Cell;
 
 impl TableGrid<'_> {

@@ -241,7 +241,7 @@ fn bmecat_etim() {
     ];
     project.write("data/names.xml", catalog(&within("CLASSIFICATION_SYSTEM", &definitions.concat())));
     set(&project, "[data]\nbmecat.names = { EF000416 = 'Width (mm)', EF000025 = 'Lockable' }");
-    let expected = ["a Colour: azure", "a Width (mm): 50", "a Temperature: -15 … 100 °C", "a Lockable: no"];
+    let expected = ["a Colour: azure", "a Width (mm): 50", "a Temperature: −15 … 100 °C", "a Lockable: no"];
     assert_eq!(fields(&project, "en")[..4], expected);
     assert_eq!(problems(&project), [""; 0]);
 }

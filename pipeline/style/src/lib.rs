@@ -214,6 +214,11 @@ impl Style {
         self.path.iter().any(|step| step.name == name)
     }
 
+    /// Whether its element stands directly in one of this name.
+    pub fn is_child_of(&self, name: &str) -> bool {
+        matches!(&self.path[..], [.., parent, _] if parent.name == name)
+    }
+
     #[must_use]
     pub fn with_text(&self, text: TextStyle) -> Self {
         Self { text, ..self.clone() }

@@ -1,5 +1,7 @@
 //! Sets an edition's cover: with the opener that the style gives it, or else under a band that holds the title.
 
+use std::sync::Arc;
+
 use galley_catalog::{Element, Node};
 use galley_frame::geometry::Cp;
 use galley_frame::{Folio, Frame};
@@ -16,8 +18,10 @@ use crate::prices::PriceList;
 use crate::shape::{Block, shape};
 use crate::text::Paragraph;
 
-/// The band behind the title takes this percentage of the cover's height.
-const TITLE_BAND: i32 = 36;
+/// The band behind the title takes at least this percentage of the cover's height.
+const MIN_BAND_PERCENT: Cp = 36;
+/// It grows up to this percentage, into the room that the rest of the cover leaves.
+const MAX_BAND_PERCENT: Cp = 68;
 
 /// The `Cover` element. Its first child is a section, whose name is the title, unless it has no title.
 pub struct Cover(Element);
@@ -47,22 +51,25 @@ impl Cover {
             return paginator.finish(engine);
         }
         engine.use_template(style.page);
-        let band = self.take_title().map(|title| title_band(&title, paginator.folio, engine));
-        let below_band = |band: &Slab| (band.height - engine.template.margin.top).max(0);
-        let taken =
-            band.as_ref().map(below_band).map(|height| height + engine.cascade.top("Title").own.space_after);
-        let room = engine.template.text_height() - taken.unwrap_or(0);
+        let mut band = self.take_title().map(|title| TitleBand::new(&title, engine));
+        let room = engine.template.text_height() - band.as_ref().map_or(0, |band| band.taken(engine));
         let tree = resolve(&self.0, context.file, context.anchors, context.reservations.prices, engine);
         let mut flow = flow_to_fit(shape(tree, context.reservations, engine), room, engine);
         legibility::check(&self.0, &flow, context.file, engine);
-        if let Some(height) = taken {
+        if let Some(band) = &mut band {
+            // Footnotes need the room at the foot, and tiles have no height yet.
+            if flow.notes.is_empty() && flow.slabs.iter().all(|slab| slab.undrawn.is_none()) {
+                band.grow(room - height_of(&flow), engine);
+            }
+            let height = band.taken(engine);
             // An empty slab keeps the rest of the cover out of the band.
             flow.slabs.insert(0, Slab { height, columns: 1, page: style.page, ..Slab::default() });
         }
+        let folio = paginator.folio;
         paginator.push(flow);
         let mut pages = paginator.finish(engine);
         if let (Some(first), Some(band)) = (pages.first_mut(), band) {
-            first.frame.append_at(0, 0, band.frame);
+            first.frame.append_at(0, 0, band.draw(folio, engine));
         }
         pages
     }
@@ -119,11 +126,15 @@ fn flow_to_fit(blocks: Vec<Block>, room: Cp, engine: &mut Engine) -> Flow {
         let mut smaller = blocks.clone();
         limit_pictures(&mut smaller, room / STEPS * step);
         let trial = engine.trial(|engine| flow(smaller, engine));
-        if stack_height(&trial.value.slabs) + trial.value.slabs.first().map_or(0, |first| first.gap) <= room {
+        if height_of(&trial.value) <= room {
             return engine.report.absorb(trial);
         }
     }
     flow(blocks, engine)
+}
+
+fn height_of(flow: &Flow) -> Cp {
+    stack_height(&flow.slabs) + flow.slabs.first().map_or(0, |first| first.gap)
 }
 
 fn limit_pictures(blocks: &mut [Block], max_height: Cp) {
@@ -140,25 +151,49 @@ fn limit_pictures(blocks: &mut [Block], max_height: Cp) {
     }
 }
 
-/// Draws the title on its background, which runs off the top and the sides of the paper.
-fn title_band(title: &Element, folio: Folio, engine: &mut Engine) -> Slab {
-    let (template, style) = (engine.template, engine.cascade.top("Title"));
-    let (area, mut text) = (template.text_area(folio), RichText::default());
-    text.set_source(title.number);
-    text.push_name(title, NameLines::Separate, &style, &mut engine.cascade);
-    let text = Block::Paragraph(Paragraph::of_text(text, &style, engine));
-    let mut text = flow_whole(text, Extent { left: 0, width: area.width }, engine);
-    let max_height = area.height / 2;
-    if text.height > max_height {
-        text.frame.resize(max_height, text.height);
-        text.height = max_height;
+/// The title on its background, which runs off the top and the sides of the paper.
+struct TitleBand {
+    style: Arc<Style>,
+    text: Slab,
+    /// The distance of its lower edge from the top of the paper.
+    height: Cp,
+}
+
+impl TitleBand {
+    fn new(title: &Element, engine: &mut Engine) -> Self {
+        let (template, style) = (engine.template, engine.cascade.top("Title"));
+        let mut text = RichText::default();
+        text.set_source(title.number);
+        text.push_name(title, NameLines::Separate, &style, &mut engine.cascade);
+        let text = Block::Paragraph(Paragraph::of_text(text, &style, engine));
+        let mut text = flow_whole(text, Extent { left: 0, width: template.text_width() }, engine);
+        let max_height = template.text_height() / 2;
+        if text.height > max_height {
+            text.frame.resize(max_height, text.height);
+            text.height = max_height;
+        }
+        let needed = template.margin.top + text.height + style.own.padding;
+        Self { height: needed.max(template.height * MIN_BAND_PERCENT / 100), style, text }
     }
-    let height = (template.height * TITLE_BAND / 100).max(area.top + text.height + style.own.padding);
-    let mut frame = Frame::default();
-    if let Some(color) = style.own.background {
-        frame.fill(0, 0, template.width, height, color);
+
+    /// The height that it takes of the text area, with the space after it.
+    fn taken(&self, engine: &Engine) -> Cp {
+        (self.height - engine.template.margin.top).max(0) + self.style.own.space_after
     }
-    frame.fill(0, height, template.width, style.own.rule_below, style.rule_color);
-    frame.append_at(area.left, height - style.own.padding - text.height, text.frame);
-    Slab { frame, height, ..Slab::default() }
+
+    fn grow(&mut self, spare: Cp, engine: &Engine) {
+        let most = engine.template.height * MAX_BAND_PERCENT / 100;
+        self.height = self.height.max(most.min(self.height + spare));
+    }
+
+    fn draw(self, folio: Folio, engine: &Engine) -> Frame {
+        let (Self { style, text, height }, template) = (self, engine.template);
+        let mut frame = Frame::default();
+        if let Some(color) = style.own.background {
+            frame.fill(0, 0, template.width, height, color);
+        }
+        frame.fill(0, height, template.width, style.own.rule_below, style.rule_color);
+        frame.append_at(template.text_area(folio).left, height - style.own.padding - text.height, text.frame);
+        frame
+    }
 }

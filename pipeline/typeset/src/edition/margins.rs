@@ -100,8 +100,10 @@ impl MarginLine<'_> {
             engine.report.problems.extend(has_note.then(no_room_for_note));
             return;
         }
-        let y = area.bottom() + folio_style.ems(220).min(template.margin.bottom * 3 / 4);
-        let (top, style) = ((y - folio_style.ems(130)).max(area.bottom()), self.style("Footer", engine));
+        let style = self.style("Footer", engine);
+        let y = area.bottom()
+            + (folio_style.ems(220) + style.own.space_before).min(template.margin.bottom * 3 / 4);
+        let top = (y - folio_style.ems(130)).max(area.bottom());
         if let Some(color) = band.background {
             frame.fill(0, top, template.width, template.height - top, color.with(self.heads.page.accent));
         }
@@ -118,6 +120,8 @@ impl MarginLine<'_> {
 
     /// Draws the inner, the center and the outer slot.
     fn draw_slots(&self, slots: [&[Piece]; 3], frame: &mut Frame, engine: &mut Engine) {
+        let slots = self.without_repeated_name(slots, engine);
+        let slots = slots.each_ref().map(Vec::as_slice);
         let (area, is_right_page) =
             (engine.template.text_area(self.folio), engine.template.is_right_page(self.folio));
         let aligns = if is_right_page {
@@ -146,6 +150,15 @@ impl MarginLine<'_> {
                 drawn.frame,
             );
         }
+    }
+
+    /// Leaves out the section where it is the chapter itself, and the line prints that already.
+    fn without_repeated_name(&self, slots: [&[Piece]; 3], engine: &mut Engine) -> [Vec<Piece>; 3] {
+        let first = &self.heads.first;
+        let is_repeated = slots.iter().any(|slot| slot.contains(&Piece::Chapter))
+            && !self.style("RunningChapter", engine).is_hidden()
+            && first.sections.last().is_some_and(|section| **section == *self.chapter(first));
+        slots.map(|slot| slot.iter().filter(|it| !(is_repeated && **it == Piece::Section)).cloned().collect())
     }
 
     /// Draws the pieces of a slot side by side within `room`. On a left page they are mirrored, as the slots are.

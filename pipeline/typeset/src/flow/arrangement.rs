@@ -14,7 +14,7 @@ use galley_resolve::BlockRole;
 use galley_resolve::engine::Engine;
 use galley_style::{Layout, Size, Style, Track, VerticalAlign};
 
-use super::decoration::{Insets, draw_box};
+use super::decoration::{Insets, draw_box, is_boxed};
 use super::gallery::Gallery;
 use super::narrowest::{blocks_min_width, is_too_wide};
 use super::rows::{Height, Rows, span};
@@ -74,6 +74,10 @@ impl Content {
 }
 
 impl SetArea {
+    fn gallery(&self) -> Option<&Gallery> {
+        if let Content::Pictures(gallery) = &self.content { Some(gallery) } else { None }
+    }
+
     fn height(&self, layout: &Layout) -> Height {
         let own = &self.style.own;
         let spaces =
@@ -195,6 +199,20 @@ impl Arrangement {
         }
     }
 
+    pub fn galleries(&self) -> impl Iterator<Item = &Gallery> {
+        self.areas.iter().filter_map(SetArea::gallery)
+    }
+
+    /// The part of `cell` that is level with the picture of the area `under`, so that a badge stays on its picture.
+    /// It is the whole cell if that part would be lower than `least`.
+    fn level_with_picture(&self, under: usize, cell: Rect, least: Cp, engine: &Engine) -> Rect {
+        let area = self.areas.iter().find(|area| area.position == under && !is_boxed(&area.style));
+        let Some((area, gallery)) = area.and_then(|area| Some((area, area.gallery()?))) else { return cell };
+        let (above, below) = gallery.white_space(Rect { width: area.extent.width, ..cell }, engine);
+        let height = cell.height - above - below;
+        if height < least { cell } else { Rect { top: cell.top + above, height, ..cell } }
+    }
+
     /// Draws the areas in `within`, which has the arrangement's width and at least its least height.
     /// An area that bleeds reaches out to `paper` on each side where it touches the edge of `within`.
     pub fn draw(&self, within: Rect, paper: Rect, engine: &mut Engine) -> Frame {
@@ -206,8 +224,9 @@ impl Arrangement {
             let mut outside =
                 Rect { left: within.left + left, top: within.top + start, width, height: end - start };
             let vertical = style.own.vertical_align.unwrap_or(VerticalAlign::Top);
-            if area.over.is_some() {
+            if let Some(under) = area.over {
                 let whole = set.height(&self.layout).natural.min(outside.height);
+                outside = self.level_with_picture(under, outside, whole, engine);
                 outside.top += vertical.offset(outside.height - whole) + style.own.space_before;
                 outside.height = whole - style.own.space_before - style.own.space_after;
             }

@@ -118,6 +118,9 @@ impl Flow {
             } else if container.is_listing() {
                 // A heading at the end of a listing is not kept with the next listing.
                 self.pending.keep = Keep::Free;
+            } else if container.role == BlockRole::Field && container.style.is_child_of("Section") {
+                // A heading with only its introduction under it would be stranded too.
+                self.pending.keep = self.pending.keep.max(Keep::Together);
             }
         }
     }

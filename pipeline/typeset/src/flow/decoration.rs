@@ -104,3 +104,8 @@ pub(super) fn decorate(slabs: &mut [Slab], container: &Container, extent: Extent
             .for_each(|color| slab.frame.fill_behind(left, 0, width, slab.height, color));
     }
 }
+
+/// Whether the style shows the box of its element, by a background or a border.
+pub(super) fn is_boxed(style: &Style) -> bool {
+    style.own.background.is_some() || style.own.border > 0
+}

@@ -41,7 +41,7 @@ impl Flow {
         let is_loose = |area: &Container| {
             let (own, is_gallery) = (
                 &layout.areas[area.area().unwrap_or_default()],
-                matches!(area.blocks[..], [Block::Picture(_), ..]),
+                area.blocks.iter().all(|block| matches!(block, Block::Picture(_))),
             );
             let is_plain = own.rows.len() == 1 && layout.rows[own.rows.start] == Track::Auto && !is_gallery;
             area.blocks.is_empty()

@@ -54,6 +54,22 @@ impl Gallery {
         self.height_beneath().saturating_add(style.leading)
     }
 
+    pub fn fills_its_area(&self) -> bool {
+        self.large.fills_its_box()
+    }
+
+    /// The white space above and below the pictures, if they are drawn in `area`.
+    pub fn white_space(&self, area: Rect, engine: &Engine) -> (Cp, Cp) {
+        let beneath = self.height_beneath();
+        let large = Rect {
+            width: self.large.asked_width(area.width),
+            height: (area.height - beneath).max(1),
+            ..area
+        };
+        let visible = self.large.visible_part(large, engine);
+        (visible.top - large.top, if beneath > 0 { 0 } else { large.bottom() - visible.bottom() })
+    }
+
     pub fn captions(&self) -> &Frame {
         &self.captions.frame
     }

@@ -6,7 +6,7 @@ use galley_frame::{Frame, FrameItem};
 use galley_resolve::engine::Engine;
 use galley_style::{PictureFit, Size, Style, VerticalAlign};
 
-use super::decoration::draw_box;
+use super::decoration::{draw_box, is_boxed};
 use super::{Extent, Flow, Keep, flow_whole};
 use crate::shape::{Block, Narrowing, Picture};
 use crate::text::Fit;
@@ -44,6 +44,22 @@ impl Picture {
             _ => ems(if narrowing.fit == Fit::OneLine { 10 } else { 4 }),
         };
         self.size(limit, Cp::MAX).0
+    }
+
+    /// Whether all of its box shows, whatever the proportions of that are.
+    pub(super) fn fills_its_box(&self) -> bool {
+        self.style.own.fit == PictureFit::Fill || is_boxed(&self.style)
+    }
+
+    /// The part of the box `area` that does not stay white.
+    pub(super) fn visible_part(&self, area: Rect, engine: &Engine) -> Rect {
+        let (style, own) = (&self.style, &self.style.own);
+        let (width, height) = match &self.image {
+            _ if self.fills_its_box() => return area,
+            Ok(image) => contained(image, own.fit, area.width, area.height),
+            Err(_) => return area,
+        };
+        aligned(width, height, area, style, own.vertical_align.unwrap_or(VerticalAlign::Middle), engine)
     }
 
     /// Draws it in the box `area`, without its caption.

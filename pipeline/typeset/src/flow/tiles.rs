@@ -9,7 +9,8 @@ use galley_resolve::report::Reported;
 use galley_style::{Cells, Grid};
 
 use super::arrangement::{Arrangement, take_areas};
-use super::decoration::{Insets, draw_box};
+use super::decoration::{Insets, draw_box, is_boxed};
+use super::gallery::Gallery;
 use super::narrowest::is_too_wide;
 use super::rows::{Height, Rows, span};
 use super::{Extent, Slab, flow_joined};
@@ -19,6 +20,10 @@ use crate::shape::{Block, Container};
 const MAX_PERCENT: Cp = 75;
 /// A tile gets a wider cell if its content needs more than this percentage of its cell's height.
 const WIDEN_PERCENT: Cp = 140;
+/// A row may shrink to this percentage of its height.
+const SHRINK_PERCENT: Cp = 85;
+/// A tall row may shrink further, to this percentage of the page's height, so that two fit under a heading.
+const HALF_PAGE_PERCENT: Cp = 42;
 
 /// A grid on the pages of one template.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,6 +92,14 @@ impl PageGrid {
         columns.start as Cp * step..columns.end as Cp * step - self.column_gap
     }
 
+    /// The most height that the content of a tile may need, before the tile gets more than `columns`.
+    fn max_tile_height(&self, columns: usize, rows: usize) -> Cp {
+        let cell = self.height_of(rows);
+        let tallest = cell.unwrap_or(0).max(self.height * MAX_PERCENT / 100);
+        let suitable = cell.map_or(self.height * 3 / 5, |cell| cell * WIDEN_PERCENT / 100);
+        if columns == self.columns { tallest } else { suitable.min(tallest) }
+    }
+
     /// The height of `count` rows, if the number of rows on a page is given.
     fn height_of(&self, count: usize) -> Option<Cp> {
         self.rows.map(|rows| (self.height + self.row_gap) / rows as Cp * count as Cp - self.row_gap)
@@ -99,18 +112,29 @@ impl Tile {
         let grid = PageGrid::new(grid, engine.template.font_size, engine);
         let asked = listing.style.own.span.unwrap_or(Cells { columns: 1, rows: 1 });
         let rows = usize::from(asked.rows).min(grid.rows.unwrap_or(usize::MAX));
-        let tallest = grid.height_of(rows).unwrap_or(0).max(grid.height * MAX_PERCENT / 100);
-        let suitable =
-            grid.height_of(rows).map_or(grid.height * 3 / 5, |cell| cell * WIDEN_PERCENT / 100).min(tallest);
         for columns in usize::from(asked.columns).min(grid.columns)..=grid.columns {
             let Some(trial) = TileContent::new(&listing, &grid, columns, engine) else { break };
-            let is_low_enough =
-                trial.value.height(&listing).min <= if columns == grid.columns { tallest } else { suitable };
-            if is_low_enough && trial.value.arrangement.cramped_area.is_none() {
+            if trial.value.suits(&listing, grid.max_tile_height(columns, rows)) {
                 return Ok(Self { grid, columns, rows, content: engine.report.absorb(trial), listing });
             }
         }
         Err(listing)
+    }
+
+    /// Gives each of `tiles` half of a row, if their content took just over half of it, and can all do with half.
+    pub fn halve(tiles: &mut [Self], engine: &mut Engine) -> bool {
+        let half = |tile: &Self| {
+            let grid = PageGrid { columns: 2, ..tile.grid };
+            let is_over_half = tile.columns > 1 && 2 * tile.columns == tile.grid.columns + 1;
+            let is_free = is_over_half && tile.listing.style.own.span.is_none();
+            let trial = is_free.then(|| TileContent::new(&tile.listing, &grid, 1, engine))??;
+            trial.value.suits(&tile.listing, grid.max_tile_height(1, 1)).then_some((grid, trial))
+        };
+        let Some(halves) = tiles.iter().map(half).collect::<Option<Vec<_>>>() else { return false };
+        for (tile, (grid, trial)) in tiles.iter_mut().zip(halves) {
+            (tile.grid, tile.columns, tile.content) = (grid, 1, engine.report.absorb(trial));
+        }
+        true
     }
 
     /// Makes it `columns` wide, to close a hole beside it.
@@ -129,6 +153,11 @@ impl Tile {
 
     fn height(&self) -> Height {
         self.content.height(&self.listing)
+    }
+
+    /// Whether more height than it needs would go to a box or a picture, and not just stay white.
+    fn fills_more_height(&self) -> bool {
+        is_boxed(&self.listing.style) || self.content.arrangement.galleries().any(Gallery::fills_its_area)
     }
 
     fn draw(&self, cell: Rect, frame: &mut Frame, engine: &mut Engine) {
@@ -177,6 +206,10 @@ impl TileContent {
         }))
     }
 
+    fn suits(&self, listing: &Container, max_height: Cp) -> bool {
+        self.height(listing).min <= max_height && self.arrangement.cramped_area.is_none()
+    }
+
     fn height(&self, listing: &Container) -> Height {
         self.arrangement.rows.total().plus(Insets::of(&listing.style).height() + self.rest.room())
     }
@@ -198,9 +231,16 @@ impl TileRows {
         for (_, row, tile) in shortest_first {
             let Height { min, natural } = tile.height();
             let natural = if grid.rows.is_some() { min } else { natural.min(grid.height).max(min) };
-            rows.require(*row..row + tile.rows, Height { min: min.max(scale(natural, 85, 100)), natural });
+            let half_pages = scale(grid.height, HALF_PAGE_PERCENT * tile.rows as Cp, 100);
+            let min = min.max(scale(natural, SHRINK_PERCENT, 100).min(half_pages));
+            rows.require(*row..row + tile.rows, Height { min, natural });
         }
-        let max_height = scale(rows.total().natural, if grid.rows.is_some() { 130 } else { 115 }, 100);
+        let max_percent = match grid.rows {
+            Some(_) => 130,
+            None if tiles.iter().all(|(.., tile)| tile.fills_more_height()) => 115,
+            None => 100,
+        };
+        let max_height = scale(rows.total().natural, max_percent, 100);
         Self { tiles, rows, max_height }
     }
 

@@ -3,7 +3,7 @@
 //! The cells are filled in reading order. Each takes the first waiting tile that fits there, so a small tile may
 //! come forward to stand beside a large one. Where none fits, the tile before the cell is widened, or the tiles above
 //! it are lengthened. Only the end of the grid can therefore have empty cells. The tallest tile of the first row says
-//! how many rows are packed together.
+//! how many rows are packed together. Two tiles that would each take just over half of a row share one, if they can.
 
 use std::collections::VecDeque;
 
@@ -45,7 +45,13 @@ impl OpenGrid {
             && slab.page == self.next.page;
         let tile = match slab.undrawn.take().map(|undrawn| *undrawn) {
             Some(Undrawn::Tile(tile)) => tile,
-            None if slab.follows_grid && goes_on => return self.references.push(slab),
+            None if slab.follows_grid && goes_on => {
+                // The gap after a tile is for the next row, and not for a reference that has left its place.
+                if slab.gap >= self.tiles[0].grid.row_gap {
+                    slab.gap = slab.gap.min(engine.template.line_height / 5);
+                }
+                return self.references.push(slab);
+            }
             other => {
                 self.finish(queue, engine);
                 return queue.push(Slab { undrawn: other.map(Box::new), ..slab });
@@ -98,6 +104,10 @@ impl OpenGrid {
 
     /// Takes the tiles of the next rows, and gives each after its first column and row.
     fn fill_cells(&mut self, grid: &PageGrid, engine: &mut Engine) -> Vec<(usize, usize, Tile)> {
+        let pair = self.tiles.len().min(2);
+        if Tile::halve(&mut self.tiles.make_contiguous()[..pair], engine) {
+            return self.tiles.drain(..pair).enumerate().map(|(column, tile)| (column, 0, tile)).collect();
+        }
         let mut placed: Vec<(usize, usize, Tile)> = Vec::new();
         let (mut row, mut row_count) = (0, 1);
         while row < row_count {

@@ -178,3 +178,38 @@ fn a_tables_notes_stand_under_it() {
         printed.lines()
     );
 }
+
+#[test]
+fn a_margin_names_a_chapter_once_where_it_is_the_section_too() {
+    let content = section("A", &substance("A1", "")) + &section("B", &section("Inner", &substance("B1", "")));
+    let style = "[pages.default]\nhead = 'none'\nthumb_tabs = false\n\
+                 foot = { inner = '{chapter}', outer = '{section}' }\n[element]\n'#B'.new_page = true";
+    let printed = styled(WIDE, &content, style).print();
+    assert_eq!(margin_words(&printed, 1), "A");
+    assert_eq!(["B", "Inner"].map(|name| margin_words(&printed, 2).matches(name).count()), [1, 1]);
+}
+
+#[test]
+fn the_space_before_the_footer_lowers_the_foot() {
+    let folio = |style: &str| {
+        let printed = styled(&format!("{WIDE}\nfont_size = '5pt'"), &substance("A", ""), style).print();
+        printed.margins.iter().find(|word| word.text == "1").unwrap().middle
+    };
+    assert!((folio("element.Footer.space_before = '4pt'") - folio("") - 4.0).abs() < 0.01);
+}
+
+#[test]
+fn the_band_of_a_title_page_takes_the_room_that_is_left() {
+    let printed = Book::new("size = '400pt x 600pt'", &section("Book", &substance("A", ""))).print();
+    assert_eq!(Shapes::of(&printed.pages[0].frame).fills[0].0.height, 40_800);
+}
+
+#[test]
+fn a_heading_and_its_introduction_stay_with_the_first_listing() {
+    for count in 10..28 {
+        let content = section("A", &substance("A1", &lines("a", count)))
+            + &section("B", &(field("introduction") + &substance("B1", &lines("b", 3))));
+        let printed = styled(&format!("{WIDE}\ncolumns = 1"), &content, "").print();
+        assert_eq!(printed.one("B").page, printed.one("B1").page, "after {count} lines");
+    }
+}

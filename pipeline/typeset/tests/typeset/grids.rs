@@ -3,7 +3,7 @@
 use galley_frame::geometry::Rect;
 use image::ImageFormat;
 
-use crate::book::{Book, field, lines, listing, package, price};
+use crate::book::{Book, field, lines, listing, package, price, row, table};
 use crate::images::picture;
 use crate::reader::Printed;
 use crate::shapes::Shapes;
@@ -146,4 +146,58 @@ fn pictures_fit_fill_or_keep_a_common_scale() {
     assert_eq!(sizes("fit = 'contain'"), [(10_400, 10_400); 2]);
     assert_eq!(sizes("fit = 'fill'"), [(20_800, 10_400); 2]);
     assert_eq!(sizes("fit = '20%'"), [(6000, 6000), (3000, 3000)]);
+}
+
+#[test]
+fn tall_rows_shrink_so_that_two_fit_a_page() {
+    // Each tile would take 66 % of the page, and can do with 47 %.
+    let products: String = (0..8).map(|at| product(&format!("P{at}"), &lines("a", 13))).collect();
+    let printed = book("{ columns = 2, gap = 0 }", "Image.ratio = '5:6'", &products).print();
+    assert_eq!([0, 1].map(|page| tiles(&printed, page).len()), [4, 4]);
+}
+
+#[test]
+fn a_row_does_not_grow_where_that_only_adds_white_to_its_pictures() {
+    let products: String = (0..6).map(|at| product(&format!("P{at}"), &lines("a", 4))).collect();
+    let printed = book("{ columns = 2, gap = 0 }", "'Section/ProductListing'.border = 0", &products).print();
+    assert_eq!(printed.one("P4").page, 2);
+    let picture = Shapes::of(&printed.pages[0].frame).pictures[0];
+    assert!(picture.top < 4050, "{picture:?}");
+}
+
+#[test]
+fn a_badge_stays_on_a_picture_that_is_lower_than_its_area() {
+    let book = book("{ columns = 2 }", "", &product("A", "<Field name='badge'>New</Field>"));
+    book.write("images/p.png", picture(400, 100, ImageFormat::Png));
+    let printed = book.print();
+    let (picture, badge) = (Shapes::of(&printed.pages[0].frame).pictures[0], printed.one("New"));
+    assert!((picture.top..picture.bottom()).contains(&((badge.middle * 100.0) as i32)));
+}
+
+#[test]
+fn a_column_may_end_within_an_area_whose_text_runs_around_a_picture() {
+    let style = "ProductListing.layout = 'l'\n'l.fields/Image' = { display = 'beside', width = '30%' }\n\
+                 [layouts.l]\nareas = ['name', 'fields']";
+    let products = product("A", &lines("a", 32)) + &product("B", &lines("b", 32));
+    let printed = book("'none'", style, &(products + &product("C", &lines("c", 32)))).print();
+    let column = |word: &str| printed.column(printed.one(word));
+    assert_eq!(column("b0"), column("a0"));
+    assert_ne!(column("b0"), column("b30"));
+}
+
+#[test]
+fn two_tiles_that_need_more_than_a_third_of_a_row_share_one() {
+    let wide = table(6, &row(&["1234.5"; 6]));
+    let products = [product("A", &wide), product("B", &wide), product("C", "")];
+    let printed = book("{ columns = 3, gap = 0 }", "", &products.concat()).print();
+    assert_eq!(Vec::from_iter(tiles(&printed, 0).iter().map(|tile| tile.width)), [21_000, 21_000, 14_000]);
+}
+
+#[test]
+fn the_cross_references_after_a_grid_are_evenly_spaced() {
+    let reference = |name: &str| format!("<XRef target='A'><Name>{name}</Name><See>A</See></XRef>");
+    let content = [product("A", ""), reference("X"), reference("Y"), product("B", ""), reference("Z")];
+    let printed = book("{ columns = 3 }", "", &content.concat()).print();
+    let [x, y, z] = ["X", "Y", "Z"].map(|name| printed.one(name).middle);
+    assert!(((z - y) - (y - x)).abs() < 0.1, "{x} {y} {z}");
 }

@@ -61,6 +61,9 @@ pub enum Command {
         #[arg(long)]
         offline: bool,
     },
+    /// Fetch the pictures that the data names by address
+    #[command(subcommand)]
+    Images(crate::images::Images),
     /// Bring each outline in line with the content, and list what was added, moved and removed
     Sync,
     /// Run every check of a build, and change nothing

@@ -7,6 +7,7 @@ mod diff;
 mod export;
 mod export_data;
 mod find;
+mod images;
 mod init;
 mod node;
 mod preflight;
@@ -66,6 +67,8 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
             galley_project::load::load(&project, Loading::new(allow_shrink, offline), progress, warnings)
         }),
         Command::Theme { name } => printer.run(|_, _| theme::copy(&project()?.folder, name)),
+        Command::Images(images::Images::Fetch(fetch)) => printer
+            .run(|progress, warnings| galley_fetch::fetch(&project()?, &fetch.options(), progress, warnings)),
         Command::Sync => {
             printer.run(|progress, warnings| galley_project::sync::sync(&project()?, progress, warnings))
         }

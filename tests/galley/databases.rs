@@ -69,6 +69,20 @@ impl Postgres {
         succeed(self.psql().args(["-v", "ON_ERROR_STOP=1", "-c", sql])).trim().to_owned()
     }
 
+    /// Puts a file in the server's data folder, which only the server may read.
+    pub fn write(&self, name: &str, content: &str) {
+        let path = self.folder.path().join("data").join(name);
+        fs::write(&path, content).unwrap();
+        succeed(Command::new("chmod").arg("600").arg(&path));
+        if is_root() {
+            succeed(Command::new("chown").arg("postgres").arg(&path));
+        }
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
     /// Stops the server as a crash would, without a clean shutdown.
     pub fn halt(&self) {
         succeed(self.tool("pg_ctl").args(["-m", "immediate", "stop"]));

@@ -6,6 +6,7 @@ mod adventureworks;
 mod backup;
 mod bmecat;
 mod cache;
+mod company;
 mod conventions;
 mod crashes;
 #[cfg(unix)]
@@ -16,6 +17,7 @@ mod documentation;
 mod edits;
 mod examples;
 mod exports;
+mod fetch;
 mod find;
 mod hidden;
 mod history;

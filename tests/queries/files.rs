@@ -77,3 +77,19 @@ fn a_workbook_does_not_hold_the_time_at_which_it_was_written() {
     let properties = std::io::read_to_string(archive.by_name("docProps/core.xml").unwrap()).unwrap();
     assert_eq!(properties.matches(">1980-01-01T00:00:00Z<").count(), 2, "{properties}");
 }
+
+#[test]
+fn a_sheet_that_is_no_table_fails_the_survey_only_if_the_settings_name_it() {
+    for (settings, is_error) in [("", false), ("sources.book.tables.Notes.text = []", true)] {
+        let project = Project::new(&format!("sources.book.path = 'book.xlsx'\n{settings}"));
+        let mut book = rust_xlsxwriter::Workbook::new();
+        book.add_worksheet().set_name("Prices").unwrap().write_column(0, 0, ["sku", "A1"]).unwrap();
+        book.add_worksheet().set_name("Notes").unwrap().write_row(0, 0, [12.5, 7.25]).unwrap();
+        book.save(project.path("book.xlsx")).unwrap();
+        let mut problems = galley_model::Diagnostics::default();
+        let survey = project.session().survey_of("book", &mut problems).unwrap();
+        assert_eq!(Vec::from_iter(survey.tables.iter().map(|table| table.name.as_str())), ["Prices"]);
+        assert_eq!((problems.len(), problems.has_errors()), (1, is_error), "{problems}");
+        assert_eq!(project.problem("SELECT * FROM book.Notes").code, "invalid-table");
+    }
+}

@@ -103,6 +103,41 @@ fn a_dependent_query_asks_its_source_once_and_only_for_its_parents_rows() {
 }
 
 #[test]
+#[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
+fn a_domain_over_a_domain_has_the_type_beneath_both() {
+    let script =
+        "CREATE DOMAIN amount AS numeric(9, 2); CREATE DOMAIN price AS amount; CREATE DOMAIN net AS price;
+        CREATE TABLE prices (p net); INSERT INTO prices VALUES (9.5), (100)";
+    let (project, _erp) = postgres(script, "");
+    assert_eq!(project.rows("SELECT p FROM erp.prices WHERE p > 20"), ["100.00"]);
+}
+
+#[test]
+#[ignore = "needs a MariaDB server in GALLEY_TEST_MARIADB"]
+fn each_kind_of_shape_arrives_as_its_bytes() {
+    let shapes = [
+        "POINT(1 1)",
+        "LINESTRING(0 0, 1 1)",
+        "POLYGON((0 0, 1 1, 1 0, 0 0))",
+        "MULTIPOINT(1 1)",
+        "MULTILINESTRING((0 0, 1 1))",
+        "MULTIPOLYGON(((0 0, 1 1, 1 0, 0 0)))",
+        "GEOMETRYCOLLECTION(POINT(1 1))",
+    ];
+    for shape in shapes {
+        let kind = shape.split('(').next().unwrap();
+        let pim = Mariadb::new(&format!(
+            "CREATE TABLE t (shape {kind}, bytes TEXT); INSERT INTO t VALUES (ST_GeomFromText('{shape}'), HEX(shape))"
+        ));
+        let rows = Project::new(&format!("sources.pim.url = '{}'", pim.url())).rows("SELECT * FROM pim.t");
+        assert!(
+            rows[0].split_once('|').is_some_and(|(shape, bytes)| shape == bytes && !shape.is_empty()),
+            "{rows:?}"
+        );
+    }
+}
+
+#[test]
 #[cfg(feature = "odbc")]
 #[ignore = "needs Debian's ODBC drivers, and a PostgreSQL server in GALLEY_TEST_POSTGRES"]
 fn odbc_reads_exact_values_and_takes_keys() {

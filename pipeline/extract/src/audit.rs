@@ -1,7 +1,7 @@
 //! Checks a finished listing for facts that should print and do not, or that would print wrongly.
 
 use galley_model::settings::FactSettings;
-use galley_model::{Diagnostic, Fact, Kind, Phrase, Severity, TextKey, closest, has_words, status};
+use galley_model::{Diagnostic, Fact, Kind, Phrase, Place, Severity, TextKey, closest, has_words, status};
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Listing, fact_text, printed, subject_of};
@@ -21,15 +21,29 @@ pub fn apply(extraction: &Extraction, listing: &Listing, log: &mut StageLog) {
     let barcodes = listing.packages.iter().flat_map(|package| printed::barcodes(extraction, package));
     let problems = barcodes.filter_map(Result::err).chain(missing_insert(extraction, listing));
     log.problems.extend(problems.map(|problem| problem.for_item(&listing.item.id)));
-    let severity = if extraction.plan.settings.fact("image").is_required() {
-        Severity::Error
-    } else {
-        Severity::Warning
+    log.problems
+        .extend(printed::images(listing).filter_map(|image| missing_image(extraction, listing, &image)));
+}
+
+/// Reports a picture that cannot print. That is an error if pictures are required.
+fn missing_image(extraction: &Extraction, listing: &Listing, image: &printed::Image) -> Option<Diagnostic> {
+    const FETCH: &str = "run `galley images fetch`";
+    let is_required = extraction.plan.settings.fact("image").is_required();
+    let problem = match image.is_unfetched(extraction.plan) {
+        false => image.check(extraction)?,
+        true if is_required => {
+            Diagnostic::error("images-not-fetched", "the picture has not been fetched", FETCH)
+        }
+        true => {
+            // It names no item, so that a build says it once.
+            let message = "pictures that the data names by address are left out until they are fetched";
+            return Some(
+                Diagnostic::warning("images-not-fetched", message, FETCH).at(Place::file("images/")),
+            );
+        }
     };
-    for image in printed::images(listing) {
-        let problem = image.check(extraction).map(|problem| problem.with_severity(severity));
-        log.problems.extend(problem.map(|problem| problem.for_item(&listing.item.id)));
-    }
+    let severity = if is_required { Severity::Error } else { Severity::Warning };
+    Some(problem.with_severity(severity).for_item(&listing.item.id))
 }
 
 /// Reports an insert without its file. That is an error, since the pages after it would get other numbers.

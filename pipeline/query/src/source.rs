@@ -50,6 +50,11 @@ pub trait Source: Send {
         Ok(())
     }
 
+    /// Whether a table is a workbook's sheet that the settings do not name. Many such sheets hold notes, not tables.
+    fn is_unnamed_sheet(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether a table that could not be read is a sheet with nothing on it, as most workbooks have.
     fn is_blank(&self, _name: &str) -> bool {
         false

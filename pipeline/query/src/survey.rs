@@ -1,7 +1,7 @@
 //! Lists each source's tables and checks its sites, for `galley sources`.
 
 use galley_model::settings::find_name;
-use galley_model::{Diagnostic, Diagnostics, closest};
+use galley_model::{Diagnostic, Diagnostics, Severity, closest};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -35,17 +35,26 @@ impl Session<'_> {
 
     pub fn survey_of(&mut self, name: &str, problems: &mut Diagnostics) -> Option<SourceSurvey> {
         let source = problems.keep(self.sources.open(name))?;
-        let names = source.names();
+        let (names, mut messy_sheets) = (source.names(), Vec::new());
         let tables = names.iter().cloned().filter_map(|name| {
             let table = source.table(&name);
             if source.is_blank(&name) {
                 return None;
             }
-            let table = problems.keep(table)??;
+            let table = match table {
+                Err(problem) if source.is_unnamed_sheet(&name) => {
+                    messy_sheets.push(problem);
+                    return None;
+                }
+                table => problems.keep(table)??,
+            };
             let rows = source.count(&table, problems);
             Some(TableSurvey { name, rows: problems.keep(rows)?, columns: table.columns })
         });
-        let (tables, sites, address) = (tables.collect(), source.health(), source.address());
+        let (tables, sites, address) = (Vec::from_iter(tables), source.health(), source.address());
+        // A sheet that is no table fails only the queries that read it, unless the source has nothing else.
+        let severity = if tables.is_empty() { Severity::Error } else { Severity::Warning };
+        problems.extend(messy_sheets.into_iter().map(|problem| problem.with_severity(severity)));
         for site in sites.iter().filter(|site| site.state != SiteState::Healthy) {
             let message = format!("the source `{name}` cannot be read from {}", site.address);
             let warning =

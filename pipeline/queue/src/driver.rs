@@ -47,13 +47,23 @@ impl DatabaseDriver for Pool {
     }
 }
 
+/// Each statement gets a transaction, since PgBouncer could otherwise prepare it on one of its connections and run it
+/// on another.
 impl DbExecutor for Pool {
     fn execute<'a>(&'a self, sql: &'a str, params: DbParams) -> DbFuture<'a, u64> {
-        boxed(async move { execute(&mut *self.0.acquire().await?, query(sql, &params)).await })
+        boxed(async move {
+            let mut transaction = self.0.begin().await?;
+            let result = execute(&mut transaction, query(sql, &params)).await?;
+            transaction.commit().await.map(|()| result)
+        })
     }
 
     fn fetch_all<'a>(&'a self, sql: &'a str, params: DbParams) -> DbFuture<'a, Vec<DbRow>> {
-        boxed(async move { fetch_all(&mut *self.0.acquire().await?, query(sql, &params)).await })
+        boxed(async move {
+            let mut transaction = self.0.begin().await?;
+            let result = fetch_all(&mut transaction, query(sql, &params)).await?;
+            transaction.commit().await.map(|()| result)
+        })
     }
 }
 

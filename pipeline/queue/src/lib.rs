@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Place};
-use galley_store::{SharedSnapshot, Store};
+use galley_store::{PostgresServer, SharedSnapshot, Store};
 use graphile_worker::{JobSpec, WorkerUtils};
 use serde::{Deserialize, Serialize};
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, PgPool};
+use sqlx::postgres::PgPoolOptions;
+use sqlx::{AssertSqlSafe, PgPool};
 use tokio::runtime::Runtime;
 
 pub use worker::Worker;
@@ -91,8 +91,11 @@ impl Queue {
             self.schema
         );
         self.runtime.block_on(async {
-            let rows = sqlx::query_as(AssertSqlSafe(sql)).bind(numbers(jobs)).fetch_all(&self.pool).await;
+            let mut transaction = self.pool.begin().await.map_err(failure)?;
+            let rows =
+                sqlx::query_as(AssertSqlSafe(sql)).bind(numbers(jobs)).fetch_all(&mut *transaction).await;
             let rows: Vec<(i64, Option<String>)> = rows.map_err(failure)?;
+            transaction.commit().await.map_err(failure)?;
             let workers = self.utils().list_active_workers(WORKER_TIMEOUT).await.map_err(failure)?;
             Ok(Status {
                 unfinished: rows.iter().map(|(id, _)| JobId(*id)).collect(),
@@ -123,9 +126,10 @@ fn numbers(jobs: &[JobId]) -> Vec<i64> {
     jobs.iter().map(|id| id.0).collect()
 }
 
-async fn connect(server: PgConnectOptions) -> sqlx::Result<PgPool> {
+async fn connect(server: PostgresServer) -> sqlx::Result<PgPool> {
     let options = PgPoolOptions::new().max_connections(4).acquire_timeout(Duration::from_secs(5));
-    options.connect_with(server.disable_statement_logging()).await
+    let reached = tokio::time::timeout(options.get_acquire_timeout(), server.reach()).await;
+    options.connect_with(reached.map_err(|_| sqlx::Error::PoolTimedOut)??).await
 }
 
 fn failure(cause: impl Display) -> Diagnostic {

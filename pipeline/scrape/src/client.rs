@@ -9,9 +9,10 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use encoding_rs::Encoding;
 use galley_model::{Diagnostic, Place, lock, quoted};
 use ureq::Agent;
-use ureq::http::StatusCode;
+use ureq::http::{HeaderMap, StatusCode};
 use url::{Origin, Url};
 
+use crate::http::{PrivateAddress, Reach};
 use crate::page::{PAGE_BYTES, Page};
 use crate::robots::Robots;
 use crate::{Result, http};
@@ -38,34 +39,56 @@ impl Default for Timing {
 }
 
 pub struct Client {
-    agent: Agent,
-    delay: Duration,
+    timing: Timing,
+    reach: Reach,
+    agents: Vec<(Origin, Reach, Agent)>,
     robots: Vec<(Origin, Robots)>,
+    /// The sites that have asked to be left alone for longer than Galley waits.
+    left_alone: Vec<(Origin, Diagnostic)>,
 }
 
-struct Reply {
-    status: StatusCode,
-    location: Option<String>,
-    retry_after: Option<Duration>,
+/// What is asked for, apart from its address.
+pub struct Request<'a> {
+    pub headers: &'a [(&'a str, &'a str)],
+    /// One byte more than this is read, to tell that there are more.
+    pub max_bytes: u64,
+}
+
+const PAGE: Request = Request { headers: &[("accept", "text/html, */*;q=0.5")], max_bytes: PAGE_BYTES };
+
+pub struct Reply {
+    pub status: StatusCode,
+    headers: HeaderMap,
     media_type: String,
     encoding: Option<&'static Encoding>,
-    body: Vec<u8>,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.headers.get(name).map(|it| String::from_utf8_lossy(it.as_bytes()).trim().to_owned())
+    }
 }
 
 impl Client {
-    pub fn new(Timing { delay, timeout }: Timing) -> Self {
-        // No connection is kept, since a server may close one during the pause.
-        let settings =
-            http::client(timeout).http_status_as_error(false).max_redirects(0).max_idle_connections(0);
-        Self { agent: settings.accept("text/html, */*;q=0.5").build().into(), delay, robots: Vec::new() }
+    pub fn new(timing: Timing) -> Self {
+        Self::within(Reach::Anywhere, timing)
+    }
+
+    pub fn within(reach: Reach, timing: Timing) -> Self {
+        Self { timing, reach, agents: Vec::new(), robots: Vec::new(), left_alone: Vec::new() }
+    }
+
+    /// Sends one request, if robots.txt allows it.
+    pub fn get(&mut self, url: &Url, request: &Request) -> Result<Reply> {
+        let delay = self.check_robots(url)?;
+        self.request_with_retries(url, request, self.reach, Some(delay))
     }
 
     /// Fetches a page. `encoding` overrides what the site declares.
     pub fn page(&mut self, url: &Url, encoding: Option<&'static Encoding>) -> Result<Page> {
-        let (address, reply) = follow(url, |url| {
-            let delay = self.check_robots(url)?;
-            self.request_with_retries(url, Some(delay))
-        })?;
+        let stays_on_site = |from: &Url, to: &Url| check_same_site(from, to, "redirects");
+        let (address, reply) = follow(url, stays_on_site, |url| self.get(url, &PAGE))?;
         if reply.status != StatusCode::OK {
             return Err(refused(&address, reply.status));
         }
@@ -86,23 +109,29 @@ impl Client {
     fn check_robots(&mut self, url: &Url) -> Result<Duration> {
         let known = self.robots.iter().position(|(origin, _)| *origin == url.origin());
         if known.is_none() {
-            self.robots.push((url.origin(), self.fetch_robots(url)?));
+            let robots = self.fetch_robots(url)?;
+            self.robots.push((url.origin(), robots));
         }
         let (_, robots) = &self.robots[known.unwrap_or(self.robots.len() - 1)];
         let message = match robots.allow(url) {
-            true if robots.delay <= LONGEST_WAIT => return Ok(robots.delay.max(self.delay)),
+            true if robots.delay <= LONGEST_WAIT => return Ok(robots.delay.max(self.timing.delay)),
             true => format!("the site's robots.txt asks for {} s between requests", robots.delay.as_secs()),
-            false => "the site's robots.txt forbids fetching this page".to_owned(),
+            false => "the site's robots.txt forbids fetching this address".to_owned(),
         };
         let remedy = "ask the supplier for a data file, or to allow the user agent `Galley` there";
         Err(Diagnostic::error("robots-forbid", message, remedy).at(Place::file(url.as_str())))
     }
 
-    fn fetch_robots(&self, page: &Url) -> Result<Robots> {
+    /// Follows redirects to other sites too, as RFC 9309 asks. The rules still hold for the first site.
+    fn fetch_robots(&mut self, page: &Url) -> Result<Robots> {
         let mut url = page.clone();
         url.set_path("/robots.txt");
         url.set_query(None);
-        let (url, reply) = follow(&url, |url| self.request_with_retries(url, None))?;
+        let (url, reply) = follow(&url, check_web_address, |url| {
+            let is_own_choice = self.reach == Reach::PublicOnly || is_same_site(page, url);
+            let reach = if is_own_choice { self.reach } else { Reach::like(page) };
+            self.request_with_retries(url, &PAGE, reach, None)
+        })?;
         match reply.status {
             status if status.is_success() => Ok(Robots::new(&reply.body)),
             status if status.is_client_error() => Ok(Robots::default()),
@@ -112,64 +141,106 @@ impl Client {
 
     /// Sends a request, and repeats it while the site is down or busy. Only requests for pages have a `delay`, and
     /// start the next one.
-    fn request_with_retries(&self, url: &Url, delay: Option<Duration>) -> Result<Reply> {
+    fn request_with_retries(
+        &mut self,
+        url: &Url,
+        request: &Request,
+        reach: Reach,
+        delay: Option<Duration>,
+    ) -> Result<Reply> {
+        if let Some((_, problem)) = self.left_alone.iter().find(|(origin, _)| *origin == url.origin()) {
+            return Err(problem.clone());
+        }
         let key = format!("{}:{:?}", host(url), url.port());
         let site = lock(&SITES).entry(key).or_default().clone();
         let mut last = lock(&site);
         sleep(last.zip(delay).map(|(last, delay)| delay.saturating_sub(last.elapsed())).unwrap_or_default());
         let mut attempt = 1;
         loop {
-            let reply = self.ask(url);
+            let reply = self.ask(url, request, reach);
             *last = delay.map(|_| Instant::now()).or(*last);
             let (fault, asked) = match reply {
                 Ok(reply) if !matches!(reply.status.as_u16(), 408 | 429 | 500 | 502..=504) => {
                     return Ok(reply);
                 }
-                Ok(reply) => (format!("the site answered {}", reply.status), reply.retry_after),
+                Ok(reply) => (
+                    format!("the site answered {}", reply.status),
+                    reply.header("retry-after").and_then(|text| retry_after(&text)),
+                ),
+                Err(ureq::Error::Other(error)) if error.is::<PrivateAddress>() => {
+                    let remedy = "ask the supplier to correct the site's redirect";
+                    return Err(Diagnostic::error("private-address", error.to_string(), remedy)
+                        .at(Place::file(url.as_str())));
+                }
+                Err(error) if error.to_string().contains("certificate") => {
+                    return Err(Diagnostic::error(
+                        "untrusted-certificate",
+                        format!("the request failed: {error}"),
+                        http::UNTRUSTED_REMEDY,
+                    )
+                    .at(Place::file(url.as_str())));
+                }
                 Err(ureq::Error::Timeout(_)) => ("the site did not answer in time".to_owned(), None),
                 Err(error) => (format!("the request failed: {error}"), None),
             };
             if let Some(asked) = asked.filter(|asked| *asked > LONGEST_WAIT) {
                 let message = format!("{fault}, and asks to be left alone for {} s", asked.as_secs());
-                return Err(failed(url, message, "run again after that, and raise the wrapper's `delay`"));
+                let problem = failed(url, message, "run again after that, and raise the wrapper's `delay`");
+                self.left_alone.push((url.origin(), problem.clone()));
+                return Err(problem);
             } else if attempt == ATTEMPTS {
                 let remedy = "check the address and run again later; for a slow site, raise the wrapper's `timeout` or `delay`";
                 return Err(failed(url, format!("{fault} ({ATTEMPTS} attempts)"), remedy));
             }
-            let pause = delay.unwrap_or(self.delay);
+            let pause = delay.unwrap_or(self.timing.delay);
             sleep(asked.map_or(pause * attempt, |asked| asked.max(pause)));
             attempt += 1;
         }
     }
 
-    fn ask(&self, url: &Url) -> Result<Reply, ureq::Error> {
-        let (head, body) = self.agent.get(url.as_str()).call()?.into_parts();
-        let header =
-            |name| head.headers.get(name).map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned());
+    fn agent(&mut self, url: &Url, reach: Reach) -> &Agent {
+        let known = self.agents.iter().position(|it| it.0 == url.origin() && it.1 == reach);
+        if known.is_none() {
+            // No connection is kept, since a server may close one during the pause.
+            let settings = http::client_for(url, self.timing.timeout).max_idle_connections(0);
+            let agent = http::agent(settings.http_status_as_error(false).max_redirects(0), reach);
+            self.agents.push((url.origin(), reach, agent));
+        }
+        &self.agents[known.unwrap_or(self.agents.len() - 1)].2
+    }
+
+    fn ask(&mut self, url: &Url, request: &Request, reach: Reach) -> Result<Reply, ureq::Error> {
+        let call = self.agent(url, reach).get(url.as_str());
+        let call = request.headers.iter().fold(call, |call, (name, value)| call.header(*name, *value));
+        let (head, body) = call.call()?.into_parts();
         let mut reply = Reply {
             status: head.status,
-            location: header("location"),
-            retry_after: header("retry-after").and_then(|text| retry_after(text.trim())),
+            headers: head.headers,
             media_type: body.mime_type().unwrap_or_default().trim().to_lowercase(),
             encoding: body.charset().and_then(|it| Encoding::for_label(it.trim_matches('"').as_bytes())),
             body: Vec::new(),
         };
         if reply.status.is_success() {
             // This counts the bytes after unpacking.
-            body.into_reader().take(PAGE_BYTES + 1).read_to_end(&mut reply.body)?;
+            body.into_reader().take(request.max_bytes + 1).read_to_end(&mut reply.body)?;
         }
         Ok(reply)
     }
 }
 
-fn follow(start: &Url, mut get: impl FnMut(&Url) -> Result<Reply>) -> Result<(Url, Reply)> {
+/// Follows the redirects that `check` allows, and returns the last address with its reply.
+pub fn follow(
+    start: &Url,
+    check: impl Fn(&Url, &Url) -> Result<()>,
+    mut get: impl FnMut(&Url) -> Result<Reply>,
+) -> Result<(Url, Reply)> {
     let mut url = start.clone();
     for _ in 0..=MAX_REDIRECTS {
         url.set_fragment(None);
         let reply = get(&url)?;
-        let location = reply.location.as_ref().filter(|_| reply.status.is_redirection());
-        let Some(target) = location.and_then(|it| url.join(it).ok()) else { return Ok((url, reply)) };
-        check_same_site(&url, &target, "redirects")?;
+        let location = reply.header("location").filter(|_| reply.status.is_redirection());
+        let Some(target) = location.and_then(|it| url.join(&it).ok()) else { return Ok((url, reply)) };
+        check(&url, &target)?;
         url = target;
     }
     let message = format!("the page redirects over {MAX_REDIRECTS} times");
@@ -191,6 +262,18 @@ pub fn address(text: &str) -> Result<Url> {
         let remedy = "write it as `https://HOST/PATH`, without a user or password";
         Diagnostic::error("invalid-url", "this is not the address of a public web page", remedy)
     })
+}
+
+/// Allows a redirect to any site.
+pub fn check_web_address(from: &Url, to: &Url) -> Result<()> {
+    let refuse = |_| {
+        failed(
+            from,
+            "it redirects to what is no web address".to_owned(),
+            "ask the site's owner to correct that",
+        )
+    };
+    address(to.as_str()).map(drop).map_err(refuse)
 }
 
 fn host(url: &Url) -> &str {
@@ -229,6 +312,6 @@ fn refused(url: &Url, status: StatusCode) -> Diagnostic {
     failed(url, format!("the site answered {status}"), remedy)
 }
 
-fn failed(url: &Url, message: String, remedy: &str) -> Diagnostic {
+pub fn failed(url: &Url, message: String, remedy: &str) -> Diagnostic {
     Diagnostic::error("fetch-failed", message, remedy).at(Place::file(url.as_str()))
 }

@@ -3,11 +3,13 @@
 //! `infer` proposes a wrapper for a page: `records` finds what repeats in the page's `tree`, and `fields` finds what
 //! each repeat holds. `save` writes a wrapper as a `definition`. A query reads it through `crawl`, which gets pages
 //! from `client` and rows from `extract`, and stores them in `last_rows` for `repair`.
+//! `download` gets other files through the same client.
 
 mod amounts;
 mod client;
 mod crawl;
 mod definition;
+mod download;
 mod extract;
 mod fields;
 pub mod http;
@@ -25,9 +27,11 @@ mod text;
 mod tree;
 mod words;
 
+pub use client::Timing;
 pub use crawl::Crawler;
 pub use definition::{Field, FieldKind, names};
 pub use definition::{TABLE, Wrapper};
+pub use download::{Download, Downloader, Version};
 pub use infer::{Candidate, infer};
 pub use page::{PAGE_BYTES, Page};
 pub use pattern::parameters;

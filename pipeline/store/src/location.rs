@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use galley_model::Diagnostic;
-use sqlx::postgres::PgConnectOptions;
 
-use crate::Result;
+use crate::{PostgresServer, Result};
 
 const DEFAULT_FILE: &str = "galley.db";
 /// The journal of an SQLite store is in a file with this added to the store's name.
@@ -17,7 +16,7 @@ pub(crate) const LOG_INDEX_ENDING: &str = "-shm";
 #[derive(Clone)]
 pub(crate) enum Location {
     File { path: PathBuf, shown: String },
-    Server(Box<PgConnectOptions>),
+    Server(Box<PostgresServer>),
 }
 
 impl Location {
@@ -39,17 +38,13 @@ impl Location {
         if !is_unambiguous_url(after_scheme) {
             return Err(invalid());
         }
-        let options: PgConnectOptions = url.parse().map_err(|_| invalid())?;
-        Ok(Self::Server(Box::new(options.application_name("galley"))))
+        Ok(Self::Server(Box::new(PostgresServer::parse(url).ok_or_else(invalid)?)))
     }
 
     pub fn shown(&self) -> String {
         match self {
             Self::File { shown, .. } => shown.clone(),
-            Self::Server(server) => {
-                let database = server.get_database().unwrap_or(server.get_username());
-                format!("postgres://{}:{}/{database}", server.get_host(), server.get_port())
-            }
+            Self::Server(server) => server.shown(),
         }
     }
 }

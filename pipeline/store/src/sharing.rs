@@ -1,11 +1,10 @@
 //! Lets several processes read one snapshot of a PostgreSQL store.
 
 use serde::{Deserialize, Serialize};
-use sqlx::postgres::PgConnectOptions;
 
 use crate::edits::{Change, Edits};
 use crate::location::Location;
-use crate::{Result, Store, Transaction};
+use crate::{PostgresServer, Result, Store, Transaction};
 
 /// Lets another process see what a transaction sees. It is valid until that transaction ends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,10 +31,10 @@ impl Transaction {
 
 impl Store {
     /// Returns the PostgreSQL server and the schema that hold the store, or None if it is a file.
-    pub fn server(&self) -> Result<Option<(PgConnectOptions, String)>> {
+    pub fn server(&self) -> Result<Option<(PostgresServer, String)>> {
         let Location::Server(server) = self.location() else { return Ok(None) };
         let schema = self.read()?.fetch_text("SELECT CAST(current_schema() AS TEXT)", &[])?;
-        Ok(Some((PgConnectOptions::clone(server), schema.unwrap_or_default())))
+        Ok(Some((PostgresServer::clone(server), schema.unwrap_or_default())))
     }
 
     /// Reads a shared snapshot. Returns None if the transaction that shared it has ended.

@@ -96,7 +96,7 @@ impl Store {
 
     fn prepared(self) -> Result<Self> {
         let mut connection = Connection::open(&self.0.location)?;
-        let is_current = migrate::is_current(&mut connection)?;
+        let is_current = connection.read_alone(migrate::is_current)?;
         if !is_current && connection.is_sqlite() {
             use_write_ahead_log(&mut connection)?;
         }

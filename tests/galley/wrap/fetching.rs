@@ -17,6 +17,16 @@ fn two_pages(second: Vec<u8>) -> impl FnMut(&str) -> Vec<u8> + Send {
 }
 
 #[test]
+fn a_robots_txt_on_another_site_holds_for_the_site_that_redirects_to_it() {
+    let central = Site::new(|_| page("User-agent: *\nDisallow: /private"));
+    let moved = reply(301, &format!("Location: {}/rules.txt\r\n", central.url), "");
+    let site = Site::new(move |path| if path == "/robots.txt" { moved.clone() } else { page(list("a")) });
+    assert_eq!(names(&wrapped(&site.url, "")), "a");
+    assert_eq!(names(&wrapped(&format!("{}/private", site.url), "")), "robots-forbid");
+    assert_eq!(site.paths(), ["/"]);
+}
+
+#[test]
 fn obeys_robots_txt_on_every_page() {
     let site = Site::new(|_| Vec::new());
     let project = wrapped(&site.url, NEXT);

@@ -11,6 +11,7 @@ pub struct Site {
     pub url: String,
     pages: Arc<Mutex<Pages>>,
     log: Arc<Mutex<Vec<(String, Instant)>>>,
+    heads: Arc<Mutex<Vec<String>>>,
 }
 
 /// Makes an HTTP response. `headers` are whole lines.
@@ -30,8 +31,13 @@ impl Site {
     pub fn new(pages: impl FnMut(&str) -> Vec<u8> + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let site = Self { url, pages: Arc::new(Mutex::new(Box::new(pages))), log: Arc::default() };
-        let (pages, log) = (site.pages.clone(), site.log.clone());
+        let site = Self {
+            url,
+            pages: Arc::new(Mutex::new(Box::new(pages))),
+            log: Arc::default(),
+            heads: Arc::default(),
+        };
+        let (pages, log, heads) = (site.pages.clone(), site.log.clone(), site.heads.clone());
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let head =
@@ -39,6 +45,7 @@ impl Site {
                 let head = Vec::from_iter(head);
                 let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
                 log.lock().unwrap().push((path.to_owned(), Instant::now()));
+                heads.lock().unwrap().push(head.join("\n"));
                 let answer = pages.lock().unwrap()(path);
                 // The client may have given up.
                 let _ = stream.write_all(&if answer.is_empty() { reply(404, "", "") } else { answer });
@@ -54,6 +61,11 @@ impl Site {
     /// Since the last call, but for robots.txt.
     pub fn visits(&self) -> Vec<(String, Instant)> {
         self.log.lock().unwrap().drain(..).filter(|(path, _)| path != "/robots.txt").collect()
+    }
+
+    /// The first line and the headers of each request since the last call.
+    pub fn heads(&self) -> Vec<String> {
+        std::mem::take(&mut self.heads.lock().unwrap())
     }
 
     pub fn paths(&self) -> Vec<String> {

@@ -75,6 +75,8 @@ pub struct TableEntry {
 pub enum Failure {
     /// The database or its driver reported an error, with this message.
     Database(String),
+    /// No TLS connection could be made, for this reason.
+    Tls(String),
     /// The database gave no answer in time.
     Timeout,
     /// The visitor of the rows failed.
@@ -115,7 +117,9 @@ impl Database {
             let remedy = match failure {
                 Failure::Receiver(problem) => return problem,
                 Failure::Timeout => "run again when it is less busy, or give the source a longer `timeout`",
-                Failure::Database(_) => "check the database, the connection and your rights, then run again",
+                Failure::Database(_) | Failure::Tls(_) => {
+                    "check the database, the connection and your rights, then run again"
+                }
             };
             let (cause, table) =
                 (failure.cause(self.timeout, &self.url.secrets), quoted(table.replace('"', "")));
@@ -204,7 +208,7 @@ fn connect(address: &Address, timeout: Duration) -> Result<(Box<dyn Driver>, Opt
 pub fn connect_for_writing(name: &str, url: &Url, timeout: Duration) -> Result<Option<Box<dyn Driver>>> {
     let driver: Result<Box<dyn Driver>, _> = match &url.address {
         Address::Postgres(options) => postgres::connect(options, timeout).map(|it| Box::new(it) as _),
-        Address::Mysql(options) => server::Server::connect(&**options, timeout).map(|it| Box::new(it) as _),
+        Address::Mysql(options) => mysql::connect(options, timeout).map(|it| Box::new(it) as _),
         _ => return Ok(None),
     };
     driver.map(Some).map_err(|failure| unreachable(name, url, timeout, &failure))
@@ -213,7 +217,13 @@ pub fn connect_for_writing(name: &str, url: &Url, timeout: Duration) -> Result<O
 fn unreachable(name: &str, url: &Url, timeout: Duration, failure: &Failure) -> Diagnostic {
     let cause = failure.cause(timeout, &url.secrets);
     let message = format!("cannot open the source `{name}` ({}): {cause}", url.shown);
-    let remedy = "check its `url`, that the database is there and running, and your rights to it";
+    let remedy = match (failure, &url.address) {
+        (Failure::Tls(_), Address::Postgres(_)) => galley_store::TLS_REMEDY,
+        (Failure::Tls(_), _) => {
+            "check `ssl-mode` and `ssl-ca`, and that the server's certificate is of X.509 version 3"
+        }
+        _ => "check its `url`, that the database is there and running, and your rights to it",
+    };
     Diagnostic::error("source-unreachable", message, remedy)
 }
 
@@ -236,7 +246,7 @@ impl Failure {
     /// Describes the failure, with any of `secrets` blanked out.
     pub fn cause(&self, timeout: Duration, secrets: &[String]) -> String {
         match self {
-            Self::Database(cause) => {
+            Self::Database(cause) | Self::Tls(cause) => {
                 secrets.iter().fold(cause.trim().to_owned(), |cause, secret| cause.replace(secret, "…"))
             }
             Self::Timeout => format!("it gave no answer for {} s", timeout.as_secs()),

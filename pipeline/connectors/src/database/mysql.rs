@@ -5,8 +5,8 @@ use std::time::Duration;
 use galley_query::filter::Dialect;
 use galley_query::source::RowVisitor;
 use galley_query::table::{Column, ColumnType, Matching, quote_name};
-use sqlx::MySqlConnection;
 use sqlx::mysql::MySqlConnectOptions;
+use sqlx::{ConnectOptions, MySqlConnection};
 
 use super::server::Server;
 use super::{Driver, Failure, SINGLE_PRECISION, TableEntry};
@@ -25,8 +25,15 @@ const TABLES: &str = "SELECT table_name, table_rows FROM information_schema.tabl
 /// Smaller row counts in the statistics are not trusted, since a table that has just been filled shows as nearly empty.
 const TRUSTED_ROWS: u64 = 100_000;
 
+pub fn connect(options: &MySqlConnectOptions, timeout: Duration) -> Result<Server<MySqlConnection>, Failure> {
+    Server::connect(options.connect(), timeout).map_err(|failure| match failure {
+        Failure::Database(cause) if cause.contains("certificate") => Failure::Tls(cause),
+        other => other,
+    })
+}
+
 pub fn open(options: &MySqlConnectOptions, timeout: Duration) -> Result<Server<MySqlConnection>, Failure> {
-    let mut server = Server::connect(options, timeout)?;
+    let mut server = connect(options, timeout)?;
     server.texts(BEGIN, 0)?;
     Ok(server)
 }
@@ -79,7 +86,9 @@ fn column(name: &str, declared: &str, collation: &str) -> Column {
             let utc = format!("CAST('1970-01-01' AS DATETIME) + INTERVAL UNIX_TIMESTAMP({name}) SECOND");
             Column { sql: format!("IF({name} = 0, {name}, {utc})"), ..unmatched(ColumnType::Text) }
         }
-        "binary" | "varbinary" | "tinyblob" | "blob" | "mediumblob" | "longblob" | "geometry" | "point" => {
+        "binary" | "varbinary" | "tinyblob" | "blob" | "mediumblob" | "longblob" | "vector" | "geometry"
+        | "point" | "linestring" | "polygon" | "multipoint" | "multilinestring" | "multipolygon"
+        | "geometrycollection" | "geomcollection" => {
             Column { sql: format!("HEX({})", quote_name(name)), ..unmatched(ColumnType::Binary) }
         }
         "char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext" | "enum" => Column {

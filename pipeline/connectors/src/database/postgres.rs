@@ -6,8 +6,8 @@ use galley_query::Standby;
 use galley_query::filter::Dialect;
 use galley_query::source::RowVisitor;
 use galley_query::table::{Column, ColumnType, Matching, quote_name, quote_text};
-use sqlx::PgConnection;
-use sqlx::postgres::PgConnectOptions;
+use galley_store::PostgresServer;
+use sqlx::{ConnectOptions, PgConnection};
 
 use super::server::Server;
 use super::{Driver, Failure, TableEntry};
@@ -31,8 +31,13 @@ const TABLES: &str = "SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
       AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
     ORDER BY 3 DESC, 1, 2";
 
-const COLUMNS: &str = "SELECT a.attname, coalesce(base.typname, t.typname), current_setting('server_encoding')
-    FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
+/// Lists columns with the types that their domains rest on, however many domains lie between.
+const COLUMNS: &str = "SELECT a.attname,
+      (WITH RECURSIVE chain AS (SELECT typname, typbasetype FROM pg_type WHERE oid = a.atttypid
+         UNION ALL SELECT t.typname, t.typbasetype FROM pg_type t JOIN chain ON t.oid = chain.typbasetype)
+       SELECT typname FROM chain WHERE typbasetype = 0),
+      current_setting('server_encoding')
+    FROM pg_attribute a
     WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')";
 
 /// Measures a standby's lag. There is none if it has replayed all that its primary has announced, which an idle primary
@@ -43,15 +48,15 @@ const STANDBY: &str = "SELECT pg_is_wal_replay_paused(), CASE
       ELSE greatest(1, ceil(extract(epoch FROM now() - coalesce(pg_last_xact_replay_timestamp(),
               (SELECT checkpoint_time FROM pg_control_checkpoint()))))::bigint) END";
 
-pub fn connect(options: &PgConnectOptions, timeout: Duration) -> Result<Server<PgConnection>, Failure> {
-    Server::connect(&options.clone().application_name("galley"), timeout)
+pub fn connect(address: &PostgresServer, timeout: Duration) -> Result<Server<PgConnection>, Failure> {
+    Server::connect(async { address.reach().await?.connect().await }, timeout)
 }
 
 pub fn open(
-    options: &PgConnectOptions,
+    address: &PostgresServer,
     timeout: Duration,
 ) -> Result<(Server<PgConnection>, Option<Standby>), Failure> {
-    let mut server = connect(options, timeout)?;
+    let mut server = connect(address, timeout)?;
     // The lag is measured before the snapshot is taken, so the snapshot can only be newer.
     let standby = standby(&mut server)?;
     let begin = format!(

@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use galley_query::Value;
 use galley_query::source::RowVisitor;
 use galley_query::table::ColumnType;
-use sqlx::{AssertSqlSafe, ColumnIndex, ConnectOptions, Connection, Decode, Executor, Row};
+use sqlx::{AssertSqlSafe, ColumnIndex, Connection, Decode, Executor, Row};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time;
 
@@ -28,12 +28,12 @@ pub struct Server<C> {
 
 impl<C: Connection> Server<C> {
     pub fn connect(
-        options: &impl ConnectOptions<Connection = C>,
+        connecting: impl Future<Output = sqlx::Result<C>>,
         timeout: Duration,
     ) -> Result<Self, Failure> {
         let runtime = Builder::new_current_thread().enable_all().build().map_err(sqlx::Error::Io)?;
         let connection =
-            runtime.block_on(async { time::timeout(timeout.min(CONNECT_TIMEOUT), options.connect()).await });
+            runtime.block_on(async { time::timeout(timeout.min(CONNECT_TIMEOUT), connecting).await });
         let connection = connection.map_err(|_| Failure::Database("it does not answer".to_owned()))??;
         Ok(Self { connection, runtime, timeout })
     }
@@ -71,6 +71,9 @@ impl<C: Connection> Server<C> {
 
 impl From<sqlx::Error> for Failure {
     fn from(error: sqlx::Error) -> Self {
+        if let sqlx::Error::Tls(cause) = error {
+            return Self::Tls(cause.to_string());
+        }
         Self::Database(match &error {
             sqlx::Error::Database(error) => error.message().to_owned(),
             sqlx::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {

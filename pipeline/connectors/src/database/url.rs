@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use galley_model::Diagnostic;
-use galley_store::is_unambiguous_url;
+use galley_store::{PostgresServer, is_unambiguous_url};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sqlx::mysql::MySqlConnectOptions;
-use sqlx::postgres::PgConnectOptions;
 
 use crate::{Result, expand};
 
@@ -21,7 +20,7 @@ pub struct Url {
 
 #[derive(Clone)]
 pub enum Address {
-    Postgres(Box<PgConnectOptions>),
+    Postgres(Box<PostgresServer>),
     Mysql(Box<MySqlConnectOptions>),
     Sqlite(PathBuf),
     /// A connection string.
@@ -37,9 +36,8 @@ impl Url {
             "sqlite" => (Address::Sqlite(project.join(rest.strip_prefix("//").unwrap_or(rest))), url.clone()),
             "odbc" => return odbc(rest),
             "postgres" | "postgresql" if is_unambiguous_url(rest) => {
-                let server: PgConnectOptions = url.parse().map_err(|_| invalid())?;
-                let database = server.get_database().unwrap_or(server.get_username());
-                let shown = format!("postgres://{}:{}/{database}", server.get_host(), server.get_port());
+                let server = PostgresServer::parse(&url).ok_or_else(invalid)?;
+                let shown = server.shown();
                 (Address::Postgres(Box::new(server)), shown)
             }
             "mysql" | "mariadb" if is_unambiguous_url(rest) => {

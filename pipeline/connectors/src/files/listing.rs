@@ -30,6 +30,8 @@ pub struct FileTable {
     /// The sheet of a workbook. It is None if the workbook cannot be opened, which is reported when the table is read.
     pub sheet: Option<String>,
     pub layout: FileLayout,
+    /// Whether galley.toml names this table.
+    pub has_settings: bool,
 }
 
 impl Format {
@@ -90,7 +92,16 @@ fn tables(path: &Path, file: &str, format: Format, is_in_folder: bool) -> Vec<Fi
     let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
     let entry = |sheet, aliases| {
         let (path, file) = (path.to_owned(), file.to_owned());
-        FileTable { name: String::new(), aliases, path, file, format, sheet, layout: FileLayout::default() }
+        FileTable {
+            name: String::new(),
+            aliases,
+            path,
+            file,
+            format,
+            sheet,
+            layout: FileLayout::default(),
+            has_settings: false,
+        }
     };
     let sheets = match format {
         Format::Xlsx => {

@@ -69,7 +69,7 @@ impl FileSource {
                     format!("the source `{name}` has settings for {}, but no such table", quoted(table));
                 Diagnostic::error("unknown-table", message, remedy)
             })?;
-            entries[at].layout = layout.clone();
+            (entries[at].layout, entries[at].has_settings) = (layout.clone(), true);
         }
         let (data, language) = (&general.data, column::mark_of(&general.languages.default));
         let general =
@@ -88,6 +88,10 @@ impl Source for FileSource {
 
     fn names(&self) -> Vec<String> {
         self.entries.iter().map(|entry| entry.name.clone()).collect()
+    }
+
+    fn is_unnamed_sheet(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name == name && entry.sheet.is_some() && !entry.has_settings)
     }
 
     fn is_blank(&self, name: &str) -> bool {

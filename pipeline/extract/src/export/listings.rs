@@ -187,7 +187,8 @@ fn convert(extraction: &Extraction, listing: &Listing, log: &mut StageLog) -> Op
         fields: listing_fields(extraction, listing),
         terms: printed::terms(extraction, listing).map(|(kind, term)| (kind.clone(), term)).collect(),
         aliases: references.iter().map(|reference| reference.name.plain()).collect(),
-        images: printed::images(listing)
+        images: printed::printable_images(extraction, listing)
+            .into_iter()
             .filter(|image| image.check(extraction).is_none())
             .map(picture)
             .collect(),

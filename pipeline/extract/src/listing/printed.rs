@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use compact_str::{ToCompactString, format_compact};
 use galley_model::title::{Subject, Title};
 use galley_model::{
-    Barcode, Diagnostic, Fact, FactType, Kind, Package, PartName, RichText, Text, is_line_end,
+    Barcode, Diagnostic, Fact, FactType, Kind, Package, PartName, PictureAddress, RichText, Text, is_line_end,
 };
 
 use crate::extraction::Extraction;
@@ -148,7 +148,7 @@ pub fn write_keys(out: &mut impl Markup, names: &ElementNames, extraction: &Extr
 }
 
 pub fn write_images(out: &mut impl Markup, names: &ElementNames, extraction: &Extraction, listing: &Listing) {
-    for image in images(listing) {
+    for image in printable_images(extraction, listing) {
         out.start(names.image);
         image.file.iter().for_each(|file| out.attribute("file", file));
         image.data.iter().for_each(|data| out.attribute("data", data));
@@ -191,19 +191,24 @@ pub fn insert_file(listing: &Listing) -> Option<String> {
 pub struct Image<'a> {
     pub file: Option<String>,
     pub data: Option<&'a str>,
+    /// Where the picture can be fetched, if `file` is not under images/.
+    address: Option<&'a str>,
     /// The fact type that the caption comes from, which decides whether it is HTML, and the caption.
     caption: Option<(&'a str, &'a str)>,
 }
 
+/// The listing's pictures as the data names them.
 pub fn images<'a>(listing: &'a Listing) -> impl Iterator<Item = Image<'a>> {
     let own = (listing.kind() == Kind::Image).then(|| Image {
         file: listing.value("file").map(path),
         data: listing.value("data"),
+        address: None,
         caption: listing.value("caption").map(|caption| ("caption", caption)),
     });
     let others = listing.facts.iter().filter(|fact| fact.kind == *"image").map(move |fact| Image {
         file: fact.part("file").or(fact.value()).map(path),
         data: fact.part("data"),
+        address: fact.part("address"),
         caption: fact.part("caption").map(|caption| ("image", caption)),
     });
     own.filter(|own| own.file.is_some() || own.data.is_some() || listing.fact("image").is_none())
@@ -211,7 +216,32 @@ pub fn images<'a>(listing: &'a Listing) -> impl Iterator<Item = Image<'a>> {
         .chain(others)
 }
 
+/// The listing's pictures, with the fetched file in place of each address. Those not fetched yet are left out.
+pub fn printable_images<'a>(extraction: &Extraction, listing: &'a Listing) -> Vec<Image<'a>> {
+    let with_file = |image: Image<'a>| match image.fetched_file(extraction.plan) {
+        None => Some(image),
+        Some(file) if !extraction.plan.instructions.style.has_image(&file) => None,
+        file => Some(Image { file, address: None, ..image }),
+    };
+    images(listing).filter_map(with_file).collect()
+}
+
 impl Image<'_> {
+    /// The file that `galley images fetch` makes for this picture, if the picture has to come from an address.
+    fn fetched_file(&self, plan: &Plan) -> Option<String> {
+        let file = self.file.as_deref();
+        let in_place_of_file = || {
+            let address = PictureAddress::parse(self.address?)?;
+            file.is_none_or(|file| check_file(plan, file).is_some()).then_some(address)
+        };
+        let address = file.and_then(PictureAddress::parse).or_else(in_place_of_file)?;
+        self.data.is_none().then(|| address.fetched_file())
+    }
+
+    pub fn is_unfetched(&self, plan: &Plan) -> bool {
+        self.fetched_file(plan).is_some_and(|file| !plan.instructions.style.has_image(&file))
+    }
+
     pub fn caption(&self, extraction: &Extraction) -> Option<RichText> {
         self.caption
             .map(|(kind, caption)| joined_parts(extraction, &Fact::new(kind, 1, [("value", caption)])))
@@ -219,7 +249,7 @@ impl Image<'_> {
 
     pub fn check(&self, extraction: &Extraction) -> Option<Diagnostic> {
         match &self.file {
-            _ if self.data.is_some() => None,
+            _ if self.data.is_some() || self.fetched_file(extraction.plan).is_some() => None,
             None => Some(missing_image("the image names no file".to_owned())),
             Some(file) => check_file(extraction.plan, file),
         }

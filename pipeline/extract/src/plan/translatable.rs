@@ -31,7 +31,9 @@ pub fn holds_words(settings: &Settings, kind: &str, part: &str, is_tagged: impl 
             || part == "caption"
             || !settings.may_fall_back()
     };
-    let is_internal = NOT_WORDS.contains(&part) || NOT_WORDS.contains(&kind) || (kind == "image" && is_value);
+    let is_internal = NOT_WORDS.contains(&part)
+        || NOT_WORDS.contains(&kind)
+        || (kind == "image" && (is_value || part == "address"));
     settings.may_print() && !is_internal && settings.translate.unwrap_or_else(is_evident)
 }
 

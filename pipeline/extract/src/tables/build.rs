@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
         let notes = Vec::from_iter(product.inherited_fields().chain(note_fields(self.fields, product)));
 
         let mut cells = Vec::with_capacity(self.fields.len() + 4);
-        let pictures = printed::images(product).next().map(|_| product);
+        let pictures = printed::printable_images(self.extraction, product).first().map(|_| product);
         cells.push(Cell { pictures: pictures.filter(|_| self.has_picture_column), ..Cell::default() });
         cells.push(Cell {
             text: product.item.id.as_str().into(),

@@ -65,8 +65,12 @@ impl Node {
                 remedy,
             ));
         }
-        let agent = http::client(timeout)
-            .tls_config(http::tls(authority.map_or(Ok(RootCerts::WebPki), trusted)?))
+        let url = parsed(url)?;
+        let mut settings = http::client_for(&url, timeout);
+        if let Some(authority) = authority {
+            settings = settings.tls_config(http::tls(trusted(authority)?));
+        }
+        let settings = settings
             .timeout_global(None)
             .timeout_resolve(Some(timeout.min(CONNECT_TIMEOUT)))
             .timeout_connect(Some(timeout.min(CONNECT_TIMEOUT)))
@@ -74,8 +78,14 @@ impl Node {
             .timeout_per_write(Some(timeout))
             .http_status_as_error(false)
             .max_redirects(0);
-        let base = parsed(url)?.as_str().trim_end_matches('/').to_owned();
-        Ok(Self { base, token, agent: agent.build().into(), timeout, visited: VisitedSources::default() })
+        let base = url.as_str().trim_end_matches('/').to_owned();
+        Ok(Self {
+            base,
+            token,
+            agent: http::agent(settings, http::Reach::Anywhere),
+            timeout,
+            visited: VisitedSources::default(),
+        })
     }
 
     /// Splits `https://HOST:PORT/SOURCE` into a client for the node and the name of the source.

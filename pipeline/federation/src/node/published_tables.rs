@@ -68,6 +68,10 @@ impl Source for PublishedTables {
         self.source.search(staged, searches, compared)
     }
 
+    fn is_unnamed_sheet(&self, name: &str) -> bool {
+        self.source.is_unnamed_sheet(name)
+    }
+
     fn is_blank(&self, name: &str) -> bool {
         self.source.is_blank(name)
     }

@@ -84,7 +84,10 @@ impl Preflight {
     pub fn add_warnings(&mut self, warnings: &Diagnostics, has_pages: bool) {
         let checks = [
             (Check::DanglingReferences, &["dangling-reference", "transform-unknown-link"][..]),
-            (Check::MissingImages, &["missing-image", "proof-image-missing", "proof-image-unusable"]),
+            (
+                Check::MissingImages,
+                &["missing-image", "images-not-fetched", "proof-image-missing", "proof-image-unusable"],
+            ),
             (Check::IdleSuppressions, &["idle-suppression"]),
             (Check::MissingGlyphs, &["glyph-missing"]),
         ];

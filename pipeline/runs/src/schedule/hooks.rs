@@ -12,7 +12,7 @@ use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_review::history::{RunId, Status};
 use galley_scrape::http;
 use serde::Serialize;
-use ureq::http::Uri;
+use url::Url;
 
 use super::invalid;
 
@@ -128,27 +128,30 @@ fn post(typed: &str, json: &str, timeout: Duration) -> Result<(), String> {
     let url = url.map_err(|problem| format!("has no address: {}", problem.message))?;
     let url = address(&url).ok_or("has no http:// or https:// address")?;
     // A redirect would turn the POST into a GET, and seem to have succeeded.
-    let client = http::client(timeout).max_redirects(0).http_status_as_error(false).build().new_agent();
+    let settings = http::client_for(&url, timeout).max_redirects(0).http_status_as_error(false);
+    let client = http::agent(settings, http::Reach::Anywhere);
     let mut cause = String::new();
     for pause in RETRY_DELAYS {
         sleep(pause);
-        match client.post(&url).content_type("application/json").send(json).map(|it| it.status()) {
+        match client.post(url.as_str()).content_type("application/json").send(json).map(|it| it.status()) {
             Ok(status) if status.is_success() => return Ok(()),
             Ok(status) if status.is_server_error() || status == 429 => cause = format!("answered {status}"),
             Ok(status) => return Err(format!("answered {status}")),
             Err(ureq::Error::Timeout(_)) => cause = format!("did not answer within {} s", timeout.as_secs()),
+            Err(error) if error.to_string().contains("certificate") => {
+                return Err(format!("is not trusted ({error}); {}", http::UNTRUSTED_REMEDY));
+            }
             Err(ureq::Error::Io(error)) => cause = format!("cannot be reached: {error}"),
             Err(error) => {
-                cause = format!("failed: {}", error.to_string().replace(&url.to_string(), "its address"))
+                cause = format!("failed: {}", error.to_string().replace(url.as_str(), "its address"))
             }
         }
     }
     Err(cause)
 }
 
-fn address(text: &str) -> Option<Uri> {
-    let is_web = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some();
-    text.trim().parse().ok().filter(is_web)
+fn address(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 /// Checks a webhook's address. One that takes a part from the environment can be checked only when it is called.

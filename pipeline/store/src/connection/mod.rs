@@ -13,6 +13,8 @@ use crate::location::{LOG_ENDING, Location, with_ending};
 
 /// How long to wait for another process to finish writing.
 pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
+/// Stands for the code of a `DriverError` if no TLS connection could be made.
+const TLS_FAILURE: &str = "TLS";
 const NO_SPACE: &str = "free some disk space and run again";
 const NO_SPACE_OR_BAD_DISK: &str = "free some disk space, or check the disk, and run again";
 
@@ -84,6 +86,17 @@ impl Connection {
         }
     }
 
+    /// Does `work`, which only reads, where no transaction has begun. On a server it gets one, since PgBouncer could
+    /// otherwise prepare a statement on one of its connections and run it on another.
+    pub fn read_alone<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.is_sqlite {
+            return work(self);
+        }
+        self.run("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY")?;
+        let result = work(self)?;
+        self.run("COMMIT").map(|()| result)
+    }
+
     pub fn execute(&mut self, sql: &str, parameters: &[&str]) -> Result<()> {
         self.fetch_any(sql, parameters).map(drop)
     }
@@ -120,6 +133,7 @@ fn unreachable(location: &Location, error: &DriverError) -> Diagnostic {
         return problem;
     }
     let remedy = match location {
+        Location::Server(_) if error.code == TLS_FAILURE => crate::TLS_REMEDY,
         Location::Server(_) => {
             "check that the server runs, that the database exists, and the user and password"
         }

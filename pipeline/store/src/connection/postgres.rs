@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use sqlx::postgres::{PgConnectOptions, PgRow};
+use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Error, PgConnection, Row};
 use tokio::runtime::{Builder, Runtime};
 
-use super::{Driver, DriverError};
+use super::{Driver, DriverError, TLS_FAILURE};
+use crate::PostgresServer;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -16,10 +17,10 @@ pub(super) struct Postgres {
     runtime: Runtime,
 }
 
-pub(super) fn open(server: &PgConnectOptions) -> Result<Postgres, DriverError> {
+pub(super) fn open(server: &PostgresServer) -> Result<Postgres, DriverError> {
     let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::Io)?;
-    let server = server.clone().disable_statement_logging();
-    let connected = runtime.block_on(async { tokio::time::timeout(CONNECT_TIMEOUT, server.connect()).await });
+    let connecting = async { server.reach().await?.connect().await };
+    let connected = runtime.block_on(async { tokio::time::timeout(CONNECT_TIMEOUT, connecting).await });
     let connection = connected.map_err(|elapsed| Error::Io(elapsed.into()))??;
     Ok(Postgres { connection: Some(connection), runtime })
 }
@@ -45,6 +46,8 @@ impl Drop for Postgres {
         if let Some(connection) = self.connection.take() {
             // All that was to be kept is committed by now, so a failure here loses nothing.
             let _ = self.runtime.block_on(connection.close());
+            // With TLS, the relay needs a turn to pass the last message on.
+            self.runtime.block_on(async { tokio::time::sleep(Duration::from_millis(1)).await });
         }
     }
 }
@@ -55,6 +58,7 @@ impl From<Error> for DriverError {
             Error::Database(error) => {
                 (error.code().unwrap_or_default().into_owned(), error.message().to_owned())
             }
+            Error::Tls(error) => (TLS_FAILURE.to_owned(), error.to_string()),
             Error::Io(error) => (String::new(), error.to_string()),
             other => (String::new(), other.to_string()),
         };

@@ -55,7 +55,7 @@ impl Journal {
             lock(&self.idle).clear();
             return Ok(T::default());
         }
-        let (mut connection, result) = self.start(work)?;
+        let (mut connection, result) = self.start(|connection| connection.read_alone(&work))?;
         connection.empty_log(Duration::ZERO);
         lock(&self.idle).push(connection);
         Ok(result)

@@ -69,7 +69,8 @@ impl<'a> RequiredContent<'a> {
         let item = &listing.item.id;
         self.fields.extend(fields.filter(|field| !field.required.is_empty()).map(|field| (item, field)));
         if extraction.plan.required(IMAGE).is_some() {
-            self.images.extend(printed::images(listing).filter_map(|image| Some((item, image.file?.into()))));
+            let images = printed::printable_images(extraction, listing).into_iter();
+            self.images.extend(images.filter_map(|image| Some((item, image.file?.into()))));
         }
     }
 

@@ -189,7 +189,9 @@ impl WritableDatabase {
         let remedy = match failure {
             Failure::Receiver(problem) => return problem.clone(),
             Failure::Timeout => "run again when it is less busy, or give the source a longer `timeout`",
-            Failure::Database(_) => "check the query's values, the database and your rights, then run again",
+            Failure::Database(_) | Failure::Tls(_) => {
+                "check the query's values, the database and your rights, then run again"
+            }
         };
         Diagnostic::error("writeback-failed", message, remedy)
     }

@@ -38,6 +38,10 @@ pub fn read(files: &[UserFile], given: &Given) -> Result<Option<Export>> {
     if export.copies.is_empty() {
         return Ok(None);
     }
+    for file in files.iter().filter(|file| bmecat_codes::is_release(&file.name(), &file.path)) {
+        export.copies.push((format!("data/{}", file.name()), file.path.clone()));
+        export.mapping.push(format!("{} names the codes of the catalog's features.", file.name()));
+    }
     let currencies = |types: &[&str]| {
         let prices = survey.prices.iter().filter(|(kind, _)| types.contains(&kind.as_str()));
         Vec::from_iter(BTreeSet::from_iter(prices.map(|(_, currency)| currency.clone())))

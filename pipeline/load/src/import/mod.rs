@@ -19,11 +19,11 @@ pub const IMPORTERS: [Importer; 1] = [bmecat::IMPORTER];
 
 /// One format of catalog files.
 pub struct Importer {
-    /// The extension of the format's files, in lower case.
-    pub extension: &'static str,
+    /// Tells by its path in the project whether a file is for this importer.
+    pub takes: fn(&str) -> bool,
     /// The tables that the importer fills.
     pub tables: &'static [Table],
-    /// Groups all files with that extension into catalogs, and reports those that it cannot use. It runs for every
+    /// Groups all those files into catalogs, and reports those that it cannot use. It runs for every
     /// load, so it should read no more than each file's header.
     pub open: fn(Vec<DiskFile>, &Settings, &mut Diagnostics) -> Catalogs,
 }
@@ -50,8 +50,7 @@ pub trait ImportedCatalog: Send + Sync {
     ) -> Result<()>;
 }
 
-/// Returns the position in [`IMPORTERS`] of the importer for a file, by the extension of its path.
+/// Returns the position in [`IMPORTERS`] of the importer for a file, by its path.
 pub fn importer_for(path: &str) -> Option<usize> {
-    let (_, extension) = path.rsplit_once('.')?;
-    IMPORTERS.iter().position(|importer| importer.extension.eq_ignore_ascii_case(extension))
+    IMPORTERS.iter().position(|importer| (importer.takes)(path))
 }

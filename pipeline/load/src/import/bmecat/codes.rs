@@ -3,6 +3,7 @@
 use galley_model::{Currency, Language};
 
 pub use super::html::is_html;
+pub use super::release::is_release;
 pub use super::units::{Dimension, Quantity, Unit};
 
 /// Each language's code of ISO 639-1, then that of ISO 639-2, then any bibliographic variant.

@@ -1,6 +1,6 @@
 //! Makes facts of the standard's own elements for a product or a group: texts, statuses, hazards and the image.
 
-use galley_model::Decimal;
+use galley_model::{Decimal, PictureAddress};
 use percent_encoding::percent_decode_str;
 
 use super::facts::{FactPart, FactWriter, Field, Values};
@@ -188,7 +188,10 @@ impl FactWriter<'_, '_> {
         let field = self.field(TREATMENT, class);
         match (class.attribute("type").unwrap_or_default(), texts::parse_boolean(&class.text)) {
             ("NOT_RELEVANT", _) | ("SDS", Some(false)) => Ok(()),
-            ("SDS", Some(true)) => self.word(self.field(DATA_SHEET, class), Word::YES),
+            ("SDS", Some(true)) => {
+                let texts = texts::yes_or_no(true, &self.document.languages, &[]);
+                self.series(self.field(DATA_SHEET, class), Values { texts, unit: None }).map(drop)
+            }
             ("", _) => self.code(field, &[("value", &class.text)]),
             (scheme, _) => {
                 self.fact_types.name_part("special_treatment.type", Word(["type", "Typ", "type", "tipo"]));
@@ -276,6 +279,9 @@ impl FactWriter<'_, '_> {
         if self.contribution.is_newest && !self.contribution.has_image {
             self.contribution.has_image = true;
             self.write(slot, None, &path)?;
+            if let Some(address) = self.image_address(mime) {
+                self.write(FactPart { part: "address", ..slot }, None, address.as_str())?;
+            }
         }
         match self.contribution.has_image {
             true => {
@@ -283,6 +289,15 @@ impl FactWriter<'_, '_> {
             }
             false => Ok(()),
         }
+    }
+
+    /// Where `galley images fetch` finds an image: at its source, or at that path under the header's `MIME_ROOT`.
+    fn image_address(&self, mime: &Element) -> Option<PictureAddress> {
+        let source = mime.value("MIME_SOURCE")?;
+        PictureAddress::parse(source).or_else(|| {
+            let root = self.document.defaults.value("MIME_ROOT")?.trim_end_matches('/');
+            PictureAddress::parse(&format!("{root}/{}", source.replace('\\', "/").trim_start_matches('/')))
+        })
     }
 }
 

@@ -44,11 +44,13 @@ pub struct FactTypes {
     pub labels: BTreeMap<(Text, Language), Text>,
     /// The codes without a name that have kept a feature from loading, each with its first place.
     pub unnamed: BTreeMap<Text, Place>,
+    /// The ETIM releases that data/ lacks, each with the one that gave a unit instead, and the first place of that.
+    pub other_releases: BTreeMap<Text, (u32, Place)>,
 }
 
 impl Default for FactTypes {
     fn default() -> Self {
-        let (types, mentions, measures, labels, unnamed) = Default::default();
+        let (types, mentions, measures, labels, unnamed, other_releases) = Default::default();
         Self {
             types,
             mentions,
@@ -56,6 +58,7 @@ impl Default for FactTypes {
             measures,
             labels,
             unnamed,
+            other_releases,
         }
     }
 }
@@ -63,6 +66,13 @@ impl Default for FactTypes {
 impl FactTypes {
     pub fn write(self, out: &mut BatchWriter, problems: &mut Problems) -> Result<()> {
         problems.extend(self.describe_unnamed());
+        problems.extend(self.other_releases.into_iter().map(|(own, (other, place))| {
+            let message = format!(
+                "the catalog uses {own}, and its units are taken from ETIM {other}, where they may differ"
+            );
+            Diagnostic::warning("bmecat-other-release", message, format!("put the release {own} in data/"))
+                .at(place)
+        }));
         let mut types = Vec::from_iter(self.types);
         types.sort_by_key(|(_, (order, _))| *order);
         for ((kind, part), (_, label)) in types {
@@ -96,10 +106,9 @@ impl FactTypes {
         if self.unnamed.len() > LISTED {
             codes.push_str(&format!(" and {} more", self.unnamed.len() - LISTED));
         }
-        let message =
-            format!("the catalog has no names for these codes, so their features do not print: {codes}");
+        let message = format!("these codes have no name or no unit, so their features do not print: {codes}");
         let remedy = format!(
-            "ask for a file with its `CLASSIFICATION_SYSTEM`, or name each under [data]: `bmecat.names.{first:?} = \"…\"`"
+            "put the ETIM or ECLASS release that the catalog uses in data/, or name each under [data]: `bmecat.names.{first:?} = \"…\"`"
         );
         Some(Diagnostic::note("bmecat-unnamed-code", message, remedy).at(place.clone()))
     }

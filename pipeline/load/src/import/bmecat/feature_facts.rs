@@ -5,8 +5,8 @@ use galley_model::{Diagnostic, Text, quoted};
 use galley_tabular::cell::number::{self, Reading};
 
 use super::facts::{FactPart, FactWriter, Field, Values};
-use super::features::{CodeNames, Feature, Unnamed};
-use super::texts::{self, Localized, Word};
+use super::features::{CodeNames, Feature, Unit, Unnamed};
+use super::texts::{self, Localized};
 use crate::Result;
 
 impl FactWriter<'_, '_> {
@@ -39,12 +39,23 @@ impl FactWriter<'_, '_> {
                 return Ok(());
             }
         };
+        let Unit { symbol: unit, translations, other_release } = unit;
+        if let Some(release) = other_release {
+            let place = || (release, self.document.place(element));
+            self.fact_types.other_releases.entry(feature.system.to_uppercase()).or_insert_with(place);
+        }
         // ECLASS opens a block of features with one whose value is its own name.
         let is_heading =
             feature.is_parent && texts.iter().any(|it| Some(&it.text) == feature.name(it.language.as_ref()));
         let summary = self.summary;
         let Some(kind) = summary.fact_types.get(&label).filter(|_| !is_heading) else { return Ok(()) };
-        details.retain(|detail| texts.iter().all(|value| value.text != detail.text));
+        let is_coded = code_names.is_named_by_release(element);
+        let is_same = |a: &Text, b: &Text| a == b || (is_coded && a.to_lowercase() == b.to_lowercase());
+        details.retain(|detail| texts.iter().all(|value| !is_same(&value.text, &detail.text)));
+        if is_coded {
+            // The details are the supplier's own words for the value, which must not run on from the standard's.
+            details.iter_mut().for_each(|detail| detail.text = Text::from_iter(["(", &detail.text, ")"]));
+        }
         // Where numbers have a decimal comma, a bare `8.8` is a class or a version.
         let has_point =
             |it: &Localized| matches!(number::read(&it.text), Reading::Only(DecimalMark::Point, _));
@@ -62,6 +73,12 @@ impl FactWriter<'_, '_> {
             return Ok(());
         }
         self.translate_label(feature, kind);
+        for (seq, unit) in numbers.clone().flat_map(|seq| translations.iter().map(move |unit| (seq, unit))) {
+            // A file for each language has written the unit in that language.
+            if !self.rules.is_split_by_language {
+                self.write(FactPart { field, seq, part: "unit" }, unit.language.as_ref(), &unit.text)?;
+            }
+        }
         self.part(FactPart { field, seq: *numbers.end(), part: "details" }, &details)
     }
 
@@ -84,8 +101,11 @@ impl FactWriter<'_, '_> {
         if let Some(flag) = texts.first().and_then(|first| texts::parse_boolean(&first.text))
             && texts.iter().all(|it| texts::parse_boolean(&it.text) == Some(flag))
         {
-            let word = if flag { Word::YES } else { Word::NO };
-            return Ok(Values { texts: word.texts(&self.document.languages), unit: None });
+            let further = if feature.is_in_release { &self.rules.name_languages[..] } else { &[] };
+            return Ok(Values {
+                texts: texts::yes_or_no(flag, &self.document.languages, further),
+                unit: None,
+            });
         }
         for value in texts.iter_mut().filter(|value| value.language.is_none()) {
             if let Some(number) = self.number(&value.text, feature, unit.is_some())? {

@@ -5,6 +5,7 @@ use galley_model::{Language, Text};
 use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Template};
+use super::release::{FeatureUnit, Kind, Releases};
 use super::stream::Element;
 use super::texts::Localized;
 use super::units;
@@ -12,11 +13,15 @@ use super::units;
 /// How many of the groups around a feature its label names, counted from the innermost.
 const NAMED_GROUPS: usize = 2;
 
-/// Looks up the words for codes, first in the project's settings and then in the catalog's classification.
+/// Looks up the words for codes, in the project's settings, then in the catalog's classification, and then in the
+/// releases of the standards.
 #[derive(Clone, Copy)]
 pub struct CodeNames<'a> {
     pub settings: &'a BmecatSettings,
     pub dictionary: &'a Dictionary,
+    pub releases: &'a Releases,
+    /// The languages in which the releases' names are wanted.
+    pub name_languages: &'a [Language],
     /// The language whose names make the fact types.
     pub language: Option<&'a Language>,
 }
@@ -25,7 +30,7 @@ pub struct Feature<'e> {
     pub element: &'e Element,
     /// The name of the feature's classification system, in lower case.
     pub system: Text,
-    class: &'e str,
+    pub class: &'e str,
     /// The feature's `FT_IDREF`, or else its name.
     pub id: &'e str,
     /// The feature's definition, which has no names if only a code is known.
@@ -34,12 +39,26 @@ pub struct Feature<'e> {
     groups: Vec<Vec<Localized>>,
     /// Whether other features are inside this one.
     pub is_parent: bool,
+    /// Whether a release has the feature's code.
+    pub is_in_release: bool,
+    /// Whether nothing but a release names the feature.
+    has_only_code: bool,
 }
 
 /// A `FEATURE` or a `FEATURE_GROUP`.
 struct Node<'e> {
     element: &'e Element,
     parent: Option<usize>,
+}
+
+/// How a feature's unit prints.
+#[derive(Default)]
+pub struct Unit {
+    pub symbol: Option<Text>,
+    /// The symbol in the languages that write it otherwise.
+    pub translations: Vec<Localized>,
+    /// The number of the ETIM release that gave the unit, if the product is classified by another.
+    pub other_release: Option<u32>,
 }
 
 /// A code that has no name.
@@ -76,7 +95,10 @@ impl<'a> CodeNames<'a> {
         let mut template = defined.unwrap_or_default();
         let name = if element.name == "FEATURE" { "FNAME" } else { "FEATURE_GROUP_NAME" };
         let mut own = Localized::all(element, name, None);
-        let is_id = |name: &str| !template.names.is_empty() && name == id && has_digit(name);
+        let is_in_release =
+            (is_code(id, system) || system.starts_with("ecl")) && self.releases.has(Kind::Feature, id);
+        let is_id =
+            |name: &str| (is_in_release || !template.names.is_empty()) && name == id && has_digit(name);
         own.retain(|it| !is_code(&it.text, system) && !is_id(&it.text));
         template.names.retain(|it| !is_code(&it.text, system));
         if let Some(name) = self.settings.names.get(id) {
@@ -88,7 +110,32 @@ impl<'a> CodeNames<'a> {
             let is_word = template.names.is_empty() && !id.is_empty() && !has_digit(id);
             template.names.extend(is_word.then(|| Localized::plain(id)));
         }
-        Feature { element, system: system.clone(), class, id, template, groups: Vec::new(), is_parent: false }
+        let has_only_code = template.names.is_empty();
+        if is_in_release && !self.settings.names.contains_key(id) {
+            self.add_release_names(&mut template.names, Kind::Feature, id);
+        }
+        Feature {
+            element,
+            system: system.clone(),
+            class,
+            id,
+            template,
+            groups: Vec::new(),
+            is_parent: false,
+            is_in_release,
+            has_only_code,
+        }
+    }
+
+    /// Adds a release's names for a code, in the languages that `names` lacks.
+    fn add_release_names(self, names: &mut Vec<Localized>, kind: Kind, code: &str) {
+        let mut added = self.releases.names(kind, code, self.name_languages);
+        let is_given = |name: &Localized| {
+            name.language.is_none()
+                || names.iter().any(|it| it.language.as_ref().or(self.language) == name.language.as_ref())
+        };
+        added.retain(|name| names.is_empty() || !is_given(name));
+        names.extend(added);
     }
 
     /// Gives each feature its groups. Groups of the same name are numbered, so that their values are not confused.
@@ -125,7 +172,11 @@ impl<'a> CodeNames<'a> {
             } else if let Some(name) = self.settings.names.get(&value.text) {
                 values.push(Localized::plain(name.clone()));
             } else if let Some(names) = self.dictionary.value(system, &value.text) {
-                values.extend_from_slice(names);
+                let mut names = names.to_vec();
+                self.add_release_names(&mut names, Kind::Value, &value.text);
+                values.extend(names);
+            } else if self.releases.has(Kind::Value, &value.text) {
+                values.extend(self.releases.names(Kind::Value, &value.text, self.name_languages));
             } else if has_digit(&value.text) {
                 return Err(Unnamed(&value.text));
             } else {
@@ -135,8 +186,15 @@ impl<'a> CodeNames<'a> {
         Ok(values)
     }
 
-    /// Returns the feature's own unit, or else that of its class, or else that of its template.
-    pub fn unit<'f>(self, feature: &'f Feature) -> Result<Option<Text>, Unnamed<'f>>
+    pub fn is_named_by_release(self, feature: &Element) -> bool {
+        feature
+            .value("FVALUE")
+            .or(feature.value("VALUE_IDREF"))
+            .is_some_and(|code| self.releases.has(Kind::Value, code))
+    }
+
+    /// Returns the feature's own unit, or else that of its class, its template or a release.
+    pub fn unit<'f>(self, feature: &'f Feature) -> Result<Unit, Unnamed<'f>>
     where
         'a: 'f,
     {
@@ -144,14 +202,29 @@ impl<'a> CodeNames<'a> {
         let inherited = || {
             self.dictionary.class_unit(system, feature.class, feature.id).or(feature.template.unit.as_ref())
         };
-        let Some(id) = feature.element.value("FUNIT").or_else(|| inherited().map(Text::as_str)) else {
-            return Ok(None);
-        };
-        match self.settings.names.get(id).or_else(|| self.dictionary.unit(system, id)) {
-            Some(name) => Ok(units::feature_unit(name)),
-            None if is_code(id, system) => Err(Unnamed(id)),
-            None => Ok(units::feature_unit(id)),
-        }
+        let (id, other_release) =
+            match feature.element.value("FUNIT").or_else(|| inherited().map(Text::as_str)) {
+                Some(id) => (id, None),
+                None if !feature.is_in_release => return Ok(Unit::default()),
+                None => match self.releases.unit(system, feature.class, feature.id) {
+                    FeatureUnit::Code(id, other_release) => (id, other_release),
+                    // A measure without its unit would mislead.
+                    FeatureUnit::Unknown if feature.has_only_code => return Err(Unnamed(feature.id)),
+                    FeatureUnit::Unknown | FeatureUnit::None => return Ok(Unit::default()),
+                },
+            };
+        let (symbol, translations) =
+            match self.settings.names.get(id).or_else(|| self.dictionary.unit(system, id)) {
+                Some(name) => (units::feature_unit(name), Vec::new()),
+                None if is_code(id, system) => {
+                    let mut names = self.releases.names(Kind::Unit, id, self.name_languages);
+                    let symbol = names.first().ok_or(Unnamed(id))?.text.clone();
+                    names.retain(|it| it.text != symbol);
+                    (Some(symbol), names)
+                }
+                None => (units::feature_unit(id), Vec::new()),
+            };
+        Ok(Unit { symbol, translations, other_release })
     }
 }
 

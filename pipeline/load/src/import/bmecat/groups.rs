@@ -8,7 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rules;
 use super::document::{Document, FileLine};
+use super::release::{self, Releases};
 use super::stream::Element;
+use super::texts::Localized;
 use crate::Result;
 use crate::problems::Problems;
 
@@ -74,6 +76,32 @@ impl Tree {
             links.push(link);
         }
         Ok(())
+    }
+
+    /// Adds a product's class, and those above it, from the releases. It returns the class as the tree knows it, which
+    /// is the same for all releases of a standard.
+    pub fn add_class_of_release(
+        &mut self,
+        (system, id): &Class,
+        releases: &Releases,
+        rules: &Rules,
+    ) -> Option<Class> {
+        let system = system.to_lowercase();
+        let standard = Text::from(["etim", "ecl"].into_iter().find(|it| system.starts_with(it))?);
+        let id = release::key(release::Kind::Class, id);
+        let is_known = |id: &Text| releases.has(release::Kind::Class, id);
+        let mut next = Some(id.clone()).filter(is_known);
+        while let Some(id) =
+            next.take().filter(|id| !self.classes.contains_key(&(standard.clone(), id.clone())))
+        {
+            next = releases.parent(&id).filter(is_known);
+            let names = releases.names(release::Kind::Class, &id, &rules.name_languages).into_iter();
+            let parent = next.clone().map(|it| ("CLASSIFICATION_GROUP_PARENT_ID", Localized::plain(it)));
+            let children = names.map(|name| ("CLASSIFICATION_GROUP_NAME", name)).chain(parent).collect();
+            self.classes
+                .insert((standard.clone(), id), vec![(0, Element::new("CLASSIFICATION_GROUP", children))]);
+        }
+        Some((standard, id))
     }
 
     /// If the catalog has no groups, makes groups of the classes that hold its products, and returns those classes.

@@ -16,6 +16,7 @@ mod html;
 mod packages;
 mod prices;
 mod read;
+mod release;
 mod stream;
 mod summary;
 mod supplier;
@@ -25,11 +26,13 @@ mod units;
 mod updates;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use galley_model::{
     Diagnostic, Diagnostics, Fingerprint, ItemId, Language, Place, PriceList, PublicationName, Settings, Text,
 };
 use galley_store::BatchWriter;
+use indexmap::IndexSet;
 
 use super::{Catalogs, ImportedCatalog, Importer};
 use crate::Result;
@@ -38,9 +41,10 @@ use crate::problems::Problems;
 use crate::progress::Progress;
 use crate::table::Table;
 use document::{Document, Purpose};
+use release::ReleaseFiles;
 
 pub const IMPORTER: Importer = Importer {
-    extension: "xml",
+    takes: |path| path.to_lowercase().ends_with(".xml") || release::has_release_name(path),
     tables: &[Table::Items, Table::Facts, Table::Packages, Table::Prices],
     open,
 };
@@ -51,6 +55,7 @@ pub const SUPPLIER_COLUMN: &str = "supplier";
 pub struct Catalog {
     /// The files of the whole catalog, with the default language first, and then its updates in their order.
     documents: Vec<Document>,
+    releases: Arc<ReleaseFiles>,
     rules: Rules,
 }
 
@@ -75,6 +80,8 @@ struct Rules {
     /// Whether the catalog lacks the project's default language. Its first language is then stored untagged, or nothing
     /// would print.
     lacks_default: bool,
+    /// The languages in which a release's names are wanted: the catalog's, from the default one, and the project's.
+    name_languages: Vec<Language>,
     /// The price lists that editions name.
     chosen_lists: BTreeSet<PriceList>,
     /// The publications in which a product is placed in each of its groups.
@@ -83,7 +90,9 @@ struct Rules {
 
 /// Groups files into catalogs. A catalog is identified by its supplier and its id.
 fn open(files: Vec<DiskFile>, settings: &Settings, problems: &mut Diagnostics) -> Catalogs {
-    let count = files.len();
+    let (releases, files): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|it| release::is_release(&it.name, &it.path));
+    let (releases, count) = (Arc::new(ReleaseFiles::new(releases)), files.len());
     let documents =
         files.into_iter().filter_map(|file| problems.keep(Document::open(file, settings.data.decimal)));
     let (whole, updates): (Vec<_>, Vec<_>) = documents.partition(|it| it.purpose == Purpose::NewCatalog);
@@ -123,7 +132,7 @@ fn open(files: Vec<DiskFile>, settings: &Settings, problems: &mut Diagnostics) -
             updates.iter_mut().for_each(|update| update.inherit(&documents));
             documents.extend(updates);
             documents.iter_mut().zip(0..).for_each(|(document, position)| document.position = position);
-            Box::new(Catalog { documents, rules }) as Box<dyn ImportedCatalog>
+            Box::new(Catalog { documents, releases: releases.clone(), rules }) as Box<dyn ImportedCatalog>
         });
     catalogs.collect()
 }
@@ -183,7 +192,13 @@ impl Rules {
         let language_lists =
             BTreeSet::from_iter(with_texts.map(|it| &it.languages).filter(|it| !it.is_empty()));
         let prefixes = settings.data.bmecat.prefixes.clone();
-        let editions = settings.publications.values().flat_map(|it| it.editions(&settings.languages, &[]));
+        let editions = Vec::from_iter(
+            settings.publications.values().flat_map(|it| it.editions(&settings.languages, &[])),
+        );
+        let of_project =
+            [&settings.languages.default].into_iter().chain(editions.iter().map(|it| &it.language));
+        let name_languages =
+            IndexSet::<_>::from_iter(default.into_iter().chain(&languages).chain(of_project).cloned());
         let rootless = settings.publications.iter().filter(|(_, publication)| publication.root.is_none());
         Self {
             group_prefix,
@@ -202,7 +217,9 @@ impl Rules {
             default_language: default.or(languages.first()).cloned(),
             lacks_default: default.is_none(),
             languages,
+            name_languages: name_languages.into_iter().collect(),
             chosen_lists: editions
+                .iter()
                 .flat_map(|edition| Vec::from_iter(edition.named_lists().cloned()))
                 .collect(),
             publications: rootless.map(|(name, _)| name.clone()).collect(),
@@ -226,7 +243,7 @@ impl ImportedCatalog for Catalog {
     }
 
     fn files(&self) -> Vec<&DiskFile> {
-        self.documents.iter().map(|document| &document.file).collect()
+        self.documents.iter().map(|document| &document.file).chain(&self.releases.files).collect()
     }
 
     fn options_fingerprint(&self) -> Fingerprint {

@@ -174,7 +174,10 @@ impl PackageBuilder<'_> {
         if choice.child("FVALUE").or(choice.child("VALUE_IDREF")).is_none() {
             return Err(self.document.missing(choice, "FVALUE"));
         }
-        let value = match (code_names.values(choice, &feature.system), code_names.unit(feature)) {
+        let value = match (
+            code_names.values(choice, &feature.system),
+            code_names.unit(feature).map(|unit| unit.symbol),
+        ) {
             (Ok(values), Ok(unit)) if !values.is_empty() => {
                 let language =
                     Localized::best(&values, code_names.language).and_then(|it| it.language.as_ref());

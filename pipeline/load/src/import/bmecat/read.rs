@@ -413,7 +413,16 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     fn write_tree(&mut self) -> Result<()> {
-        let (catalog, products) = (self.catalog, std::mem::take(&mut self.state.products));
+        let (catalog, mut products) = (self.catalog, std::mem::take(&mut self.state.products));
+        if self.state.tree.classes.is_empty() {
+            let (tree, releases) = (&mut self.state.tree, &self.summary.releases);
+            for product in products.values_mut().filter(|product| !product.is_deleted) {
+                let classes = product.classes.iter();
+                product.classes = classes
+                    .filter_map(|it| tree.add_class_of_release(it, releases, &catalog.rules))
+                    .collect();
+            }
+        }
         let standing = || products.iter().filter(|(_, product)| !product.is_deleted);
         let classes =
             self.state.tree.groups_from_classes(standing().map(|(id, it)| (id, it.classes.as_slice())));

@@ -5,6 +5,7 @@ use galley_tabular::limits::ROW_BYTES;
 use galley_xml::{ErrorKind, Event, Reader, Tag};
 
 use super::html;
+use super::texts::Localized;
 use crate::Result;
 use crate::disk_file::DiskFile;
 
@@ -33,6 +34,16 @@ pub struct Element {
 }
 
 impl Element {
+    /// Makes an element that is in no file.
+    pub fn new(name: &str, children: Vec<(&str, Localized)>) -> Self {
+        let children = children.into_iter().map(|(name, Localized { language, text })| Self {
+            attributes: language.iter().map(|it| ("lang".into(), it.as_str().into())).collect(),
+            text,
+            ..Self::new(name, Vec::new())
+        });
+        Self { name: name.into(), line: 1, children: children.collect(), ..Self::default() }
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.trim())
     }

@@ -1,5 +1,7 @@
 //! The first pass over a catalog, which learns what has to be known before its first product is written.
 
+use std::sync::Arc;
+
 use galley_model::settings::DecimalMark;
 use galley_model::{Settings, Text};
 use galley_tabular::cell::number::{self, Reading};
@@ -9,6 +11,7 @@ use super::dictionary::{self, Dictionary};
 use super::document::{Document, Purpose};
 use super::features::CodeNames;
 use super::prices::{self, PriceElement};
+use super::release::Releases;
 use super::stream::Element;
 use super::territory::Codes;
 use super::units::{self, Quantity};
@@ -18,6 +21,7 @@ use crate::Result;
 #[derive(Default)]
 pub struct CatalogSummary {
     dictionary: Dictionary,
+    pub releases: Arc<Releases>,
     /// The fact type of each feature, by its label.
     pub fact_types: FxHashMap<Text, Text>,
     pub has_variants: bool,
@@ -38,6 +42,7 @@ type Names = FxHashMap<Text, Text>;
 impl CatalogSummary {
     pub fn of(catalog: &Catalog, settings: &Settings, advance: &dyn Fn(u64)) -> Result<Self> {
         let (rules, mut summary, mut names) = (&catalog.rules, Self::default(), Names::default());
+        summary.releases = catalog.releases.read()?;
         let elements = Vec::from_iter(dictionary::ELEMENTS.into_iter().chain(["PRODUCT"]));
         let (mut has_products, mut has_late_definitions) = (false, false);
         for document in &catalog.documents {
@@ -78,7 +83,13 @@ impl CatalogSummary {
             true => rules.default_language.as_ref(),
             false => document.languages.first(),
         };
-        CodeNames { settings: &settings.data.bmecat, dictionary: &self.dictionary, language }
+        CodeNames {
+            settings: &settings.data.bmecat,
+            dictionary: &self.dictionary,
+            releases: &self.releases,
+            language,
+            name_languages: &rules.name_languages,
+        }
     }
 
     fn note_product(&mut self, product: &Element, document: &Document, rules: &Rules) {

@@ -40,8 +40,6 @@ pub struct Word(pub [&'static str; 4]);
 
 impl Word {
     pub const LANGUAGES: [&str; 4] = ["en", "de", "fr", "es"];
-    pub const YES: Self = Self(["yes", "ja", "oui", "sí"]);
-    pub const NO: Self = Self(["no", "nein", "non", "no"]);
     /// The empty label, for a text that needs none.
     pub const NONE: Self = Self([""; 4]);
 
@@ -57,6 +55,26 @@ impl Word {
         let others = languages.iter().skip(1).map(tagged);
         [Localized::plain(self.text(languages.first()))].into_iter().chain(others).collect()
     }
+}
+
+/// Each language's words for yes and no.
+const YES_AND_NO: &str = "en yes no,de ja nein,fr oui non,es sí no,cs ano ne,da ja nej,fi kyllä ei,hu igen nem,\
+    it sì no,lt taip ne,nb ja nei,nl ja nee,no ja nei,pl tak nie,pt sim não,ro da nu,ru да нет,sk áno nie,sl da ne,\
+    sv ja nej";
+
+/// Gives the word as a file in `languages` would have it, and also in those `further` languages that are known.
+pub fn yes_or_no(flag: bool, languages: &[Language], further: &[Language]) -> Vec<Localized> {
+    let word = |language: &Language| {
+        let words =
+            YES_AND_NO.split(',').find(|words| words.split(' ').next() == Some(language.primary()))?;
+        words.split(' ').nth(if flag { 1 } else { 2 })
+    };
+    let english = if flag { "yes" } else { "no" };
+    let further = further.iter().filter(|it| !languages.contains(it) && word(it).is_some());
+    let tagged =
+        |it: &Language| Localized { language: Some(it.clone()), text: word(it).unwrap_or(english).into() };
+    let first = Localized::plain(languages.first().and_then(word).unwrap_or(english));
+    [first].into_iter().chain(languages.iter().skip(1).chain(further).map(tagged)).collect()
 }
 
 /// Whether a language writes a decimal point. Nearly all the others that BMEcat has codes for write a comma.

@@ -78,6 +78,19 @@ const MEASURES: &[(&str, &str)] = &[
     ("KMQ", "kg/m³"),
 ];
 
+/// Further units of features. Some of their codes mean other things in a price, as `PAL` does a pallet.
+#[rustfmt::skip]
+const FEATURE_MEASURES: &[(&str, &str)] = &[
+    ("D82", "µV"), ("B84", "µA"), ("B22", "kA"), ("E09", "mAh"), ("C31", "mW"), ("MAW", "MW"), ("MWH", "MWh"),
+    ("KVR", "kvar"), ("E45", "mΩ"), ("4T", "pF"), ("C41", "nF"), ("FAR", "F"), ("B90", "µH"), ("C14", "mH"),
+    ("PAL", "Pa"), ("A97", "hPa"), ("C56", "N/mm²"), ("3B", "MJ"), ("C47", "ns"), ("B98", "µs"), ("WEE", "week"),
+    ("CDL", "cd"), ("A24", "cd/m²"), ("B61", "lm/W"), ("D54", "W/m²"), ("D53", "W/(m·K)"), ("D50", "W/(m²·K)"),
+    ("GM", "g/m²"), ("28", "kg/m²"), ("23", "g/cm³"), ("E93", "kg/h"), ("59", "ppm"),
+    ("MMQ", "mm³"), ("E32", "l/h"), ("G51", "l/s"), ("MQS", "m³/s"), ("C16", "mm/s"), ("2X", "m/min"),
+    ("MSK", "m/s²"), ("C94", "1/min"), ("M46", "rpm"), ("C81", "rad"), ("E39", "dpi"), ("2P", "kB"), ("4L", "MB"),
+    ("E34", "GB"), ("E35", "TB"), ("C74", "kbit/s"), ("E20", "Mbit/s"), ("B80", "Gbit/s"),
+];
+
 /// Codes for a number of another unit: the code, the number, and the other unit's code.
 const MULTIPLES: [(&str, u32, &str); 5] =
     [("DZN", 12, PIECE), ("CEN", 100, PIECE), ("GRO", 144, PIECE), ("MIL", 1000, PIECE), ("HMT", 100, "MTR")];
@@ -150,7 +163,7 @@ pub fn feature_unit(code: &str) -> Option<Text> {
         Some(unit) if (unit.dimension != Container || code == "SET") && !DOUBTFUL.contains(&code) => {
             Some(unit.symbol)
         }
-        _ => Some(code.into()),
+        _ => Some(FEATURE_MEASURES.iter().find(|(known, _)| *known == code).map_or(code, |it| it.1).into()),
     }
 }
 

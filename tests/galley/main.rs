@@ -22,6 +22,7 @@ mod find;
 mod hidden;
 mod history;
 mod interruptions;
+mod matrix_skus;
 #[cfg(unix)]
 mod nodes;
 mod oracles;
@@ -40,5 +41,6 @@ mod support;
 mod tutorial;
 mod web_export;
 mod widgets;
+mod workspace;
 mod wrap;
 mod xslt;

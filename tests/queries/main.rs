@@ -5,6 +5,7 @@
 mod decimals;
 mod entities;
 mod files;
+mod fragments;
 mod property;
 #[path = "../galley/seeds.rs"]
 mod seeds;

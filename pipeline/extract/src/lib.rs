@@ -54,3 +54,4 @@ pub use plan::selectors::{SelectedName, Selectors};
 pub use plan::stylesheets::Stylesheets;
 pub use plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
 pub use prices::{PriceCounts, PriceEnd, Pricing, PrintedSkus, Tabs};
+pub use tables::{SkuPattern, Variant};

@@ -24,6 +24,7 @@ use crate::listing::markup::Markup;
 use crate::listing::{Field, Listing};
 
 pub use build::{column_title, note_fields};
+pub use skus::{SkuPattern, Variant};
 
 /// Writes the table of these rows, which are children of `owner`.
 pub fn write(out: &mut impl Markup, extraction: &Extraction, owner: Option<&Listing>, rows: &[Listing]) {

@@ -6,8 +6,6 @@
 
 mod copy;
 mod statement;
-#[cfg(test)]
-mod tests;
 
 use std::time::{Duration, Instant};
 

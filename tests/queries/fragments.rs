@@ -1,8 +1,8 @@
-use galley_model::{FactValue, PartName, Price};
+//! SQL fragments, on each database that can hold the store.
+
+use galley_model::{Diagnostic, FactValue, PartName, Price};
 use galley_store::testing::TestDatabase;
 use galley_store::{FactRow, FactTypeRow, ItemRow, Scope, StoreTable, Transaction};
-
-use crate::Result;
 
 galley_store::on_each_database!(
     rows_come_by_item_then_seq_then_value,
@@ -39,8 +39,8 @@ fn filled(database: &TestDatabase) -> Transaction {
 }
 
 /// Returns each row as its item and parts.
-fn run(transaction: &Transaction, sql: &str) -> Result<Vec<String>> {
-    let rows = super::run(transaction, "fragments/f.sql", sql, &"de".parse().unwrap())?;
+fn run(transaction: &Transaction, sql: &str) -> Result<Vec<String>, Diagnostic> {
+    let rows = galley_query::fragment::run(transaction, "fragments/f.sql", sql, &"de".parse().unwrap())?;
     let lines = rows.iter().map(|row| {
         row.parts.iter().fold(row.item.to_string(), |line, (part, text)| format!("{line} {part}={text}"))
     });

@@ -9,8 +9,8 @@ fn pattern(variants: &[&str]) -> (String, bool) {
         let mut words = line.split(' ');
         Variant { sku: words.next().unwrap(), heads: words.map(Text::from).collect() }
     });
-    let SkuPattern { stem, follows_heads } = SkuPattern::of(&Vec::from_iter(variants));
-    (stem.into(), follows_heads)
+    let SkuPattern { stem, heads } = SkuPattern::of(&Vec::from_iter(variants));
+    (stem.into(), heads.is_some())
 }
 
 #[test]

@@ -39,6 +39,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::Engine;
 pub use graphic::{Graphic, Symbol};
 use note::Notes;
+pub use note::note_letter;
 pub use package::{StyledPackage, StyledPackages};
 pub use rich_text::{
     Badge, GRAPHIC, NameLines, Placeholder, RichText, Sources, Span, Wrap, is_aside, is_markup,

@@ -1,7 +1,8 @@
 //! Resolves footnotes.
 //!
-//! A note within a table or an opener is lettered here, and its text becomes a paragraph under that. Any other note leaves a
-//! placeholder in its line, and the paginator numbers it once it knows the page. Equal notes share a mark.
+//! A note leaves a placeholder in its line, and the paginator numbers it once it knows the page. A table also gets its
+//! notes as lettered paragraphs, which flow sets under it if it is short enough to stay in one piece. A note within an
+//! opener is lettered here. Equal notes share a mark.
 
 use std::sync::Arc;
 
@@ -19,14 +20,16 @@ use super::{
 pub struct Notes {
     /// The notes of the chunk that go to the foot of a page.
     for_pages: Vec<StyledNode>,
-    /// The notes of the outermost table that is being resolved.
-    table: Option<TableNotes>,
+    /// The notes of the outermost table or opener that is being resolved.
+    own: Option<OwnNotes>,
 }
 
-struct TableNotes {
+struct OwnNotes {
     style: Arc<Style>,
+    /// Whether they may still go to the foot of the page.
+    may_move: bool,
     /// The number of each note so far, from 1.
-    numbers: FxHashMap<NoteId, i32>,
+    numbers: FxHashMap<NoteId, usize>,
     nodes: Vec<StyledNode>,
 }
 
@@ -44,7 +47,7 @@ impl<'c> Resolver<'c, '_> {
     pub(super) fn table_with_notes(&mut self, table: &'c Element, style: Arc<Style>) -> StyledNode {
         let mut container = StyledContainer::new(BlockRole::Table, style.clone(), Vec::new());
         let notes =
-            self.with_own_notes(&style, |resolver| container = resolver.container(table, style.clone()));
+            self.collect_notes(&style, true, |resolver| container = resolver.container(table, style.clone()));
         container.children.extend(notes);
         StyledNode::Container(container)
     }
@@ -55,53 +58,80 @@ impl<'c> Resolver<'c, '_> {
         style: &Arc<Style>,
         work: impl FnOnce(&mut Self),
     ) -> Vec<StyledNode> {
-        if self.notes.table.is_some() {
+        self.collect_notes(style, false, work)
+    }
+
+    fn collect_notes(
+        &mut self,
+        style: &Arc<Style>,
+        may_move: bool,
+        work: impl FnOnce(&mut Self),
+    ) -> Vec<StyledNode> {
+        if self.notes.own.is_some() {
             work(self);
             return Vec::new();
         }
-        self.notes.table =
-            Some(TableNotes { style: style.clone(), numbers: FxHashMap::default(), nodes: Vec::new() });
+        self.notes.own = Some(OwnNotes {
+            style: style.clone(),
+            may_move,
+            numbers: FxHashMap::default(),
+            nodes: Vec::new(),
+        });
         work(self);
-        self.notes.table.take().map(|notes| notes.nodes).unwrap_or_default()
+        self.notes.own.take().map(|notes| notes.nodes).unwrap_or_default()
     }
 
     /// Adds the mark of a note to the text of the style `outer`, and keeps the note.
     pub(super) fn note(&mut self, element: &'c Element, outer: &Style, into: &mut Collector) {
         // A note does not take the look of the text that calls it, since others may call it too.
-        let style = match &self.notes.table {
-            Some(table) => self.engine.cascade.part(&table.style, "Note"),
-            None => self.engine.cascade.on_page(outer.page, "Note"),
-        };
-        let mut collector = Collector::one_line(style.clone());
-        self.content(element, &style, &mut collector);
-        if collector.text.is_empty() {
-            return;
-        }
+        let page_style = self.engine.cascade.on_page(outer.page, "Note");
+        let Some(text) = self.note_text(element, &page_style) else { return };
         let mut content = String::new();
         write_content(element, &mut content);
         let id = NoteId(Fingerprint::of_bytes(content.as_bytes()).0 as u64);
-        let text = StyledParagraph::new(collector.text, &style);
         let mark_style = self.engine.cascade.part(outer, "NoteMark");
         let raised = TextStyle { rise: outer.text.rise + outer.ems(34), ..mark_style.text };
         let mark_style = Arc::new(mark_style.with_text(raised));
         into.text.trim_spaces();
-        let Some(table) = &mut self.notes.table else {
-            self.notes.for_pages.push(StyledNode::Note(id, Box::new(text)));
-            return into.text.push_placeholder(Placeholder::NoteMark(id), &mark_style);
-        };
-        let next = table.numbers.len() as i32 + 1;
-        let number = *table.numbers.entry(id).or_insert(next);
-        let letters = Numerals::LowerLetters.marker(number);
-        let mark = format!("{})", letters.trim_end_matches('.'));
-        if number == next {
-            let bullet = Some(Box::new(RichText::new(&mark, &style)));
-            let note = StyledContainer::new(BlockRole::Note, style, vec![StyledNode::Paragraph(text)]);
-            table.nodes.push(StyledNode::Container(StyledContainer { bullet, ..note }));
+        match self.own_note(element, id) {
+            Some(mark) if self.notes.own.as_ref().is_some_and(|own| !own.may_move) => {
+                let wrap = into.text.wrap.replace(Wrap::Never);
+                into.text.push(&mark, &mark_style);
+                into.text.wrap = wrap;
+            }
+            _ => {
+                self.notes.for_pages.push(StyledNode::Note(id, Box::new(text)));
+                into.text.push_placeholder(Placeholder::NoteMark(id), &mark_style);
+            }
         }
-        let wrap = into.text.wrap.replace(Wrap::Never);
-        into.text.push(&mark, &mark_style);
-        into.text.wrap = wrap;
     }
+
+    fn note_text(&mut self, element: &'c Element, style: &Arc<Style>) -> Option<StyledParagraph> {
+        let mut collector = Collector::one_line(style.clone());
+        self.content(element, style, &mut collector);
+        (!collector.text.is_empty()).then(|| StyledParagraph::new(collector.text, style))
+    }
+
+    /// Adds a note to those of the table or opener around it, if there is one, and gives its mark there.
+    fn own_note(&mut self, element: &'c Element, id: NoteId) -> Option<String> {
+        let own = self.notes.own.as_mut()?;
+        let next = own.numbers.len() + 1;
+        let number = *own.numbers.entry(id).or_insert(next);
+        if number == next {
+            let style = self.engine.cascade.part(&own.style, "Note");
+            let text = StyledNode::Paragraph(self.note_text(element, &style)?);
+            let bullet = Some(Box::new(RichText::new(&note_letter(number), &style)));
+            let note =
+                StyledContainer { bullet, ..StyledContainer::new(BlockRole::Note(id), style, vec![text]) };
+            self.notes.own.as_mut()?.nodes.push(StyledNode::Container(note));
+        }
+        Some(note_letter(number))
+    }
+}
+
+/// The mark of the note that has this number, from 1, among those of a table or an opener.
+pub fn note_letter(number: usize) -> String {
+    format!("{})", Numerals::LowerLetters.marker(number as i32).trim_end_matches('.'))
 }
 
 /// Writes all by which two notes can differ: their text, their markup, and the targets of their links.

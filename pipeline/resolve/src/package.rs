@@ -5,9 +5,11 @@ use std::sync::Arc;
 use galley_catalog::{Element, ElementNumber, Node};
 use galley_frame::Destination;
 use galley_frame::color::Color;
-use galley_model::Text;
+use galley_frame::project_files::STYLE_FILE;
+use galley_model::{Diagnostic, Place, Text};
 use galley_style::{Display, Style};
 
+use super::required::has_color_of_background;
 use super::{Collector, Placeholder, Resolver, RichText, StyledNode, StyledParagraph, Wrap};
 
 /// Packages that follow one another, and whose parts line up.
@@ -66,6 +68,7 @@ impl<'c> Resolver<'c, '_> {
                 packages.rows.push(package)
             }
             _ => {
+                self.check_contrast(element, [("Sku", &sku_style), ("Price", &price_style)]);
                 let in_table = self.row.is_some();
                 let leader = (!in_table).then(|| self.engine.cascade.part(&style, "Leader"));
                 let packages = StyledPackages {
@@ -81,6 +84,17 @@ impl<'c> Resolver<'c, '_> {
             }
         }
         into.nodes.append(&mut size.nodes);
+    }
+
+    /// Only warns, because a picture may lie between the text and the background that its style knows of.
+    fn check_contrast(&mut self, package: &Element, parts: [(&str, &Style); 2]) {
+        for (name, _) in parts.iter().filter(|(_, it)| !it.is_hidden() && has_color_of_background(it)) {
+            let sku = package.attribute("sku").unwrap_or_default();
+            let message = format!("the `{name}` of {sku} has the color of its background");
+            let remedy = format!("give `{name}` another `color` in {STYLE_FILE}");
+            let warning = Diagnostic::warning("proof-no-contrast", message, remedy);
+            self.engine.report.problems.push(warning.at(Place::row(self.file, package.line)));
+        }
     }
 
     /// Whether the current table row has a cell that says `sku`, as it has when a product is its own SKU.

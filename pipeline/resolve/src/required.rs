@@ -43,7 +43,9 @@ impl Resolver<'_, '_> {
                 .map_or_else(|| element.plain_text(), Into::into);
             let start: String = text.chars().take(60).collect();
             let message = format!("`{start}` says the required `{kind}`, and {fault}");
-            let remedy = format!("{remedy} in {STYLE_FILE}; to leave a fact out on purpose, suppress it");
+            let remedy = format!(
+                "{remedy} in {STYLE_FILE}, which wins over the theme; to leave a fact out on purpose, suppress it"
+            );
             let place = Place { item: item.map(ItemId::from), ..Place::row(self.file, element.line) };
             self.engine
                 .report
@@ -91,12 +93,16 @@ fn fault(style: Option<&Style>) -> Option<Fault> {
     let Some(style) = style else {
         return Some((
             "the page does not show it",
-            "remove `display = \"none\"` from it, and from all around it,",
+            "undo the `display = \"none\"` of it, or of what is around it,",
         ));
     };
-    let mut channels = style.text.color.screen.into_iter().zip(style.backdrop.screen);
-    if channels.all(|(text, backdrop)| text.abs_diff(backdrop) < MIN_CONTRAST) {
+    if has_color_of_background(style) {
         return Some(("it has the color of its background", "give it another `color`"));
     }
     (style.text.size < MIN_SIZE).then_some(("it is set too small to read", "give it a larger `size`"))
+}
+
+pub(super) fn has_color_of_background(style: &Style) -> bool {
+    let mut channels = style.text.color.screen.into_iter().zip(style.backdrop.screen);
+    channels.all(|(text, backdrop)| text.abs_diff(backdrop) < MIN_CONTRAST)
 }

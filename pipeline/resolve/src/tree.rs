@@ -45,8 +45,8 @@ pub enum BlockRole {
     Heading,
     Field,
     Caption,
-    /// A note under a table.
-    Note,
+    /// The text of a note, with its mark.
+    Note(NoteId),
     List,
     ListItem,
     /// A table with its title.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use galley_frame::project_files::STYLE_FILE;
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostic, Place, Text, closest};
 
@@ -53,7 +54,8 @@ pub fn selected_facts(project: &Path, page: &PageSettings) -> Vec<SelectedFact> 
 pub fn selected_names(project: &Path, page: &PageSettings) -> Vec<SelectedName> {
     let Ok(rules) = Rules::read(project, page) else { return Vec::new() };
     let mut names = Vec::new();
-    for (test, place) in rules.own_tests() {
+    // A theme is for any data, so it may name what this project does not have.
+    for (test, place) in rules.own_tests().filter(|(_, place)| place.file.as_deref() == Some(STYLE_FILE)) {
         let field = test.class.iter().filter(|_| test.name == "Field").map(|name| (NameKind::Field, name));
         let others = test.conditions.iter().filter_map(|(condition, _)| match condition {
             Condition::Item(id) => Some((NameKind::Item, id)),
@@ -67,7 +69,7 @@ pub fn selected_names(project: &Path, page: &PageSettings) -> Vec<SelectedName> 
 }
 
 impl Rules {
-    /// Each step of each selector of styles/page.toml, with the place of the selector.
+    /// Each step of each selector of the theme and of styles/page.toml, with the place of the selector.
     fn own_tests(&self) -> impl Iterator<Item = (&Test, &Place)> {
         let own = self.rules[self.rules.len() - self.places.len()..].iter().zip(&self.places);
         own.flat_map(|((selector, _), place)| selector.tests.iter().map(move |test| (test, place)))

@@ -38,7 +38,7 @@ pub(super) const ALIAS_TARGETS: &str = "Section GroupListing SubstanceListing Pr
 pub struct Rules {
     /// The rules, from the weakest to the strongest.
     pub(super) rules: Vec<(Selector, Vec<Property>)>,
-    /// The place of each rule of the project's file. Those rules are the last.
+    /// The place of each rule of the theme and of the project's file. Those rules are the last.
     pub(super) places: Vec<Place>,
     pub(super) conditions: Conditions,
     /// The element of Galley's that each element of another vocabulary is set as.
@@ -324,7 +324,7 @@ impl<'a> Reader<'a> {
         for (selector, properties, start) in rules {
             into.rules.push((selector, properties));
             let place = || Place::row(self.file, line_ends.partition_point(|end| *end < start) as u32 + 1);
-            into.places.extend((self.origin == Origin::Project).then(place));
+            into.places.extend((self.origin != Origin::BuiltIn).then(place));
         }
     }
 

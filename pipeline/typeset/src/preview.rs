@@ -170,6 +170,8 @@ impl Stack {
         let focus_slab = slabs.iter().position(|slab| listing_start(slab, focus).is_some());
         let shown = window(&slabs, focus_slab.unwrap_or(0), template.text_height());
         let is_cut = shown.len() < slabs.len();
+        let page = slabs.get(focus_slab.unwrap_or(0)).map(|slab| slab.page).unwrap_or_default();
+        let background = env.rules.pages[page.template.position()].background;
         let (mut column, mut width, mut y) =
             (Frame::default(), template.column_width(template.columns), MARGIN);
         let (mut start, mut end) = (None, None);
@@ -187,6 +189,7 @@ impl Stack {
         }
         column.put_text_on_top();
         let (width, height, mut frame) = (width + 2 * MARGIN, y + MARGIN, Frame::default());
+        background.iter().for_each(|color| frame.fill(0, 0, width, height, color.with(page.accent)));
         frame.push(
             0,
             0,

@@ -207,3 +207,16 @@ fn every_fault_of_a_designers_file_is_named() {
         assert!(own.concat().contains(expected), "{number}: {own:?}");
     }
 }
+
+#[test]
+fn an_insert_without_bleed_is_reported() {
+    let project = list();
+    project.write("data/items.more.csv", "id,kind,parent,seq,file\nadvert,insert,vices,99,advert.pdf\n");
+    project.write(
+        "images/advert.pdf",
+        design(&[CYAN], &dictionary! { "MediaBox" => corners([0, 0, 300, 400]) }),
+    );
+    approve(&project);
+    let said = said(&outcome(&project, "press"));
+    assert_eq!(said.iter().filter(|it| it.contains("press-pdf-bleed")).count(), 1, "{said:?}");
+}

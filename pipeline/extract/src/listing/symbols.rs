@@ -64,3 +64,7 @@ pub fn without_repeats(text: RichText, pictures: &mut Vec<Text>) -> RichText {
 pub fn is_symbol(inline: &Inline) -> bool {
     matches!(inline, Inline::Symbol(_))
 }
+
+pub fn has_symbol(text: &RichText) -> bool {
+    text.inlines().iter().any(is_symbol) || text.elements().any(|(_, inner)| has_symbol(inner))
+}

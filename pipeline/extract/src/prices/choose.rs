@@ -52,6 +52,7 @@ impl<'a> PriceChooser<'a> {
                 self.foreign = first.cloned();
             }
         }
+        self.add_unreduced(prices, chosen);
         self.sort_lines(chosen);
         self.check_chosen(prices, chosen);
         let invalid_first_line = self.invalid_first_line(prices, chosen);
@@ -59,6 +60,15 @@ impl<'a> PriceChooser<'a> {
             self.checks.note_ended(ended);
         }
         !chosen.is_empty() && invalid_first_line.is_none()
+    }
+
+    /// Adds the regular prices for the quantities below those of a sale, in an edition that prints former prices.
+    fn add_unreduced<'p>(&self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) {
+        let Some(Compare { list, kind: Comparison::Was, .. }) = &self.edition.compare else { return };
+        let Some(least) = chosen.iter().map(|price| quantity(price)).min() else { return };
+        let mut regular = Vec::new();
+        self.offered(prices, list.as_ref(), &mut regular);
+        chosen.extend(regular.into_iter().filter(|price| quantity(price) < least));
     }
 
     /// Fills `compared` with the price that each of the `chosen` is compared with, if it has one. It stays empty in an

@@ -6,6 +6,7 @@ use galley_model::{Kind, Package, RichText, TableName};
 
 use super::{Cell, Column, Line, LineGroup, Role, Subhead, Table};
 use crate::extraction::Extraction;
+use crate::listing::symbols::has_symbol;
 use crate::listing::{Atom, FactKey, Field, Listing, printed};
 use crate::plan::field_list::FieldIndex;
 
@@ -95,8 +96,10 @@ pub fn column_title<'a>(
 /// The fields of a product that say more than its name and the cells of these columns.
 pub fn note_fields<'a>(columns: &[FieldIndex], product: &'a Listing) -> Vec<&'a Field> {
     let name = product.fact("name");
-    let cells = || columns.iter().filter_map(|field| product.field(*field));
     let is_printed = |field: &Field, key: &FactKey| {
+        // A pictogram does not say all that the words for its fact do.
+        let says_as_much = |cell: &&Field| !has_symbol(&cell.text) || has_symbol(&field.text);
+        let cells = || columns.iter().filter_map(|field| product.field(*field)).filter(says_as_much);
         let Some(fact) = product.facts.iter().find(|fact| key.is(fact)) else { return false };
         name.is_some_and(|name| key.is(name))
             || (cells().any(|cell| cell.prints(fact))

@@ -8,16 +8,30 @@ use galley_model::{FieldName, RichText, Text};
 use rustc_hash::FxHashSet;
 
 use super::skus::{SkuPattern, Variant};
-use super::{Line, Role, Subhead, Table, pivot};
+use super::{Line, Role, Subhead, Table, column_title, pivot};
 use crate::extraction::Extraction;
 use crate::listing::{Listing, printed};
 use crate::transforms;
+
+/// What a matrix prints of its SKUs.
+pub(super) struct MatrixSkus {
+    /// The text that every SKU starts with. It may be empty.
+    pub stem: Text,
+    /// If the SKUs follow from the heads, what comes after the stem, as in `-[Size]-[Color]`.
+    pub rest: Option<Text>,
+}
 
 pub(super) fn apply(extraction: &Extraction, table: &mut Table, kind: &TableType, column: &FieldName) {
     drop_implied_names(extraction, table);
     let Some(count) = pivot::apply(extraction, table, kind, column) else { return };
     let first = table.columns.len() - count;
-    table.matrix = Some(SkuPattern::of(&variants(extraction, table, first)));
+    let pattern = SkuPattern::of(&variants(extraction, table, first));
+    let titles = head_titles(extraction, table, kind, first);
+    let part = |(separator, head): &(Text, usize)| {
+        format!("{separator}[{}]", titles.get(*head).filter(|it| !it.is_empty()).map_or("…", Text::as_str))
+    };
+    let rest = pattern.heads.map(|heads| heads.iter().map(part).collect::<String>().into());
+    table.matrix = Some(MatrixSkus { stem: pattern.stem, rest });
     for Line { cells, notes } in table.lines_mut() {
         // A variant is ordered by its SKU. Its product number is needed only where a note refers to it.
         for cell in cells[first..].iter_mut().filter(|cell| !cell.packages.is_empty()) {
@@ -36,6 +50,15 @@ pub(super) fn apply(extraction: &Extraction, table: &mut Table, kind: &TableType
         corner.title.text.append(values[0].title.group.clone());
         values.iter_mut().for_each(|column| column.title.group = RichText::default());
     }
+}
+
+/// The title of each of a variant's heads.
+fn head_titles(extraction: &Extraction, table: &Table, kind: &TableType, first: usize) -> Vec<Text> {
+    let rows = table.columns[..first].iter().map(|column| &column.title.text);
+    let printed = rows.chain([&table.columns[first].title.group]).map(|title| title.plain().into());
+    let product = table.lines().flat_map(|line| &line.cells).find_map(|cell| cell.product);
+    let fields = kind.columns.iter().zip(product.map_or(&[][..], |it| transforms::columns(extraction, it)));
+    printed.chain(fields.map(|(column, field)| column_title(extraction, column, *field).into())).collect()
 }
 
 /// Each package of the columns from `first` on, with the texts that a reader finds it by.

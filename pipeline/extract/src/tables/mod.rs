@@ -54,7 +54,7 @@ struct Table<'a> {
     /// Whether the products print as columns. The typesetter turns the table, since only it knows how many fit.
     is_transposed: bool,
     /// How the SKUs print, if the table is a matrix.
-    matrix: Option<skus::SkuPattern>,
+    matrix: Option<matrix::MatrixSkus>,
 }
 
 struct Column {

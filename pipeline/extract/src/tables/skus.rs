@@ -21,19 +21,21 @@ pub struct Variant<'a> {
 pub struct SkuPattern {
     /// The text that every SKU starts with. It may be empty.
     pub stem: Text,
-    pub follows_heads: bool,
+    /// If the SKUs follow from the heads, the position of each head that they have, after its separator.
+    pub heads: Option<Vec<(Text, usize)>>,
 }
 
 impl SkuPattern {
     pub fn of(variants: &[Variant]) -> Self {
         match stem_before_heads(variants) {
-            Some(stem) => Self { stem: stem.into(), follows_heads: true },
-            None => Self { stem: common_start(variants).into(), follows_heads: false },
+            Some(pattern) => pattern,
+            None => Self { stem: common_start(variants).into(), heads: None },
         }
     }
 }
 
-fn stem_before_heads<'a>(variants: &[Variant<'a>]) -> Option<&'a str> {
+fn stem_before_heads(variants: &[Variant]) -> Option<SkuPattern> {
+    let mut heads = Vec::new();
     let mut rests = Vec::from_iter(variants.iter().map(|variant| variant.sku));
     let mut unused = Vec::from_iter(0..variants.first()?.heads.len());
     while rests.iter().any(|rest| *rest != rests[0]) {
@@ -41,14 +43,14 @@ fn stem_before_heads<'a>(variants: &[Variant<'a>]) -> Option<&'a str> {
             let each = variants.iter().zip(&rests).map(|(it, rest)| without_head(rest, it.heads.get(head)?));
             let each: Vec<_> = each.collect::<Option<_>>()?;
             let has_one_separator = each.iter().all(|(_, separator)| *separator == each[0].1);
-            has_one_separator.then(|| each.into_iter().map(|(rest, _)| rest).collect())
+            has_one_separator.then(|| (each[0].1, each.iter().map(|(rest, _)| *rest).collect()))
         };
-        let (position, shorter) =
+        let (position, (separator, shorter)) =
             unused.iter().enumerate().find_map(|(at, it)| Some((at, shortened(*it)?)))?;
-        unused.remove(position);
+        heads.insert(0, (separator.into(), unused.remove(position)));
         rests = shorter;
     }
-    Some(rests[0])
+    Some(SkuPattern { stem: rests[0].into(), heads: Some(heads) })
 }
 
 /// Takes `head` off the end of `sku`. Gives what is before the separator, and the separator.

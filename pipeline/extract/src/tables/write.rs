@@ -50,7 +50,10 @@ impl<M: Markup> Writer<'_, M> {
         if let Some(pattern) = &self.table.matrix {
             self.out.attribute("role", "matrix");
             self.out.attribute("stem", &pattern.stem);
-            self.out.attribute("skus", if pattern.follows_heads { "implied" } else { "ends" });
+            self.out.attribute("skus", if pattern.rest.is_some() { "implied" } else { "ends" });
+            if let Some(rest) = pattern.rest.as_ref().filter(|rest| !rest.is_empty()) {
+                self.out.attribute("pattern", rest);
+            }
         }
         if self.table.is_page_wide {
             self.out.attribute("pgwide", "1");

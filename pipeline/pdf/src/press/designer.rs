@@ -28,7 +28,7 @@ pub fn check_pages(bytes: &[u8], paper: Paper) -> Diagnostics {
 }
 
 /// What is wrong with the size or the bleed of a page that is centred on the book's.
-fn misfit(page: &PdfPage, paper: Paper) -> Option<Fault> {
+pub(super) fn misfit(page: &PdfPage, paper: Paper) -> Option<Fault> {
     let [width, height, bleed] = [paper.width, paper.height, paper.bleed].map(points);
     // How far a page of this size reaches beyond the book's trim, at each side and at the top.
     let beyond =

@@ -10,12 +10,14 @@ use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place, lock};
 use galley_picture::{ColorModel, Format, PdfFile, RasterFile, Unusable};
 
 use super::PressSetup;
-use super::inspect::{Inspector, diagnostics};
+use super::designer::misfit;
+use super::inspect::{Fault, Inspector, diagnostics};
 use super::recolor::recolor;
 use crate::embed::{
     EncodedImage, ImageObjects, Palette, PictureUses, PrintSize, UsedFile, embed_drawing, embed_pages,
     page_of,
 };
+use crate::paper::Paper;
 use crate::profile::OutputProfile;
 
 pub struct ImageConverter<'a> {
@@ -23,14 +25,15 @@ pub struct ImageConverter<'a> {
     profile: &'a OutputProfile,
     /// The pixels to the inch that pictures are reduced to.
     resolution: u32,
+    paper: Paper,
     /// For each PDF file that has been asked about, whether each of its pages uses black alone.
     black_pages: Mutex<BTreeMap<Fingerprint, Vec<bool>>>,
 }
 
 impl<'a> ImageConverter<'a> {
-    pub fn new(images: &'a ImageStore, setup: &'a PressSetup) -> Self {
+    pub fn new(images: &'a ImageStore, setup: &'a PressSetup, paper: Paper) -> Self {
         let resolution = setup.settings().resolution.per_inch();
-        Self { images, profile: &setup.profile, resolution, black_pages: Mutex::default() }
+        Self { images, profile: &setup.profile, resolution, paper, black_pages: Mutex::default() }
     }
 
     /// Converts each picture once, and hands it to `write`. Returns the warnings.
@@ -78,10 +81,13 @@ impl<'a> ImageConverter<'a> {
                     images.iter().map(|image| page_of(&file, image)).collect::<Result<Vec<_>, _>>()?;
                 recolor(&mut file, &pages, self);
                 for (image, page) in images.iter().zip(&pages) {
-                    faults.insert(
-                        image.origin.page.unwrap_or(0) as usize,
-                        Inspector::of_page(&file, page).faults,
+                    let mut found = Inspector::of_page(&file, page).faults;
+                    // An inserted page needs a bleed too. Those of `[[press.pages]]` have been checked.
+                    let is_insert = first.origin.source.name().starts_with("images/");
+                    found.extend(
+                        misfit(page, self.paper).filter(|it| is_insert && matches!(it, Fault::Bleed { .. })),
                     );
+                    faults.insert(image.origin.page.unwrap_or(0) as usize, found);
                 }
                 let place = Place::file(first.origin.source.name());
                 problems.extend(diagnostics(faults).into_iter().map(|problem| problem.at(place.clone())));

@@ -68,7 +68,8 @@ pub fn write_files(
     warnings: &mut Diagnostics,
 ) -> Result<Vec<EditionReport>, Diagnostics> {
     let (settings, profile, fonts) = (job.setup.settings(), &job.setup.profile, &book.fonts);
-    let (paper, converter) = (Paper::new(book.size, settings), ImageConverter::new(&book.images, job.setup));
+    let paper = Paper::new(book.size, settings);
+    let converter = ImageConverter::new(&book.images, job.setup, paper);
     let has_bleed = |id: &_| book.images.get(*id).is_some_and(|image| image.is_page());
     let condition =
         PrintCondition { paper, profile, with_own_bleed: &book.pictures().filter(has_bleed).collect() };

@@ -96,7 +96,7 @@ fn labels_bookmarks_and_links_lead_to_their_pages() {
     let [x, y, width, height] = [left, 420 - top, right - left, top - bottom].map(|it| it.to_string());
     let inside =
         book.tool("pdftotext", &["-f", "3", "-l", "3", "-x", &x, "-y", &y, "-W", &width, "-H", &height]);
-    assert_eq!(Vec::from_iter(inside.split_whitespace()), ["Last", "see", "p.", "2"]);
+    assert_eq!(Vec::from_iter(inside.split_whitespace()), ["Last", "2"]);
 }
 
 #[test]

@@ -88,15 +88,23 @@ impl<'c> Resolver<'c, '_> {
         let stem = if variants.is_empty() { "" } else { stem };
         let matrix = Matrix { stem, are_skus_implied: are_skus_implied && !variants.is_empty(), cells };
 
-        let printed_stem =
-            if are_skus_implied || stem.is_empty() { stem.into() } else { format!("{stem}…") };
-        let stem_alone = variants.first().filter(|_| lines.is_empty() && !stem.is_empty());
+        let pattern = open.table.attribute("pattern").filter(|_| matrix.are_skus_implied);
+        let mut printed_stem = match pattern {
+            Some(pattern) => format!("{stem}{pattern}"),
+            None if are_skus_implied || stem.is_empty() => stem.into(),
+            None => format!("{stem}…"),
+        };
+        let stem_alone = variants.first().filter(|_| lines.is_empty() && !printed_stem.is_empty());
         let mut above = Collector::new(table_style.clone());
         for (label, variant) in lines.into_iter().chain(stem_alone.map(|first| (Text::default(), first))) {
             let style = self.engine.cascade.of(table_style, variant.package);
             if let Some(line) = self.package_with_sku(variant.package, &printed_stem, &style, &mut above) {
                 line.size.text = RichText::new(&label, &style);
                 line.price = line.price.take().filter(|_| stem_alone.is_none());
+            }
+            // A pattern is long, and is said once.
+            if pattern.is_some() {
+                printed_stem = stem.into();
             }
         }
         above.nodes.retain(|node| matches!(node, StyledNode::Packages(_)));

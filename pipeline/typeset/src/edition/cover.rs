@@ -7,7 +7,7 @@ use galley_frame::geometry::Cp;
 use galley_frame::{Folio, Frame};
 use galley_model::settings::PageSettings;
 use galley_resolve::engine::Engine;
-use galley_resolve::{NameLines, RichText, resolve};
+use galley_resolve::{BlockRole, NameLines, RichText, resolve};
 use galley_style::Style;
 
 use crate::flow::{Extent, Flow, Slab, flow, flow_whole, stack_height};
@@ -15,7 +15,7 @@ use crate::layout::{ChunkContext, Layout, set_chunk};
 use crate::legibility;
 use crate::paginate::{Page, Paginator};
 use crate::prices::PriceList;
-use crate::shape::{Block, shape};
+use crate::shape::{Block, Container, shape};
 use crate::text::Paragraph;
 
 /// The band behind the title takes at least this percentage of the cover's height.
@@ -166,7 +166,11 @@ impl TitleBand {
         text.set_source(title.number);
         text.push_name(title, NameLines::Separate, &style, &mut engine.cascade);
         let text = Block::Paragraph(Paragraph::of_text(text, &style, engine));
-        let mut text = flow_whole(text, Extent { left: 0, width: template.text_width() }, engine);
+        // The band is drawn here, so the heading gets none of the style's box.
+        let mut plain = Style::clone(&style);
+        plain.own = Default::default();
+        let heading = Block::Container(Container::new(BlockRole::Heading, Arc::new(plain), vec![text]));
+        let mut text = flow_whole(heading, Extent { left: 0, width: template.text_width() }, engine);
         let max_height = template.text_height() / 2;
         if text.height > max_height {
             text.frame.resize(max_height, text.height);

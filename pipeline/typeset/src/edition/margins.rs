@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use galley_frame::geometry::{Cp, scale};
+use galley_frame::project_files::STYLE_FILE;
 use galley_frame::{Folio, Frame};
 use galley_model::{Diagnostic, Place, settings};
 use galley_resolve::engine::Engine;
@@ -18,6 +19,8 @@ use crate::layout::Layout;
 use crate::paginate::{CatalogPosition, RunningHeads};
 use crate::text::{Paragraph, baseline, shorten};
 
+/// The user's own words shrink to no less than this percentage of their size.
+const MIN_WORDS_PERCENT: Cp = 60;
 const SEPARATOR: &str = "  ·  ";
 
 pub struct MarginContent<'a> {
@@ -136,9 +139,19 @@ impl MarginLine<'_> {
             .style(if slots.concat().contains(&Piece::Entries) { "RunningHead" } else { "Footer" }, engine)
             .ems(200);
         let with_gap = |drawn: &Drawn| if drawn.width > 0 { drawn.width + gap } else { 0 };
-        let center = self.slot(slots[1], area.width / 3, aligns[1], engine);
+        let has_words = |slot: &[Piece]| slot.iter().any(|piece| matches!(piece, Piece::Text(_)));
+        let center_room = match (has_words(slots[1]), slots[0].is_empty() && slots[2].is_empty()) {
+            (true, true) => area.width,
+            (true, false) if !has_words(slots[0]) && !has_words(slots[2]) => area.width / 2,
+            _ => area.width / 3,
+        };
+        let center = self.slot(slots[1], center_room, aligns[1], engine);
         let (first, second) =
-            if is_flexible(slots[0]) && !slots[2].contains(&Piece::Note) { (2, 0) } else { (0, 2) };
+            if (is_flexible(slots[0]) || has_words(slots[0])) && !slots[2].contains(&Piece::Note) {
+                (2, 0)
+            } else {
+                (0, 2)
+            };
         let half = (area.width - center.width) / 2 - gap;
         let fixed = self.slot(slots[first], half, aligns[first], engine);
         let room = if center.width > 0 { half } else { area.width - with_gap(&fixed) };
@@ -203,7 +216,7 @@ impl MarginLine<'_> {
             Piece::Entries => {
                 ("RunningHead", entries(first, last, &self.style("RunningHead", engine), room, engine), room)
             }
-            Piece::Text(text) => ("MarginText", text.to_string(), room),
+            Piece::Text(text) => return self.own_words(text, room, engine),
             Piece::Logo => return self.logo(room, engine),
             Piece::Title | Piece::Note => return self.title_and_note(pieces, room, align, engine),
         };
@@ -214,6 +227,26 @@ impl MarginLine<'_> {
             room,
             engine,
         ))
+    }
+
+    /// Draws the user's own words, which are set smaller and never cut, since they may be the terms of an offer.
+    fn own_words(&self, text: &str, room: Cp, engine: &mut Engine) -> Drawn {
+        let style = self.style("MarginText", engine);
+        let mut drawn =
+            Drawn::text(&Paragraph::label(if style.is_hidden() { "" } else { text }, &style, engine));
+        if drawn.width > room {
+            if room < scale(drawn.width, MIN_WORDS_PERCENT, 100) {
+                let message = format!("`{text}` is too long for its place in the margin");
+                let remedy = "shorten it, leave the other slots of its line empty, or give `MarginText` a smaller `size`";
+                engine
+                    .report
+                    .problems
+                    .push(Diagnostic::error("page-geometry", message, remedy).at(Place::file(STYLE_FILE)));
+            }
+            drawn.frame.resize(room.max(1), drawn.width);
+            drawn.width = room;
+        }
+        drawn
     }
 
     /// The title of the outermost section that does not hold the whole book.

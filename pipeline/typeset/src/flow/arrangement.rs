@@ -17,6 +17,7 @@ use galley_style::{Layout, Size, Style, Track, VerticalAlign};
 use super::decoration::{Insets, draw_box, is_boxed};
 use super::gallery::Gallery;
 use super::narrowest::{blocks_min_width, is_too_wide};
+use super::overlap::{self, Layer};
 use super::rows::{Height, Rows, span};
 use super::{Extent, Slab, flow_joined};
 use crate::shape::{Block, Container, Narrowing};
@@ -86,6 +87,10 @@ impl SetArea {
             Content::Empty => Height::default(),
             _ => self.content.height().plus(insets(&self.style).height() + spaces),
         }
+    }
+
+    fn vertical(&self) -> VerticalAlign {
+        self.style.own.vertical_align.unwrap_or(VerticalAlign::Top)
     }
 }
 
@@ -180,6 +185,53 @@ impl Arrangement {
             }
             rows.require(rows_of(area), height);
         }
+        for area in &self.areas {
+            let sharing = self.sharing_cells(area);
+            if sharing.len() > 1 {
+                let least = |height| overlap::least_height(&self.layers(&sharing, height));
+                let height = Height { min: least(|it| it.min), natural: least(|it| it.natural) };
+                self.rows.require(self.layout.areas[area.position].rows.clone(), height);
+            }
+        }
+    }
+
+    /// The areas in the cells of `area` that must not be covered, in their order from the top.
+    fn sharing_cells(&self, area: &SetArea) -> Vec<&SetArea> {
+        let (of, own) = (|it: &SetArea| &self.layout.areas[it.position], &self.layout.areas[area.position]);
+        let must_show = |it: &&SetArea| match it.content {
+            Content::Empty => false,
+            Content::Text(_) => true,
+            Content::Pictures(_) => of(it).over.is_some(),
+        };
+        let alike = self.areas.iter().filter(|it| of(it).rows == own.rows && of(it).columns == own.columns);
+        let mut sharing: Vec<_> = alike.filter(must_show).collect();
+        sharing.sort_by_key(|it| match (of(it).over, it.vertical()) {
+            (Some(_), VerticalAlign::Top) => 0,
+            (None, _) => 1,
+            (Some(_), VerticalAlign::Middle) => 2,
+            (Some(_), VerticalAlign::Bottom) => 3,
+        });
+        sharing
+    }
+
+    fn layers(&self, areas: &[&SetArea], height: fn(Height) -> Cp) -> Vec<Layer> {
+        let layer = |it: &&SetArea| Layer {
+            extent: it.extent,
+            height: height(it.height(&self.layout)),
+            vertical: it.vertical(),
+        };
+        areas.iter().map(layer).collect()
+    }
+
+    /// The top and the height of the content of `area`, with its padding and spaces, in cells of this `height`.
+    fn place_in_cells(&self, area: &SetArea, height: Cp) -> (Cp, Cp) {
+        let sharing = self.sharing_cells(area);
+        let Some(own) = sharing.iter().position(|it| it.position == area.position) else { return (0, 0) };
+        let mut layers = self.layers(&sharing, |it| it.natural);
+        if layers.len() > 1 && overlap::least_height(&layers) > height {
+            layers = self.layers(&sharing, |it| it.min);
+        }
+        (overlap::tops(&layers, height)[own], layers[own].height.min(height))
     }
 
     /// The position in the layout of the area whose content needs the most height.
@@ -223,11 +275,13 @@ impl Arrangement {
             let Extent { left, width } = set.extent;
             let mut outside =
                 Rect { left: within.left + left, top: within.top + start, width, height: end - start };
-            let vertical = style.own.vertical_align.unwrap_or(VerticalAlign::Top);
             if let Some(under) = area.over {
-                let whole = set.height(&self.layout).natural.min(outside.height);
-                outside = self.level_with_picture(under, outside, whole, engine);
-                outside.top += vertical.offset(outside.height - whole) + style.own.space_before;
+                let needed = overlap::least_height(&self.layers(&self.sharing_cells(set), |it| it.natural));
+                outside = self.level_with_picture(under, outside, needed.min(outside.height), engine);
+            }
+            let (down, whole) = self.place_in_cells(set, outside.height);
+            if area.over.is_some() {
+                outside.top += down + style.own.space_before;
                 outside.height = whole - style.own.space_before - style.own.space_after;
             }
             if outside.height <= 0 && !matches!(set.content, Content::Text(_)) {
@@ -246,7 +300,7 @@ impl Arrangement {
                 Content::Empty => {}
                 Content::Text(slab) => content.append_at(
                     inside.left,
-                    inside.top + vertical.offset(inside.height - slab.height),
+                    inside.top + if area.over.is_some() { 0 } else { down },
                     slab.frame.clone(),
                 ),
                 Content::Pictures(gallery) => {

@@ -61,6 +61,7 @@ impl Flow {
     }
 
     fn content(&mut self, container: &mut Container, extent: Extent, engine: &mut Engine) {
+        let unshrunk = container.width_before_shrinking(extent.width).filter(|_| self.obstacle.is_none());
         let (blocks, style) = (std::mem::take(&mut container.blocks), &container.style);
         let has_areas =
             blocks.iter().any(|block| matches!(block, Block::Container(it) if it.area().is_some()));
@@ -68,6 +69,8 @@ impl Flow {
             _ if container.role == BlockRole::Insert && self.columns != 0 => {
                 self.insert(blocks, extent, engine)
             }
+            _ if container.role == BlockRole::Table => self.table_with_notes(blocks, extent, engine),
+            _ if let Some(width) = unshrunk => self.shrunk(blocks, width, extent, engine),
             (Some(opener), _) if has_areas && self.columns != 0 => {
                 self.opened(blocks, opener, style, extent, engine)
             }
@@ -104,7 +107,7 @@ impl Flow {
             decorate(&mut self.slabs[start..], container, extents.border);
         }
         keep_together(&mut self.slabs[start..], container, page_height / 3);
-        if container.role == BlockRole::Note {
+        if matches!(container.role, BlockRole::Note(_)) {
             // A note stays under the last row of its table.
             self.slabs[start].keep = self.slabs[start].keep.max(Keep::Together);
         }

@@ -9,6 +9,7 @@ use galley_frame::geometry::{Cp, Rect};
 use galley_frame::images::Image;
 use galley_frame::{Folio, Frame, FrameItem};
 use galley_model::Diagnostic;
+use galley_resolve::BlockRole;
 use galley_resolve::engine::Engine;
 use galley_style::{Grid, Layout, NewPage, Style, Track};
 
@@ -53,9 +54,15 @@ impl Flow {
         let loose: Vec<_> = areas.extract_if(.., |area| rows_of(area).start >= last_row).collect();
 
         let max_height = engine.template.text_height() * MAX_PERCENT / 100;
-        let (arrangement, taken_out) = arrange_within(layout, style, areas, extent.width, max_height, engine);
+        let (arrangement, mut taken_out) =
+            arrange_within(layout, style, areas, extent.width, max_height, engine);
         let markers = blocks.iter().take_while(|block| matches!(block, Block::Marker(_))).count();
         self.blocks(blocks.drain(..markers), extent, engine);
+        // Under the price, a name would seem to head the next listing.
+        if let Some(name) = taken_out.iter_mut().find_map(take_name) {
+            self.container(name, extent, engine);
+            self.space(arrangement.rows.gap);
+        }
         let height = arrangement.rows.total().natural.min(max_height);
         let area = Rect { left: extent.left, top: 0, width: extent.width, height };
         self.pending.frame.append_at(0, 0, arrangement.draw(area, area, engine).in_one_layer());
@@ -177,6 +184,13 @@ pub fn whole_page(image: &Image, name: &str, engine: &mut Engine) -> Frame {
     content.push(-across / 2, -down / 2, engine.env.images.place(image, name.into(), width, height));
     frame.push(0, 0, FrameItem::clipped(content, paper, 0));
     frame
+}
+
+/// Takes the listing's name out of an area, in a box that has the area's look.
+fn take_name(area: &mut Container) -> Option<Container> {
+    let is_name = |block: &Block| matches!(block, Block::Container(it) if it.role == BlockRole::Heading);
+    let name = area.blocks.remove(area.blocks.iter().position(is_name)?);
+    Some(Container::new(area.role, area.style.clone(), vec![name]))
 }
 
 /// Arranges as many of the areas as fit within `max_height`, and gives the others to be flowed after them.

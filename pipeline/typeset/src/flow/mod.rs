@@ -15,7 +15,10 @@ mod container;
 mod decoration;
 mod designed;
 mod gallery;
+mod heading;
 mod narrowest;
+mod notes;
+mod overlap;
 mod package;
 mod picture;
 mod rows;
@@ -32,6 +35,7 @@ use crate::shape::Block;
 use crate::text::Paragraph;
 use beside::Obstacle;
 pub use designed::whole_page;
+pub use notes::draw_marks;
 pub use slab::{Float, Keep, Margins, PaperArt, Repeat, Slab, SlabKind, TableHead, Undrawn, stack_height};
 pub use tiles::{PageGrid, Tile, TileRows};
 

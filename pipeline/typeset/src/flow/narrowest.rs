@@ -10,11 +10,13 @@ use crate::text::Fit;
 pub fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> Cp {
     blocks.iter().fold(enough, |enough, block| match block {
         Block::Paragraph(paragraph) => paragraph.min_width(narrowing.fit, enough),
-        Block::Container(Container { style, blocks, bullet, .. }) => {
+        Block::Container(container @ Container { style, blocks, bullet, .. }) => {
             let own = &style.own;
             let padding = 2 * Insets::of(style).sides;
             let around = own.indent + padding + if bullet.is_some() { own.hanging } else { 0 };
-            blocks_min_width(blocks, narrowing, enough - around) + around
+            let inner = blocks_min_width(blocks, narrowing, enough - around);
+            let is_narrowest = narrowing.fit == Fit::Syllables;
+            enough.max(if is_narrowest { container.shrunk_width(inner) } else { inner } + around)
         }
         Block::Packages(packages) => enough.max(packages.min_width(narrowing)),
         Block::Picture(picture) => {
@@ -28,4 +30,14 @@ pub fn blocks_min_width(blocks: &[Block], narrowing: Narrowing, enough: Cp) -> C
 /// Whether `blocks` are wider than `width` even with their words hyphenated and their packages stacked.
 pub fn is_too_wide(blocks: &[Block], width: Cp) -> bool {
     blocks_min_width(blocks, Narrowing { fit: Fit::Syllables, stacks_packages: true }, width) > width
+}
+
+/// The width of the widest number in the text of `blocks`.
+pub fn widest_number(blocks: &[Block]) -> Cp {
+    let widths = blocks.iter().map(|block| match block {
+        Block::Paragraph(paragraph) => paragraph.widest_number(),
+        Block::Container(container) => widest_number(&container.blocks),
+        _ => 0,
+    });
+    widths.max().unwrap_or(0)
 }

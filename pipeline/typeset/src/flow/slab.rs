@@ -138,8 +138,10 @@ impl Slab {
         if let Some(Undrawn::Tiles(rows)) = self.undrawn.as_deref() { rows.max_height } else { self.height }
     }
 
-    /// Calls `visit` on its frame, and on the frame of each text that waits to be drawn with it.
+    /// Calls `visit` on its frame, on the head of its table, and on each text that waits to be drawn with it.
     pub fn visit_frames<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
+        self.table.iter().for_each(|table| visit(&table.rows.frame));
+        self.carried.iter().for_each(|carried| visit(&carried.frame));
         visit(&self.frame);
         match self.undrawn.as_deref() {
             Some(Undrawn::Tile(tile)) => tile.visit_text(visit),

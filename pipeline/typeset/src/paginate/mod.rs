@@ -21,11 +21,11 @@ use galley_resolve::engine::Engine;
 use galley_style::template::PageTemplate;
 use galley_style::{NewPage, PageStyle};
 
-use crate::flow::{Flow, Keep, Margins, Slab, Undrawn, whole_page};
+use crate::flow::{Flow, Keep, Margins, Slab, Undrawn, draw_marks, whole_page};
 use continuation::continuation;
 use float::fill_page_before_float;
 use grid::OpenGrid;
-use notes::{Notes, draw_marks};
+use notes::{Notes, note_number};
 use place::place_page;
 use plan::{Band, plan_page};
 pub use registry::{CatalogPosition, Heading, Registry, RunningHeads};
@@ -108,7 +108,7 @@ impl Paginator {
             engine.use_template(slab.page);
             slab.height = slab.natural_height();
             slab.finish_drawing(Folio::Body(1), engine);
-            draw_marks(&mut slab.frame, &called, engine);
+            draw_marks(&mut slab.frame, &called, note_number, engine);
         }
         slabs.extend((!called.is_empty()).then(|| Slab {
             columns: 1,
@@ -251,7 +251,7 @@ impl Paginator {
         }
         if !called.is_empty() {
             frame.append_at(area.left, area.bottom() - notes.height, notes.frame);
-            draw_marks(&mut frame, &called, engine);
+            draw_marks(&mut frame, &called, note_number, engine);
         }
         Page { frame, heads: self.registry.end_page(style, margins) }
     }

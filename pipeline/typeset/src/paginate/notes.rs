@@ -1,9 +1,6 @@
-//! The notes at the foot of a page: their room, their numbers, and the marks that call them.
+//! The notes at the foot of a page: their room and their numbers.
 
-use std::sync::Arc;
-
-use galley_frame::geometry::Transform;
-use galley_frame::{Frame, FrameItem, NoteId, NoteMark, Tag};
+use galley_frame::{Frame, FrameItem, NoteId, Tag};
 use galley_resolve::BlockRole;
 use galley_resolve::engine::Engine;
 use galley_style::PageStyle;
@@ -40,8 +37,8 @@ impl Notes {
         let notes = (1..).zip(called).filter_map(|(number, id)| {
             let mut text = self.0.get(id)?.clone();
             text.hanging = 0;
-            let bullet = Some(Box::new(Paragraph::label(&mark(number), &note_style, engine)));
-            let note = Container::new(BlockRole::Note, note_style.clone(), vec![Block::Paragraph(text)]);
+            let bullet = Some(Box::new(Paragraph::label(&note_number(number), &note_style, engine)));
+            let note = Container::new(BlockRole::Note(*id), note_style.clone(), vec![Block::Paragraph(text)]);
             Some(Block::Container(Container { bullet, ..note }))
         });
         let (gap, notes) =
@@ -51,30 +48,6 @@ impl Notes {
     }
 }
 
-fn mark(number: usize) -> String {
+pub fn note_number(number: usize) -> String {
     format!("{number})")
-}
-
-/// Replaces the room for each mark in `frame` by the number of its note among `called`.
-pub fn draw_marks(frame: &mut Frame, called: &[NoteId], engine: &mut Engine) {
-    for placed in &mut frame.items {
-        match &mut placed.item {
-            FrameItem::Group(group) => draw_marks(&mut group.frame, called, engine),
-            &mut FrameItem::Tag(Tag::Note(NoteMark { note, width, style })) => {
-                let number = called.iter().position(|it| *it == note).unwrap_or_default() + 1;
-                let text = Paragraph::label(
-                    &mark(number),
-                    &Arc::new(engine.cascade.root().with_text(style)),
-                    engine,
-                );
-                // The room is for one digit, so a number of two is set smaller.
-                let mut drawn = Frame::default();
-                text.draw_at(0, style.rise, &mut drawn);
-                drawn.resize(width.min(text.width()), text.width());
-                drawn.translate(0, -style.rise);
-                placed.item = FrameItem::group(drawn, Transform::IDENTITY, None);
-            }
-            _ => {}
-        }
-    }
 }

@@ -148,12 +148,18 @@ fn grow(slabs: &mut [Slab], room: Cp, limit: fn(&Slab) -> Cp) -> Cp {
 }
 
 fn too_tall(folio: Folio, column: &[Slab]) -> Diagnostic {
-    let message = format!("on page {folio}, something that cannot be divided is taller than the column");
+    let name = column.iter().find_map(|slab| slab.continues.as_ref());
+    let what = name.map_or("something".into(), |name| format!("a part of `{}`", name.headword()));
+    let message = format!("on page {folio}, {what} that cannot be divided is taller than the column");
     let remedy = "shorten it, or give `[page]` a larger `size` or a smaller `font_size`";
     let mut error = Diagnostic::error("proof-too-tall", message, remedy);
-    error.place.item = column.iter().flat_map(Slab::markers).find_map(|(_, marker)| match marker {
-        Marker::Listing { item, .. } => Some(ItemId::from(item.as_str())),
-        _ => None,
-    });
+    let mut search = |frame: &Frame| {
+        frame.walk(&mut |_, drawn| {
+            if let Some(Marker::Listing { item, .. }) = drawn.marker() {
+                error.place.item.get_or_insert_with(|| ItemId::from(item.as_str()));
+            }
+        })
+    };
+    column.iter().for_each(|slab| slab.visit_frames(&mut search));
     error
 }

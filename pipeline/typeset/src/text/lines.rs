@@ -269,6 +269,23 @@ impl Paragraph {
         enough.max(width.max(widest_graphic) + around)
     }
 
+    /// The least width at which no word is cut, however long it is, or `enough` if that is more.
+    pub fn uncut_width(&self, enough: Cp) -> Cp {
+        let around = self.tail_room() + self.hanging;
+        if self.width + around <= enough {
+            return enough;
+        }
+        enough.max(self.widest(self.breaks().iter().map(|at| (*at as usize, 0))) + around)
+    }
+
+    /// The width of its widest number, such as `1250.75` or `1:100`.
+    pub fn widest_number(&self) -> Cp {
+        let is_in_number = |it: &ShapedGlyph| matches!(it.glyph.character, '0'..='9' | '.' | ',' | ':' | '−');
+        let widths =
+            self.glyphs.split(|it| !is_in_number(it)).map(|run| run.iter().take(30).map(|it| it.width).sum());
+        widths.max().unwrap_or(0).min(MAX_WORD_EMS * self.em())
+    }
+
     /// Returns the longest start of the text that fits in `room`.
     pub fn start_within(&self, room: Cp) -> &str {
         match self.line_stop(0..self.glyphs.len(), room) {

@@ -3,7 +3,7 @@
 use galley_frame::geometry::Rect;
 use image::ImageFormat;
 
-use crate::book::{Book, SMALL, WIDE, field, lines, listing, row, substance, table};
+use crate::book::{Book, SMALL, WIDE, field, lines, listing, package, price, row, substance, table};
 use crate::images::picture;
 use crate::reader::Printed;
 use crate::shapes::Shapes;
@@ -212,4 +212,86 @@ fn a_heading_and_its_introduction_stay_with_the_first_listing() {
         let printed = styled(&format!("{WIDE}\ncolumns = 1"), &content, "").print();
         assert_eq!(printed.one("B").page, printed.one("B1").page, "after {count} lines");
     }
+}
+
+#[test]
+fn a_long_table_has_its_notes_on_each_page_that_calls_them() {
+    let rows: String = (0..60)
+        .map(|it| row(&[&format!("r{it}"), if it == 2 { "x<Note>Dry</Note>" } else { "x" }]))
+        .collect();
+    let head = format!("<thead>{}</thead><tbody>", row(&["No.", "Load<Note>Breaking</Note>"]));
+    let printed = styled(SMALL, &substance("A", &table(2, &rows).replace("<tbody>", &head)), "").print();
+    let last = printed.one("r59").page;
+    assert!(last > 1 && printed.all("a)").is_empty());
+    assert_eq!(Vec::from_iter(printed.all("Breaking").iter().map(|it| it.page)), Vec::from_iter(1..=last));
+    assert_eq!(printed.one("Dry").page, printed.one("r2").page);
+}
+
+#[test]
+fn a_title_with_a_long_word_shrinks_within_its_opener() {
+    let style =
+        "[layouts.o]\nareas = ['name picture']\n[element]\nSection.opener = 'o'\n'o.name/Name'.size = '400%'";
+    let content =
+        section("Desinfektionsmittelspender", &("<Image file='p.png'/>".to_owned() + &substance("A", "")));
+    let printed = styled(WIDE, &content, style).print();
+    let (title, picture) =
+        (printed.one("Desinfektionsmittelspender"), Shapes::of(&printed.pages[0].frame).pictures[0]);
+    assert!(
+        title.right * 100.0 <= f64::from(picture.left) + 1.0 && title.right - title.left > 200.0,
+        "{title:?}"
+    );
+    assert!(title.middle * 100.0 < f64::from(picture.bottom()));
+}
+
+#[test]
+fn an_area_that_is_laid_over_others_covers_no_text() {
+    let fields = ["warning", "badge", "text"].map(|it| format!("<Field name='{it}'>{it}</Field>")).concat();
+    let content = substance("A", &format!("<Image file='p.png'/>{fields}"));
+    for over in ["warning = 'picture', badge = 'picture'", "warning = 'fields', badge = 'fields'"] {
+        for vertical in ["top", "middle", "bottom"] {
+            let style = format!(
+                "[layouts.card]\nareas = ['picture name', 'picture fields']\nover = {{ {over} }}\n\
+                 [element]\nSubstanceListing.layout = 'card'\n'card.badge'.valign = '{vertical}'"
+            );
+            let printed = styled(WIDE, &content, &style).print();
+            printed.assert_clean();
+            assert!((printed.one("warning").middle - printed.one("badge").middle).abs() > 8.0);
+        }
+    }
+}
+
+#[test]
+fn a_name_that_is_too_wide_for_its_area_stands_above_the_areas() {
+    let style = "[layouts.card]\nareas = ['picture name', 'picture fields']\ncolumns = ['70%', '1fr']\n\
+                 [element]\nSubstanceListing.layout = 'card'";
+    let content = substance("Trockenbeerenauslese", &("<Image file='p.png'/>".to_owned() + &field("dry")));
+    let printed = styled(SMALL, &content, style).print();
+    assert!(printed.one("Trockenbeerenauslese").middle < printed.one("dry").middle);
+}
+
+#[test]
+fn own_words_in_a_margin_print_whole_or_stop_the_build() {
+    let book = |words: &str| {
+        styled(
+            SMALL,
+            &substance("A", ""),
+            &format!("[pages.default]\nfoot = {{ inner = '{words}', center = '', outer = '{{folio}}' }}"),
+        )
+    };
+    let words = "Offer ends on 31 March 2027, and the least order is 50 EUR without tax";
+    assert!(margin_words(&book(words).print(), 1).contains(words));
+    assert_eq!(book(&words.repeat(2)).errors()[0].code, "page-geometry");
+}
+
+#[test]
+fn a_price_in_the_color_of_its_page_and_a_mistyped_theme_get_warnings() {
+    let mut book =
+        styled(WIDE, &substance("A", &package("A1", "")), "[pages.default]\nbackground = '#000000'");
+    book.set_prices(0, &price("A1", "$1"));
+    assert!(book.typeset().warnings.iter().any(|it| it.code == "proof-no-contrast"));
+
+    let book = Book::new(&format!("theme = 'house'\n{WIDE}"), &substance("A", ""));
+    book.write("styles/themes/house.toml", "[element]\nProductListng.bold = true\n'[unused]'.bold = true");
+    let found = galley_typeset::check(book.folder(), &book.page);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.place.to_string())), ["styles/themes/house.toml:2"]);
 }

@@ -140,3 +140,9 @@ fn a_buyer_reads_the_right_price_for_every_variant_in_every_edition() {
         }
     }
 }
+
+#[test]
+fn the_pattern_of_the_skus_prints_once() {
+    let lines = printed(&format!("{IMPLIED} pattern='-[Size]-[Color]'"), &["556556556"]).remove(0);
+    assert!(lines.starts_with("H1-[Size]-[Color] S · M $5|H1 XL $6|"), "{lines}");
+}

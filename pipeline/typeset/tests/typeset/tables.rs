@@ -165,3 +165,10 @@ fn a_named_span_covers_its_columns() {
     let printed = Book::new(WIDE, &table).print();
     assert!((printed.one("Head2").left - printed.one("b").left).abs() < 0.5);
 }
+
+#[test]
+fn a_narrow_column_grows_to_keep_a_number_whole() {
+    let table = table(2, &row(&["1250.75 kg", "b"])).replace("'c0'", "'c0' colwidth='17pt'");
+    let printed = Book::new(WIDE, &table).print();
+    assert!(printed.one("1250.75").right < printed.one("b").left);
+}

@@ -5,13 +5,14 @@
 //! with each SKU above its price. The first that fits is taken. The width that is left goes first to the columns that
 //! the way before would have made wider, and then to all alike.
 //!
-//! A column that asks for a length gets it. One that asks for a percentage gets more if its content cannot be set so
+//! A column that asks for a length gets it, unless that would cut a number.
+//! One that asks for a percentage gets more if its content cannot be set so
 //! narrow, and percentages are given up if they leave the other columns too little.
 
 use galley_frame::geometry::{Cp, scale};
 
 use crate::flow::container::has_table;
-use crate::flow::narrowest::blocks_min_width;
+use crate::flow::narrowest::{blocks_min_width, widest_number};
 use crate::shape::{Block, Cell, Column, Narrowing, Table};
 use crate::text::Fit;
 
@@ -158,6 +159,8 @@ impl Table {
             {
                 widths[at] =
                     min_width(cell, Narrowing { fit: Fit::Syllables, stacks_packages: true }, widths[at]);
+            } else {
+                widths[at] = widths[at].max(widest_number(&cell.blocks) + 2 * cell.format.padding);
             }
         }
         for (cell, narrowing, _) in cells.filter(|(cell, ..)| cell.format.place.columns > 1) {

@@ -145,7 +145,7 @@ impl Tile {
     }
 
     /// Calls `visit` on the frame of its markers, and then on that of each of its texts.
-    pub(super) fn visit_text<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
+    pub fn visit_text<'s>(&'s self, visit: &mut dyn FnMut(&'s Frame)) {
         visit(&self.content.markers);
         self.content.arrangement.visit_text(visit);
         visit(&self.content.rest.frame);

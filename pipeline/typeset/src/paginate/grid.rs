@@ -11,6 +11,7 @@ use galley_frame::Marker;
 use galley_resolve::engine::Engine;
 use galley_style::{NewPage, PageStyle};
 
+use super::notes::Notes;
 use crate::flow::{Float, Keep, PageGrid, Slab, Tile, TileRows, Undrawn};
 
 /// A tile comes forward by at most this many places.
@@ -35,7 +36,7 @@ impl OpenGrid {
     }
 
     /// Takes the next slab, and adds to `queue` those that are ready for pages.
-    pub fn push(&mut self, mut slab: Slab, queue: &mut Vec<Slab>, engine: &mut Engine) {
+    pub fn push(&mut self, mut slab: Slab, queue: &mut Vec<Slab>, notes: &Notes, engine: &mut Engine) {
         let starts_section = slab
             .markers()
             .any(|(_, marker)| matches!(marker, Marker::Heading { .. } | Marker::HeadingEnd { .. }));
@@ -53,26 +54,26 @@ impl OpenGrid {
                 return self.references.push(slab);
             }
             other => {
-                self.finish(queue, engine);
+                self.finish(queue, notes, engine);
                 return queue.push(Slab { undrawn: other.map(Box::new), ..slab });
             }
         };
         if goes_on && self.tiles[0].grid == tile.grid {
             self.next.frame.append_at(0, 0, slab.frame);
         } else {
-            self.finish(queue, engine);
+            self.finish(queue, notes, engine);
             self.next = slab;
         }
         self.tiles.push_back(tile);
         if self.tiles.len() > WAITING {
-            self.pack(queue, engine);
+            self.pack(queue, notes, engine);
         }
     }
 
     /// Packs all tiles that wait.
-    pub fn finish(&mut self, queue: &mut Vec<Slab>, engine: &mut Engine) {
+    pub fn finish(&mut self, queue: &mut Vec<Slab>, notes: &Notes, engine: &mut Engine) {
         while !self.tiles.is_empty() {
-            self.pack(queue, engine);
+            self.pack(queue, notes, engine);
         }
         if let Some(first) = self.references.first_mut() {
             first.gap = first.gap.max(self.next.gap);
@@ -80,11 +81,13 @@ impl OpenGrid {
         queue.append(&mut self.references);
     }
 
-    fn pack(&mut self, queue: &mut Vec<Slab>, engine: &mut Engine) {
+    fn pack(&mut self, queue: &mut Vec<Slab>, notes: &Notes, engine: &mut Engine) {
         let grid = self.tiles[0].grid;
         let mut rows = TileRows::new(self.fill_cells(&grid, engine), &grid);
-        if rows.height().min > grid.height && rows.row_count() > 1 {
-            // No page could hold these rows together, so their tiles are packed again without spanning rows.
+        if rows.row_count() > 1
+            && rows.height().min + notes.room_for(&rows, self.next.page, engine) > grid.height
+        {
+            // No page could hold these rows with their notes, so their tiles are packed again without spanning rows.
             for tile in rows.into_tiles().collect::<Vec<_>>().into_iter().rev() {
                 self.tiles.push_front(tile);
                 self.tiles[0].rows = 1;

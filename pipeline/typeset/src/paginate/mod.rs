@@ -123,12 +123,12 @@ impl Paginator {
         let mut ready = Vec::new();
         for slab in std::mem::take(&mut self.incoming) {
             engine.use_template(self.grid.page());
-            self.grid.push(slab, &mut ready, engine);
+            self.grid.push(slab, &mut ready, &self.notes, engine);
             ready.drain(..).for_each(|slab| self.append(slab));
         }
         if is_last {
             engine.use_template(self.grid.page());
-            self.grid.finish(&mut ready, engine);
+            self.grid.finish(&mut ready, &self.notes, engine);
             ready.into_iter().for_each(|slab| self.append(slab));
         }
     }

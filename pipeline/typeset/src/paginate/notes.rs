@@ -1,12 +1,13 @@
 //! The notes at the foot of a page: their room and their numbers.
 
+use galley_frame::geometry::Cp;
 use galley_frame::{Frame, FrameItem, NoteId, Tag};
 use galley_resolve::BlockRole;
 use galley_resolve::engine::Engine;
 use galley_style::PageStyle;
 use rustc_hash::FxHashMap;
 
-use crate::flow::{Extent, Slab, flow_whole};
+use crate::flow::{Extent, Slab, TileRows, flow_whole};
 use crate::shape::{Block, Container};
 use crate::text::Paragraph;
 
@@ -18,14 +19,17 @@ impl Notes {
     /// The different notes that `slabs` call, in the order of their first marks.
     pub fn called_by(&self, slabs: &[Slab]) -> Vec<NoteId> {
         let mut called = Vec::new();
-        let mut search = |frame: &Frame| {
-            frame.walk(&mut |_, item| match item {
-                FrameItem::Tag(Tag::Note(mark)) if !called.contains(&mark.note) => called.push(mark.note),
-                _ => {}
-            })
-        };
-        slabs.iter().filter(|_| !self.0.is_empty()).for_each(|slab| slab.visit_frames(&mut search));
+        for slab in slabs.iter().filter(|_| !self.0.is_empty()) {
+            slab.visit_frames(&mut |frame| add_called(frame, &mut called));
+        }
         called
+    }
+
+    /// The room that the notes of these tiles take at the foot of their page.
+    pub fn room_for(&self, rows: &TileRows, page: PageStyle, engine: &mut Engine) -> Cp {
+        let mut called = Vec::new();
+        rows.tiles().for_each(|tile| tile.visit_text(&mut |frame| add_called(frame, &mut called)));
+        engine.trial(|engine| self.set(&called, page, engine).room()).value
     }
 
     /// Sets `called` across the text area, numbered from 1. The slab's gap is the least space above them.
@@ -50,4 +54,11 @@ impl Notes {
 
 pub fn note_number(number: usize) -> String {
     format!("{number})")
+}
+
+fn add_called(frame: &Frame, called: &mut Vec<NoteId>) {
+    frame.walk(&mut |_, item| match item {
+        FrameItem::Tag(Tag::Note(mark)) if !called.contains(&mark.note) => called.push(mark.note),
+        _ => {}
+    });
 }

@@ -295,3 +295,14 @@ fn a_price_in_the_color_of_its_page_and_a_mistyped_theme_get_warnings() {
     let found = galley_typeset::check(book.folder(), &book.page);
     assert_eq!(Vec::from_iter(found.iter().map(|it| it.place.to_string())), ["styles/themes/house.toml:2"]);
 }
+
+#[test]
+fn rows_that_a_tile_spans_leave_room_for_their_notes() {
+    let style = "[element]\nCatalog.grid = { columns = 2, rows = 2 }\n'#A'.span = { columns = 1, rows = 2 }";
+    for count in 5..12 {
+        let text = |stem: &str| lines(stem, count) + &field(&format!("x<Note>{stem}</Note>"));
+        let content = substance("A", "") + &substance("B", &text("b")) + &substance("C", &text("c"));
+        let printed = styled(SMALL, &content, style).print();
+        assert_eq!(printed.one("c").page, printed.one("c0").page);
+    }
+}

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import bmecat
+import exports
 import find
 import hub
 import peers
@@ -16,7 +17,7 @@ import photographs
 import workbench
 import wrap
 from generate import write_project
-from measure import Contender, Unavailable
+from measure import Contender, Unavailable, run
 from nodes import Sites
 from project import Project
 
@@ -154,6 +155,27 @@ class Rows:
         project = Project(self.options.galley, source, self.scratch / "bmecat", "eur")
         return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
 
+    def init(self) -> list[Comparison]:
+        def start_and_build(kind: str, file: Path, rows: int) -> list[Contender]:
+            galley, started, work = self.options.galley, file.with_suffix(""), f"{kind} of {rows:,} rows"
+            command = [galley, "init", started, "--from", file, "--currency", "EUR"]
+            run(command)
+            project = Project(galley, started, file.with_suffix(".built"), "eur")
+            return [
+                Contender(f"init from {work}", command, prepare=lambda: shutil.rmtree(started, ignore_errors=True)),
+                project.from_nothing(f"first build of {work}, with PDF", "build"),
+            ]
+
+        comparisons = []
+        for kind, rows_of in [("a Shopify export", exports.shopify), ("a price list", exports.price_list)]:
+            large, small = (
+                start_and_build(kind, exports.write(self.scratch / f"{rows_of.__name__}-{rows}.csv", rows_of(rows)), rows)
+                for rows in [exports.ROWS, exports.ROWS // SCALE]
+            )
+            pairs = zip(large, small, strict=True)
+            comparisons += [Comparison(big, [usual], time_ratio=12, memory_ratio=10) for big, usual in pairs]
+        return comparisons
+
     def wrap(self) -> list[Comparison]:
         galley, scratch = self.options.galley, self.options.scratch
         return [Comparison(wrap.inference(galley, scratch, count), seconds=most) for count, most in [(50, 0.2), (5000, 2)]]
@@ -231,7 +253,7 @@ ROWS = {
         Rows.wrap,
         Rows.press, Rows.pictures,
         Rows.workbench,
-        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.query,
-        Rows.diff, Rows.web, Rows.nodes, Rows.writeback,
+        Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.init,
+        Rows.query, Rows.diff, Rows.web, Rows.nodes, Rows.writeback,
     ]
 }  # fmt: skip

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use galley_extract::Stage;
-use galley_model::{Currency, Date};
+use galley_model::Date;
 use galley_project::{Loading, Selection};
 use galley_review::history::{RunId, Starter};
 use galley_runs::BuildOptions;
@@ -39,12 +39,8 @@ pub enum Command {
         /// The example to start from
         #[arg(long, value_name = "NAME", default_value = "starter", value_parser = PossibleValuesParser::new(crate::init::examples()))]
         example: String,
-        /// Start from this product sheet instead: CSV, TSV, xlsx or ods
-        #[arg(long, value_name = "FILE", conflicts_with = "example")]
-        from: Option<PathBuf>,
-        /// The currency of the prices for which the sheet names none, or only a sign such as $; may be repeated
-        #[arg(long, value_name = "C", requires = "from", value_parser = currency)]
-        currency: Vec<Currency>,
+        #[command(flatten)]
+        export: crate::init::ExportArguments,
     },
     /// Copy one of Galley's themes into styles/themes, to change it
     Theme {
@@ -284,8 +280,4 @@ fn pages(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     range
         .filter(|range| *range.start() > 0 && !range.is_empty())
         .ok_or("write a page, or a first and a last: 17-24")
-}
-
-fn currency(text: &str) -> Result<Currency, &'static str> {
-    text.parse().ok().filter(Currency::is_assigned).ok_or("expected a code of ISO 4217, such as EUR")
 }

@@ -34,12 +34,12 @@ impl Describe for Started {
             Origin::Example { example } => {
                 write!(out, "Started {} from the {example} example. ", self.folder)?
             }
-            Origin::Sheet { from, assumptions } => {
-                writeln!(out, "Started {} from a copy of {from}. It assumes:", self.folder)?;
+            Origin::Export { from, assumptions, .. } => {
+                writeln!(out, "Started {} from a copy of {from}.", self.folder)?;
                 for assumption in assumptions {
                     writeln!(out, "  {}", assumption.replace(char::is_control, " "))?;
                 }
-                write!(out, "To change any of that, edit the queries in feeds/. ")?;
+                write!(out, "{} says what became of each column and row. ", galley_init::MAPPING_FILE)?;
             }
         }
         writeln!(out, "Next: galley -C {folder} build")

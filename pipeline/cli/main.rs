@@ -58,10 +58,10 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
     let database = || env::var("GALLEY_DATABASE_URL").ok().filter(|url| !url.is_empty());
     let project = || Project::open(folder, database());
     match command {
-        Command::Init { dir, from: Some(file), currency, .. } => {
-            printer.run(|_, warnings| init::from_sheet(&dir, &file, &currency, warnings))
-        }
-        Command::Init { dir, example, from: None, .. } => printer.run(|_, _| init::init(&dir, &example)),
+        Command::Init { dir, example, export } => printer.run(|_, warnings| match export.from.clone() {
+            Some(path) => init::from_export(&dir, &path, export, !printer.json, warnings),
+            None => init::init(&dir, &example),
+        }),
         Command::Load { allow_shrink, offline } => printer.run(|progress, warnings| {
             let project = project()?.accepting_losses(allow_shrink);
             galley_project::load::load(&project, Loading::new(allow_shrink, offline), progress, warnings)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rust_xlsxwriter::{Format, Formula, Workbook};
+
 use crate::support::{Project, parse, shared, succeed};
 
 /// Counts a catalog's families and single products, its SKUs, and the SKUs that have a price in some edition.
@@ -65,4 +67,66 @@ fn a_newer_export_updates_the_book_and_an_edited_view_is_loaded() {
 
     project.replace("feeds/views/products.sql", "html_unescape(l.name)", "upper(l.name)");
     assert!(project.run("show A").contains("AXE"));
+}
+
+#[test]
+fn each_sheet_of_a_workbook_is_a_chapter_or_adds_to_one() {
+    let mut book = Workbook::new();
+    let mut sheet = |name: &str, rows: &[&[&str]]| {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        for (cells, row) in rows.iter().zip(0..) {
+            sheet.write_row(row, 0, cells.iter().copied()).unwrap();
+        }
+    };
+    sheet("Terms", &[&["Payment", "30 days"], &["Carriage", "Free"]]);
+    sheet("Saws", &[&["Code", "Product", "Price £"], &["S1", "Tenon saw"]]);
+    sheet("Drills", &[&["Northway"], &["Code", "Product", "Price £"], &["D1", "Drill", "99.00"]]);
+    sheet("Export", &[&["Code", "Price EUR"], &["S1", "14.00"], &["D1", "115.00"]]);
+    sheet("Cost", &[&["Code", "Price £"], &["S1", "3.00"]]);
+    let (formula, shown) =
+        (Formula::new("=10.37*1.19").set_result("12.3403"), Format::new().set_num_format("0.00"));
+    book.worksheet_from_name("Saws").unwrap().write_formula_with_format(1, 2, formula, &shown).unwrap();
+    let project = Project::empty();
+    project.write("list.xlsx", book.save_to_buffer().unwrap());
+    assert!(project.run("init . --from list.xlsx").contains("not read: `Terms`, `Cost`"));
+    project.run("build --no-pdf");
+
+    let catalog = project.read("out/catalog/master/catalog.en.xml");
+    assert!(catalog.contains("<Name>Saws</Name>") && catalog.contains("<Name>Drills</Name>"), "{catalog}");
+    assert_eq!(counts(&project), [2, 2, 2]);
+    assert!(project.read("out/catalog/master/prices.gbp.xml").contains(r#"sku="S1" amount="12.34""#));
+    assert!(project.read("out/catalog/master/prices.eur.xml").contains(r#"sku="D1" amount="115.00""#));
+}
+
+#[test]
+fn a_newer_price_list_is_read_by_its_titles() {
+    let project = Project::empty();
+    project.write("list.csv", "SKU,Name,Price EUR,Cost\nSaws,,,\nA1,Saw,20.00,8.00\n");
+    project.run("init . --from list.csv");
+    project.write(
+        "sources/list.csv",
+        "SKU,Name,Cost,Price EUR\nSaws,,,\nA1,Saw,8.00,21.00\nAxes,,,\nB1,Axe,9.00,30.00\n",
+    );
+    project.run("build --no-pdf");
+    assert!(project.read("out/catalog/master/catalog.en.xml").contains("<Name>Axes</Name>"));
+    assert!(project.read("out/catalog/master/prices.eur.xml").contains(r#"sku="A1" amount="21.00""#));
+}
+
+#[test]
+fn pictures_are_found_by_path_name_and_address_unless_two_could_be_meant() {
+    let project = Project::empty();
+    let named =
+        ["saws/a.jpg", r"C:\Photos\B.JPG", "https://example.com/x/c%201.jpg?v=2", "a.jpg", "../d.jpg"];
+    let rows = named.iter().zip(1..).map(|(image, n)| format!("P{n},Tool {n},{image}\n"));
+    project.write("list.csv", format!("SKU,Name,Image\n{}", String::from_iter(rows)));
+    for file in ["Saws/a.jpg", "axes/a.jpg", "deep/er/b.jpg", "c 1.jpg", "d.png"] {
+        project.write(&format!("photos/{file}"), file);
+    }
+    assert!(project.run("init . --from list.csv --images photos").contains("4 found; 1 not found"));
+    let fetched = galley_model::PictureAddress::parse(named[2]).unwrap().fetched_file();
+    for (copy, file) in
+        [("saws/a.jpg", "Saws/a.jpg"), ("B.JPG", "deep/er/b.jpg"), (&fetched, "c 1.jpg"), ("d.jpg", "d.png")]
+    {
+        assert_eq!(project.read(&format!("images/{copy}")), file);
+    }
 }

@@ -96,7 +96,9 @@ fn row<'a>(
     let terms = price.and_then(|price| price.terms.as_deref());
     let unpriced = text(if offer.is_restricted { "restricted" } else { "on request" });
     [
-        Some(text(offer.package.sku.as_str())),
+        Some(galley_model::printed_number(offer.package.sku.as_str()))
+            .filter(|sku| !sku.is_empty())
+            .map(text),
         Some(text(product.id.as_str())),
         product.categories.first().map(|at| text(&data.assortment.categories[*at].name)),
         Some(text(&product.name)),

@@ -8,7 +8,7 @@ use galley_model::{Currency, Diagnostic, Language, Settings};
 use galley_xml::{Event, Reader};
 use indexmap::IndexSet;
 
-use crate::{Export, Given, Result, UserFile};
+use crate::{Contents, Export, Given, Result, UserFile};
 
 /// The types of price that print without being chosen.
 const PUBLIC_PRICES: [&str; 3] = ["net_list", "gros_list", "nrp"];
@@ -22,6 +22,10 @@ struct Survey {
     /// The currencies that prices have, by the type of price.
     prices: BTreeSet<(String, Currency)>,
     products: u64,
+    /// How many products have a price, and whether the one that is being read has.
+    priced: u64,
+    has_price: bool,
+    pictures: IndexSet<String>,
 }
 
 /// Returns None if no file is BMEcat.
@@ -62,7 +66,14 @@ pub fn read(files: &[UserFile], given: &Given) -> Result<Option<Export>> {
     }
     export.fields = vec!["description".to_owned(), "*".to_owned()];
     export.files.push(("transforms.toml".to_owned(), "[description]\ntext = \"{description}\"\n".to_owned()));
-    Ok(Some(Export { title: survey.title, rows: survey.products, ..export }))
+    let contents = Contents {
+        families: survey.products,
+        skus: survey.products,
+        priced: survey.priced,
+        pictures: survey.pictures.into_iter().collect(),
+        ..Contents::default()
+    };
+    Ok(Some(Export { title: survey.title, rows: survey.products, contents, ..export }))
 }
 
 impl Survey {
@@ -85,7 +96,13 @@ impl Survey {
                 }
                 Event::Text(piece) => text.push_str(piece),
                 Event::End(name) => match name.rsplit(':').next().unwrap_or(name) {
-                    "PRODUCT" | "ARTICLE" => self.products += 1,
+                    "PRODUCT" | "ARTICLE" => {
+                        self.products += 1;
+                        self.priced += u64::from(std::mem::take(&mut self.has_price));
+                    }
+                    "MIME_SOURCE" if !text.trim().to_lowercase().ends_with(".pdf") => {
+                        self.pictures.insert(text.trim().replace('\\', "/"));
+                    }
                     "CURRENCY" => default_currency = text.trim().parse().ok(),
                     "PRICE_CURRENCY" => currency = text.trim().parse().ok(),
                     "CATALOG_NAME" | "SUPPLIER_NAME" if self.title.is_none() && !text.trim().is_empty() => {
@@ -98,6 +115,7 @@ impl Survey {
                         }
                     }
                     name if is_price(name) => {
+                        self.has_price = true;
                         self.prices.extend(
                             currency.take().or(default_currency.clone()).map(|it| (price_type.clone(), it)),
                         );

@@ -15,8 +15,10 @@ const NAME: &str = "DATANORM";
 pub fn draft(files: &[UserFile], path: &Path) -> Result<Option<Draft>> {
     let is_datanorm = |file: &UserFile| Header::read(&file.start, "").is_some();
     let mut files = Vec::from_iter(files.iter().filter(|file| is_datanorm(file)).cloned());
-    let format = Format::all()?.into_iter().find(|format| format.name == NAME);
-    let Some(format) = format.filter(|_| !files.is_empty()) else { return Ok(None) };
+    if files.is_empty() {
+        return Ok(None);
+    }
+    let format = Format::named(NAME)?;
     if !path.is_dir() {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let related = files_in(folder)?.into_iter().filter(|other| delivery(other) == delivery(path));
@@ -33,7 +35,7 @@ pub fn draft(files: &[UserFile], path: &Path) -> Result<Option<Draft>> {
     }
     let source = toml::Table::from_iter([("url".to_owned(), "datanorm:sources".into())]);
     let sources = toml::Table::from_iter([("datanorm".to_owned(), source.into())]);
-    Ok(Some(Draft { names: Names::new(&format), format, sources, export }))
+    Ok(Some(Draft { names: Names::new(&format), format, sources, export, numbers: None }))
 }
 
 /// Returns what the names of a delivery's files have in common, as `DATANORM.001` and `DATPREIS.001` do.

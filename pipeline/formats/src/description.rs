@@ -28,6 +28,11 @@ pub struct Format {
     /// For each language, a title that the main table has only in that language.
     #[serde(default)]
     pub languages: IndexMap<String, String>,
+    /// Whether the products print in the order of the file, and not in that of their names.
+    #[serde(default)]
+    pub keeps_order: bool,
+    /// A query that gives more than zero if other things than sections have to keep their order at the top of the book.
+    pub needs_root: Option<String>,
     #[serde(default)]
     pub checks: Vec<Check>,
 }
@@ -73,6 +78,11 @@ impl Format {
             Ok(Self { folder, ..format })
         };
         folders.map(parse).collect()
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        let found = Self::all()?.into_iter().find(|format| format.name == name);
+        Ok(found.ok_or_else(|| faulty(&format!("there is none named {name}")))?)
     }
 
     /// Lists the templates of the format's views and feeds, by their paths in a project.
@@ -148,7 +158,7 @@ fn whole(pattern: &str) -> Result<Regex> {
     Ok(Regex::new(&format!("^(?:{pattern})$")).map_err(|error| faulty(&error))?)
 }
 
-fn faulty(error: &dyn std::error::Error) -> Diagnostic {
+fn faulty(error: &dyn std::fmt::Display) -> Diagnostic {
     let message = format!("Galley's description of a format is faulty: {error}");
     Diagnostic::error("no-products", message, "report this to Galley's developers")
 }

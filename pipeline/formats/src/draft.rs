@@ -10,7 +10,7 @@ use galley_query::{Query, Session, views};
 use crate::description::Format;
 use crate::tables::Tables;
 use crate::template::Names;
-use crate::{Export, Given, Result};
+use crate::{Contents, Export, Given, HeldBack, ROOT, Result};
 
 /// The facts that print without a label, in their order.
 const TEXTS: [&str; 3] = ["badge", "summary", "description"];
@@ -22,6 +22,8 @@ pub struct Draft {
     pub sources: toml::Table,
     /// What is known from the files alone.
     pub export: Export,
+    /// The fact types whose numbers the source has read. It is None if the source gives every cell as it was typed.
+    pub numbers: Option<Vec<String>>,
 }
 
 /// The views of a draft, ready to be queried.
@@ -32,10 +34,10 @@ pub struct Views<'a> {
 
 impl Draft {
     pub fn finish(self, path: &Path, given: &Given, warnings: &mut Diagnostics) -> Result<Export> {
-        let Self { format, mut names, sources, mut export } = self;
+        let Self { format, mut names, sources, mut export, numbers } = self;
         let place = Place::file(path.display().to_string());
         let currency = given.currencies.first().map_or("NULL".to_owned(), |it| quote_text(it.as_str()));
-        names.constants.insert("currency", currency);
+        names.constants.extend([("currency", currency), ("keeps_order", format.keeps_order.to_string())]);
         let (own_views, feeds): (Vec<_>, Vec<_>) =
             format.templates().into_iter().partition(|(file, _)| file.starts_with(views::FOLDER));
         export.files.extend(own_views.into_iter().map(|(file, template)| (file, names.fill(template))));
@@ -43,11 +45,16 @@ impl Draft {
         let folder =
             write_aside(&export).map_err(|error| Diagnostic::io("write", "a temporary folder", &error))?;
         let mut settings = toml::Table::from_iter([("sources".to_owned(), sources.into())]);
-        let parsed = Settings::parse(&format!("format = 1\n{settings}"))?;
+        let mut parsed = Settings::parse(&format!("format = 1\n{settings}"))?;
+        if let Some(language) = given.language.or(export.languages.last()) {
+            parsed.languages.default = language.clone();
+        }
         let mut views = Views { session: galley_federation::session(folder.path(), &parsed), warnings };
         views.account(&mut export, &place)?;
         views.prices(&mut export, &place)?;
-        views.check_thousands(&place)?;
+        if numbers.is_none() {
+            views.check_thousands(&place)?;
+        }
         let language = views.languages(&mut export, given)?;
         views.texts(&mut export)?;
         for check in &format.checks {
@@ -55,10 +62,12 @@ impl Draft {
             export.checks.extend((count > 0).then(|| check.text.replace("{count}", &count.to_string())));
         }
         let tables = Tables::of(&mut views)?;
+        export.has_root = format.needs_root.as_ref().map_or(Ok(0), |sql| views.number(sql))? > 0;
 
         names.constants.extend([("language", quote_text(language.as_str())), ("matrices", tables.cases())]);
+        names.constants.insert("root", if export.has_root { quote_text(ROOT) } else { "NULL".to_owned() });
         export.files.extend(feeds.into_iter().map(|(file, template)| (file, names.fill(template))));
-        settings.extend(tables.settings());
+        settings.extend(tables.settings(&numbers.unwrap_or_default()));
         Ok(Export { format: format.name, settings: settings.to_string(), ..export })
     }
 }
@@ -91,33 +100,28 @@ impl Views<'_> {
         Ok(rows)
     }
 
-    fn number(&mut self, sql: &str) -> Result<u64> {
+    pub fn number(&mut self, sql: &str) -> Result<u64> {
         Ok(self.rows(sql)?.first().and_then(|[number]| number.parse().ok()).unwrap_or_default())
     }
 
     /// Counts the rows that print and those that do not, and fails if none prints.
     fn account(&mut self, export: &mut Export, place: &Place) -> Result<()> {
-        let reasons = self.rows(
-            "SELECT i.left_out, count(*) FROM views.items i JOIN views.products p ON p.key = i.key
-             WHERE p.row NOTNULL GROUP BY 1 ORDER BY 2 DESC, 1",
-        )?;
-        let mut reasons =
-            Vec::from_iter(reasons.into_iter().map(|[why, count]| (why, count.parse().unwrap_or(0))));
-        export.rows = reasons.iter().map(|(_, count)| count).sum();
-        if reasons.extract_if(.., |(why, _)| why.is_empty()).count() == 0 {
+        export.rows = self.number("SELECT count(row) FROM views.products")?;
+        export.held_back = HeldBack::all(self)?;
+        export.contents = Contents::of(self)?;
+        if export.contents.skus == 0 {
             let causes =
-                String::from_iter(reasons.iter().map(|(why, count)| format!("; rows that {why}: {count}")));
-            let message = format!("the export has no product that is on sale{causes}");
+                export.held_back.iter().map(|it| format!("; rows that {}: {}", it.reason, it.rows.len()));
+            let message = format!("the export has no product that is on sale{}", String::from_iter(causes));
             let remedy = "export the published products, with their variants";
             return Err(Diagnostic::error("no-products", message, remedy).at(place.clone()).into());
         }
-        export.left_out = reasons;
         let shared = self.number(
             "SELECT count(*) FROM views.items WHERE left_out ISNULL AND NOT is_family AND id <> sku",
         )?;
         export
             .checks
-            .extend((shared > 0).then(|| format!("{shared} products share their SKU with another.")));
+            .extend((shared > 0).then(|| format!("Products that share their SKU with another: {shared}.")));
         Ok(())
     }
 

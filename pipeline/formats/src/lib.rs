@@ -3,12 +3,15 @@
 //! A format is data: a `description` of its files, and SQL that a `template` fits to their columns. `sheets` finds the
 //! format of a set of files. The SQL then becomes the views of a `draft` project, which is queried for what the book
 //! needs: its languages, its currencies, and the `tables` of its variants. `datanorm` and `bmecat` are no sheets, and
-//! are known by their first bytes.
+//! are known by their first bytes. An `own_sheet`, which is in no known format, goes the same way once its columns have
+//! been mapped.
 
 mod bmecat;
+mod contents;
 mod datanorm;
 mod description;
 mod draft;
+mod own_sheet;
 mod sheets;
 mod sizes;
 mod tables;
@@ -21,9 +24,14 @@ use std::path::{Path, PathBuf};
 use galley_model::{Currency, Diagnostic, Diagnostics, Language};
 use galley_tabular::folder::entries;
 
+pub use contents::{Contents, HeldBack};
+pub use own_sheet::OwnSheet;
 pub use sizes::size_order;
 
 type Result<T, E = Diagnostics> = std::result::Result<T, E>;
+
+/// The id of the item that the feeds put at the top of the outline.
+pub const ROOT: &str = "book:contents";
 
 /// How much of a file is read to tell what it is.
 const START_BYTES: u64 = 8 << 10;
@@ -33,6 +41,8 @@ pub struct Given<'a> {
     /// The first is the currency of the prices for which the export names none.
     pub currencies: &'a [Currency],
     pub language: Option<&'a Language>,
+    /// The encoding of the text files, by its label.
+    pub encoding: Option<&'a str>,
 }
 
 /// The part of a project that reads an export, and what is known of the book.
@@ -53,14 +63,19 @@ pub struct Export {
     pub has_regular_prices: bool,
     /// The lists that the editions have to choose in order to print any price.
     pub price_lists: Vec<String>,
+    /// Whether the feeds put everything under the item `ROOT`, which the project then has to have.
+    pub has_root: bool,
     /// The publication's `fields`.
     pub fields: Vec<String>,
     /// The name of the shop, the supplier or the catalog.
     pub title: Option<String>,
+    /// Further lines for the cover, such as since when the prices are valid.
+    pub cover_lines: Vec<String>,
     /// How many rows or records of the export are about products.
     pub rows: u64,
-    /// How many of those do not print, for each reason. A reason continues the words "These rows".
-    pub left_out: Vec<(String, u64)>,
+    /// Those that do not print, for each reason, with the commonest reason first.
+    pub held_back: Vec<HeldBack>,
+    pub contents: Contents,
     /// Sentences that say what each file and column is used for.
     pub mapping: Vec<String>,
     /// Sentences that say what the user should check.
@@ -76,7 +91,7 @@ pub fn recognise(path: &Path, given: &Given, warnings: &mut Diagnostics) -> Resu
     }
     let draft = match datanorm::draft(&files, path)? {
         Some(draft) => Some(draft),
-        None => sheets::draft(&files, path)?,
+        None => sheets::draft(&files, path, given)?,
     };
     draft.map(|draft| draft.finish(path, given, warnings)).transpose()
 }

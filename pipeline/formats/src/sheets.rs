@@ -10,7 +10,7 @@ use toml::Value;
 use crate::description::{Format, MAIN_TABLE, Titles};
 use crate::draft::Draft;
 use crate::template::{FoundTable, Names};
-use crate::{Export, Result, UserFile};
+use crate::{Export, Given, Result, UserFile};
 
 const GOOGLE_NAMESPACE: &str = "base.google.com/ns";
 
@@ -25,10 +25,10 @@ struct Sheet<'a> {
 }
 
 /// Returns None if no sheet is the main table of a format.
-pub fn draft(files: &[UserFile], path: &Path) -> Result<Option<Draft>> {
+pub fn draft(files: &[UserFile], path: &Path, given: &Given) -> Result<Option<Draft>> {
     let formats = Format::all()?;
     let records = formats.iter().flat_map(|it| it.tables.values()).find_map(|kind| kind.records.as_deref());
-    let sheets = Vec::from_iter(files.iter().flat_map(|file| sheets_of(file, records)));
+    let sheets = Vec::from_iter(files.iter().flat_map(|file| sheets_of(file, records, given.encoding)));
     let mut candidates = Vec::new();
     for format in formats {
         let found = assign(&format, &sheets)?;
@@ -50,8 +50,11 @@ pub fn draft(files: &[UserFile], path: &Path) -> Result<Option<Draft>> {
         let copy = (format!("sources/{}", sheet.file.name()), sheet.file.path.clone());
         sources.insert(kind.clone(), source(&copy.0, &sheet.layout));
         export.mapping.push(mapping(kind, sheet, titles));
-        if sheet.layout.contains_key("encoding") {
-            export.checks.push(format!("{} is not UTF-8, and is read as Windows-1252.", sheet.file.name()));
+        if sheet.layout.contains_key("encoding") && given.encoding.is_none() {
+            export.checks.push(format!(
+                "{} is not UTF-8, and is read as Windows-1252. --encoding names another.",
+                sheet.file.name()
+            ));
         }
         if !export.copies.contains(&copy) {
             export.copies.push(copy);
@@ -69,7 +72,7 @@ pub fn draft(files: &[UserFile], path: &Path) -> Result<Option<Draft>> {
     if !unused.is_empty() {
         export.checks.push(format!("These files are not read: {}.", unused.join(", ")));
     }
-    Ok(Some(Draft { format, names, sources, export }))
+    Ok(Some(Draft { format, names, sources, export, numbers: None }))
 }
 
 /// Gives each sheet the first of the format's kinds of table that it fits, if any.
@@ -108,7 +111,7 @@ fn source(path: &str, layout: &toml::Table) -> Value {
 }
 
 /// Reads the tables of a file in the first way that works. A file that cannot be read is in no known format.
-fn sheets_of<'a>(file: &'a UserFile, records: Option<&str>) -> Vec<Sheet<'a>> {
+fn sheets_of<'a>(file: &'a UserFile, records: Option<&str>, encoding: Option<&str>) -> Vec<Sheet<'a>> {
     let ways: Vec<Option<(&str, Value)>> = if file.has_ending(&["xml"]) && file.mentions(GOOGLE_NAMESPACE) {
         vec![records.map(|xpath| ("records", xpath.into()))]
     } else if file.has_ending(&["tsv", "txt"]) {
@@ -120,7 +123,10 @@ fn sheets_of<'a>(file: &'a UserFile, records: Option<&str>) -> Vec<Sheet<'a>> {
         Vec::new()
     };
     let layouts = ways.into_iter().map(|way| {
-        let keys = [("text", Value::from(vec!["*"]))].into_iter().chain(way);
+        let keys = [("text", Value::from(vec!["*"]))]
+            .into_iter()
+            .chain(way)
+            .chain(encoding.map(|it| ("encoding", it.into())));
         toml::Table::from_iter(keys.map(|(key, value)| (key.to_owned(), value)))
     });
     layouts

@@ -63,8 +63,8 @@ impl Tables {
         self.across.iter().map(case).collect()
     }
 
-    /// Returns the tables `data`, `facts` and `tables` of galley.toml.
-    pub fn settings(&self) -> Table {
+    /// Returns the tables `data`, `facts` and `tables` of galley.toml. `numbers` are the attributes that hold numbers.
+    pub fn settings(&self, numbers: &[String]) -> Table {
         let orders = self.options.iter().filter_map(|(option, values)| Some((option, size_order(values)?)));
         let orders = IndexMap::<_, _>::from_iter(orders);
         let mut facts =
@@ -85,10 +85,17 @@ impl Tables {
         }
         // A shop prints its attributes as they were typed, so `1,800` needs no reading.
         let as_typed = Vec::from_iter(
-            self.attributes.iter().map(String::as_str).chain(self.has_gtins.then_some("gtin")),
+            self.attributes
+                .iter()
+                .filter(|it| !numbers.contains(it))
+                .map(String::as_str)
+                .chain(self.has_gtins.then_some("gtin")),
         );
-        let all = [
-            ("data", table([("text", as_typed.into())])),
+        let all: [(_, Value); 3] = [
+            (
+                "data",
+                Table::from_iter((!as_typed.is_empty()).then(|| ("text".to_owned(), as_typed.into()))).into(),
+            ),
             ("facts", facts.into()),
             ("tables", tables.into()),
         ];

@@ -32,7 +32,7 @@ mod user_made;
 
 pub use feed::{FeedReport, Feeds, Refresh};
 pub use import::bmecat::codes as bmecat_codes;
+pub use import::bmecat::units::feature_unit;
 pub use load::{LoadOptions, Loaded, is_current, load};
-pub use read::is_total;
 
 type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

@@ -82,6 +82,12 @@ text_ids! {
     IndexName;
 }
 
+/// Returns what prints of a SKU or of a product's id. One that starts with `~` stands in for a number that the product
+/// does not have, and prints as nothing.
+pub fn printed_number(id: &str) -> &str {
+    if id.starts_with('~') { "" } else { id }
+}
+
 impl PartName {
     /// The part that a fact has when none is named.
     pub const VALUE: Self = Self(Text::const_new("value"));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use galley_model::quoted;
+use galley_model::status::SaleColumn;
 use galley_tabular::cell::amount;
 use regex::Regex;
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
@@ -11,7 +12,7 @@ use rusqlite::{Connection, Error, Result};
 
 use crate::Value;
 use crate::decimal::{ExactDecimal, collate};
-use crate::text_functions::{CommonWords, first_entry, html_unescape};
+use crate::text_functions::{CommonWords, first_entry, html_unescape, without_endings};
 
 const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
@@ -31,6 +32,12 @@ const FUNCTIONS: &[(&str, i32, Function)] = &[
     }),
     ("first_entry", 1, |call| Ok(first_entry(text(call, 0)?))),
     ("html_unescape", 1, |call| Ok(Value::Text(html_unescape(&text(call, 0)?)))),
+    ("without_endings", 2, |call| Ok(Value::Text(without_endings(&text(call, 0)?, &text(call, 1)?)))),
+    ("is_on_sale", 2, |call| {
+        let (kind, cell) =
+            (SaleColumn::of_title(&text(call, 0)?).unwrap_or(SaleColumn::Status), text(call, 1)?);
+        Ok(kind.is_on_sale(&cell).map_or(Value::Null, |is_on_sale| Value::Integer(is_on_sale.into())))
+    }),
     ("decimal_add", 2, |call| result(number(call, 0)?.plus(number(call, 1)?))),
     ("decimal_sub", 2, |call| result(number(call, 0)?.minus(number(call, 1)?))),
     ("decimal_mul", 2, |call| result(number(call, 0)?.times(number(call, 1)?))),

@@ -52,6 +52,31 @@ pub fn first_entry(cell: String) -> Value {
     }
 }
 
+/// Removes from the end of a name the words that a JSON list has, in any order and case, with the punctuation and a word
+/// such as `size` before each.
+pub fn without_endings(name: &str, list: &str) -> String {
+    const LABELS: [&str; 10] =
+        ["size", "sz.", "gr.", "größe", "taille", "talla", "maat", "colour", "color", "farbe"];
+    fn without<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
+        let name = name.trim_end_matches(')');
+        let (rest, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        let is_ending = !ending.is_empty() && end.to_lowercase() == ending.to_lowercase();
+        let stem = rest.trim_end_matches([' ', ',', ';', ':', '/', '|', '-', '–', '—', '(']);
+        (is_ending && stem.len() < rest.len()).then_some(stem)
+    }
+    let entries = serde_json::from_str::<Vec<serde_json::Value>>(list).unwrap_or_default();
+    let mut endings =
+        Vec::from_iter(entries.iter().map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)));
+    let mut stem = name;
+    while let Some((at, rest)) =
+        endings.iter().enumerate().find_map(|(at, it)| Some((at, without(stem, it)?)))
+    {
+        endings.remove(at);
+        stem = LABELS.iter().find_map(|label| without(rest, label)).unwrap_or(rest);
+    }
+    stem.to_owned()
+}
+
 /// Gives the words of a group's first text that all its other texts have too.
 pub struct CommonWords;
 

@@ -51,7 +51,7 @@ impl<'c> Resolver<'c, '_> {
         let price_style = self.engine.cascade.part(&style, "Price");
         let mut sku_text = RichText { wrap: Some(Wrap::Never), ..RichText::default() };
         if !sku_style.is_hidden() && !self.row_shows(sku) {
-            sku_text.push(sku, &sku_style);
+            sku_text.push(galley_model::printed_number(sku), &sku_style);
         }
         let package = StyledPackage {
             anchor: self.scope.listing.package(sku),

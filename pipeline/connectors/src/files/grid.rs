@@ -1,6 +1,7 @@
 //! A file's table as named columns over records, and how its header is told from what stands above it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
 
 use galley_model::settings::FileLayout;
 use galley_model::{Diagnostic, Place, quoted};
@@ -23,6 +24,8 @@ pub struct Grid {
     /// A note that tells which hidden rows were left out.
     pub note: Option<Diagnostic>,
     header: Option<Record>,
+    /// The line from which on even the header and its repeats are rows.
+    from_row: Option<u32>,
     /// How many cells a record of a text file may have.
     width: usize,
     body: Body,
@@ -43,6 +46,7 @@ impl Grid {
             hidden_columns: BTreeSet::new(),
             note: None,
             header: None,
+            from_row: None,
             width,
             body: Body::Cells(records),
         }
@@ -69,16 +73,18 @@ impl Grid {
         };
         let columns = match (&layout.columns, header) {
             (Some(names), _) => names.iter().cloned().enumerate().collect(),
-            (None, Some(header)) => header.filled().map(|(at, title)| (at, on_one_line(title))).collect(),
+            (None, Some(header)) => named_columns(header, layout),
             (None, None) => Vec::new(),
         };
         let width = layout.columns.as_ref().map(Vec::len).or(header.map(Record::width)).unwrap_or_default();
+        let width = columns.last().map_or(width, |(last, _): &(usize, String)| width.max(last + 1));
         let grid = Self {
             source,
             columns,
             hidden_columns: BTreeSet::new(),
             note: None,
             header: header.cloned(),
+            from_row: layout.from_row.map(NonZeroU32::get),
             width,
             body,
         };
@@ -107,6 +113,7 @@ impl Grid {
     /// Visits the rows below the header, but for empty ones and for repeats of the header, as joined files have.
     pub fn scan(&self, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
         let mut visit_data = |record: &Record| match &self.header {
+            _ if self.from_row.is_some_and(|first| record.line >= first) => visit(record),
             Some(header)
                 if record.line <= header.line || (self.columns.len() > 1 && record.reads_as(header)) =>
             {
@@ -169,7 +176,40 @@ fn check_titles<'a>(header: &'a Record, source: &str) -> Result<&'a Record> {
     Err(Diagnostic::error("invalid-table", message, remedy).at(Place::row(source, header.line)))
 }
 
-fn on_one_line(title: &str) -> String {
+/// Names the columns after their titles. One that is listed as `untitled` is named after its letter, unless it has a
+/// title of its own after all, as it has when someone has inserted a column.
+fn named_columns(header: &Record, layout: &FileLayout) -> Vec<(usize, String)> {
+    let mut columns = BTreeMap::from_iter(header.filled().map(|(at, title)| (at, on_one_line(title))));
+    for at in layout.untitled.iter().flatten().filter_map(|letter| column_position(letter)) {
+        let is_repeat =
+            |title: &String| columns.range(..at).any(|(_, other)| other.eq_ignore_ascii_case(title));
+        if columns.get(&at).is_none_or(is_repeat) {
+            columns.insert(at, untitled_name(at));
+        }
+    }
+    columns.into_iter().collect()
+}
+
+pub fn untitled_name(position: usize) -> String {
+    format!("column {}", column_letter(position))
+}
+
+/// The letters by which a spreadsheet calls a column: A for the first, and AA after Z.
+pub fn column_letter(position: usize) -> String {
+    let before = (position / 26).checked_sub(1).map(column_letter).unwrap_or_default();
+    before + char::from(b'A' + (position % 26) as u8).encode_utf8(&mut [0; 4])
+}
+
+fn column_position(letters: &str) -> Option<usize> {
+    let add = |sum: usize, letter: u8| {
+        let value =
+            letter.is_ascii_alphabetic().then(|| usize::from(letter.to_ascii_uppercase() - b'A') + 1)?;
+        Some(sum * 26 + value).filter(|sum| *sum <= limits::COLUMNS)
+    };
+    letters.bytes().try_fold(0, add)?.checked_sub(1)
+}
+
+pub fn on_one_line(title: &str) -> String {
     Vec::from_iter(title.split_whitespace()).join(" ")
 }
 

@@ -8,6 +8,7 @@ mod grid;
 mod json;
 mod listing;
 mod ods;
+mod raw;
 mod split;
 mod text;
 mod tree;
@@ -30,7 +31,9 @@ use galley_tabular::sheet::workbook::Workbook;
 
 use crate::{Result, expand};
 use grid::Grid;
+pub use grid::{column_letter, on_one_line, untitled_name};
 use listing::{FileTable, Format};
+pub use raw::{RawTable, raw_tables};
 use typing::ColumnTypes;
 
 pub struct FileSource {

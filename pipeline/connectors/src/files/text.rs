@@ -34,6 +34,12 @@ pub struct Syntax {
 }
 
 pub fn read(entry: &FileTable) -> Result<Grid> {
+    let (text, head) = open(entry)?;
+    Grid::new(entry, &head, Body::Text(text))
+}
+
+/// Finds the file's delimiter, and returns the file with its first records.
+pub fn open(entry: &FileTable) -> Result<(TextFile, Vec<Record>)> {
     let (layout, encoding) = (&entry.layout, encoding(entry)?);
     let mut start = Vec::new();
     let read = File::open(&entry.path)
@@ -62,7 +68,7 @@ pub fn read(entry: &FileTable) -> Result<Grid> {
     let delimiter = layout.delimiter.as_deref().or_else(best).unwrap_or_default();
     let text =
         TextFile { path: entry.path.clone(), file: entry.file.clone(), encoding, syntax: syntax(delimiter) };
-    Grid::new(entry, &head(delimiter), Body::Text(text))
+    Ok((text, head(delimiter)))
 }
 
 /// Scores how well records make a table: first by how many are as wide as the header, then by how many there are.

@@ -11,7 +11,7 @@ use galley_query::source::RowVisitor;
 use galley_query::table::{Column, ColumnOrigin, ColumnType, Notation, NumberFormat};
 use galley_tabular::cell::column::{self, Ambiguity, Author, ColumnEvidence, Hints, Role};
 use galley_tabular::cell::{amount, number};
-use galley_tabular::sheet::{Flaw, Form, Quantity, Record};
+use galley_tabular::sheet::{Flaw, Form, Quantity, Record, display};
 
 use super::grid::Grid;
 use crate::Result;
@@ -30,6 +30,8 @@ struct ColumnReader {
     cells: column::Column,
     /// Whether the values are the bare numbers, without the currency sign that all of them share.
     is_stripped: bool,
+    /// Whether the layout lists the column under `prices`.
+    is_price: bool,
 }
 
 /// What a column's cells show about its SQL type, beyond how its numbers are written.
@@ -71,7 +73,9 @@ impl ColumnTypes {
     pub fn of(grid: &Grid, layout: &FileLayout, language: DecimalMark) -> Result<Self> {
         let is_text =
             |name: &str| layout.text.iter().flatten().any(|it| it == "*" || it.eq_ignore_ascii_case(name));
+        let is_price = |name: &str| layout.prices.iter().flatten().any(|it| it.eq_ignore_ascii_case(name));
         let role = |name: &str| match Title::new(name).subject() {
+            _ if is_price(name) => Role::Price,
             _ if is_text(name) => Role::Text,
             Subject::Price => Role::Price,
             subject => Role::of_subject(subject),
@@ -97,7 +101,7 @@ impl ColumnTypes {
         for (((survey, evidence), cells), (position, name)) in surveys.iter().zip(decided).zip(&grid.columns)
         {
             let is_decimal = !is_text(name) && evidence.is_decimal(survey, role(name));
-            let look = evidence.look().filter(|_| is_decimal && cells.holds_numbers);
+            let look = evidence.look().filter(|_| is_decimal && cells.holds_numbers && !is_price(name));
             let origin = ColumnOrigin {
                 writing: match cells.holds_numbers {
                     true if cells.is_assumed => Notation::Assumed,
@@ -112,7 +116,11 @@ impl ColumnTypes {
             typing
                 .whole
                 .extend((is_decimal && !evidence.has_more_than_integers).then_some(typing.columns.len()));
-            typing.readers.push(ColumnReader { cells, is_stripped: origin.look.is_some() });
+            typing.readers.push(ColumnReader {
+                cells,
+                is_stripped: origin.look.is_some(),
+                is_price: is_price(name),
+            });
             let kind = if is_decimal { ColumnType::Decimal } else { ColumnType::Text };
             typing.columns.push(Column { origin, ..Column::new(name, kind) });
         }
@@ -240,6 +248,13 @@ impl ColumnReader {
         let cell = record.cell(position);
         Ok(Value::Text(match record.form(position) {
             _ if cell.is_empty() => return Ok(Value::Null),
+            Form::Text if self.is_price => self.typed_price(cell)?,
+            Form::Formatted(displayed)
+                if self.is_price
+                    && let Some(quantity) = &displayed.quantity =>
+            {
+                shown_price(cell, quantity, displayed.is_calculated)
+            }
             Form::Text if self.is_stripped && amount::has_sign(cell) => {
                 self.cells.number(amount::split(cell).0)?.map_or_else(|| cell.to_owned(), String::from)
             }
@@ -257,6 +272,29 @@ impl ColumnReader {
             _ => record.shown(position, language).into_owned(),
         }))
     }
+
+    /// Gives a decimal point to the amount in a cell, also where words follow it, as in `1.200 €/100 m`.
+    fn typed_price(&self, cell: &str) -> Result<String, Ambiguity> {
+        let is_bare = number::read(cell) != number::Reading::NoNumber || amount::has_sign(cell);
+        let Some(start) = cell.find(|c: char| c.is_ascii_digit()).filter(|_| !is_bare) else {
+            return Ok(self.cells.value(cell)?.into());
+        };
+        let (before, rest) = cell.split_at(start);
+        let mut pieces =
+            rest.split(|c: char| !(c.is_ascii_digit() || c.is_whitespace() || ".,'’".contains(c)));
+        let typed = pieces.next().unwrap_or_default().trim_end_matches(|c: char| !c.is_ascii_digit());
+        let number = self.cells.number(typed)?;
+        Ok(format!("{before}{}{}", number.as_deref().unwrap_or(typed), &rest[typed.len()..]))
+    }
+}
+
+/// Writes a workbook's price with its sign. What has been calculated is rounded as it is shown, to at least two
+/// decimals. So is a number with more decimals than anybody types, which is a result that was pasted in.
+fn shown_price(cell: &str, quantity: &Quantity, is_calculated: bool) -> String {
+    let is_result = is_calculated || cell.split_once('.').is_some_and(|(_, decimals)| decimals.len() > 4);
+    let value = cell.parse().ok().filter(|_| is_result);
+    let rounded = value.and_then(|value| display::rounded(value, quantity.places().max(2)));
+    format!("{}{}{}", quantity.before, rounded.as_deref().unwrap_or(cell), quantity.after)
 }
 
 fn ambiguous(ambiguity: &Ambiguity) -> Diagnostic {

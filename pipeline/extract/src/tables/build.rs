@@ -2,7 +2,7 @@
 
 use galley_locale::Word;
 use galley_model::settings::{self, ColumnLook, TableType};
-use galley_model::{Kind, Package, RichText, TableName};
+use galley_model::{Kind, Package, RichText, TableName, printed_number};
 
 use super::{Cell, Column, Line, LineGroup, Role, Subhead, Table};
 use crate::extraction::Extraction;
@@ -58,6 +58,12 @@ pub(super) fn table<'a>(
     let [size, price] = [Word::Size, Word::Price].map(word);
     let title = if has_sizes { &format!("{size} / {price}") } else { price };
     table.columns.push(column(extraction, Role::Packages, title.into(), &kind.price));
+    // The column of numbers holds each row's anchor and picture, so it stays even if no product has a number.
+    if let Some(numbers) =
+        table.position(&Role::Number).filter(|it| table.cells(*it).all(|cell| cell.text.is_empty()))
+    {
+        table.columns[numbers].title.text = RichText::default();
+    }
     for role in [Role::Packages, Role::Name, Role::Picture] {
         if let Some(column) = table.position(&role).filter(|it| table.cells(*it).all(Cell::is_empty)) {
             table.remove_column(column);
@@ -153,7 +159,7 @@ impl<'a> Builder<'a> {
         let pictures = printed::printable_images(self.extraction, product).first().map(|_| product);
         cells.push(Cell { pictures: pictures.filter(|_| self.has_picture_column), ..Cell::default() });
         cells.push(Cell {
-            text: product.item.id.as_str().into(),
+            text: printed_number(product.item.id.as_str()).into(),
             product: Some(product),
             pictures: pictures.filter(|_| !self.has_picture_column),
             ..Cell::default()

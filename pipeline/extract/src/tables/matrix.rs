@@ -4,7 +4,7 @@
 //! several cells.
 
 use galley_model::settings::{ColumnAlign, TableType};
-use galley_model::{FieldName, RichText, Text};
+use galley_model::{FieldName, RichText, Text, printed_number};
 use rustc_hash::FxHashSet;
 
 use super::skus::{SkuPattern, Variant};
@@ -74,7 +74,8 @@ fn variants<'a>(extraction: &Extraction, table: &Table<'a>, first: usize) -> Vec
                 heads.extend(fields.map(|it| it.map(|field| field.text.plain().into()).unwrap_or_default()));
             }
             let variant = |sku| Variant { sku, heads: heads.clone() };
-            variants.extend(cell.packages.iter().map(|package| variant(package.sku.as_str())));
+            let skus = cell.packages.iter().map(|package| printed_number(package.sku.as_str()));
+            variants.extend(skus.filter(|sku| !sku.is_empty()).map(variant));
         }
     }
     variants

@@ -3,7 +3,9 @@ WITH said AS (
   SELECT key, 'name' AS type, name AS value, NULL AS language, 'text' AS role, 0 AS position FROM views.products
   UNION ALL SELECT key, 'summary', nullif(summary, coalesce(description, '')), NULL, 'text', 0 FROM views.products
   UNION ALL SELECT key, 'description', description, NULL, 'text', 0 FROM views.products
-  UNION ALL SELECT key, 'image', image, NULL, 'text', 0 FROM views.products
+  -- Of a path on somebody's computer, only the file's name means something here.
+  UNION ALL SELECT key, 'image', regexp_replace(replace(image, '\', '/'), '^([A-Za-z]:|file:|\.\.)/(.*/)?|^\.?/\b', ''), NULL, 'text', 0
+  FROM views.products
   UNION ALL SELECT key, 'gtin', gtin, NULL, 'text', 0 FROM views.products
   UNION ALL
   -- A number that is not the product's id would not print otherwise.

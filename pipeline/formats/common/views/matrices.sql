@@ -1,8 +1,10 @@
 -- The families whose variants print as a matrix, each with the option that runs across it.
--- That needs a few short values which the SKUs spell out, and variants that differ in their options alone.
+-- That needs a few short values, and variants that differ in their options alone. Their SKUs have to spell out those
+-- values, unless they have none.
 WITH options AS (
   SELECT family, type, count(DISTINCT value) AS width, length(group_concat(DISTINCT value)) AS letters,
-    sum(instr(lower(id), lower(value)) > 0 AND id NOT LIKE '~%') = max(variants) AS is_spelled
+    sum(instr(lower(id), lower(value)) > 0 AND id NOT LIKE '~%') = max(variants) AS is_spelled,
+    min(id LIKE '~%') AND count(*) OVER (PARTITION BY family) > 1 AS is_unnumbered
   FROM views.facts
   WHERE role = 'option' AND language = '' AND family NOTNULL
   GROUP BY family, type
@@ -10,7 +12,7 @@ WITH options AS (
 ranked AS (
   SELECT *, row_number() OVER (PARTITION BY family ORDER BY letters / width, type) AS rank
   FROM options
-  WHERE is_spelled AND width BETWEEN 2 AND 8 AND letters <= 28
+  WHERE (is_spelled OR is_unnumbered) AND width BETWEEN 2 AND 8 AND letters <= 28
 )
 SELECT family, type AS across
 FROM ranked

@@ -9,9 +9,9 @@ used (key) AS (
 sections AS MATERIALIZED (SELECT * FROM tree WHERE key IN (SELECT key FROM used))
 SELECT key, parent, seq,
   -- A section's own products come before its subsections.
-  CASE WHEN key IN (SELECT parent FROM sections WHERE parent NOTNULL) THEN 'manual' END AS sort
+  CASE WHEN {keeps_order} OR key IN (SELECT parent FROM sections WHERE parent NOTNULL) THEN 'manual' END AS sort
 FROM sections
 UNION ALL
-SELECT '~', NULL, 900000000, NULL
+SELECT '~', NULL, 900000000, CASE WHEN {keeps_order} THEN 'manual' END
 WHERE EXISTS (SELECT 1 FROM sections)
   AND EXISTS (SELECT 1 FROM listed WHERE category ISNULL OR category NOT IN (SELECT key FROM sections))

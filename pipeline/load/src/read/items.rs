@@ -61,7 +61,7 @@ impl<'a> Items<'a> {
 }
 
 /// Whether a cell is the label of a line of totals, such as `Total:` or `Summe EUR`.
-pub fn is_total(cell: &str) -> bool {
+fn is_total(cell: &str) -> bool {
     let label = cell.trim_end_matches(':');
     let signed = label.rsplit_once(' ').filter(|(_, last)| currency::is_sign(last.trim_matches(['(', ')'])));
     let label = signed.map_or(label, |(rest, _)| rest);

@@ -24,7 +24,6 @@ use crate::sheet::Sheet;
 use crate::table::Table;
 use conventions::{Conventions, SheetEvidence};
 pub use facts::{CODES, HIDDEN, unequal_lists};
-pub use items::is_total;
 use row::{Context, Row};
 
 /// Turns the rows of one table into the store's. Bad cells are reported through `Row`, and a method fails only if the

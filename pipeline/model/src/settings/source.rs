@@ -68,6 +68,10 @@ pub struct FileLayout {
     pub columns: Option<Vec<String>>,
     /// The line or row of the header.
     pub header: Option<NonZeroU32>,
+    /// The line from which on every row is given, even the header and its repeats.
+    pub from_row: Option<NonZeroU32>,
+    /// The letters of the columns that are read although they have no title of their own.
+    pub untitled: Option<Vec<String>>,
     pub delimiter: Option<String>,
     pub terminator: Option<String>,
     pub quoting: Option<bool>,
@@ -75,6 +79,8 @@ pub struct FileLayout {
     pub decimal: Option<DecimalMark>,
     /// Columns whose values are never read as numbers.
     pub text: Option<Vec<String>>,
+    /// Columns that hold prices, whatever their titles say.
+    pub prices: Option<Vec<String>>,
     /// The XPath or JSON pointer that selects the records.
     pub records: Option<String>,
 }
@@ -85,12 +91,15 @@ impl FileLayout {
         Self {
             columns: self.columns.or(other.columns),
             header: self.header.or(other.header),
+            from_row: self.from_row.or(other.from_row),
+            untitled: self.untitled.or(other.untitled),
             delimiter: self.delimiter.or(other.delimiter),
             terminator: self.terminator.or(other.terminator),
             quoting: self.quoting.or(other.quoting),
             encoding: self.encoding.or(other.encoding),
             decimal: self.decimal.or(other.decimal),
             text: self.text.or(other.text),
+            prices: self.prices.or(other.prices),
             records: self.records.or(other.records),
         }
     }

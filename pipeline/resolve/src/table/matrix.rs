@@ -159,10 +159,11 @@ impl<'c> Resolver<'c, '_> {
 
     fn variant(&mut self, package: &'c Element, matrix: &Matrix, outer: &Arc<Style>, into: &mut Collector) {
         let sku = package.attribute("sku").unwrap_or_default();
-        let end = &match sku.strip_prefix(matrix.stem) {
+        let number = galley_model::printed_number(sku);
+        let end = &match number.strip_prefix(matrix.stem) {
             Some(_) if matrix.are_skus_implied => String::new(),
             Some(end) if !matrix.stem.is_empty() => format!("…{end}"),
-            _ => sku.to_owned(),
+            _ => number.to_owned(),
         };
         let (class, text) = match &matrix.cells {
             CellContent::Prices => {

@@ -18,7 +18,9 @@ pub fn entries(index: &Index, listing: &Listing, found: &mut Vec<Entry>) {
     let mut visit = |inner: &Element| {
         let sku = inner.attribute("sku").filter(|_| inner.name == "Package");
         let value = match sku {
-            Some(_) if index.kind == "sku" => sku,
+            Some(_) if index.kind == "sku" => {
+                sku.map(galley_model::printed_number).filter(|it| !it.is_empty())
+            }
             _ if inner.name == "Key" && inner.attribute("type") == Some(&index.kind) => {
                 inner.attribute("value")
             }

@@ -234,7 +234,7 @@ function priceLine(line) {
 function offers({ packages }) {
   const rows = packages?.map(([sku, size, prices, notice]) => {
     const price = make("td.price", notice && make("i", notice), ...prices.map(priceLine));
-    return make("tr", make("th", make("bdi", sku)), make("td", ...rich(size)), price);
+    return make("tr", make("th", make("bdi", sku.startsWith("~") ? "" : sku)), make("td", ...rich(size)), price);
   });
   return rows && make("table", ...rows);
 }

@@ -22,7 +22,7 @@ mod summary;
 mod supplier;
 mod territory;
 mod texts;
-mod units;
+pub mod units;
 mod updates;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{Currency, Diagnostic, currency};
+use galley_query::table::quote_text;
 
 use super::column::Column;
 
@@ -10,20 +11,24 @@ use super::column::Column;
 pub type Signs = BTreeMap<String, Currency>;
 
 pub enum CurrencySource<'a> {
-    /// The title names the currency, or all amounts have the same sign.
+    /// The title or `--currency` names the currency, or all amounts have the same sign.
     Named(Currency),
-    /// The sheet names no currency, so it is that of `--currency`.
-    Given(Currency),
     /// Another column has a code or a sign for each row. `otherwise` is for its empty cells.
-    Column { column: &'a Column, signs: Signs, otherwise: Option<Currency> },
+    Column { column: &'a Column<'a>, signs: Signs, otherwise: Option<Currency> },
     /// The amounts have the signs of several currencies.
     Signs { signs: Signs, otherwise: Option<Currency> },
 }
 
 impl<'a> CurrencySource<'a> {
-    /// Finds the currencies of a price column. `codes` is the sheet's column of currencies, and `given` are those of
+    /// Finds the currencies of a price column. `sign` is what its title or the sheet names, `codes` is the sheet's
+    /// column of currencies, and `given` are those of
     /// `--currency`.
-    pub fn of(prices: &Column, codes: Option<&'a Column>, given: &[Currency]) -> Result<Self, Diagnostic> {
+    pub fn of(
+        prices: &Column,
+        sign: Option<&String>,
+        codes: Option<&'a Column<'a>>,
+        given: &[Currency],
+    ) -> Result<Self, Diagnostic> {
         let priced = || prices.cells.iter().enumerate().filter(|(_, cell)| is_price(cell));
         let default = || given.first().cloned().ok_or_else(|| unnamed(prices));
         let resolve = |signs: BTreeSet<&str>| {
@@ -31,10 +36,10 @@ impl<'a> CurrencySource<'a> {
                 signs.into_iter().map(|sign| Ok((sign.to_owned(), meant_by(sign, prices, given)?)));
             resolved.collect::<Result<Signs, Diagnostic>>()
         };
-        let of_title =
-            prices.title.sign.as_deref().or(prices.unit.as_deref().filter(|it| currency::is_sign(it)));
+        let of_title = sign.map(String::as_str);
         if let Some(column) = codes {
-            let signs = BTreeSet::from_iter(priced().map(|(row, _)| column.cells[row].as_str()));
+            let signs: BTreeSet<&str> =
+                BTreeSet::from_iter(priced().map(|(row, _)| column.cells[row].as_ref()));
             let otherwise = match of_title {
                 _ if !signs.contains("") => None,
                 Some(sign) => Some(meant_by(sign, prices, given)?),
@@ -53,7 +58,7 @@ impl<'a> CurrencySource<'a> {
         }
         let signs = resolve(of_rows.iter().flatten().copied().collect())?;
         match Vec::from_iter(BTreeSet::from_iter(signs.values()))[..] {
-            [] => default().map(Self::Given),
+            [] => default().map(Self::Named),
             [only] if titled.is_none() && (given.is_empty() || given.contains(only)) => {
                 Ok(Self::Named(only.clone()))
             }
@@ -65,9 +70,37 @@ impl<'a> CurrencySource<'a> {
         }
     }
 
+    /// Writes the SQL for a row's currency. A sign that is new in a later sheet gives none, and so stops the load.
+    pub fn sql(&self, amount: &str) -> String {
+        match self {
+            Self::Named(currency) => format!("'{currency}'"),
+            Self::Column { column, signs, otherwise } => {
+                let signs =
+                    signs.iter().filter(|(sign, currency)| !sign.eq_ignore_ascii_case(currency.as_str()));
+                let cases = String::from_iter(
+                    signs.map(|(sign, code)| format!(" WHEN {} THEN '{code}'", quote_text(sign))),
+                );
+                let own = &column.sql;
+                let rest =
+                    otherwise.as_ref().map_or(own.clone(), |code| format!("coalesce({own}, '{code}')"));
+                if cases.is_empty() { rest } else { format!("CASE {own}{cases} ELSE {rest} END") }
+            }
+            Self::Signs { signs, otherwise } => {
+                // `US$` has to be tried before `$`.
+                let mut signs = Vec::from_iter(signs);
+                signs.sort_by_key(|(sign, _)| std::cmp::Reverse(sign.len()));
+                let cases = signs
+                    .iter()
+                    .map(|(sign, code)| format!(" WHEN instr({amount}, {}) THEN '{code}'", quote_text(sign)));
+                let rest = otherwise.as_ref().map(|code| format!(" ELSE '{code}'")).unwrap_or_default();
+                format!("CASE{}{rest} END", String::from_iter(cases))
+            }
+        }
+    }
+
     pub fn currencies(&self) -> Vec<&Currency> {
         match self {
-            Self::Named(currency) | Self::Given(currency) => vec![currency],
+            Self::Named(currency) => vec![currency],
             Self::Column { signs, otherwise, .. } | Self::Signs { signs, otherwise } => {
                 signs.values().chain(otherwise).collect()
             }
@@ -77,13 +110,16 @@ impl<'a> CurrencySource<'a> {
 
 /// Whether a cell holds a price, by the feed's rule: one that is empty, zero or a word is on request.
 pub fn is_price(cell: &str) -> bool {
-    cell.contains(|c| matches!(c, '1'..='9'))
+    cell.contains(|c| matches!(c, '1'..='9' | '１'..='９'))
 }
 
-fn sign_in(amount: &str) -> Option<&str> {
+pub fn sign_in(amount: &str) -> Option<&str> {
     let sides = amount
         .split(|c: char| c.is_ascii_digit())
-        .map(|side| side.trim_start_matches([',', '.', '-', '–']).trim());
+        .map(|side| side.trim_start_matches([',', '.', '-', '–']))
+        .map(|side| {
+            side.split(['/', '*']).next().unwrap_or(side).split_whitespace().next().unwrap_or_default()
+        });
     sides.into_iter().find(|side| currency::codes_of(side).next().is_some())
 }
 

@@ -92,7 +92,9 @@ fn remainder(
     if !instructions.settings.fact(kind).may_print() || matches!(private.of(kind), Some(PrivateParts::All)) {
         return None;
     }
-    let mut rest = FieldDefinition::of_facts(info, FieldSource::LabelledFacts, private);
+    // The themes print a badge as a small tag, which has no room for a label.
+    let source = if info.kind.as_str() == "badge" { FieldSource::Facts } else { FieldSource::LabelledFacts };
+    let mut rest = FieldDefinition::of_facts(info, source, private);
     for field in fields.iter().filter(|field| field.reads.contains(&info.kind)) {
         let FieldSource::Transform(id) = field.source else { return None };
         let parts = instructions.transforms.parts(id).iter().filter(|(of, _)| *of == info.kind);

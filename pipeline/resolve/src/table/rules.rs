@@ -23,6 +23,12 @@ fn rule(asked: Option<bool>, styled: Option<Cp>, is_usual: bool, usual: Cp, styl
     prints.then(|| Rule { thickness: styled.filter(|it| *it > 0).unwrap_or(usual), color: style.rule_color })
 }
 
+impl Rule {
+    pub fn hairline(style: &Style) -> Self {
+        Self { thickness: HAIRLINE, color: style.rule_color }
+    }
+}
+
 impl OpenTable<'_> {
     pub(super) fn border(&self, style: &Style, head: &[PlacedPart]) -> Border {
         let last_of_head = head.iter().flat_map(|part| &part.rows).next_back().map(|row| row.element);
@@ -69,10 +75,10 @@ impl OpenTable<'_> {
 
     pub(super) fn rule_after(&self, entry: &Element, place: Cell, style: &Style) -> Option<Rule> {
         let around = [Some(entry), self.colspecs[place.column], Some(self.tgroup), Some(self.table)];
-        // Where several products share a row, a rule separates each from the next.
+        // Where several products share a row, as they do in a transposed table, a rule separates each from the next.
         let ends_product = matches!(self.role(0), Some("number" | "picture"))
             && self.role(place.column + place.columns) == self.role(0);
-        let is_usual = ends_product || self.table.is_text_table();
+        let is_usual = ends_product || self.head_columns.is_some() || self.table.is_text_table();
         rule(inherited("colsep", &around).map(is_on), style.table_rules.columns, is_usual, HAIRLINE, style)
     }
 }

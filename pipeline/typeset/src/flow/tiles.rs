@@ -252,7 +252,7 @@ impl TileRows {
         self.rows.heights.len()
     }
 
-    pub fn into_tiles(self) -> impl Iterator<Item = Tile> {
+    pub fn into_tiles(self) -> impl DoubleEndedIterator<Item = Tile> {
         self.tiles.into_iter().map(|(.., tile)| tile)
     }
 

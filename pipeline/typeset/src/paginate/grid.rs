@@ -4,10 +4,12 @@
 //! come forward to stand beside a large one. Where none fits, the tile before the cell is widened, or the tiles above
 //! it are lengthened. Only the end of the grid can therefore have empty cells. The tallest tile of the first row says
 //! how many rows are packed together. Two tiles that would each take just over half of a row share one, if they can.
+//! Under an opener, a tile that spans more rows than the page has room for lets the tiles after it go first.
 
 use std::collections::VecDeque;
 
 use galley_frame::Marker;
+use galley_frame::geometry::Cp;
 use galley_resolve::engine::Engine;
 use galley_style::{NewPage, PageStyle};
 
@@ -27,6 +29,8 @@ pub struct OpenGrid {
     next: Slab,
     /// The cross references among the tiles, which follow the grid so as not to interrupt it.
     references: Vec<Slab>,
+    /// The least height that is taken of the current page, while that is one with an opener.
+    under_opener: Option<Cp>,
 }
 
 impl OpenGrid {
@@ -55,7 +59,7 @@ impl OpenGrid {
             }
             other => {
                 self.finish(queue, notes, engine);
-                return queue.push(Slab { undrawn: other.map(Box::new), ..slab });
+                return self.release(Slab { undrawn: other.map(Box::new), ..slab }, queue);
             }
         };
         if goes_on && self.tiles[0].grid == tile.grid {
@@ -77,36 +81,66 @@ impl OpenGrid {
         }
         if let Some(first) = self.references.first_mut() {
             first.gap = first.gap.max(self.next.gap);
+            self.under_opener = None;
         }
         queue.append(&mut self.references);
     }
 
+    /// Adds a slab to `queue`, and counts the height that it takes under an opener.
+    fn release(&mut self, slab: Slab, queue: &mut Vec<Slab>) {
+        self.under_opener = match slab.undrawn.as_deref() {
+            Some(Undrawn::Art(_)) => Some(slab.height),
+            _ if slab.columns != 1 || slab.new_page != NewPage::No => None,
+            _ => self.under_opener.and_then(|taken| taken.checked_add(slab.room())),
+        };
+        queue.push(slab);
+    }
+
+    /// Whether `rows` are too tall for the rest of an opener's page, where one of them would fit.
+    fn is_too_tall_for_opener(&self, rows: &TileRows, grid: &PageGrid) -> bool {
+        let height = rows.height().min;
+        let room = self.under_opener.map(|taken| grid.height - taken.min(grid.height) - self.next.gap);
+        room.is_some_and(|room| (height / rows.row_count().max(1) as Cp..height).contains(&room))
+    }
+
     fn pack(&mut self, queue: &mut Vec<Slab>, notes: &Notes, engine: &mut Engine) {
         let grid = self.tiles[0].grid;
-        let mut rows = TileRows::new(self.fill_cells(&grid, engine), &grid);
+        let mut rows = TileRows::new(self.fill_cells(&grid, usize::MAX, engine), &grid);
+        let single = rows.tiles().chain(&self.tiles).take(LOOK_AHEAD).filter(|tile| tile.rows == 1);
+        let fills_a_row = single.map(|tile| tile.columns).sum::<usize>() >= grid.columns;
+        if fills_a_row && self.is_too_tall_for_opener(&rows, &grid) {
+            rows.into_tiles().rev().for_each(|tile| self.tiles.push_front(tile));
+            rows = TileRows::new(self.fill_cells(&grid, 1, engine), &grid);
+        }
         if rows.row_count() > 1
             && rows.height().min + notes.room_for(&rows, self.next.page, engine) > grid.height
         {
             // No page could hold these rows with their notes, so their tiles are packed again without spanning rows.
-            for tile in rows.into_tiles().collect::<Vec<_>>().into_iter().rev() {
+            for tile in rows.into_tiles().rev() {
                 self.tiles.push_front(tile);
                 self.tiles[0].rows = 1;
             }
-            rows = TileRows::new(self.fill_cells(&grid, engine), &grid);
+            rows = TileRows::new(self.fill_cells(&grid, usize::MAX, engine), &grid);
         }
         let Slab { page, kind, .. } = self.next;
         let next = Slab { gap: grid.row_gap, keep: Keep::Free, columns: 1, page, kind, ..Slab::default() };
-        queue.push(Slab {
+        let slab = Slab {
             height: rows.height().min,
             // Single rows may come forward to fill a page that has no room for these.
             float: if rows.row_count() > 1 { Float::Start } else { Float::No },
             undrawn: Some(Box::new(Undrawn::Tiles(rows))),
             ..std::mem::replace(&mut self.next, next)
-        });
+        };
+        self.release(slab, queue);
     }
 
-    /// Takes the tiles of the next rows, and gives each after its first column and row.
-    fn fill_cells(&mut self, grid: &PageGrid, engine: &mut Engine) -> Vec<(usize, usize, Tile)> {
+    /// Takes the tiles of the next rows, up to `max_rows`, and gives each after its first column and row.
+    fn fill_cells(
+        &mut self,
+        grid: &PageGrid,
+        max_rows: usize,
+        engine: &mut Engine,
+    ) -> Vec<(usize, usize, Tile)> {
         let pair = self.tiles.len().min(2);
         if Tile::halve(&mut self.tiles.make_contiguous()[..pair], engine) {
             return self.tiles.drain(..pair).enumerate().map(|(column, tile)| (column, 0, tile)).collect();
@@ -121,7 +155,9 @@ impl OpenGrid {
                 };
                 let free =
                     (column..grid.columns).take_while(|at| !placed.iter().any(|it| covers(*at, it))).count();
-                let fits = |tile: &Tile| tile.columns <= free && (row == 0 || row + tile.rows <= row_count);
+                let fits = |tile: &Tile| {
+                    tile.columns <= free && row + tile.rows <= if row == 0 { max_rows } else { row_count }
+                };
                 let found = self.tiles.iter().take(LOOK_AHEAD).position(fits);
                 if let Some(tile) = found.and_then(|at| self.tiles.remove(at)) {
                     row_count = row_count.max(row + tile.rows);

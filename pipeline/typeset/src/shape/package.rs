@@ -6,7 +6,7 @@ use galley_catalog::ElementNumber;
 use galley_frame::color::Color;
 use galley_frame::geometry::Cp;
 use galley_frame::{Destination, PriceArrangement};
-use galley_resolve::{Row, StyledPackage, StyledPackages};
+use galley_resolve::{Row, Rule, StyledPackage, StyledPackages};
 use galley_style::{Display, Style};
 
 use super::{Block, Cell, ReservedPrice, TreeShaper};
@@ -100,18 +100,23 @@ impl TreeShaper<'_, '_> {
     }
 
     /// Gives all the packages of a column the same room, so that their SKUs, sizes and prices line up. A column that
-    /// has list prices gets their heads under its own.
+    /// has list prices gets their heads under its own. In a transposed table they stand over each product's prices.
     pub(super) fn line_up_packages(
         &mut self,
         head: &mut [Row<Cell>],
         body: &mut [Row<Cell>],
         columns: usize,
         table_style: &Style,
+        is_transposed: bool,
     ) {
+        if is_transposed {
+            body.iter_mut().flat_map(|row| &mut row.cells).for_each(|cell| self.add_own_heads(cell));
+        }
         let mut widths = vec![PriceWidths::default(); columns];
         each_packages(body, |column, packages| widths[column] = widths[column].union(packages.price_widths));
-        if widths.iter().any(|widths| !widths.columns.is_empty()) {
+        if !is_transposed && widths.iter().any(|widths| !widths.columns.is_empty()) {
             self.add_column_heads(head, body, &widths, table_style);
+            separate_pairs(head.iter_mut().chain(&mut *body), &widths, table_style);
         }
         each_packages(head, |column, packages| widths[column] = widths[column].union(packages.price_widths));
         let mut lines = vec![0; columns];
@@ -124,6 +129,20 @@ impl TreeShaper<'_, '_> {
         }
         for rows in [head, body] {
             each_packages(rows, |column, packages| packages.line_width = lines[column]);
+        }
+    }
+
+    /// Puts the heads over the first list prices of a cell.
+    fn add_own_heads(&mut self, cell: &mut Cell) {
+        let first = cell.blocks.iter_mut().find_map(|block| match block {
+            Block::Packages(packages) if !packages.price_widths.columns.is_empty() => Some(packages),
+            _ => None,
+        });
+        let Some(packages) = first else { return };
+        let style = self.engine.cascade.part(&packages.style, "PriceHeads");
+        if let Some(heads) = self.reserve_column_heads(&style) {
+            packages.price_widths = packages.price_widths.union(heads.room.widths);
+            packages.heads = Some(heads);
         }
     }
 
@@ -152,6 +171,16 @@ impl TreeShaper<'_, '_> {
         });
         for cell in head.iter_mut().rev().flat_map(|row| &mut row.cells) {
             cell.blocks.extend(blocks[last_column(cell)].take().map(Block::Packages));
+        }
+    }
+}
+
+/// Puts a rule between neighboring columns that both have list and net prices, unless the style decides those rules.
+fn separate_pairs<'r>(rows: impl Iterator<Item = &'r mut Row<Cell>>, widths: &[PriceWidths], style: &Style) {
+    let has_pairs = |column: usize| widths.get(column).is_some_and(|widths| !widths.columns.is_empty());
+    for cell in rows.flat_map(|row| &mut row.cells).filter(|_| style.table_rules.columns.is_none()) {
+        if has_pairs(last_column(cell)) && has_pairs(last_column(cell) + 1) {
+            cell.format.rule_after.get_or_insert(Rule::hairline(style));
         }
     }
 }

@@ -44,7 +44,8 @@ impl TreeShaper<'_, '_> {
             columns.into_iter().map(|format| Column { format, before_point: 0, after_point: 0 }).collect();
         let [mut head, mut body]: [Vec<_>; 2] =
             [head, body].map(|rows| rows.into_iter().map(|row| self.row(row, &mut columns)).collect());
-        self.line_up_packages(&mut head, &mut body, columns.len(), &style);
+        let is_transposed = format.head_columns.is_some();
+        self.line_up_packages(&mut head, &mut body, columns.len(), &style, is_transposed);
         Table { style, format, columns, head, body }
     }
 

@@ -4,6 +4,7 @@ use galley_frame::{FrameItem, Shape};
 
 use crate::book::{Book, WIDE, listing, package, price, row, substance, table};
 use crate::reader::{Printed, Word};
+use crate::shapes::Shapes;
 
 fn was(former: &str, own: &str) -> String {
     format!("<Was amount='1'>{former}</Was>{own}")
@@ -194,4 +195,37 @@ fn a_former_price_of_the_same_width_needs_no_new_layout() {
         book.open(|book| Ok(book.fingerprint().unwrap())).unwrap()
     });
     assert!(first == as_wide && first != wider);
+}
+
+/// Two columns of list and net prices, for the SKUs `A` and `B`.
+fn two_pairs(content: &str) -> Printed {
+    let mut book = Book::new(WIDE, content);
+    set_columns(&mut book, &(price("A", &list("$10", "$9")) + &price("B", &list("$20", "$19"))));
+    book.print()
+}
+
+/// Whether a rule stands between the net price of `A` and the list price of `B`.
+fn has_rule_between_pairs(printed: &Printed) -> bool {
+    let (net, list) = (printed.one("$9"), printed.one("$20"));
+    Shapes::of(&printed.pages[0].frame).fills.iter().any(|(rule, _)| {
+        (net.right..list.left).contains(&(f64::from(rule.left) / 100.0))
+            && (rule.top..rule.bottom()).contains(&((net.middle * 100.0) as i32))
+    })
+}
+
+#[test]
+fn a_rule_separates_neighboring_pairs_of_prices() {
+    assert!(has_rule_between_pairs(&two_pairs(&table(2, &row(&[&package("A", ""), &package("B", "")])))));
+}
+
+#[test]
+fn a_transposed_table_has_the_heads_over_each_products_prices() {
+    let rows = ["A", "B"].map(|sku| row(&["text", &package(sku, "")])).concat();
+    let printed = two_pairs(&table(2, &rows).replace("<table", "<table layout='transposed'"));
+    assert_eq!(printed.all("Net").len(), 2);
+    for (head, price) in printed.all("Net").into_iter().zip(["$9", "$19"].map(|it| printed.one(it))) {
+        assert_near(head.right, price.right);
+        assert!(head.middle < price.middle);
+    }
+    assert!(has_rule_between_pairs(&printed));
 }

@@ -201,3 +201,12 @@ fn the_cross_references_after_a_grid_are_evenly_spaced() {
     let [x, y, z] = ["X", "Y", "Z"].map(|name| printed.one(name).middle);
     assert!(((z - y) - (y - x)).abs() < 0.1, "{x} {y} {z}");
 }
+
+#[test]
+fn a_tile_that_is_too_tall_for_the_room_under_an_opener_lets_the_next_go_first() {
+    let products: String = (1..=7).map(|at| product(&format!("P{at}"), "")).collect();
+    let style = "Section.opener = 'o'\n'#P2'.span = { columns = 2, rows = 2 }\n\
+                 [layouts.o]\nareas = ['name']\nheight = '65%'";
+    let printed = book("{ columns = 3 }", style, &format!("<Name>Title</Name>{products}")).print();
+    assert_eq!(Vec::from_iter((1..=7).map(|at| printed.one(&format!("P{at}")).page)), [1, 2, 1, 1, 2, 2, 2]);
+}

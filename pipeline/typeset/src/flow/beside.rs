@@ -2,6 +2,7 @@
 //!
 //! The lines that are level with the pictures are set narrow, and those under them at full width. A box, a table or
 //! a run of prices has one width throughout: it is set narrow if it fits there, and otherwise goes under the pictures.
+//! So does a long table, which would stay narrow far below them.
 //! All that is level with the pictures becomes one slab, so that no column can end within it.
 
 use galley_frame::geometry::{Cp, scale};
@@ -9,6 +10,7 @@ use galley_resolve::BlockRole;
 use galley_resolve::engine::Engine;
 use galley_style::{NewPage, Side};
 
+use super::container::has_table;
 use super::decoration::Insets;
 use super::narrowest::blocks_min_width;
 use super::{Extent, Flow, Keep, Slab, stack_height};
@@ -17,6 +19,8 @@ use crate::text::Fit;
 
 /// A table or a price goes under the pictures if they end within this many lines.
 const LINES_WORTH_NARROWING: Cp = 2;
+/// A table goes under the pictures if its rows would take more than this percentage of the height beside them.
+const TABLE_PERCENT: Cp = 150;
 
 /// The pictures that the lines have to leave room for.
 #[derive(Clone, Copy)]
@@ -69,6 +73,8 @@ impl Flow {
         let (narrow, mut others) = (obstacle.narrowed(extent, engine), others.into_iter().peekable());
         while obstacle.height_left(self) > 0 {
             let is_worth_it = obstacle.height_left(self) > LINES_WORTH_NARROWING * style.leading;
+            let max_rows = (obstacle.height_left(self) * TABLE_PERCENT / 100 / style.leading.max(1)) as usize;
+            let is_worth_it = is_worth_it && !others.peek().is_some_and(|next| is_long_table(next, max_rows));
             if let Some(text) = others.next_if(is_plain_text) {
                 self.obstacle = Some(obstacle);
                 self.blocks([text], extent, engine);
@@ -141,6 +147,11 @@ fn is_plain_text(block: &Block) -> bool {
         }
         _ => is_text(block),
     }
+}
+
+/// Whether a block is or holds a table of more than `max_rows` rows.
+fn is_long_table(block: &Block, max_rows: usize) -> bool {
+    has_table(std::slice::from_ref(block), &|table| table.head.len() + table.body.len() > max_rows)
 }
 
 fn is_text(block: &Block) -> bool {

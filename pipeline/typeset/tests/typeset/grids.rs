@@ -210,3 +210,14 @@ fn a_tile_that_is_too_tall_for_the_room_under_an_opener_lets_the_next_go_first()
     let printed = book("{ columns = 3 }", style, &format!("<Name>Title</Name>{products}")).print();
     assert_eq!(Vec::from_iter((1..=7).map(|at| printed.one(&format!("P{at}")).page)), [1, 2, 1, 1, 2, 2, 2]);
 }
+
+#[test]
+fn a_short_table_stands_beside_a_picture_and_a_long_one_under_it() {
+    for (rows, is_under) in [(2, false), (20, true)] {
+        let printed = book("'none'", "", &product("A", &table(1, &row(&["cell"]).repeat(rows)))).print();
+        let picture = Shapes::of(&printed.pages[0].frame).pictures[0];
+        // The head of a long table prints again in the second column.
+        let head = printed.all("Head0").into_iter().min_by_key(|word| printed.column(word)).unwrap();
+        assert_eq!(head.middle * 100.0 > picture.bottom().into(), is_under, "{rows} rows");
+    }
+}

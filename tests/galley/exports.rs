@@ -103,6 +103,11 @@ fn a_newer_price_list_is_read_by_its_titles() {
     let project = Project::empty();
     project.write("list.csv", "SKU,Name,Price EUR,Cost\nSaws,,,\nA1,Saw,20.00,8.00\n");
     project.run("init . --from list.csv");
+    let mapping = project.read("MAPPING.md");
+    assert!(
+        mapping.contains("| D | Cost | left out") && mapping.contains("are headings\n\n- 1 Saws"),
+        "{mapping}"
+    );
     project.write(
         "sources/list.csv",
         "SKU,Name,Cost,Price EUR\nSaws,,,\nA1,Saw,8.00,21.00\nAxes,,,\nB1,Axe,9.00,30.00\n",

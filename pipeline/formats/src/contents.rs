@@ -16,6 +16,8 @@ pub struct Contents {
     pub described: u64,
     /// How many attributes the `families` have in all, in the default language.
     pub attributes: u64,
+    /// How many letters the texts and attributes of the `families` have in all, in one language.
+    pub letters: u64,
     /// The file or address of each picture, once.
     pub pictures: Vec<String>,
 }
@@ -48,6 +50,10 @@ impl Contents {
             ))?,
             unnumbered: views.number(&items("NOT is_family AND sku ISNULL"))?,
             described,
+            letters: views.number(
+                "SELECT sum(length(value)) FROM views.facts WHERE family ISNULL AND type <> 'image'
+                 GROUP BY language ORDER BY 1 DESC LIMIT 1",
+            )?,
             attributes,
             pictures: pictures.into_iter().map(|[file]| file).collect(),
         })

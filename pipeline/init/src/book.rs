@@ -16,6 +16,8 @@ const COVER: &str = "book:cover";
 const MANY_LISTINGS: u64 = 5000;
 /// A tile of the showcase has room for about this many attributes.
 const ATTRIBUTES_OF_A_TILE: u64 = 8;
+/// With more letters than this in each tile, only one row of three would fit a page.
+const LETTERS_OF_A_TILE: u64 = 400;
 const LEAST_COVER_BYTES: u64 = 30_000;
 /// The words of a file's name that say nothing about its products.
 const EMPTY_WORDS: Vocabulary = Vocabulary(
@@ -48,12 +50,13 @@ impl Book {
         }
     }
 
-    /// Returns galley.toml and the data file with the cover, each after its path.
-    pub fn files(&self, export: &Export) -> [(String, String); 2] {
-        [
-            (FILE_NAME.to_owned(), self.settings(export)),
-            ("data/items.book.csv".to_owned(), self.items(export)),
-        ]
+    /// Returns galley.toml, the data file with the cover, and any page style, each after its path.
+    pub fn files(&self, export: &Export) -> Vec<(String, String)> {
+        let contents = &export.contents;
+        let needs_room = self.theme == "showcase" && contents.letters > contents.families * LETTERS_OF_A_TILE;
+        let style = needs_room.then(|| ("styles/page.toml", include_str!("wide-tiles.toml").to_owned()));
+        let files = [(FILE_NAME, self.settings(export)), ("data/items.book.csv", self.items(export))];
+        files.into_iter().chain(style).map(|(name, text)| (name.to_owned(), text)).collect()
     }
 
     fn settings(&self, export: &Export) -> String {

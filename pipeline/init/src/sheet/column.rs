@@ -43,7 +43,24 @@ impl<'a> Column<'a> {
     ) -> Self {
         let values = || cells.iter().filter(|cell| !cell.is_empty());
         let (filled, distinct) = (values().count(), values().collect::<HashSet<_>>().len());
-        let Heading { label, title, unit } = heading.clone();
+        let Heading { label, mut title, unit } = heading.clone();
+        // `Price unit` says what a price is for, while `Price/unit` and `Price per 100` are prices.
+        let has_fraction = |cell: &str| {
+            amount::unambiguous_value(cell).is_some_and(|it| {
+                it.trim_end_matches('0').split_once('.').is_some_and(|(_, rest)| !rest.is_empty())
+            })
+        };
+        let is_money = title.sign.is_some()
+            || title.number >= Some(5)
+            || label.contains('/')
+            || values().any(|it| amount::has_sign(it) || has_fraction(it));
+        if title.role == Some(Role::Per)
+            && title.fits(Role::Price)
+            && is_money
+            && values().any(|it| is_amount(it))
+        {
+            title.role = Some(Role::Price);
+        }
         Self {
             position,
             name: name.to_owned(),

@@ -330,7 +330,9 @@ fn name<'b>(columns: &Columns<'b>, is_own: &dyn Fn(&Column) -> bool) -> Option<R
                     && !it.is_given_once())
         })
     };
-    let label = || columns.best(Role::Label, |it| is_short(it) && it.share(is_text) >= 0.5);
+    // A style that many rows have is an attribute, such as `Casual`.
+    let is_kind = |it: &Column| it.title.stem == "style" && it.distinct * 2 <= it.filled;
+    let label = || columns.best(Role::Label, |it| is_short(it) && it.share(is_text) >= 0.5 && !is_kind(it));
     let described =
         || [Role::Summary, Role::Description].into_iter().find_map(|role| columns.best(role, is_short));
     (columns.best(Role::Name, is_filled).or_else(label).or_else(described).or_else(by_values)).or_else(|| {

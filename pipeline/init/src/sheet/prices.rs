@@ -95,6 +95,10 @@ pub fn find<'b>(
         Some(chosen) => chosen,
         None if !candidates.is_empty() => one_for_each_currency(&candidates),
         None => {
+            // A column of prices that cannot be read must not leave the book without any.
+            let unread = columns
+                .all_that(|it| it.title.is_price() && !it.title.fits(Role::Vague) && it.mostly(is_price));
+            unread.iter().try_for_each(|column| check_amounts(column, block, context))?;
             prices.sizes = sizes(columns);
             prices
                 .sizes
@@ -159,6 +163,9 @@ pub fn find<'b>(
         }
     }
     let has_prices = !prices.entries.is_empty();
+    if !has_prices && columns.chosen(Use::Price).is_none() {
+        columns.checks.push("No column is taken for the price. `--column price=TITLE` names one.".to_owned());
+    }
     prices.valid_from =
         columns.best(Role::ValidFrom, |_| has_prices).map(|it| columns.take(it, "the price's first day"));
     prices.valid_to =
@@ -207,15 +214,26 @@ pub fn is_titled_price(column: &Column) -> bool {
     is_named && has_amounts(column) && !is_rate && !has_unit && !(is_flag && !column.is(Role::Price))
 }
 
-/// Orders the price columns, the likeliest first. One that is mostly empty comes after all that are not.
+/// Orders the price columns, the likeliest first. One that is mostly empty, or that has whole numbers under
+/// an unusual title, comes last.
 fn likelihood(column: &Column) -> impl Ord + use<> {
     let role = Role::PRICES.iter().position(|role| column.is(*role)).unwrap_or(2);
     // Of `Price 2026` and `Price 2027`, the later one holds.
     let year = column.title.number.filter(|it| (2000..2100).contains(it));
     let is_per_measure = per_in_title(column, false).is_some() || column.title.stem.contains("grundpreis");
     let is_doubtful = column.title.fits(Role::Vague) && !has_signs(column);
+    let is_unlike_money =
+        column.title.is_partial() && !has_signs(column) && !column.values().any(|it| it.contains(['.', ',']));
     let has_tax = column.title.fits(Role::Gross);
-    (!column.is_full(), role, std::cmp::Reverse(year), is_doubtful, has_tax, is_per_measure, column.position)
+    (
+        !column.is_full() || is_unlike_money,
+        role,
+        std::cmp::Reverse(year),
+        is_doubtful,
+        has_tax,
+        is_per_measure,
+        column.position,
+    )
 }
 
 fn one_for_each_currency<'b>(candidates: &[Ref<'b>]) -> Vec<Ref<'b>> {
@@ -405,7 +423,7 @@ fn per<'b>(columns: &Columns<'b>, price: &Column, is_break: bool) -> Option<Term
         return per_in_title(price, is_break).map(Term::Fixed);
     };
     let unit = columns
-        .best(Role::Unit, |it| it.title.rank < 100 && !it.mostly(is_amount))
+        .best(Role::Unit, |it| !it.title.is_partial() && !it.mostly(is_amount))
         .filter(|_| column.mostly(is_amount));
     Some(unit.map_or(Term::Column(column), |unit| Term::WithUnit(column, unit)))
 }

@@ -31,7 +31,7 @@ pub struct Table<'a> {
     pub from_row: Option<u32>,
     /// The name of each column in the source. It is None for one that the source does not have.
     pub names: Vec<Option<String>>,
-    /// The rows above the titles, each as one text.
+    /// The texts above the titles.
     pub preamble: Vec<String>,
     pub lists: Vec<List<'a>>,
 }
@@ -82,12 +82,7 @@ impl<'a> Table<'a> {
         let lists = Vec::from_iter(ranges.iter().map(|range| reader(range).list(first_headings, body)));
         let needs_all = !first_headings.is_empty() || lists.iter().any(|list| list.blocks.len() > 1);
         let from_row = first_headings.first().or(header).map(|row| row.line).filter(|_| needs_all);
-        let joined = |row: &Record| {
-            let mut cells = Vec::from_iter(row.filled().map(|(_, cell)| on_one_line(cell)));
-            cells.dedup();
-            cells.join(" ")
-        };
-        Self { raw, header, from_row, preamble: preamble.iter().map(joined).collect(), names, lists }
+        Self { raw, header, from_row, preamble: preamble.iter().flat_map(texts_of).collect(), names, lists }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block<'a>> {
@@ -103,6 +98,17 @@ impl<'a> Table<'a> {
     pub fn shown(&self) -> String {
         self.raw.sheet.as_ref().map_or(self.raw.file.clone(), |sheet| format!("{}[{sheet}]", self.raw.file))
     }
+}
+
+/// Joins the cells of a row that stand next to each other or follow a label, as in `Valid from:` and a date.
+fn texts_of(row: &Record) -> Vec<String> {
+    let cells = Vec::from_iter(row.filled());
+    let joined = |cells: &[(usize, &str)]| {
+        let mut texts = Vec::from_iter(cells.iter().map(|(_, cell)| on_one_line(cell)));
+        texts.dedup();
+        texts.join(" ")
+    };
+    cells.chunk_by(|a, b| a.0 + 1 == b.0 || a.1.ends_with(':')).map(joined).collect()
 }
 
 /// Names the columns as the source will.

@@ -80,6 +80,9 @@ impl Role {
     ];
 }
 
+/// What is added to the rank of a title that fits through a `*`.
+const PARTIAL_RANK: usize = 100;
+
 struct KnownTitle {
     pattern: String,
     role: Role,
@@ -164,9 +167,14 @@ impl Title {
         let best = found.iter().min_by_key(order);
         let alike = found.iter().filter(|it| best.is_some_and(|best| best.pattern == it.pattern));
         let meaning = title::Title::new(text);
+        // A total length is no total of an order.
+        let is_of_product = meaning.subject() == Subject::Quantity
+            && ["total", "extended"].iter().any(|it| stem.contains(it))
+            && !["qty", "quantity"].iter().any(|it| stem.contains(it));
+        let best = best.filter(|it| !(is_of_product && it.role == Role::Commercial));
         Self {
             role: best.map(|it| it.role),
-            rank: best.map_or(0, |it| it.rank + if it.pattern.contains('*') { 100 } else { 0 }),
+            rank: best.map_or(0, |it| it.rank + if it.pattern.contains('*') { PARTIAL_RANK } else { 0 }),
             fitting: matches(&stem).map(|it| it.role).collect(),
             written_in: alike.map(|it| it.language.as_str()).collect(),
             language,
@@ -180,6 +188,11 @@ impl Title {
 
     pub fn fits(&self, role: Role) -> bool {
         self.fitting.contains(&role)
+    }
+
+    /// Whether it has its role by a part of its words only.
+    pub fn is_partial(&self) -> bool {
+        self.rank >= PARTIAL_RANK
     }
 
     pub fn is_price(&self) -> bool {

@@ -16,9 +16,10 @@ def shopify(rows: int) -> Iterator[list[str]]:
     yield ["Handle", "Title", "Body (HTML)", "Type", "Option1 Name", "Option1 Value", "Variant SKU", "Variant Price"]
     chance = random.Random(1)
     for product in range(rows // len(SIZES)):
-        texts = [name(chance, product), f"<p>{' '.join(chance.choices(WORDS, k=20))}</p>", f"Range {product // 100}", "Size"]
+        body = f"<p>{' '.join(chance.choices(WORDS, k=20))}</p>"
+        texts = [name(chance, product), body, f"Range {product // 100}", "Size"]
         for size in SIZES:
-            yield [f"p{product}", *texts, size, f"P{product:06}-{size}", f"{chance.randrange(100, 9999) / 100:.2f}"]
+            yield [f"p{product}", *texts, size, f"P{product:06}-{size}", price(chance)]
             texts = [""] * len(texts)
 
 
@@ -31,11 +32,15 @@ def price_list(rows: int) -> Iterator[list[str]]:
             yield [f"Range {product // 100}", *[""] * 6]
         shared = name(chance, product)
         for length in range(20, 100, 20):
-            yield [f"P{product:06}-{length}", shared, str(length), "mm", "100", f"{chance.randrange(100, 9999) / 100:.2f}", ""]
+            yield [f"P{product:06}-{length}", shared, str(length), "mm", "100", price(chance), ""]
 
 
 def name(chance: random.Random, product: int) -> str:
     return f"{' '.join(chance.choices(WORDS, k=3)).capitalize()} {product}"
+
+
+def price(chance: random.Random) -> str:
+    return f"{chance.randrange(100, 9999) / 100:.2f}"
 
 
 def write(file: Path, rows: Iterator[list[str]]) -> Path:

@@ -156,7 +156,8 @@ class Rows:
         return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
 
     def init(self) -> list[Comparison]:
-        def start_and_build(kind: str, file: Path, rows: int) -> list[Contender]:
+        def start_and_build(kind: str, rows_of: Callable, rows: int) -> list[Contender]:
+            file = exports.write(self.scratch / f"{rows_of.__name__}-{rows}.csv", rows_of(rows))
             galley, started, work = self.options.galley, file.with_suffix(""), f"{kind} of {rows:,} rows"
             command = [galley, "init", started, "--from", file, "--currency", "EUR"]
             run(command)
@@ -168,10 +169,7 @@ class Rows:
 
         comparisons = []
         for kind, rows_of in [("a Shopify export", exports.shopify), ("a price list", exports.price_list)]:
-            large, small = (
-                start_and_build(kind, exports.write(self.scratch / f"{rows_of.__name__}-{rows}.csv", rows_of(rows)), rows)
-                for rows in [exports.ROWS, exports.ROWS // SCALE]
-            )
+            large, small = (start_and_build(kind, rows_of, rows) for rows in [exports.ROWS, exports.ROWS // SCALE])
             pairs = zip(large, small, strict=True)
             comparisons += [Comparison(big, [usual], time_ratio=12, memory_ratio=10) for big, usual in pairs]
         return comparisons

@@ -256,8 +256,11 @@ fn packing(column: &Column) -> Option<Kind> {
     let is_packed = |separator: &&str| {
         // A comma may be a decimal comma, so every piece has to be a pair.
         let least = if *separator == "," { 1.0 } else { 0.7 };
-        column.share(|cell| matches!(counts(cell, separator), (pairs, pieces) if pairs as f64 >= pieces as f64 * least)) >= least
-            && column.share(|cell| counts(cell, separator).0 > 1) >= 0.3
+        let has_pairs = |cell: &str| {
+            let (pairs, pieces) = counts(cell, separator);
+            pairs as f64 >= pieces as f64 * least
+        };
+        column.share(has_pairs) >= least && column.share(|cell| counts(cell, separator).0 > 1) >= 0.3
     };
     // The words before the colon in a warning are part of it.
     let may_be = !column.is(Role::Safety)

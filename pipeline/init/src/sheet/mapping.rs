@@ -73,7 +73,7 @@ impl<'b> Columns<'b> {
     /// The columns that the project reads.
     pub fn read(&self) -> impl Iterator<Item = Ref<'b>> {
         let is_read =
-            |it: &Ref| !self.left_out.contains(&it.position) && (it.filled > 0 || it.is(Role::Safety));
+            |it: &Ref| !self.left_out.contains(&it.position) && (it.filled > 0 || matters_when_filled(it));
         self.all.iter().filter(is_read)
     }
 
@@ -140,7 +140,7 @@ impl<'b> Mapping<'b> {
                 .pop()
             })
         });
-        let prices = prices::find(&mut columns, block, [sku, name], context)?;
+        let prices = prices::find(&mut columns, block, sku.or(name), context)?;
         let mut attributes = attributes::translations(&mut columns, name, description, language.as_ref());
         attributes.extend(attributes::find(&mut columns, language.as_ref()));
         let summaries = columns.all_that(|_| true);
@@ -196,8 +196,7 @@ fn start<'b>(all: &'b [Column<'b>], context: &Context) -> Columns<'b> {
         columns.left_out.insert(column.position);
         columns.take(column, "left out, as --column says");
     }
-    // A warning that a later file fills in has to print.
-    let is_empty = |it: &Column| it.filled == 0 && !it.is(Role::Safety);
+    let is_empty = |it: &Column| it.filled == 0 && !matters_when_filled(it);
     for column in columns.all_that(is_empty) {
         columns.take(column, "empty, and is not read");
     }
@@ -221,9 +220,16 @@ fn language(columns: &[Column], given: Option<&Language>) -> Option<Language> {
     }
 }
 
+/// Whether an empty column has to be read, since a later file may have a warning or a draft in it.
+fn matters_when_filled(column: &Column) -> bool {
+    column.is(Role::Safety) || is_status(column)
+}
+
 fn is_status(column: &Column) -> bool {
     SaleColumn::of_title(&column.label).is_some_and(|kind| {
-        kind == SaleColumn::Status || column.values().any(|it| kind.is_on_sale(it).is_some())
+        kind == SaleColumn::Status
+            || column.filled == 0
+            || column.values().any(|it| kind.is_on_sale(it).is_some())
     })
 }
 

@@ -1,4 +1,4 @@
-//! Decides which columns have the prices that print, and what each is for.
+//! Decides which columns have the prices that print.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -12,31 +12,16 @@ use galley_tabular::cell::number::{self, Reading};
 use regex::Regex;
 
 use super::column::{Column, has_cents, is_amount};
-use super::currency::{CurrencySource, is_price};
+use super::currency::is_price;
 use super::mapping::{Columns, Ref};
 use super::table::Block;
-use super::titles::{Role, is_unit};
+use super::terms::{Price, Terms, per_in_title, quantity_in};
+use super::titles::Role;
 use super::{Pattern, fits};
 use crate::Options;
 use crate::options::{UNCLEAR_PRICE, Use};
 
-/// The least quantity in a title such as `10+`, `ab 10`, `10-49` or `10 pcs`, in one of its groups.
-static BREAK: Pattern = LazyLock::new(|| {
-    let (number, from) =
-        (r"(\d{1,3}(?:[.,' ]\d{3})+|\d+)", r"\b(?:ab|from|de|dès|desde|da|vanaf|od|от|qty|min)\b\.?|>=|≥");
-    let pieces = r"(?:pcs|pieces|units|stk|st|stück|pz|uds|szt|off)\b";
-    Regex::new(&format!(
-        r"(?i){number} ?(?:[-–] ?\d|to \d|bis \d|à \d)|{number} ?\+|(?:{from}) ?{number}|{number} ?{pieces}"
-    ))
-    .ok()
-});
-/// What a price is for, in a title such as `Price per 100 m` or `€/kg`.
-static PER: Pattern = LazyLock::new(|| {
-    Regex::new(r"(?i)(/|\b(?:per|je|pro|par|por|za|pour|le) )\s*(\d[\d.,]*)? ?([\pL²³]+\d?\.?)?").ok()
-});
 static AFTER_AMOUNT: Pattern = LazyLock::new(|| Regex::new(OwnSheet::AFTER_AMOUNT).ok());
-/// The words that say that a price is for one piece.
-const PIECES: &str = "each ea unit item piece pc pce stück stk st stck einheit unité pièce unidad ud pezzo pz stuk szt ks me ve vpe pe";
 
 /// What is known beyond a block's own cells.
 pub struct Context<'a> {
@@ -56,23 +41,6 @@ pub struct Prices<'b> {
     pub valid_to: Option<Ref<'b>>,
 }
 
-pub struct Price<'b> {
-    pub amount: Ref<'b>,
-    /// The column of reduced prices.
-    pub sale: Option<Ref<'b>>,
-    pub currency: CurrencySource<'b>,
-    pub per: Option<Term<'b>>,
-    pub min_quantity: Option<Term<'b>>,
-}
-
-/// A term of a price, which the title gives for all rows or a column for each.
-pub enum Term<'b> {
-    Fixed(String),
-    Column(Ref<'b>),
-    /// A quantity, and the column of its unit.
-    WithUnit(Ref<'b>, Ref<'b>),
-}
-
 impl<'b> Prices<'b> {
     /// The columns that hold amounts.
     pub fn amounts(&self) -> impl Iterator<Item = Ref<'b>> {
@@ -86,90 +54,44 @@ impl<'b> Prices<'b> {
 pub fn find<'b>(
     columns: &mut Columns<'b>,
     block: &Block,
-    keys: [Option<Ref<'b>>; 2],
+    key: Option<Ref<'b>>,
     context: &Context,
 ) -> Result<Prices<'b>, Diagnostic> {
-    let candidates = columns.all_that(is_titled_price);
     let mut prices = Prices::default();
+    let candidates = columns.all_that(is_titled_price);
     let mains = match columns.chosen(Use::Price) {
         Some(chosen) => chosen,
         None if !candidates.is_empty() => one_for_each_currency(&candidates),
         None => {
             // A column of prices that cannot be read must not leave the book without any.
-            let unread = columns
-                .all_that(|it| it.title.is_price() && !it.title.fits(Role::Vague) && it.mostly(is_price));
-            unread.iter().try_for_each(|column| check_amounts(column, block, context))?;
+            let is_unread =
+                |it: &Column| it.title.is_price() && !it.title.fits(Role::Vague) && it.mostly(is_price);
+            columns
+                .all_that(is_unread)
+                .iter()
+                .try_for_each(|column| check_amounts(column, block, context))?;
             prices.sizes = sizes(columns);
-            prices
-                .sizes
-                .first()
-                .copied()
-                .map_or_else(|| by_values(columns, context), |first| Ok(Some(first)))?
-                .into_iter()
-                .collect()
+            match prices.sizes.first() {
+                Some(first) => vec![*first],
+                None => Vec::from_iter(by_values(columns, context)?),
+            }
         }
     };
     for column in mains.iter().chain(&prices.sizes) {
         columns.take(column, if prices.sizes.is_empty() { "the price" } else { "the price of a size" });
     }
-    let has_repeats = keys.into_iter().flatten().next().is_some_and(|key| key.distinct < key.cells.len());
+    let has_repeats = key.is_some_and(|key| key.distinct < key.cells.len());
     for main in &mains {
-        let breaks = breaks(columns, main);
-        let is_one_of_several = breaks.len() > 1;
-        for (amount, quantity) in breaks {
-            let (amount, sale) = with_sale(columns, amount, is_one_of_several);
-            let codes = companion(columns, amount, Role::Currency)
-                .filter(|_| mains.len() == 1 || amount.title.sign.is_none());
-            let codes = codes.or_else(|| {
-                beside(columns, amount, |it| it.mostly(galley_model::currency::is_sign))
-                    .filter(|it| it.title.role.is_none())
-            });
-            let sign = amount
-                .title
-                .sign
-                .as_ref()
-                .or(main.title.sign.as_ref())
-                .or(sale.and_then(|it| it.title.sign.as_ref()));
-            let currency = CurrencySource::of(
-                amount,
-                sign.or(context.sign.as_ref()),
-                codes,
-                &context.options.currencies,
-            )?;
-            let per = per(columns, amount, quantity.is_some())
-                .or_else(|| per_in_title(main, true).map(Term::Fixed));
-            let min_quantity = quantity.map(|it| Term::Fixed(it.to_string())).or_else(|| {
-                let bare = || {
-                    columns.best(Role::Quantity, |it| {
-                        has_repeats
-                            && it.values().any(|cell| cell == "1")
-                            && it.distinct > 1
-                            && it.is_full()
-                            && falls_with(it, amount)
-                    })
-                };
-                companion(columns, amount, Role::MinQuantity).or_else(bare).map(Term::Column)
-            });
-            codes.map(|it| columns.take(it, "the price's currency"));
-            for (term, usage) in [
-                (&per, "the quantity that the price is for"),
-                (&min_quantity, "the quantity from which the price applies"),
-            ] {
-                if let Some(Term::Column(column) | Term::WithUnit(column, _)) = term {
-                    columns.take(column, usage);
-                }
-            }
-            prices.entries.push(Price { amount, sale, currency, per, min_quantity });
-        }
+        let terms = Terms { main, is_only_currency: mains.len() == 1, has_repeats, context };
+        prices.entries.extend(terms.prices(columns)?);
     }
-    let has_prices = !prices.entries.is_empty();
-    if !has_prices && columns.chosen(Use::Price).is_none() {
+    if !mains.is_empty() {
+        let mut take = |role, usage| columns.best(role, |_| true).map(|it| columns.take(it, usage));
+        prices.valid_from = take(Role::ValidFrom, "the price's first day");
+        prices.valid_to = take(Role::ValidTo, "the price's last day");
+    } else if columns.chosen(Use::Price).is_none() {
         columns.checks.push("No column is taken for the price. `--column price=TITLE` names one.".to_owned());
     }
-    prices.valid_from =
-        columns.best(Role::ValidFrom, |_| has_prices).map(|it| columns.take(it, "the price's first day"));
-    prices.valid_to =
-        columns.best(Role::ValidTo, |_| has_prices).map(|it| columns.take(it, "the price's last day"));
     prices.amounts().try_for_each(|column| check_amounts(column, block, context))?;
     leave_out_others(columns, mains.first().copied());
     Ok(prices)
@@ -180,7 +102,7 @@ fn without_unit(cell: &str) -> std::borrow::Cow<'_, str> {
 }
 
 /// Whether the cells with digits are mostly amounts. The others say "on request" in some way.
-fn has_amounts(column: &Column) -> bool {
+pub fn has_amounts(column: &Column) -> bool {
     let with_digits = column.share(is_price);
     with_digits > 0.0
         && column.share(|cell| is_price(cell) && is_amount(&without_unit(cell))) * 2.0 >= with_digits
@@ -199,10 +121,7 @@ pub fn is_titled_price(column: &Column) -> bool {
         .as_deref()
         .or(column.label.rsplit(['(', '[', ' ']).next().map(|it| it.trim_end_matches([')', ']'])))
         .is_some_and(|it| {
-            it.len() > 1
-                && measure::is_unit(it)
-                && !has_signs(column)
-                && per_in_title(column, false).is_none()
+            it.len() > 1 && measure::is_unit(it) && !has_signs(column) && per_in_title(column).is_none()
         });
     let is_break = quantity_in(column).is_some()
         && column.title.role.is_none_or(|it| it == Role::Quantity || it == Role::MinQuantity)
@@ -220,7 +139,7 @@ fn likelihood(column: &Column) -> impl Ord + use<> {
     let role = Role::PRICES.iter().position(|role| column.is(*role)).unwrap_or(2);
     // Of `Price 2026` and `Price 2027`, the later one holds.
     let year = column.title.number.filter(|it| (2000..2100).contains(it));
-    let is_per_measure = per_in_title(column, false).is_some() || column.title.stem.contains("grundpreis");
+    let is_per_measure = per_in_title(column).is_some() || column.title.stem.contains("grundpreis");
     let is_doubtful = column.title.fits(Role::Vague) && !has_signs(column);
     let is_unlike_money =
         column.title.is_partial() && !has_signs(column) && !column.values().any(|it| it.contains(['.', ',']));
@@ -318,166 +237,18 @@ fn listed(columns: &[Ref]) -> String {
     Vec::from_iter(each).join(" or ")
 }
 
-/// The least quantity that a column's title names.
-fn quantity_in(column: &Column) -> Option<u64> {
-    let groups = BREAK.as_ref()?.captures(&column.label)?;
-    let number = groups.iter().skip(1).flatten().next()?;
-    let is_per = PER
-        .as_ref()?
-        .captures(&column.label)
-        .and_then(|it| it.get(2))
-        .is_some_and(|it| it.start() == number.start());
-    let quantity = number.as_str().replace(|c: char| !c.is_ascii_digit(), "").parse().ok();
-    quantity.filter(|it| !is_per && !(2001..2100).contains(it))
-}
-
-/// Takes the columns that have the price of `main` for other quantities. Returns them and `main`, each with the least
-/// quantity that its title names.
-fn breaks<'b>(columns: &mut Columns<'b>, main: Ref<'b>) -> Vec<(Ref<'b>, Option<u64>)> {
-    let is_alike = |it: &Column| {
-        (it.title.role == main.title.role || !it.title.is_price() || it.is(Role::Price))
-            && (it.title.sign.is_none() || main.title.sign.is_none() || it.title.sign == main.title.sign)
-            && it.title.fits(Role::Gross) == main.title.fits(Role::Gross)
-    };
-    let others = columns.all_that(|it| {
-        is_alike(it)
-            && (is_titled_price(it)
-                || (it.title.role.is_none()
-                    && has_amounts(it)
-                    && is_near(it, main)
-                    && quantity_in(it).is_some()))
-    });
-    // `Price 1, Price 10, Price 100` are quantities, while `Price 1, Price 2, Price 3` are not.
-    let has_steps = main.title.number.is_none_or(|it| it == 1)
-        && others.iter().all(|it| it.title.number.is_none_or(|it| it >= 5 && !(2001..2100).contains(&it)));
-    let by_number = |it: &Column| {
-        it.title.number.filter(|_| {
-            has_steps
-                && it.title.stem == main.title.stem
-                && it.label.ends_with(char::is_numeric)
-                && per_in_title(it, false).is_none()
-        })
-    };
-    let mut found = vec![(main, quantity_in(main))];
-    for other in others {
-        let quantity = quantity_in(other).or_else(|| by_number(other));
-        let has_own_column = columns.free.iter().any(|it| {
-            (it.is(Role::MinQuantity) || it.is(Role::Quantity))
-                && it.title.number.is_some()
-                && it.title.number == other.title.number
-        });
-        if has_own_column && other.title.number != main.title.number {
-            found.push((columns.take(other, "a price from a certain quantity on"), None));
-        } else if quantity.is_some() && found.iter().all(|it| it.1.unwrap_or(1) != quantity.unwrap_or(1)) {
-            found.push((
-                columns.take(other, format!("the price from a quantity of {} on", quantity.unwrap_or(1))),
-                quantity,
-            ));
-        }
-    }
-    found
-}
-
-/// Pairs a price with the reduced or the former one. Returns the regular price, and the reduced one if there is any.
-fn with_sale<'b>(columns: &mut Columns<'b>, price: Ref<'b>, has_breaks: bool) -> (Ref<'b>, Option<Ref<'b>>) {
-    let is_alike = |it: &Column| {
-        is_titled_price(it)
-            && !has_breaks
-            && (it.title.sign.is_none() || price.title.sign.is_none() || it.title.sign == price.title.sign)
-            && it.title.fits(Role::Gross) == price.title.fits(Role::Gross)
-    };
-    if let Some(sale) = columns.choose(Use::SalePrice, |it| it.best(Role::SalePrice, is_alike)) {
-        return (price, Some(sale));
-    }
-    // Where the current price is ever higher, the other column is last year's list and no reduction.
-    let is_former = |it: &Column| is_alike(it) && ratios(it, price).all(|ratio| ratio >= 1.0);
-    match columns.best(Role::FormerPrice, is_former) {
-        Some(former) => (columns.take(former, "the former price"), Some(price)),
-        None => (price, None),
-    }
-}
-
-/// Finds the column of a role that belongs to a price: the one with the same number, or else one without a number.
-fn companion<'b>(columns: &Columns<'b>, price: &Column, role: Role) -> Option<Ref<'b>> {
-    let has_role = |it: &Column| {
-        it.is(role) || (role == Role::MinQuantity && it.is(Role::Quantity) && it.title.number.is_some())
-    };
-    let is_usable = |it: &&Column| has_role(it) && it.filled > 0 && !columns.left_out.contains(&it.position);
-    let with = |number| {
-        columns
-            .all
-            .iter()
-            .filter(is_usable)
-            .filter(|it| it.title.number == number)
-            .min_by_key(|it| it.position.abs_diff(price.position))
-    };
-    with(price.title.number).or_else(|| with(None))
-}
-
-fn beside<'b>(columns: &Columns<'b>, price: &Column, test: impl Fn(&Column) -> bool) -> Option<Ref<'b>> {
-    columns.all_that(|it| it.position.abs_diff(price.position) == 1 && test(it)).pop()
-}
-
-fn per<'b>(columns: &Columns<'b>, price: &Column, is_break: bool) -> Option<Term<'b>> {
-    let Some(column) = companion(columns, price, Role::Per) else {
-        return per_in_title(price, is_break).map(Term::Fixed);
-    };
-    let unit = columns
-        .best(Role::Unit, |it| !it.title.is_partial() && !it.mostly(is_amount))
-        .filter(|_| column.mostly(is_amount));
-    Some(unit.map_or(Term::Column(column), |unit| Term::WithUnit(column, unit)))
-}
-
-/// What a price is for, according to its title or the unit under it, unless that is one piece.
-fn per_in_title(column: &Column, is_break: bool) -> Option<String> {
-    let groups = [column.unit.as_deref(), Some(&column.label)]
-        .into_iter()
-        .flatten()
-        .find_map(|it| PER.as_ref()?.captures(it))?;
-    let [word, number, unit] = [1, 2, 3].map(|at| groups.get(at).map_or("", |it| it.as_str()));
-    let is_piece = PIECES.split(' ').any(|piece| unit.trim_end_matches('.').to_lowercase() == piece);
-    let is_range = is_break && column.label.contains(&format!("{number}+"));
-    let number = number.replace(['.', ','], "");
-    let is_count = !number.is_empty()
-        && number != "1"
-        && !is_range
-        && number.parse().is_ok_and(|it: u64| it.is_multiple_of(5) || it == 12 || is_unit(unit))
-        && !number.starts_with("20") | (number.len() != 4);
-    let is_word = !unit.is_empty()
-        && !galley_model::currency::is_sign(unit)
-        && super::titles::Title::read(unit).role.is_none();
-    match (is_count, is_word) {
-        (true, true) => Some(format!(
-            "{} {unit}",
-            groups.get(2).map_or("", |it| it.as_str()).replace(".000", "000").replace(",000", "000")
-        )),
-        (true, false) if is_piece => Some(format!("{number} {unit}")),
-        (true, false) => Some(number),
-        (false, true) if !is_piece && (word != "/" || is_unit(unit)) => Some(unit.to_owned()),
-        _ => None,
-    }
-}
-
 /// Divides each amount of a column by that of another in the same row.
-fn ratios<'c>(column: &'c Column, base: &'c Column) -> impl Iterator<Item = f64> + 'c {
+pub fn ratios<'c>(column: &'c Column, base: &'c Column) -> impl Iterator<Item = f64> + 'c {
     let value = |cell: &str| amount::unambiguous_value(cell)?.parse::<f64>().ok().filter(|it| *it > 0.0);
     column.cells.iter().zip(&base.cells).take(2000).filter_map(move |(a, b)| Some(value(a)? / value(b)?))
 }
 
 /// Whether a column's numbers rise and fall with the price, as those of another price list do.
-fn is_near(column: &Column, price: &Column) -> bool {
+pub fn is_near(column: &Column, price: &Column) -> bool {
     let ratios = Vec::from_iter(ratios(column, price));
     let (least, most) =
         ratios.iter().fold((f64::MAX, 0.0), |(least, most): (f64, f64), it| (least.min(*it), most.max(*it)));
     !ratios.is_empty() && least > 0.2 && most < 4.0 && most < least * 1.7
-}
-
-/// Whether the price falls wherever the quantity rises from 1 in the next row.
-fn falls_with(quantity: &Column, price: &Column) -> bool {
-    let value = |cell: &str| amount::unambiguous_value(cell).and_then(|it| it.parse::<f64>().ok());
-    let rows = Vec::from_iter(quantity.cells.iter().zip(&price.cells).map(|(a, b)| value(a).zip(value(b))));
-    let steps = rows.windows(2).filter_map(|pair| pair[0].zip(pair[1]));
-    steps.filter(|(first, next)| first.0 == 1.0 && next.0 > 1.0).all(|(first, next)| next.1 <= first.1)
 }
 
 /// Refuses a cell that has digits but is no amount, since any reading of it may be wrong.

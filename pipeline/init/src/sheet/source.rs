@@ -13,7 +13,8 @@ use toml::{Table, Value};
 use super::attributes::{Kind, Label};
 use super::column::is_amount;
 use super::mapping::Ref;
-use super::prices::{Term, customary_mark};
+use super::prices::customary_mark;
+use super::terms::Term;
 use super::{Part, SOURCE};
 use crate::Options;
 
@@ -88,7 +89,9 @@ fn layout(parts: &[Part], encoding: Option<&str>, decimal: Option<DecimalMark>) 
         Some(_) => {}
     }
     if let Some(delimiter) = &table.raw.delimiter {
-        (!is_plain).then(|| set("delimiter", delimiter.as_str().into()));
+        if !is_plain {
+            set("delimiter", delimiter.as_str().into());
+        }
         encoding.into_iter().for_each(|encoding| set("encoding", encoding.into()));
     }
     decimal

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use galley_formats::OwnSheet;
 use galley_model::settings::DecimalMark;
-use galley_model::status::SaleColumn;
+use galley_model::status::{SaleColumn, is_on_sale};
 use galley_query::table::{quote_name, quote_text};
 use galley_tabular::sheet::Record;
 
@@ -12,7 +12,7 @@ use super::attributes::{Attribute, Kind, Label};
 use super::column::Column;
 use super::currency::CurrencySource;
 use super::mapping::Ref;
-use super::prices::{Price, Term};
+use super::terms::{Price, Term};
 use super::titles::Role;
 use super::{Part, SOURCE};
 
@@ -141,7 +141,14 @@ impl<'p> Select<'p> {
         let statuses = self.part.mapping.statuses.iter().map(|it| {
             format!("WHEN NOT is_on_sale({}, {}) THEN 'are not on sale'", quote_text(&it.label), it.sql)
         });
-        let cases = String::from_iter(titles.into_iter().chain(statuses).map(|case| format!("\n    {case}")));
+        // A price list may say `discontinued` in the place of a price.
+        let amounts = self.part.mapping.prices.entries.iter().map(|it| it.amount);
+        let withdrawn = amounts.filter(|it| it.values().any(|cell| is_on_sale(cell) == Some(false)));
+        let withdrawn =
+            withdrawn.map(|it| format!("WHEN NOT is_on_sale('Status', {}) THEN 'are not on sale'", it.sql));
+        let cases = String::from_iter(
+            titles.into_iter().chain(statuses).chain(withdrawn).map(|case| format!("\n    {case}")),
+        );
         if cases.is_empty() { "NULL".to_owned() } else { format!("CASE{cases}\n  END") }
     }
 
@@ -265,7 +272,9 @@ impl<'p> Select<'p> {
                 sizes.iter().zip(1..).map(|(it, number)| format!(" WHEN {number} THEN {}", it.sql)),
             );
             let any = joined(" ", &Vec::from_iter(sizes.iter().map(|it| it.sql.clone())));
-            conditions.push(format!("(CASE s.\"size no.\"{cases} END REGEXP '[1-9]' OR (s.\"size no.\" = 1 AND NOT coalesce({any} REGEXP '[1-9]', false)))"));
+            let (own, is_first) = (format!("CASE s.\"size no.\"{cases} END"), "s.\"size no.\" = 1");
+            let has_none = format!("NOT coalesce({any} REGEXP '[1-9]', false)");
+            conditions.push(format!("({own} REGEXP '[1-9]' OR ({is_first} AND {has_none}))"));
         }
         if self.siblings.len() > 1 {
             let (signature, of_row) = self.signature();
@@ -273,7 +282,8 @@ impl<'p> Select<'p> {
             let latest = carried(&format!("{signature} IN ({})", titles.join(", ")), &signature, "rowid");
             let own = self.part.block.titles.map(&of_row).unwrap_or_default();
             conditions.push(format!(
-                "t.rowid IN (\n  SELECT \"row no.\" FROM (SELECT rowid AS \"row no.\", {latest} AS \"latest titles\" FROM {})\n  \
+                "t.rowid IN (\n  SELECT \"row no.\" FROM (SELECT rowid AS \"row no.\", {latest} AS \"latest titles\" \
+                 FROM {})\n  \
                  WHERE coalesce(\"latest titles\", {}) = {own}\n)",
                 self.table(),
                 titles[0]

@@ -26,6 +26,9 @@ struct Survey {
     priced: u64,
     has_price: bool,
     pictures: IndexSet<String>,
+    /// How many long descriptions and features there are, in all languages.
+    descriptions: u64,
+    features: u64,
 }
 
 /// Returns None if no file is BMEcat.
@@ -70,6 +73,8 @@ pub fn read(files: &[UserFile], given: &Given) -> Result<Option<Export>> {
         families: survey.products,
         skus: survey.products,
         priced: survey.priced,
+        described: survey.descriptions.min(survey.products),
+        attributes: survey.features,
         pictures: survey.pictures.into_iter().collect(),
         ..Contents::default()
     };
@@ -103,6 +108,8 @@ impl Survey {
                     "MIME_SOURCE" if !text.trim().to_lowercase().ends_with(".pdf") => {
                         self.pictures.insert(text.trim().replace('\\', "/"));
                     }
+                    "DESCRIPTION_LONG" => self.descriptions += u64::from(text.len() > 60),
+                    "FEATURE" => self.features += 1,
                     "CURRENCY" => default_currency = text.trim().parse().ok(),
                     "PRICE_CURRENCY" => currency = text.trim().parse().ok(),
                     "CATALOG_NAME" | "SUPPLIER_NAME" if self.title.is_none() && !text.trim().is_empty() => {

@@ -24,7 +24,7 @@ filled AS MATERIALIZED (
         ELSE c.name
       END, '\s+', ' ')
     END AS name,
-    nullif(concat_ws(' ', c.description, m.text), '') AS description,
+    c.description, m.text AS more,
     nullif(concat_ws(' > ', c.chapter, nullif(h.path, ''),
       nullif(trim(regexp_replace(regexp_replace(c.category, '(\s*>\s*)+', ' > '), '\s+', ' '), ' >'), '')), '') AS category
   FROM carried c
@@ -55,7 +55,7 @@ counted AS MATERIALIZED (
     row_number() OVER (PARTITION BY sku, own_name, terms, is_repeat, left_out ORDER BY key) AS occurrence
   FROM compared
 )
-SELECT key, kind, sheet, row, first_cell, reason, status, sku, name, summary, description, image, gtin, category, parent, prices, attributes,
+SELECT key, kind, sheet, row, first_cell, reason, status, sku, name, summary, description, more, image, gtin, category, parent, prices, attributes,
   CASE WHEN reason NOTNULL OR (sku ISNULL AND terms ISNULL) THEN key
     ELSE min(key) OVER (PARTITION BY sku, own_name, occurrence, reason, CASE WHEN sku ISNULL THEN category END) END AS home
 FROM counted

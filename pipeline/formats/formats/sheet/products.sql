@@ -6,6 +6,7 @@ WITH options AS MATERIALIZED (
   WHERE e.reason ISNULL AND e.home = e.key AND a.value ->> 2 = 'option' AND a.value ->> 1 NOTNULL
   GROUP BY e.key
 ),
+more AS MATERIALIZED (SELECT home, group_concat(more, ' ' ORDER BY key) AS text FROM views.entries WHERE more NOTNULL GROUP BY home),
 parents AS MATERIALIZED (SELECT DISTINCT parent FROM views.entries WHERE reason ISNULL AND parent IS NOT sku AND parent NOTNULL),
 named AS MATERIALIZED (
   SELECT e.key, e.sku, e.name, e.category, e.reason,
@@ -40,9 +41,10 @@ all_rows AS (
   SELECT e.key, e.key, CASE WHEN row_number() OVER (PARTITION BY e.sheet, e.row ORDER BY e.key) = 1 THEN e.row END,
     coalesce(e.sku, e.name, e.first_cell), CASE WHEN f.head IS NOT e.key THEN coalesce(f.head, -f.first_key) END, f.head IS e.key,
     coalesce(e.reason, CASE WHEN e.home <> e.key THEN 'add to another row' END),
-    e.sku, e.name, e.summary, e.description, e.image, e.category, e.gtin,
+    e.sku, e.name, e.summary, nullif(concat_ws(' ', e.description, t.text), ''), e.image, e.category, e.gtin,
     CASE WHEN is_on_sale('Status', e.status) ISNULL THEN e.status END, f.has_one_name
   FROM views.entries e
+  LEFT JOIN more t ON t.home = e.key
   LEFT JOIN members m ON m.key = e.key
   LEFT JOIN families f ON f.family = m.family
 )

@@ -63,7 +63,8 @@ rows AS (
   LEFT JOIN export e ON e.row = c.product
 )
 SELECT key, row, handle, parent, is_family, left_out, sku, name, summary, description, image, category, gtin,
-  {currency} AS currency, price,
+  coalesce((SELECT max(CASE WHEN instr(price, '€') THEN 'EUR' WHEN instr(price, '£') THEN 'GBP' END) FROM export), {currency}) AS currency,
+  price,
   CASE
     WHEN discount REGEXP '[1-9１-９]' AND price - discount > 0 THEN decimal_round(decimal_sub(price, discount), 2)
     WHEN percent REGEXP '[1-9１-９]' THEN decimal_div(decimal_mul(price, decimal_sub(100, rtrim(percent, ' %'))), 100, 2)

@@ -10,7 +10,8 @@ numbered AS MATERIALIZED (
 ),
 judged AS MATERIALIZED (
   SELECT *,
-    is_alone AND first_cell REGEXP '^\(|^\p{Ll}+ \p{Ll}|(?i:^(note|n\.?b\.?|warning|caution|danger|attention|achtung|gefahr|hinweis|nota) ?[:!])' AS is_continuation,
+    is_alone AND first_cell REGEXP '^\(|^\p{Ll}+ \p{Ll}|(?i:^(note|n\.?b\.?|warning|caution|danger|attention|achtung|gefahr|hinweis|nota) ?[:!])'
+      OR is_alone AND first_cell REGEXP '(?i)^(achtung|vorsicht|attention|attenzione|atención|atenção|let op|uwaga|pozor|huom|figyelem|dikkat|внимание)\b' AS is_continuation,
     CASE
       WHEN left_out LIKE '%titles%' THEN 'titles'
       WHEN first_cell ISNULL THEN 'empty'

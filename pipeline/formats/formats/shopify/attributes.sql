@@ -16,6 +16,9 @@ metafields AS MATERIALIZED (
   WHERE title REGEXP '\((product|variant)\.metafields\.|(?i)warning|hazard|safety'
     -- These hold the settings of apps.
     AND NOT title REGEXP '(?i)metafields\.(shopify--|mm-google|mc-facebook|reviews|judgeme|loox|spr\.|seo|global\.)'
+    -- A field's key may be private although its label is not.
+    AND (title REGEXP '(?i)warning|hazard|safety'
+      OR NOT title REGEXP '(?i)metafields\.(.*[._-])?(supplier|vendor|factory|cost|margin|markup|commission|wholesale|private)[._)-]')
 ),
 owners AS MATERIALIZED (SELECT row, key, coalesce(parent, key) AS product FROM views.products WHERE row NOTNULL)
 SELECT e.row AS key, coalesce(h.name1, 'Option') AS type, nullif(e.value1, 'Default Title') AS value, NULL AS language,

@@ -21,7 +21,7 @@ LEFT JOIN numbered visible ON visible.row = name.row AND visible.position = name
 LEFT JOIN numbered global ON global.row = name.row AND global.position = name.position + 3 AND global.number = name.number
 WHERE (name.title REGEXP '(?i)^(attribute? \d+ name|nom(bre|e)? d.* at+ribut[oe]? \d+)$'
     OR (global.value IN ('0', '1') AND NOT name.title REGEXP '(?i)value'))
-  AND (p.parent NOTNULL OR p.is_family OR visible.value IS NOT '0')
+  AND (p.parent NOTNULL OR p.is_family OR visible.value IS NOT '0' OR name.value REGEXP '(?i)warning|hazard|safety|warnhinweis|gefahr')
 UNION ALL
 -- The title has the unit, as in `Weight (kg)`.
 SELECT row, regexp_replace(title, '\s*[(（].*', ''),

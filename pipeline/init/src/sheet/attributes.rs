@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_model::Language;
+use galley_tabular::cell::{amount, is_digits};
 
 use super::column::{Column, is_amount, is_link, is_picture, is_text};
 use super::mapping::{Columns, Ref};
@@ -95,6 +96,20 @@ pub fn find<'b>(columns: &mut Columns<'b>, default: Option<&Language>) -> Vec<At
         found.push(Attribute { unit: Some(unit), ..plain(columns, value, default) });
     }
     leave_out_the_rest(columns);
+    let has_sizes = |it: &Column| {
+        it.label.is_empty()
+            && it.mostly(|cell| amount::with_unit(cell).is_some_and(|(_, unit)| is_unit(unit.trim())))
+    };
+    if let [only] = columns.all_that(has_sizes)[..] {
+        let (label, value) = (option_label(true, default).to_owned(), columns.take(only, "the size"));
+        found.push(Attribute {
+            label: Label::Fixed(label),
+            value,
+            unit: None,
+            kind: Kind::Option,
+            language: None,
+        });
+    }
     let is_unlabelled = |it: &Column| {
         it.label.is_empty() || [Role::Name, Role::Summary, Role::Description].iter().any(|role| it.is(*role))
     };
@@ -104,6 +119,19 @@ pub fn find<'b>(columns: &mut Columns<'b>, default: Option<&Language>) -> Vec<At
     }
     found.sort_by_key(|it| it.value.position);
     found
+}
+
+/// The label of an option for which the sheet has no title.
+pub fn option_label(is_size: bool, language: Option<&Language>) -> &'static str {
+    let (size, other) = match language.and_then(|it| it.as_str().get(..2)) {
+        Some("de") => ("Größe", "Ausführung"),
+        Some("fr") => ("Taille", "Variante"),
+        Some("es") => ("Tamaño", "Variante"),
+        Some("it") => ("Misura", "Variante"),
+        Some("nl") => ("Maat", "Uitvoering"),
+        _ => ("Size", "Variant"),
+    };
+    if is_size { size } else { other }
 }
 
 fn leave_out_the_rest(columns: &mut Columns) {
@@ -133,6 +161,7 @@ fn leave_out_the_rest(columns: &mut Columns) {
         (it.title.is_price() && it.title.stem.len() > 5 && !it.title.is_measure)
             || roles.iter().any(|role| it.is(*role))
             || (it.is(Role::Number) && it.title.stem == "id")
+            || (it.is(Role::Sku) && it.title.stem.ends_with("id") && it.mostly(is_digits))
     });
     leave_out("it has only zeros", &|it| {
         it.values().all(|cell| is_amount(cell) && !super::currency::is_price(cell))

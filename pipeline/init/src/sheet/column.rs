@@ -125,10 +125,30 @@ impl<'a> Column<'a> {
         }) && !self.values().any(|it| it.starts_with('0'))
     }
 
+    /// Whether it could count things, since it has neither fractions nor money.
+    pub fn has_whole_numbers(&self) -> bool {
+        self.values().all(|cell| !amount::has_sign(cell) && value_of(cell).is_none_or(|it| it.fract() == 0.0))
+    }
+
+    /// Whether it has only 1 and 0, and no fewer of the first.
+    pub fn is_switch(&self) -> bool {
+        self.share(|cell| cell == "1") >= 0.5 && self.values().all(|cell| matches!(cell, "0" | "1"))
+    }
+
     /// How a message refers to the column.
     pub fn shown(&self) -> String {
         format!("`{}`", if self.label.is_empty() { &self.name } else { &self.label })
     }
+}
+
+/// The value of a number, an amount or a percentage, for comparing it with others.
+pub fn value_of(cell: &str) -> Option<f64> {
+    amount::unambiguous_value(cell.trim_end_matches('%').trim_end())?.parse().ok()
+}
+
+/// Names some columns in a message.
+pub fn named(columns: &[&Column]) -> String {
+    Vec::from_iter(columns.iter().map(|it| it.shown())).join(", ")
 }
 
 /// Whether a cell is a number, with or without the sign of a currency.

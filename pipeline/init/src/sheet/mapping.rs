@@ -7,8 +7,9 @@ use galley_connectors::files::column_letter;
 use galley_model::status::SaleColumn;
 use galley_model::{Diagnostic, Language};
 
-use super::attributes::{self, Attribute};
+use super::attributes::{self, Attribute, Kind};
 use super::column::{Column, has_cents, is_amount, is_code, is_gtin, is_link, is_picture, is_text};
+use super::held_back;
 use super::prices::{self, Context, Prices};
 use super::table::Block;
 use super::titles::{Role, language_of};
@@ -37,6 +38,8 @@ pub struct Mapping<'b> {
     pub statuses: Vec<Ref<'b>>,
     pub prices: Prices<'b>,
     pub attributes: Vec<Attribute<'b>>,
+    /// The columns of which only the warnings print.
+    pub warnings: Vec<Ref<'b>>,
     /// The language of the texts whose titles name none, if the titles tell.
     pub language: Option<Language>,
     pub columns: Columns<'b>,
@@ -50,6 +53,8 @@ pub struct Columns<'b> {
     /// What each of the others is, by its position, as it continues the words "The column is".
     pub uses: BTreeMap<usize, String>,
     pub left_out: BTreeSet<usize>,
+    /// The columns of money that are left out because they are not the price.
+    pub other_amounts: Vec<Ref<'b>>,
     /// Sentences that say what the user should check.
     pub checks: Vec<String>,
     /// The uses that the user has named, each with its column unless there is to be none.
@@ -141,8 +146,11 @@ impl<'b> Mapping<'b> {
             })
         });
         let prices = prices::find(&mut columns, block, sku.or(name), context)?;
+        held_back::ordered_sizes(&mut columns);
+        held_back::calculation(&mut columns, &prices);
         let mut attributes = attributes::translations(&mut columns, name, description, language.as_ref());
         attributes.extend(attributes::find(&mut columns, language.as_ref()));
+        let warnings = held_back::warnings(&mut columns);
         let summaries = columns.all_that(|_| true);
         for summary in &summaries {
             columns.take(summary, "a text under the name");
@@ -168,9 +176,24 @@ impl<'b> Mapping<'b> {
             statuses,
             prices,
             attributes,
+            warnings,
             language,
             columns,
         })
+    }
+
+    /// Whether a row without a name is a variant of the row above. That is so in a list that is written for the eye,
+    /// and where each such row has another size or color than the row above.
+    pub fn shares_names(&self) -> bool {
+        let Some(name) = self.name else { return false };
+        let is_variant = |row: usize| {
+            let mut options =
+                self.attributes.iter().filter(|it| it.kind == Kind::Option).map(|it| &it.value.cells);
+            row > 0 && options.any(|cells| !cells[row].is_empty() && cells[row] != cells[row - 1])
+        };
+        let mut nameless = (0..name.cells.len()).filter(|row| name.cells[*row].is_empty()).peekable();
+        (name.is_given_once() && !self.attributes.is_empty())
+            || (nameless.peek().is_some() && nameless.all(is_variant))
     }
 }
 
@@ -190,8 +213,15 @@ fn start<'b>(all: &'b [Column<'b>], context: &Context) -> Columns<'b> {
     let is_chosen =
         |column: &Column| chosen.iter().any(|it| it.1.is_some_and(|it| it.position == column.position));
     let free = all.iter().filter(|column| !is_chosen(column)).collect();
-    let mut columns =
-        Columns { all, free, uses: BTreeMap::new(), left_out: BTreeSet::new(), checks: Vec::new(), chosen };
+    let mut columns = Columns {
+        all,
+        free,
+        uses: BTreeMap::new(),
+        left_out: BTreeSet::new(),
+        other_amounts: Vec::new(),
+        checks: Vec::new(),
+        chosen,
+    };
     for column in columns.chosen(Use::Ignore).unwrap_or_default() {
         columns.left_out.insert(column.position);
         columns.take(column, "left out, as --column says");
@@ -229,6 +259,7 @@ fn is_status(column: &Column) -> bool {
     SaleColumn::of_title(&column.label).is_some_and(|kind| {
         kind == SaleColumn::Status
             || column.filled == 0
+            || column.is_switch()
             || column.values().any(|it| kind.is_on_sale(it).is_some())
     })
 }
@@ -293,6 +324,7 @@ fn sku<'b>(columns: &Columns<'b>) -> Option<Ref<'b>> {
         })
         .or_else(by_values)
         .or_else(|| columns.best(Role::Gtin, is_key))
+        .or_else(|| columns.best(Role::Parent, |it| is_key(it) && it.title.stem != "handle"))
         .or_else(|| columns.best(Role::Number, |it| it.title.stem == "id" && it.distinct == it.filled))
 }
 
@@ -310,7 +342,8 @@ fn parent<'b>(columns: &Columns<'b>, sku: Option<Ref<'b>>) -> Option<Ref<'b>> {
             && own.clone().count() > 0
             && own.clone().all(|(sku, cell)| sku.starts_with(cell.as_ref()))
     };
-    titled.or_else(|| {
+    let shared = sku.filter(|it| it.is(Role::Parent) && it.distinct < it.filled);
+    titled.or(shared).or_else(|| {
         columns
             .all_that(|it| {
                 is_style(it)

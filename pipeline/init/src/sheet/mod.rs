@@ -1,15 +1,16 @@
 //! Understands a sheet that is in no known format.
 //!
 //! `table` takes each sheet apart into blocks of products, with the help of `header` and `headings`. `mapping` gives
-//! each of a block's `column`s a use, from its values and from what `titles` knows; `prices`, `terms` and `attributes` are its
-//! larger steps. `sql` writes that down as one view, and `source` as the settings by which the file is read. From there
-//! on, `galley_formats` treats the sheet like any export.
+//! each of a block's `column`s a use, from its values and from what `titles` knows; `prices`, `terms`, `held_back`
+//! and `attributes` are its larger steps. `sql` writes that down as one view, and `source` as the settings by which
+//! the file is read. From there on, `galley_formats` treats the sheet like any export.
 
 mod attributes;
 mod column;
 mod currency;
 mod header;
 mod headings;
+mod held_back;
 mod mapping;
 mod prices;
 mod source;

@@ -11,11 +11,12 @@ use galley_tabular::cell::amount;
 use galley_tabular::cell::number::{self, Reading};
 use regex::Regex;
 
-use super::column::{Column, has_cents, is_amount};
+use super::column::{Column, has_cents, is_amount, value_of};
 use super::currency::is_price;
+use super::held_back::is_rival;
 use super::mapping::{Columns, Ref};
 use super::table::Block;
-use super::terms::{Price, Terms, per_in_title, quantity_in};
+use super::terms::{Price, Terms, numbered_steps, per_in_title, quantity_in};
 use super::titles::Role;
 use super::{Pattern, fits};
 use crate::Options;
@@ -30,13 +31,16 @@ pub struct Context<'a> {
     pub sign: Option<String>,
     /// The sheet, as diagnostics name it.
     pub source: String,
+    /// Whether the sheet calls itself a price list for dealers.
+    pub is_for_trade: bool,
 }
 
 #[derive(Default)]
 pub struct Prices<'b> {
     pub entries: Vec<Price<'b>>,
-    /// The columns that each have the price of one size. The only entry then reads them all.
+    /// The columns that each have the price of one size or other variant. The only entry then reads them all.
     pub sizes: Vec<Ref<'b>>,
+    pub are_sizes: bool,
     pub valid_from: Option<Ref<'b>>,
     pub valid_to: Option<Ref<'b>>,
 }
@@ -60,8 +64,15 @@ pub fn find<'b>(
     let mut prices = Prices::default();
     let candidates = columns.all_that(is_titled_price);
     let mains = match columns.chosen(Use::Price) {
+        Some(chosen) if are_variants(&chosen) => {
+            prices.are_sizes = size_order(chosen.iter().map(|it| &it.label)).is_some();
+            prices.sizes.clone_from(&chosen);
+            vec![chosen[0]]
+        }
         Some(chosen) => chosen,
-        None if !candidates.is_empty() => one_for_each_currency(&candidates),
+        None if !candidates.is_empty() => {
+            for_its_readers(one_for_each_currency(&candidates), columns, context)?
+        }
         None => {
             // A column of prices that cannot be read must not leave the book without any.
             let is_unread =
@@ -70,19 +81,22 @@ pub fn find<'b>(
                 .all_that(is_unread)
                 .iter()
                 .try_for_each(|column| check_amounts(column, block, context))?;
-            prices.sizes = sizes(columns);
-            match prices.sizes.first() {
-                Some(first) => vec![*first],
+            (prices.sizes, prices.are_sizes) = (sizes(columns), true);
+            match prices.sizes.first().copied() {
+                Some(first) if !numbered_steps(columns, first).is_empty() => {
+                    prices.sizes.clear();
+                    vec![first]
+                }
+                Some(first) => vec![first],
                 None => Vec::from_iter(by_values(columns, context)?),
             }
         }
     };
     for column in mains.iter().chain(&prices.sizes) {
-        columns.take(column, if prices.sizes.is_empty() { "the price" } else { "the price of a size" });
+        columns.take(column, if prices.sizes.is_empty() { "the price" } else { "the price of a variant" });
     }
-    let has_repeats = key.is_some_and(|key| key.distinct < key.cells.len());
     for main in &mains {
-        let terms = Terms { main, is_only_currency: mains.len() == 1, has_repeats, context };
+        let terms = Terms { main, is_only_currency: mains.len() == 1, key, context };
         prices.entries.extend(terms.prices(columns)?);
     }
     if !mains.is_empty() {
@@ -95,6 +109,41 @@ pub fn find<'b>(
     prices.amounts().try_for_each(|column| check_amounts(column, block, context))?;
     leave_out_others(columns, mains.first().copied());
     Ok(prices)
+}
+
+/// Whether the user has named several prices, and nothing shows them to be in different currencies.
+fn are_variants(chosen: &[Ref]) -> bool {
+    chosen.len() > 1
+        && chosen.iter().all(|it| {
+            codes(it) == codes(chosen[0])
+                && it.title.role == chosen[0].title.role
+                && quantity_in(it).is_none()
+        })
+}
+
+/// A list for dealers prints their price, and not the recommended one. Fails if their price looks private.
+fn for_its_readers<'b>(
+    mains: Vec<Ref<'b>>,
+    columns: &Columns<'b>,
+    context: &Context,
+) -> Result<Vec<Ref<'b>>, Diagnostic> {
+    let is_for_dealers = |it: &&Column| {
+        (it.title.fits(Role::Trade) || it.is(Role::CustomerPrice))
+            && (is_titled_price(it)
+                || (it.title.is_private && has_amounts(it) && columns.left_out.contains(&it.position)))
+            && !it.is_hidden
+    };
+    let dealers = Vec::from_iter(columns.all.iter().filter(is_for_dealers));
+    if !context.is_for_trade || dealers.is_empty() || !mains.iter().all(|it| it.is(Role::RecommendedPrice)) {
+        return Ok(mains);
+    }
+    let free = columns.all_that(|it| is_for_dealers(&it));
+    if !free.is_empty() {
+        return Ok(one_for_each_currency(&free));
+    }
+    let message =
+        format!("the list is for dealers, so its price may be {} or {}", listed(&dealers), listed(&mains));
+    Err(unclear(message, &dealers[..1], context))
 }
 
 fn without_unit(cell: &str) -> std::borrow::Cow<'_, str> {
@@ -135,8 +184,24 @@ pub fn is_titled_price(column: &Column) -> bool {
 
 /// Orders the price columns, the likeliest first. One that is mostly empty, or that has whole numbers under
 /// an unusual title, comes last.
-fn likelihood(column: &Column) -> impl Ord + use<> {
-    let role = Role::PRICES.iter().position(|role| column.is(*role)).unwrap_or(2);
+fn likelihood(column: &Column, candidates: &[Ref]) -> impl Ord + use<> {
+    let is_break = |it: &Column| !it.title.is_price() && quantity_in(it).is_some_and(|it| it > 1);
+    let role = match column.title.role {
+        // Titles such as `10+` continue the price before them.
+        _ if !is_break(column)
+            && candidates.iter().any(|it| it.position == column.position + 1 && is_break(it)) =>
+        {
+            None
+        }
+        Some(role) if column.title.is_price() => Some(role),
+        // An abbreviation that Galley does not know may stand for a cost.
+        None if !column.title.stem.is_empty() && quantity_in(column).is_none() => Some(Role::CustomerPrice),
+        _ => Some(Role::Price),
+    };
+    let role = Role::PRICES.iter().position(|it| Some(*it) == role);
+    // A shop stores `23.900000`, and shows its customers the price beside it.
+    let is_stored =
+        column.mostly(|cell| cell.split_once('.').is_some_and(|(_, it)| it.len() == 6 && it.ends_with("00")));
     // Of `Price 2026` and `Price 2027`, the later one holds.
     let year = column.title.number.filter(|it| (2000..2100).contains(it));
     let is_per_measure = per_in_title(column).is_some() || column.title.stem.contains("grundpreis");
@@ -148,21 +213,26 @@ fn likelihood(column: &Column) -> impl Ord + use<> {
         !column.is_full() || is_unlike_money,
         role,
         std::cmp::Reverse(year),
-        is_doubtful,
+        is_doubtful || is_stored,
         has_tax,
         is_per_measure,
         column.position,
     )
 }
 
+/// The currency's sign in a column's title or amounts.
+pub fn sign_of<'c>(column: &'c Column) -> Option<&'c str> {
+    column.title.sign.as_deref().or_else(|| column.values().find_map(super::currency::sign_in))
+}
+
+fn codes(column: &Column) -> Option<BTreeSet<&'static str>> {
+    sign_of(column).map(|sign| galley_model::currency::codes_of(sign).collect())
+}
+
+/// Chooses the likeliest price, and those that have a title of the same kind in other currencies.
 fn one_for_each_currency<'b>(candidates: &[Ref<'b>]) -> Vec<Ref<'b>> {
     let mut sorted = candidates.to_vec();
-    sorted.sort_by_key(|it| likelihood(it));
-    let codes = |column: &Column| {
-        let sign =
-            column.title.sign.as_deref().or_else(|| column.values().find_map(super::currency::sign_in));
-        sign.map(|sign| BTreeSet::from_iter(galley_model::currency::codes_of(sign)))
-    };
+    sorted.sort_by_cached_key(|it| likelihood(it, candidates));
     let mut mains: Vec<Ref> = Vec::new();
     for column in sorted {
         let is_other = |main: &Ref| {
@@ -170,9 +240,10 @@ fn one_for_each_currency<'b>(candidates: &[Ref<'b>]) -> Vec<Ref<'b>> {
                 .zip(codes(column))
                 .is_some_and(|(a, b)| a != b && (a.is_disjoint(&b) || a.len() == b.len()))
         };
-        let is_alike = mains
-            .first()
-            .is_none_or(|first| first.title.role == column.title.role || column.title.role.is_none());
+        let is_alike = mains.first().is_none_or(|first| match column.title.role {
+            None => column.title.stem.is_empty() || column.title.stem == first.title.stem,
+            role => role == first.title.role,
+        });
         if is_alike && mains.iter().all(is_other) {
             mains.push(column);
         }
@@ -225,21 +296,29 @@ fn by_values<'b>(columns: &mut Columns<'b>, context: &Context) -> Result<Option<
         [] => format!("the only amounts may be totals, or what the seller pays: {}", listed(&private)),
         _ => format!("no title says which column has the price, which may be {}", listed(&likely)),
     };
-    let example = likely.first().or(private.first()).map(|it| column_letter(it.position)).unwrap_or_default();
-    let remedy = format!(
-        "name the column that is to print, as in `--column price={example}`, or add `--column price=none`"
-    );
-    Err(Diagnostic::error(UNCLEAR_PRICE, message, remedy).at(Place::file(&context.source)))
+    Err(unclear(message, if likely.is_empty() { &private[..1] } else { &likely }, context))
 }
 
-fn listed(columns: &[Ref]) -> String {
+fn unclear(message: String, likely: &[Ref], context: &Context) -> Diagnostic {
+    let flags =
+        Vec::from_iter(likely.iter().map(|it| format!("--column price={}", column_letter(it.position))));
+    let mut remedy =
+        format!("name the column that is to print, as in `{}`, or add `--column price=none`", flags[0]);
+    if are_variants(likely) {
+        remedy
+            .push_str(&format!("; if each has the price of a variant, name them all: `{}`", flags.join(" ")));
+    }
+    Diagnostic::error(UNCLEAR_PRICE, message, remedy).at(Place::file(&context.source))
+}
+
+pub fn listed(columns: &[Ref]) -> String {
     let each = columns.iter().map(|it| format!("{} in column {}", it.shown(), column_letter(it.position)));
     Vec::from_iter(each).join(" or ")
 }
 
 /// Divides each amount of a column by that of another in the same row.
 pub fn ratios<'c>(column: &'c Column, base: &'c Column) -> impl Iterator<Item = f64> + 'c {
-    let value = |cell: &str| amount::unambiguous_value(cell)?.parse::<f64>().ok().filter(|it| *it > 0.0);
+    let value = |cell: &str| value_of(cell).filter(|it| *it > 0.0);
     column.cells.iter().zip(&base.cells).take(2000).filter_map(move |(a, b)| Some(value(a)? / value(b)?))
 }
 
@@ -264,22 +343,40 @@ fn check_amounts(column: &Column, block: &Block, context: &Context) -> Result<()
 }
 
 /// Leaves out all other amounts of money, since as facts they would print in every edition, and may be private.
-fn leave_out_others(columns: &mut Columns, main: Option<Ref>) {
+fn leave_out_others<'b>(columns: &mut Columns<'b>, main: Option<Ref<'b>>) {
+    // Numbers without cents are money if they follow prices that differ widely.
+    let varies = main.is_some_and(|main| {
+        let values = || main.values().filter_map(value_of).filter(|it| *it > 0.0);
+        values().fold(0.0, f64::max) > 3.0 * values().fold(f64::MAX, f64::min)
+    });
     let is_money = |it: &Column| {
         let looks_so = main.is_some_and(|main| {
+            let follows = it.filled > 2 && is_near(it, main);
+            let has_cents = it.share(has_cents) >= 0.5;
             it.is_unknown()
-                && it.share(has_cents) >= 0.5
-                && (main.title.role.is_none() || (it.filled > 2 && is_near(it, main)))
+                && ((has_cents && (main.title.role.is_none() || follows))
+                    || (follows && varies && (main.title.role.is_none() || it.filled > 4)))
         });
-        !it.is(Role::Safety) && (is_titled_price(it) || (has_amounts(it) && (has_signs(it) || looks_so)))
+        !it.is(Role::Safety)
+            && !it.is(Role::Surcharge)
+            && (is_titled_price(it) || (has_amounts(it) && (has_signs(it) || looks_so)))
     };
-    let others = columns.all_that(|it| is_money(it) && !it.is(Role::Commercial));
+    columns.other_amounts = columns.all_that(|it| is_money(it) && !it.is(Role::Commercial));
+    let is_of_same_kind =
+        |it: &Column| main.is_some_and(|main| main.title.role == it.title.role && it.title.is_price());
+    let others = Vec::from_iter(
+        columns.other_amounts.iter().copied().filter(|it| is_rival(it) || is_of_same_kind(it)),
+    );
     if let (Some(main), [other, ..], None) = (main, &others[..], columns.chosen(Use::Price)) {
-        let (main, letter) = (listed(&[main]), column_letter(other.position));
-        let others = listed(&others[..others.len().min(3)]);
-        columns
-            .checks
-            .push(format!("The price is {main}, and not {others}. `--column price={letter}` changes that."));
+        let letter = column_letter(other.position);
+        let is_reduction =
+            other.filled < main.filled && ratios(other, main).all(|it| (0.3..1.0).contains(&it));
+        let remedy = match is_reduction {
+            true => format!("If {} has reduced prices, add `--column sale-price={letter}`.", other.shown()),
+            false => format!("`--column price={letter}` changes that."),
+        };
+        let (main, others) = (listed(&[main]), listed(&others[..others.len().min(3)]));
+        columns.checks.push(format!("The price is {main}, and not {others}. {remedy}"));
     }
     columns.leave_out("it has other amounts than the price", is_money);
 }

@@ -15,6 +15,7 @@ use super::column::is_amount;
 use super::mapping::Ref;
 use super::prices::customary_mark;
 use super::terms::Term;
+use super::titles::Role;
 use super::{Part, SOURCE};
 use crate::Options;
 
@@ -107,8 +108,14 @@ fn layout(parts: &[Part], encoding: Option<&str>, decimal: Option<DecimalMark>) 
         attributes
             .filter(|it| matches!((&it.label, it.kind), (Label::Fixed(_), Kind::Fact | Kind::Option)))
             .map(|it| it.value)
+            // As a number, a surcharge would lose the sign of its currency.
+            .filter(|it| !it.is(Role::Surcharge))
     }));
-    let read = names(&mut parts.iter().flat_map(|part| part.mapping.columns.read()));
+    let read = names(
+        &mut parts
+            .iter()
+            .flat_map(|part| part.mapping.columns.read().chain(part.mapping.warnings.iter().copied())),
+    );
     let keys = names(&mut parts.iter().filter_map(|part| part.mapping.sku));
     let is_text =
         |name: &&String| keys.contains(*name) || !(prices.contains(*name) || numbers.contains(*name));

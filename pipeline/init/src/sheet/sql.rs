@@ -8,9 +8,10 @@ use galley_model::status::{SaleColumn, is_on_sale};
 use galley_query::table::{quote_name, quote_text};
 use galley_tabular::sheet::Record;
 
-use super::attributes::{Attribute, Kind, Label};
+use super::attributes::{Attribute, Kind, Label, option_label};
 use super::column::Column;
 use super::currency::CurrencySource;
+use super::held_back::WARNING;
 use super::mapping::Ref;
 use super::terms::{Price, Term};
 use super::titles::Role;
@@ -56,7 +57,14 @@ impl<'p> Select<'p> {
     fn sql(&self) -> String {
         let Part { mapping, sheet, chapter, .. } = self.part;
         let or_null = |column: Option<Ref>| column.map_or("NULL".to_owned(), |it| self.cell(it.position));
-        let summaries = Vec::from_iter(mapping.summaries.iter().map(|it| it.sql.clone()));
+        let warnings = Vec::from_iter(
+            mapping
+                .warnings
+                .iter()
+                .map(|it| format!("CASE WHEN {0} REGEXP {1} THEN {0} END", it.sql, quote_text(WARNING))),
+        );
+        let summaries =
+            Vec::from_iter(mapping.summaries.iter().map(|it| it.sql.clone()).chain(warnings.clone()));
         let image =
             mapping.image.map(|it| match it.values().any(|cell| cell.contains([',', ';', '|', '\n'])) {
                 true => format!(
@@ -65,16 +73,17 @@ impl<'p> Select<'p> {
                 ),
                 false => it.sql.clone(),
             });
-        let status =
-            mapping.statuses.iter().find(|it| SaleColumn::of_title(&it.label) == Some(SaleColumn::Status));
-        let shares_name = mapping.name.is_some_and(Column::is_given_once) && !mapping.attributes.is_empty();
+        let status = mapping
+            .statuses
+            .iter()
+            .find(|it| SaleColumn::of_title(&it.label) == Some(SaleColumn::Status) && !it.is_switch());
         let cells = Vec::from_iter(self.read().into_iter().map(|at| self.cell(at)));
         let columns = [
             (sheet.to_string(), "sheet"),
             ("+t.rowid".to_owned(), "row"),
             (or_null(mapping.sku), "sku"),
             (or_null(mapping.name), "name"),
-            (shares_name.to_string(), "shares_name"),
+            (mapping.shares_names().to_string(), "shares_name"),
             (joined(", ", &summaries), "summary"),
             (or_null(mapping.description), "description"),
             (image.unwrap_or("NULL".to_owned()), "image"),
@@ -91,7 +100,22 @@ impl<'p> Select<'p> {
             (format!("concat_ws(char(9), {})", cells.join(", ")), "cells"),
         ];
         let columns = Vec::from_iter(columns.iter().map(|(sql, name)| format!("  {sql} AS {name}")));
-        format!("SELECT\n{}\nFROM {} t{}\n", columns.join(",\n"), self.table(), self.sizes_and_conditions())
+        let own = format!(
+            "SELECT\n{}\nFROM {} t{}\n",
+            columns.join(",\n"),
+            self.table(),
+            self.sizes_and_conditions()
+        );
+        if warnings.is_empty() {
+            return own;
+        }
+        // Between `row` and `level`, a note has no values.
+        let nothing = vec!["NULL"; columns.len() - 4].join(", ");
+        format!(
+            "{own}UNION ALL\n-- A warning beside a heading is a note in its section.\n\
+             SELECT sheet, row, {nothing}, 0, summary FROM (\n{own})\n\
+             WHERE summary NOTNULL AND cells <> '' AND NOT instr(cells, char(9)) AND NOT instr(summary, cells)\n"
+        )
     }
 
     fn table(&self) -> String {
@@ -139,7 +163,10 @@ impl<'p> Select<'p> {
         let titles = (!titles.is_empty())
             .then(|| format!("WHEN {signature} IN ({}) THEN 'have titles or units'", titles.join(", ")));
         let statuses = self.part.mapping.statuses.iter().map(|it| {
-            format!("WHEN NOT is_on_sale({}, {}) THEN 'are not on sale'", quote_text(&it.label), it.sql)
+            let is_state =
+                matches!(SaleColumn::of_title(&it.label), Some(SaleColumn::State | SaleColumn::Status));
+            let title = if is_state && it.is_switch() { "Active" } else { &it.label };
+            format!("WHEN NOT is_on_sale({}, {}) THEN 'are not on sale'", quote_text(title), it.sql)
         });
         // A price list may say `discontinued` in the place of a price.
         let amounts = self.part.mapping.prices.entries.iter().map(|it| it.amount);
@@ -252,7 +279,7 @@ impl<'p> Select<'p> {
         let size = (!mapping.prices.sizes.is_empty()).then(|| {
             format!(
                 "json_array({}, s.\"size title\", 'option')",
-                quote_text(size_label(mapping.language.as_ref().map_or("", |it| it.as_str())))
+                quote_text(option_label(mapping.prices.are_sizes, mapping.language.as_ref()))
             )
         });
         let unused = mapping.columns.all.iter().filter(|it| mapping.columns.left_out.contains(&it.position));
@@ -366,15 +393,4 @@ fn symbols(units: &Column) -> String {
         (symbol.as_deref() != Some(code)).then(|| format!(" WHEN {} THEN {sql}", quote_text(code)))
     }));
     if cases.is_empty() { units.sql.clone() } else { format!("CASE {0}{cases} ELSE {0} END", units.sql) }
-}
-
-fn size_label(language: &str) -> &'static str {
-    match language.get(..2) {
-        Some("de") => "Größe",
-        Some("fr") => "Taille",
-        Some("es") => "Tamaño",
-        Some("it") => "Misura",
-        Some("nl") => "Maat",
-        _ => "Size",
-    }
 }

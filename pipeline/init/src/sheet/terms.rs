@@ -2,17 +2,17 @@
 
 use std::sync::LazyLock;
 
+use galley_connectors::files::column_letter;
 use galley_model::{Diagnostic, currency};
-use galley_tabular::cell::amount;
 use regex::Regex;
 
 use super::Pattern;
-use super::column::{Column, is_amount};
+use super::column::{Column, is_amount, value_of};
 use super::currency::CurrencySource;
 use super::mapping::{Columns, Ref};
-use super::prices::{Context, has_amounts, is_near, is_titled_price, ratios};
-use super::titles::{Role, Title, is_unit};
-use crate::options::Use;
+use super::prices::{Context, has_amounts, is_near, is_titled_price, listed, ratios, sign_of};
+use super::titles::{Role, Title, is_unit, spaced};
+use crate::options::{UNCLEAR_PRICE, Use};
 
 const QUANTITY: &str = r"(\d{1,3}(?:[.,' ]\d{3})+|\d+)";
 /// The words that say that a price is for pieces.
@@ -62,8 +62,8 @@ pub struct Terms<'b, 'c> {
     pub main: Ref<'b>,
     /// Whether no other column has the prices in another currency.
     pub is_only_currency: bool,
-    /// Whether a product may have several rows.
-    pub has_repeats: bool,
+    /// The column that tells which rows are those of one product.
+    pub key: Option<Ref<'b>>,
     pub context: &'c Context<'c>,
 }
 
@@ -78,6 +78,7 @@ impl<'b> Terms<'b, '_> {
         let of_title = per_in_title(self.main).or(of_pack.map(|it| digits(it.as_str())));
         for (amount, quantity) in breaks {
             let (amount, sale) = with_sale(columns, amount, has_breaks);
+            sale.iter().try_for_each(|sale| self.check_reduction(columns, sale))?;
             let currency = self.currency(columns, amount, sale)?;
             let per = per(columns, amount).or(of_title.clone().map(Term::Fixed));
             let min_quantity = match quantity.filter(|_| of_pack.is_none()) {
@@ -95,6 +96,30 @@ impl<'b> Terms<'b, '_> {
         Ok(prices)
     }
 
+    /// Refuses a reduced price whose title does not say whether it belongs to the price with tax or to that without.
+    fn check_reduction(&self, columns: &Columns<'b>, sale: &Column) -> Result<(), Diagnostic> {
+        let is_settled = columns.chosen(Use::Price).is_some() || sale.position == self.main.position;
+        let Some(twin) = columns.all_that(|it| is_twin(it, self.main)).pop().filter(|_| !is_settled) else {
+            return Ok(());
+        };
+        let words = |it: &Column| {
+            Vec::from_iter(
+                spaced(&it.label).to_lowercase().split([' ', '_', '(', ')', '.']).map(str::to_owned),
+            )
+        };
+        if sale.title.fits(Role::Gross)
+            || words(self.main).iter().any(|it| words(sale).contains(it) && !words(twin).contains(it))
+        {
+            return Ok(());
+        }
+        let message = format!("{} may reduce {}", sale.shown(), listed(&[self.main, twin]));
+        let remedy = format!(
+            "name the price that it reduces, as in `--column price={}`, or add `--column sale-price=none`",
+            column_letter(twin.position)
+        );
+        Err(Diagnostic::error(UNCLEAR_PRICE, message, remedy))
+    }
+
     fn currency(
         &self,
         columns: &mut Columns<'b>,
@@ -108,30 +133,62 @@ impl<'b> Terms<'b, '_> {
             || beside(columns, amount, |it| it.title.role.is_none() && it.mostly(currency::is_sign));
         let codes = titled.or_else(untitled).map(|it| columns.take(it, "the price's currency"));
         let sign = [amount, self.main].into_iter().chain(sale).find_map(|it| it.title.sign.as_ref());
+        let is_unnamed = self.context.options.currencies.is_empty() && sign_of(amount).is_none();
+        let of_twin = columns
+            .all
+            .iter()
+            .filter(|it| is_unnamed && is_twin(it, amount))
+            .find_map(sign_of)
+            .map(str::to_owned);
         CurrencySource::of(
             amount,
-            sign.or(self.context.sign.as_ref()),
+            sign.or(self.context.sign.as_ref()).or(of_twin.as_ref()),
             codes,
             &self.context.options.currencies,
         )
     }
 
-    /// Finds the column of the quantities from which the prices apply. A bare `Quantity` has to look like one.
+    /// Finds the column of the quantities from which the prices apply. A bare `Quantity` or an unknown
+    /// title has to look like one.
     fn quantities(&self, columns: &Columns<'b>, amount: &Column) -> Option<Ref<'b>> {
         let has_steps = |it: &Column| {
-            self.has_repeats
+            self.key.is_some_and(|key| key.distinct < key.cells.len())
+                && has_quantities(it)
                 && it.is_full()
                 && it.distinct > 1
                 && it.values().any(|cell| cell == "1")
                 && falls_with(it, amount)
         };
-        companion(columns, amount, Role::MinQuantity).or_else(|| columns.best(Role::Quantity, has_steps))
+        let by_values = |it: &Column| {
+            it.title.role.is_none()
+                && has_steps(it)
+                && self.key.is_some_and(|key| rises_within(key, it, amount))
+        };
+        companion(columns, amount, Role::MinQuantity)
+            .or_else(|| columns.best(Role::Quantity, has_steps))
+            .or_else(|| columns.all_that(by_values).pop())
     }
+}
+
+/// Whether two columns have the same price, one with tax and one without.
+fn is_twin(column: &Column, price: &Column) -> bool {
+    let has_other_rate = column.title.stem == price.title.stem && column.label.contains('%');
+    column.title.is_price()
+        && !column.is(Role::SalePrice)
+        && (has_other_rate || column.title.fits(Role::Gross) != price.title.fits(Role::Gross))
+        && is_near(column, price)
+        && ratios(column, price).all(|ratio| (0.78..1.28).contains(&ratio))
+        && column.position != price.position
 }
 
 /// Takes the columns that have the price of `main` for other quantities. Returns them and `main`, each with the least
 /// quantity that its title names.
 fn breaks<'b>(columns: &mut Columns<'b>, main: Ref<'b>) -> Vec<(Ref<'b>, Option<u64>)> {
+    let steps = numbered_steps(columns, main);
+    if !steps.is_empty() {
+        let usage = |it: Ref| format!("the price from a quantity of {} on", it.title.number.unwrap_or(1));
+        return steps.into_iter().map(|it| (columns.take(it, usage(it)), it.title.number)).collect();
+    }
     let is_alike = |it: &Column| {
         (it.title.role == main.title.role || !it.title.is_price() || it.is(Role::Price))
             && (it.title.sign.is_none() || main.title.sign.is_none() || it.title.sign == main.title.sign)
@@ -140,7 +197,7 @@ fn breaks<'b>(columns: &mut Columns<'b>, main: Ref<'b>) -> Vec<(Ref<'b>, Option<
     let others = columns.all_that(|it| {
         is_alike(it)
             && (is_titled_price(it)
-                || (it.title.role.is_none()
+                || ((it.title.role.is_none() || (it.is(Role::Quantity) && !has_quantities(it)))
                     && has_amounts(it)
                     && is_near(it, main)
                     && quantity_in(it).is_some()))
@@ -161,6 +218,7 @@ fn breaks<'b>(columns: &mut Columns<'b>, main: Ref<'b>) -> Vec<(Ref<'b>, Option<
         let quantity = quantity_in(other).or_else(|| by_number(other));
         let has_own_column = columns.free.iter().any(|it| {
             (it.is(Role::MinQuantity) || it.is(Role::Quantity))
+                && has_quantities(it)
                 && it.title.number.is_some()
                 && it.title.number == other.title.number
         });
@@ -174,6 +232,40 @@ fn breaks<'b>(columns: &mut Columns<'b>, main: Ref<'b>) -> Vec<(Ref<'b>, Option<
         }
     }
     found
+}
+
+/// Finds the columns from `first` on whose titles end in rising numbers, such as 100, 250 and 500, over falling prices.
+pub fn numbered_steps<'b>(columns: &Columns<'b>, first: Ref<'b>) -> Vec<Ref<'b>> {
+    let quantity = |it: &Column| {
+        let number = it.title.number.filter(|it| *it >= 5 && !(2001..2100).contains(it))?;
+        let is_alike = it.title.stem == first.title.stem && it.title.sign == first.title.sign;
+        (is_alike && it.label.ends_with(&number.to_string()) && per_in_title(it).is_none()).then_some(number)
+    };
+    let mut steps = vec![first];
+    for next in columns.all_that(|it| it.position > first.position && has_amounts(it)) {
+        let last = steps[steps.len() - 1];
+        let rises = quantity(last).zip(quantity(next)).is_some_and(|(a, b)| a < b);
+        if rises && ratios(next, last).all(|it| it <= 1.0) && ratios(next, last).any(|it| it < 1.0) {
+            steps.push(next);
+        }
+    }
+    if steps.len() > 1 { steps } else { Vec::new() }
+}
+
+/// Whether a column may have least quantities. One with a title such as `Qty 50+` has prices.
+fn has_quantities(column: &Column) -> bool {
+    column.has_whole_numbers() && !(column.label.contains(['+', '-', '–']) && quantity_in(column).is_some())
+}
+
+/// Whether each further row of a product has a greater quantity and a lower price.
+fn rises_within(key: &Column, quantity: &Column, price: &Column) -> bool {
+    let further = (1..key.cells.len())
+        .filter(|row| key.cells[*row].is_empty() || key.cells[*row] == key.cells[row - 1]);
+    let change = |it: &Column, row: usize| Some(value_of(&it.cells[row])? - value_of(&it.cells[row - 1])?);
+    let is_step = |row| {
+        change(quantity, row).zip(change(price, row)).is_some_and(|(more, dearer)| more > 1.0 && dearer < 0.0)
+    };
+    further.clone().count() > 1 && further.into_iter().all(is_step)
 }
 
 /// The least quantity that a column's title names.
@@ -215,7 +307,12 @@ fn companion<'b>(columns: &Columns<'b>, price: &Column, role: Role) -> Option<Re
     let has_role = |it: &Column| {
         it.is(role) || (role == Role::MinQuantity && it.is(Role::Quantity) && it.title.number.is_some())
     };
-    let is_usable = |it: &&Column| has_role(it) && it.filled > 0 && !columns.left_out.contains(&it.position);
+    let is_usable = |it: &&Column| {
+        has_role(it)
+            && (role != Role::MinQuantity || has_quantities(it))
+            && it.filled > 0
+            && !columns.left_out.contains(&it.position)
+    };
     let with = |number| {
         columns
             .all
@@ -243,8 +340,8 @@ fn per<'b>(columns: &Columns<'b>, price: &Column) -> Option<Term<'b>> {
 
 /// Whether the price falls wherever the quantity rises from 1 in the next row.
 fn falls_with(quantity: &Column, price: &Column) -> bool {
-    let value = |cell: &str| amount::unambiguous_value(cell).and_then(|it| it.parse::<f64>().ok());
-    let rows = Vec::from_iter(quantity.cells.iter().zip(&price.cells).map(|(a, b)| value(a).zip(value(b))));
+    let rows =
+        Vec::from_iter(quantity.cells.iter().zip(&price.cells).map(|(a, b)| value_of(a).zip(value_of(b))));
     let steps = rows.windows(2).filter_map(|pair| pair[0].zip(pair[1]));
     steps.filter(|(first, next)| first.0 == 1.0 && next.0 > 1.0).all(|(first, next)| next.1 <= first.1)
 }

@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
-    /// What the seller pays, in the languages for which `galley_model::title` does not know it.
+    /// A cost, margin, markup, commission or supplier that `galley_model::title` does not know.
     Purchase,
     /// A warning, which prints whatever else its title says.
     Safety,
@@ -40,11 +40,15 @@ pub enum Role {
     FormerPrice,
     RecommendedPrice,
     CustomerPrice,
+    /// A price such as `FOB`, which is the seller's cost if the sheet has another price.
+    FactoryPrice,
     SellingPrice,
     ListPrice,
     Price,
     /// A price in some sheets, and a line's total in others.
     Amount,
+    /// What the customer pays on top of the price, such as a deposit.
+    Surcharge,
     Currency,
     Per,
     MinQuantity,
@@ -59,21 +63,23 @@ pub enum Role {
     Quantity,
     Attribute,
     /// The rest only qualify: a price with tax, a word for a price that may also mean a weight or a rate, a price in
-    /// cents, and a line above the titles that suits a cover.
+    /// cents, a line above the titles that suits a cover, and a price or a list that is for dealers.
     Gross,
     Vague,
     Cents,
     Cover,
+    Trade,
 }
 
 impl Role {
     /// The roles of a price that may print, the likeliest first.
-    pub const PRICES: [Self; 8] = [
+    pub const PRICES: [Self; 9] = [
         Self::SellingPrice,
         Self::ListPrice,
         Self::Price,
         Self::RecommendedPrice,
         Self::CustomerPrice,
+        Self::FactoryPrice,
         Self::SalePrice,
         Self::FormerPrice,
         Self::Amount,
@@ -169,6 +175,7 @@ impl Title {
         let meaning = title::Title::new(text);
         // A total length is no total of an order.
         let is_of_product = meaning.subject() == Subject::Quantity
+            && sign.is_none()
             && ["total", "extended"].iter().any(|it| stem.contains(it))
             && !["qty", "quantity"].iter().any(|it| stem.contains(it));
         let best = best.filter(|it| !(is_of_product && it.role == Role::Commercial));

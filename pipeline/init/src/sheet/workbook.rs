@@ -99,7 +99,10 @@ pub fn parts<'a>(tables: &[&'a Table<'a>], options: &Options) -> Result<Vec<Part
         tables.iter().find_map(|table| sign_of(table)).filter(|_| options.currencies.is_empty());
     for table in tables {
         let sign = sign_of(table).or(general_sign.clone());
-        let (context, earlier) = (Context { options, sign, source: table.shown() }, parts.len());
+        let (context, earlier) = (
+            Context { options, sign, source: table.shown(), is_for_trade: is_for_trade(table) },
+            parts.len(),
+        );
         for list in table.lists.iter().filter(|list| !list.blocks.is_empty()) {
             sheet += 1;
             for block in &list.blocks {
@@ -132,20 +135,30 @@ pub fn parts<'a>(tables: &[&'a Table<'a>], options: &Options) -> Result<Vec<Part
 /// The currency that a sheet names in its own name, or in a line about its prices.
 fn sign_of(table: &Table) -> Option<String> {
     let texts = table.lists.iter().flat_map(|list| list.texts.iter().copied());
-    let texts = texts.filter(|text| {
-        !text.contains(char::is_numeric) && sign_in(text).is_some() && Title::read(text).fits(Role::Cover)
-    });
-    // A line with an amount, such as "Free delivery from €50", says nothing of the prices' currency.
+    let texts = texts.filter(|text| sign_in(text).is_some() && Title::read(text).fits(Role::Cover));
+    let texts = texts.flat_map(sentences).filter(|text| !text.contains(char::is_numeric));
+    // A sentence with an amount, such as "Free delivery from €50", says nothing of the prices' currency.
     let has_amount = |line: &&str| line.split(' ').any(galley_tabular::cell::amount::has_sign);
     let lines = table
         .preamble
         .iter()
         .map(String::as_str)
         .chain(table.raw.sheet.as_deref())
+        .flat_map(sentences)
         .filter(|it| !has_amount(it));
     let mut signs = Vec::from_iter(lines.chain(texts).filter_map(sign_in));
     signs.dedup_by_key(|sign| Vec::from_iter(galley_model::currency::codes_of(sign)));
     signs.pop().filter(|_| signs.is_empty())
+}
+
+fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    line.split([';', '|', '·', '\n']).flat_map(|it| it.split(". ")).flat_map(|it| it.split(", "))
+}
+
+/// Whether the sheet calls itself a price list for dealers.
+fn is_for_trade(table: &Table) -> bool {
+    let lines = table.preamble.iter().filter(|line| !line.contains('%')).map(|line| Title::read(line));
+    lines.into_iter().any(|line| line.fits(Role::Cover) && line.fits(Role::Trade))
 }
 
 /// Finds the earlier part that has most of this part's SKUs. Fails if the two give a SKU different prices.

@@ -234,7 +234,6 @@ impl<'b, 'a> Builder<'b, 'a> {
                     None,
                     &|_| (),
                 )?;
-                self.finish_pages();
             }
             files.push(file);
         }

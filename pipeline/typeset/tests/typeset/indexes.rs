@@ -150,3 +150,12 @@ fn a_stylesheet_that_is_wrong_is_reported() {
     let problems = galley_typeset::check(book.folder(), &book.page);
     assert_eq!(problems[0].place.file.as_deref(), Some("styles/index.own.xsl"));
 }
+
+#[test]
+fn short_indexes_share_a_page_if_the_style_says_so() {
+    let declared = declare("names", "name", "alphabetical") + &declare("numbers", "sku", "alphabetical");
+    let book = Book::new(WIDE, &(declared + &substance("Zinc", &package("Z1", ""))));
+    assert_eq!(book.typeset().pages, 3);
+    book.style("element.Index.new_page = false");
+    assert_eq!(book.typeset().pages, 2);
+}

@@ -22,9 +22,11 @@ struct Survey {
     /// The currencies that prices have, by the type of price.
     prices: BTreeSet<(String, Currency)>,
     products: u64,
-    /// How many products have a price, and whether the one that is being read has.
-    priced: u64,
-    has_price: bool,
+    /// How many products have a public price, and how many a customer's own.
+    priced: [u64; 2],
+    /// Whether the product that is being read has each of those.
+    has_price: [bool; 2],
+    has_descriptions: bool,
     pictures: IndexSet<String>,
     /// How many long descriptions and features there are, in all languages.
     descriptions: u64,
@@ -67,12 +69,17 @@ pub fn read(files: &[UserFile], given: &Given) -> Result<Option<Export>> {
     if export.languages.is_empty() {
         export.languages.push(Settings::default().languages.default);
     }
-    export.fields = vec!["description".to_owned(), "*".to_owned()];
-    export.files.push(("transforms.toml".to_owned(), "[description]\ntext = \"{description}\"\n".to_owned()));
+    if survey.has_descriptions {
+        export.fields.push("description".to_owned());
+        export
+            .files
+            .push(("transforms.toml".to_owned(), "[description]\ntext = \"{description}\"\n".to_owned()));
+    }
+    export.fields.push("*".to_owned());
     let contents = Contents {
         families: survey.products,
         skus: survey.products,
-        priced: survey.priced,
+        priced: survey.priced[usize::from(!export.price_lists.is_empty())],
         described: survey.descriptions.min(survey.products),
         attributes: survey.features,
         pictures: survey.pictures.into_iter().collect(),
@@ -103,12 +110,17 @@ impl Survey {
                 Event::End(name) => match name.rsplit(':').next().unwrap_or(name) {
                     "PRODUCT" | "ARTICLE" => {
                         self.products += 1;
-                        self.priced += u64::from(std::mem::take(&mut self.has_price));
+                        for (count, has) in self.priced.iter_mut().zip(std::mem::take(&mut self.has_price)) {
+                            *count += u64::from(has);
+                        }
                     }
                     "MIME_SOURCE" if !text.trim().to_lowercase().ends_with(".pdf") => {
                         self.pictures.insert(text.trim().replace('\\', "/"));
                     }
-                    "DESCRIPTION_LONG" => self.descriptions += u64::from(text.len() > 60),
+                    "DESCRIPTION_LONG" => {
+                        self.has_descriptions |= !text.trim().is_empty();
+                        self.descriptions += u64::from(text.len() > 60);
+                    }
                     "FEATURE" => self.features += 1,
                     "CURRENCY" => default_currency = text.trim().parse().ok(),
                     "PRICE_CURRENCY" => currency = text.trim().parse().ok(),
@@ -122,7 +134,8 @@ impl Survey {
                         }
                     }
                     name if is_price(name) => {
-                        self.has_price = true;
+                        self.has_price[0] |= PUBLIC_PRICES.contains(&price_type.as_str());
+                        self.has_price[1] |= price_type == PURCHASE_PRICE;
                         self.prices.extend(
                             currency.take().or(default_currency.clone()).map(|it| (price_type.clone(), it)),
                         );

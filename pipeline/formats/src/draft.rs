@@ -126,14 +126,23 @@ impl Views<'_> {
     }
 
     fn prices(&mut self, export: &mut Export, place: &Place) -> Result<()> {
-        let currencies = self.rows(
+        let currencies = self.rows::<4>(
             "SELECT upper(p.currency), count(*) FILTER (WHERE p.price REGEXP '[1-9１-９]') > 0,
-               count(*) FILTER (WHERE CASE WHEN p.sale_price REGEXP '[1-9１-９]' AND p.price REGEXP '[1-9１-９]' THEN p.sale_price - p.price < 0 END) > 0
+               count(*) FILTER (WHERE CASE WHEN p.sale_price REGEXP '[1-9１-９]' AND p.price REGEXP '[1-9１-９]' THEN p.sale_price - p.price < 0 END) > 0,
+               count(DISTINCT p.key)
              FROM views.prices p JOIN views.items i ON i.key = p.key
              WHERE i.left_out ISNULL AND NOT i.is_family AND concat(p.price, p.sale_price) REGEXP '[1-9１-９]' GROUP BY 1 ORDER BY 1",
         )?;
-        export.has_regular_prices = currencies.iter().all(|[_, has_regular, _]| has_regular == "1")
-            && currencies.iter().any(|[.., has_sale]| has_sale == "1");
+        export.has_regular_prices = currencies.iter().all(|[_, has_regular, ..]| has_regular == "1")
+            && currencies.iter().any(|[_, _, has_sale, _]| has_sale == "1");
+        if currencies.iter().any(|[.., count]| *count != export.contents.priced.to_string()) {
+            let counts =
+                Vec::from_iter(currencies.iter().map(|[code, .., count]| format!("{count} in {code}")));
+            export.checks.push(format!(
+                "Not every SKU has a price in each currency: {}. An edition prints the others as on request.",
+                counts.join(", ")
+            ));
+        }
         for [code, ..] in currencies {
             let refusal = |_| {
                 let (message, remedy) = match code.as_str() {

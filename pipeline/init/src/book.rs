@@ -50,17 +50,19 @@ impl Book {
         }
     }
 
-    /// Returns galley.toml, the data file with the cover, and any page style, each after its path.
+    /// Returns galley.toml, the data file with the cover, and any page style and phrases, each after its path.
     pub fn files(&self, export: &Export) -> Vec<(String, String)> {
         let contents = &export.contents;
         let needs_room = self.theme == "showcase" && contents.letters > contents.families * LETTERS_OF_A_TILE;
         let style = needs_room.then(|| ("styles/page.toml", include_str!("wide-tiles.toml").to_owned()));
         let files = [(FILE_NAME, self.settings(export)), ("data/items.book.csv", self.items(export))];
-        files.into_iter().chain(style).map(|(name, text)| (name.to_owned(), text)).collect()
+        let words = own_words(&export.languages).map(|rows| ("data/phrases.galley.csv", rows));
+        files.into_iter().chain(style).chain(words).map(|(name, text)| (name.to_owned(), text)).collect()
     }
 
     fn settings(&self, export: &Export) -> String {
-        let mut text = format!("format = 1\n\n[page]\ntheme = {}\n\n", Value::from(self.theme.as_str()));
+        let [theme, title] = [&self.theme, &self.title].map(|it| Value::from(it.as_str()));
+        let mut text = format!("format = 1\n\n[page]\ntheme = {theme}\ntitle = {title}\n\n");
         text.extend(export.languages.first().map(|it| format!("[languages]\ndefault = \"{it}\"\n\n")));
         text.push_str(&format!("{}\n[publications.catalog]\n", export.settings));
         text.extend(export.has_root.then(|| format!("root = \"{ROOT}\"\n")));
@@ -129,6 +131,19 @@ fn title_in(path: &Path) -> Option<String> {
     let is_year = |word: &&str| word.parse().is_ok_and(|year: u32| (2000..2100).contains(&year));
     let is_chosen = name.starts_with(char::is_uppercase) && words.iter().all(|it| is_word(it) || is_year(it));
     is_chosen.then(|| words.join(" "))
+}
+
+/// Writes phrases for Galley's own words, such as "Contents", in those of `languages` that it has not built in.
+fn own_words(languages: &[Language]) -> Option<String> {
+    let mut lines = include_str!("words.tsv").lines().map(|line| Vec::from_iter(line.split('\t')));
+    let (keys, mut rows) = (lines.next()?, String::new());
+    for words in lines {
+        for language in languages.iter().filter(|it| it.primary() == words[0]) {
+            let phrases = keys.iter().zip(&words).skip(1);
+            rows.extend(phrases.map(|(key, text)| format!("galley.{key},{language},{text}\n")));
+        }
+    }
+    (!rows.is_empty()).then(|| format!("key,language,text\n{rows}"))
 }
 
 fn plain_title(language: Option<&Language>) -> &'static str {

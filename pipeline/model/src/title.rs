@@ -49,17 +49,17 @@ const LIKELY_CODES: Vocabulary = Vocabulary(
 );
 
 const PRIVATE: Vocabulary = Vocabulary(
-    "cost costs cogs *costprice margin margins markup profit confidential secret supplier suppliers wholesale \
+    "cost costs cogs *costprice margin margins markup profit confidential secret supplier suppliers wholesale commission \
      ek ekp ekpreis einkaufs* einstand* *selbstkosten herstellkosten herstellungskosten stückkosten kosten *marge \
      handelsspanne aufschlag deckungsbeitrag* gewinn rohertrag kalkulation* vertraulich* *lieferant* händlerpreis \
      coût coûts cout revient marges bénéfice confidentiel* fournisseur* fourn pru \
      coste costes costo costos margen ganancia beneficio confidencial* proveedor* \
-     margine ricarico riservat* fornitore inkoop* kostprijs winst vertrouwelijk* leverancier* \
+     margine provvigion* ricarico riservat* fornitore inkoop* kostprijs winst vertrouwelijk* leverancier* \
      *原価* *仕入* *粗利* *利益* *社内* *社外秘* *掛率* *仕切価* *仕切値* *下代*",
 );
 /// Whole titles that are private, without their spaces and punctuation.
 const PRIVATE_TITLES: Vocabulary = Vocabulary(
-    "markup gp *donotprint* *notforprint* db1 db2 db3 liefnr liefartnr nurintern* *nichtdrucken* paht tauxdemarque \
+    "markup gp spanne provision rebate *donotprint* *notforprint* db1 db2 db3 liefnr liefartnr nurintern* *nichtdrucken* paht tauxdemarque \
      *nepasimprimer* *noimprimir*",
 );
 /// Words that make a title with a `PRIVATE` word public, as in `Shipping cost` and `Phase margin`.
@@ -195,10 +195,10 @@ mod tests {
         let private = "Cost|Margin %|Internal notes|Notes (confidential)|Buy|purchasePrice|EK netto|Einkaufspreis|\
             Interne Bemerkung|Prix d'achat|Coût|Notes internes|Precio de compra|Nota interna|仕入価格|internalnotes|\
             Lieferant|Intern|Cost per item|Rohmarge|PA HT|PRU|Taux de marque|Réf. fourn.|EKP|Einstand|DB1|\
-            Hauptlieferant|Lief.-Nr.|Nur intern|Nicht drucken|Not for print|Mark-up %|GP%|掛率|仕切価格|下代";
+            Hauptlieferant|Lief.-Nr.|Nur intern|Nicht drucken|Not for print|Mark-up %|GP%|Commission|Spanne|Provision %|掛率|仕切価格|下代";
         let public = "Internal diameter|Innengewinde intern|Lagerhinweis|Notes|Shipping cost|Costume size|\
             Margin (mm)|Minimum purchase quantity|International|Hazard statement|Versandkosten|Internal memory|\
-            Margin of error|Phase margin|Margen de temperatura|Marge de sécurité|Markup language|dB|PA";
+            Margin of error|Phase margin|Margen de temperatura|Marge de sécurité|Markup language|dB|PA|Messspanne|Commissioning";
         private.split('|').for_each(|title| assert!(Title::new(title).is_private(), "{title}"));
         public.split('|').for_each(|title| assert!(!Title::new(title).is_private(), "{title}"));
     }

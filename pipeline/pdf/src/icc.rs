@@ -20,7 +20,9 @@ type Conversion = Result<Option<Arc<Transform8BitExecutor>>, String>;
 
 /// The conversions to one profile. Preparing one takes longer than converting a picture, so they are kept.
 #[derive(Default)]
-pub struct Conversions(Mutex<FxHashMap<(Fingerprint, ColorModel), Arc<OnceLock<Conversion>>>>);
+pub struct Conversions(Mutex<FxHashMap<(Fingerprint, ColorModel), SharedConversion>>);
+
+type SharedConversion = Arc<OnceLock<Conversion>>;
 
 impl Conversions {
     /// Gives the conversion from `profile`, which `prepare` makes if it is new. A profile that is not for the `model`

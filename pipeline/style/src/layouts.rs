@@ -77,7 +77,7 @@ impl Layout {
         self.areas.clear();
         for (row, names) in cells.iter().enumerate() {
             if names.len() != width {
-                return Err(InvalidValue::new(lines[row], &format!("{width} names, as in the first row")));
+                return Err(InvalidValue::new(lines[row], format!("{width} names, as in the first row")));
             }
             for (column, name) in names.iter().enumerate().filter(|(_, name)| **name != ".") {
                 let at = self.position_of(name).unwrap_or_else(|| {

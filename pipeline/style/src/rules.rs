@@ -58,6 +58,7 @@ pub struct Rules {
 
 type Key<'i> = Spanned<DeString<'i>>;
 type Value<'i> = Spanned<DeValue<'i>>;
+type Entries<'t, 'i> = Vec<(&'t Key<'i>, &'t Value<'i>)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
@@ -108,9 +109,7 @@ impl Rules {
         let (roots, em) = (readers.each_mut().map(Reader::parse), cp(page.font_size));
         let mut problems = Diagnostics::default();
         let mut each =
-            |table: &str,
-             rules: &mut Self,
-             work: &mut dyn FnMut(&mut Reader, &mut Self, Vec<(&Key, &Value)>)| {
+            |table: &str, rules: &mut Self, work: &mut dyn FnMut(&mut Reader, &mut Self, Entries)| {
                 for (reader, root) in readers.iter_mut().zip(&roots) {
                     let tables = root.iter().filter(|(key, _)| key.get_ref() == table);
                     let entries = tables.filter_map(|(_, value)| reader.table(value)).flatten().collect();

@@ -112,7 +112,7 @@ impl PageTemplate {
         let error = Diagnostic::error("page-geometry", message, remedy);
         Err(match rules.name.as_str() {
             PageRules::DEFAULT => error.at(Place::file(settings::FILE_NAME)).in_field("page"),
-            name => error.at(Place::file(STYLE_FILE)).in_field(&format!("pages.{name}")),
+            name => error.at(Place::file(STYLE_FILE)).in_field(format!("pages.{name}")),
         })
     }
 

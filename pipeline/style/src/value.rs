@@ -291,7 +291,7 @@ pub fn entries<'v, 'i, const N: usize>(
     let what = format!("a table with the keys {}", known.join(", "));
     let table = value.as_table().ok_or_else(|| expected(value, &what))?;
     match table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
-        Some(key) => Err(InvalidValue::new(key.get_ref(), &format!("one of the keys {}", known.join(", ")))),
+        Some(key) => Err(InvalidValue::new(key.get_ref(), format!("one of the keys {}", known.join(", ")))),
         None => Ok(known.map(|key| table.get(key).map(|value| value.get_ref()))),
     }
 }

@@ -132,6 +132,7 @@ pub fn lay_out(
     Ok(Layout {
         title: root_title
             .filter(|title| !title.is_empty())
+            .or(input.page.title.as_deref().map(Text::from))
             .unwrap_or(head.attribute("publication").unwrap_or(&file_stem).into()),
         lookup: format!("{LOOKUP_HEAD}{lookup}</Pages>\n"),
         indexes: index_files,

@@ -71,6 +71,9 @@ impl Grid {
             None if layout.columns.is_some() => None,
             None => find_header(head).map(|header| check_titles(header, &source)).transpose()?,
         };
+        if let Some((header, known)) = header.zip(layout.known.as_ref()) {
+            check_known(header, known, &source)?;
+        }
         let columns = match (&layout.columns, header) {
             (Some(names), _) => names.iter().cloned().enumerate().collect(),
             (None, Some(header)) => named_columns(header, layout),
@@ -174,6 +177,17 @@ fn check_titles<'a>(header: &'a Record, source: &str) -> Result<&'a Record> {
         header.line
     );
     Err(Diagnostic::error("invalid-table", message, remedy).at(Place::row(source, header.line)))
+}
+
+/// Refuses a column that the file did not have before. It may hold a warning, or the prices of a later year.
+fn check_known(header: &Record, known: &[String], source: &str) -> Result<()> {
+    let known = BTreeSet::from_iter(known.iter().map(|title| on_one_line(title).to_lowercase()));
+    let mut titles = header.filled().map(|(_, title)| on_one_line(title));
+    let Some(new) = titles.find(|title| !known.contains(&title.to_lowercase())) else { return Ok(()) };
+    let remedy = "if it is to print, add it to the view or feed that reads the table; then add it to the table's \
+                  `known` in galley.toml";
+    let message = format!("the column {} is new", quoted(&new));
+    Err(Diagnostic::error("new-column", message, remedy).at(Place::row(source, header.line)))
 }
 
 /// Names the columns after their titles. One that is listed as `untitled` is named after its letter, unless it has a

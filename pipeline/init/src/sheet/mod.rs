@@ -43,6 +43,11 @@ const WESTERN: (&str, &str) = ("windows-1252", "en de fr es it nl pt sv da nb fi
 /// A regular expression that is compiled when it is first used.
 type Pattern = LazyLock<Option<Regex>>;
 
+/// A day or a month with its year, as in `1.7.2027`, `2027-07-01` and `1 July 2027`, or after `from` and the like.
+static DATE: Pattern = LazyLock::new(|| {
+    Regex::new(r"(?i)\d[./-]\d{1,2}[./-]\d|\d[./]20\d\d|\d(\.|st|nd|rd|th|er)?,? (\p{L}+\.?,? ){0,3}20\d\d|\b(from|until|ab|bis|stand|valid\w*|gültig)\b.*20\d\d").ok()
+});
+
 fn fits(pattern: &Pattern, text: &str) -> bool {
     pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
@@ -132,13 +137,15 @@ fn understand(
     Ok(OwnSheet { rows: sql::rows(&parts), sources, numbers, export })
 }
 
-/// Finds the book's title and further lines for its cover among the lines above a sheet's titles.
+/// Finds the book's title and further lines for its cover among the lines above a sheet's titles. A line with a date is
+/// left out, since it would stay on the cover when a later list replaces this one.
 fn cover(table: &Table, sheets: usize) -> (Option<String>, Vec<String>) {
     let is_fit = |line: &&String| {
         let is_form = line.ends_with(':') || line.contains("___") || line.contains('@');
         galley_model::has_words(line)
             && line.chars().count() <= 100
             && !is_form
+            && !fits(&DATE, line)
             && !Title::read(line).is_private
     };
     let is_about_list = |line: &&String| Title::read(line).fits(Role::Cover);

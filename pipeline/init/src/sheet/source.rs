@@ -89,6 +89,8 @@ fn layout(parts: &[Part], encoding: Option<&str>, decimal: Option<DecimalMark>) 
         }
         Some(_) => {}
     }
+    let titles = table.header.filter(|it| it.line > 0).into_iter().flat_map(|it| it.filled());
+    set("known", Vec::from_iter(titles.map(|(_, title)| title.to_owned())).into());
     if let Some(delimiter) = &table.raw.delimiter {
         if !is_plain {
             set("delimiter", delimiter.as_str().into());

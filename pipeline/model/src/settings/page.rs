@@ -21,6 +21,8 @@ pub struct PageSettings {
     pub color: Option<String>,
     /// The file of the brand's logo, under `images/`.
     pub logo: Option<String>,
+    /// The title of a book that has no section around all others.
+    pub title: Option<String>,
     #[serde(deserialize_with = "deserialize_margins")]
     pub margin: Margins,
     #[serde(deserialize_with = "deserialize_columns")]
@@ -46,6 +48,7 @@ impl Default for PageSettings {
             theme: None,
             color: None,
             logo: None,
+            title: None,
             margin: Margins::default(),
             columns: None,
             column_gap: None,

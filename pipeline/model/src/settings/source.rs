@@ -72,6 +72,8 @@ pub struct FileLayout {
     pub from_row: Option<NonZeroU32>,
     /// The letters of the columns that are read although they have no title of their own.
     pub untitled: Option<Vec<String>>,
+    /// The titles that the header may have. Any other stops the reading, since no query would read its column.
+    pub known: Option<Vec<String>>,
     pub delimiter: Option<String>,
     pub terminator: Option<String>,
     pub quoting: Option<bool>,
@@ -93,6 +95,7 @@ impl FileLayout {
             header: self.header.or(other.header),
             from_row: self.from_row.or(other.from_row),
             untitled: self.untitled.or(other.untitled),
+            known: self.known.or(other.known),
             delimiter: self.delimiter.or(other.delimiter),
             terminator: self.terminator.or(other.terminator),
             quoting: self.quoting.or(other.quoting),

@@ -84,7 +84,9 @@ fn options(is_strict: bool) -> DecoderOptions {
     any_size.set_strict_mode(is_strict)
 }
 
-fn read_headers(bytes: &[u8], is_strict: bool) -> Result<(JpegDecoder<ZCursor<&[u8]>>, ImageInfo), Unusable> {
+type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+
+fn read_headers(bytes: &[u8], is_strict: bool) -> Result<(Decoder<'_>, ImageInfo), Unusable> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options(is_strict));
     decoder.decode_headers().map_err(Unusable::damaged)?;
     let info = decoder.info().ok_or_else(|| Unusable::damaged("it has no frame"))?;

@@ -26,7 +26,9 @@ pub fn decode(bytes: &[u8]) -> Result<Raster, Unusable> {
     raster(size, ColorModel::Rgb, samples)
 }
 
-fn open(bytes: &[u8]) -> Result<(WebPDecoder<Cursor<&[u8]>>, Pixels), Unusable> {
+type Decoder<'a> = WebPDecoder<Cursor<&'a [u8]>>;
+
+fn open(bytes: &[u8]) -> Result<(Decoder<'_>, Pixels), Unusable> {
     // The decoder would make up the rows that a file lacks.
     let declared = bytes.get(4..).and_then(<[u8]>::first_chunk).map(|length| u32::from_le_bytes(*length));
     if declared.is_none_or(|length| length as usize > bytes.len() - 8) {

@@ -72,6 +72,10 @@ impl Flow {
         }
         for area in taken_out.into_iter().chain(loose).filter(|area| !area.blocks.is_empty()) {
             self.space(if self.slabs.len() > start { arrangement.rows.gap } else { 0 });
+            // The prices of a matrix stay with it.
+            if self.slabs.len() > start && matches!(area.blocks[..], [Block::Packages(_)]) {
+                self.pending.keep = self.pending.keep.max(Keep::Together);
+            }
             self.container(area, extent, engine);
         }
         self.children(blocks, extent, engine);

@@ -52,6 +52,7 @@ pub enum Float {
     Rest,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a slab has it in a box already")]
 pub enum Undrawn {
     /// A tile, which the paginator packs into rows with its neighbours.
     Tile(Tile),
@@ -157,7 +158,11 @@ impl Slab {
             Some(Undrawn::Tiles(rows)) => self.frame.append_at(0, 0, rows.draw(self.height, engine)),
             Some(Undrawn::Art(PaperArt { frames: [even, odd], .. })) => {
                 let area = engine.template.text_area(folio);
-                self.frame.append_at(-area.left, -area.top, if folio.number() % 2 == 0 { even } else { odd });
+                self.frame.append_at(
+                    -area.left,
+                    -area.top,
+                    if folio.number().is_multiple_of(2) { even } else { odd },
+                );
             }
             Some(Undrawn::Tile(_)) | None => {}
         }

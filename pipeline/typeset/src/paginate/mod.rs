@@ -175,7 +175,9 @@ impl Paginator {
         while done < queue.len() && look_ahead.is_none_or(|look_ahead| queued > look_ahead) {
             let slabs = &mut queue[done..];
             engine.use_template(slabs[0].page);
-            if slabs[0].new_page == if self.folio.number() % 2 == 0 { NewPage::Odd } else { NewPage::Even } {
+            if slabs[0].new_page
+                == if self.folio.number().is_multiple_of(2) { NewPage::Odd } else { NewPage::Even }
+            {
                 pages.push(Page {
                     frame: Frame::default(),
                     heads: self.registry.end_page(slabs[0].page, Margins::None),

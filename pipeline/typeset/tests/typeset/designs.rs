@@ -306,3 +306,9 @@ fn rows_that_a_tile_spans_leave_room_for_their_notes() {
         assert_eq!(printed.one("c").page, printed.one("c0").page);
     }
 }
+
+#[test]
+fn the_title_of_the_settings_stands_in_the_foot() {
+    let printed = Book::new(&format!("title = 'Nordwand'\n{WIDE}"), &substance("A", "")).print();
+    assert_eq!(printed.margin(1, false), "Nordwand 1");
+}

@@ -142,7 +142,7 @@ impl Element {
     #[inline]
     pub fn leaves_alone(&self, tag: crate::Tag) -> bool {
         let has_space = |(_, value): (&str, &str)| value.bytes().any(|byte| byte == b' ');
-        !self.has_defaults && !(self.has_tokenized_attributes && tag.attributes().any(has_space))
+        !(self.has_defaults || self.has_tokenized_attributes && tag.attributes().any(has_space))
     }
 
     /// Collapses the spaces in tokenized attributes, and appends the defaults of the attributes that are missing.

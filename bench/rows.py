@@ -2,7 +2,7 @@
 
 import shutil
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -156,10 +156,10 @@ class Rows:
         return [Comparison(project.from_nothing("load a BMEcat file of 200 MB", "load"), megabytes=300)]
 
     def init(self) -> list[Comparison]:
-        def start_and_build(kind: str, rows_of: Callable, rows: int) -> list[Contender]:
+        def start_and_build(kind: str, rows_of: Callable[[int], Iterator[list[str]]], rows: int) -> list[Contender]:
             file = exports.write(self.scratch / f"{rows_of.__name__}-{rows}.csv", rows_of(rows))
             galley, started, work = self.options.galley, file.with_suffix(""), f"{kind} of {rows:,} rows"
-            command = [galley, "init", started, "--from", file, "--currency", "EUR"]
+            command: list[str | Path] = [galley, "init", started, "--from", file, "--currency", "EUR"]
             run(command)
             project = Project(galley, started, file.with_suffix(".built"), "eur")
             return [

@@ -395,7 +395,7 @@ fn categories<'b>(
             && (it.is_full() || it.is_given_once())
     };
     let has_names = |it: &Column| {
-        it.mostly(|cell| galley_model::has_words(cell) && !(is_code(cell) && !cell.contains(' ')))
+        it.mostly(|cell| galley_model::has_words(cell) && (!is_code(cell) || cell.contains(' ')))
     };
     let found = columns.chosen(Use::Category).unwrap_or_else(|| {
         let mut titled = columns.all_that(|it| it.is(Role::Category) && is_own(it) && has_names(it));

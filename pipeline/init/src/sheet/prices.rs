@@ -179,7 +179,7 @@ pub fn is_titled_price(column: &Column) -> bool {
     let is_named = column.title.is_price()
         || is_break
         || (column.title.role.is_none() && column.title.sign.is_some() && column.title.stem.len() <= 3);
-    is_named && has_amounts(column) && !is_rate && !has_unit && !(is_flag && !column.is(Role::Price))
+    is_named && has_amounts(column) && !is_rate && !has_unit && (!is_flag || column.is(Role::Price))
 }
 
 /// Orders the price columns, the likeliest first. One that is mostly empty, or that has whole numbers under

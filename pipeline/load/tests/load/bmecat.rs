@@ -113,8 +113,8 @@ fn an_image_that_can_print_is_preferred() {
     let images = "<MIME_INFO><MIME><MIME_SOURCE>a.tif</MIME_SOURCE></MIME>\
         <MIME><MIME_SOURCE>https://example.com/a%20b.jpg</MIME_SOURCE></MIME></MIME_INFO>";
     assert_eq!(
-        Project::with("s.xml", catalog(&product("a", "A", images))).facts()[0],
-        "a image.file=a b.jpg"
+        Project::with("s.xml", catalog(&product("a", "A", images))).facts()[..2],
+        ["a image.address=https://example.com/a%20b.jpg", "a image.file=a b.jpg"]
     );
 }
 
@@ -137,6 +137,7 @@ fn features_and_texts_keep_their_languages() {
             "a feature_name=110",
             "a feature_name.unit#2=V",
             "a feature_name#2=220",
+            "a image.address=https://example.com/i/a.jpg",
             "a image.file=i/a.jpg",
             "a name=<1 & <b> 2\""
         ]

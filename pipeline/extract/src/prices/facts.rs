@@ -9,7 +9,7 @@ use crate::plan::Plan;
 /// Words of a title that announce a former price or a list price.
 const COMPARED: Vocabulary = Vocabulary("was compare regular list old before statt vorher avant antes");
 
-/// A warning for each printed fact type that is titled like a price, and holds an amount that is not in the currency of
+/// An error for each printed fact type that is titled like a price, and holds an amount that is not in the currency of
 /// every edition.
 pub fn check_amounts_in_facts(plan: &Plan, types: &[FactInfo]) -> Vec<Diagnostic> {
     let priced =
@@ -46,7 +46,7 @@ pub fn check_amounts_in_facts(plan: &Plan, types: &[FactInfo]) -> Vec<Diagnostic
                 "load these amounts as prices of a list, and give the edition `compare = {{ list = \"regular\", \
                  as = \"was\" }}`; or set `print` under [facts.{kind}] in galley.toml to say whether they print"
             );
-            problems.push(Diagnostic::warning("price-in-fact", message, remedy).for_item(&item.id));
+            problems.push(Diagnostic::error("price-in-fact", message, remedy).for_item(&item.id));
         }
     }
     problems

@@ -12,7 +12,7 @@ carried AS MATERIALIZED (
   JOIN views.lines l ON l.key = +r.rowid
   WINDOW before AS (PARTITION BY r.sheet ORDER BY l.key)
 ),
-filled AS MATERIALIZED (
+typed AS (
   SELECT c.key, c.kind, c.sheet, c.row, c.first_cell, c.left_out, c.status, c.summary, c.image, c.gtin, c.parent, c.terms, c.prices, c.attributes,
     CASE WHEN c.kind = 'product' THEN
       CASE WHEN coalesce(c.sku, c.name) ISNULL AND c.terms NOTNULL THEN nullif(c.sku_above, '') ELSE c.sku END
@@ -26,10 +26,14 @@ filled AS MATERIALIZED (
     END AS name,
     c.description, m.text AS more,
     nullif(concat_ws(' > ', c.chapter, nullif(h.path, ''),
-      nullif(trim(regexp_replace(regexp_replace(c.category, '(\s*>\s*)+', ' > '), '\s+', ' '), ' >'), '')), '') AS category
+      nullif(trim(regexp_replace(regexp_replace(c.category, '(\s*>\s*)+', ' > '), '\s+', ' '), ' >'), '')), '') AS typed_category
   FROM carried c
   LEFT JOIN views.headings h ON h.key = c.heading
   LEFT JOIN more m ON m.key = c.key
+),
+-- Categories that differ only in case are one, spelled as it is first.
+filled AS MATERIALIZED (
+  SELECT *, first_value(typed_category) OVER (PARTITION BY lower(typed_category) ORDER BY key) AS category FROM typed
 ),
 -- Rows with one SKU are one product if their `terms` differ, as quantities and currencies do.
 compared AS MATERIALIZED (

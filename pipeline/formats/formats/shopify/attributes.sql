@@ -1,6 +1,6 @@
 -- The options, the vendor and the metafields. The first row of a handle names the options for all its rows.
 WITH export AS MATERIALIZED (
-  SELECT +rowid AS row, {handle} AS handle, {vendor} AS vendor,
+  SELECT +rowid AS row, lower({handle}) AS handle, {vendor} AS vendor,
     {option1_name} AS name1, {option1} AS value1, {option2_name} AS name2, {option2} AS value2,
     {option3_name} AS name3, {option3} AS value3
   FROM {products}

@@ -1,6 +1,6 @@
 -- Shopify has a row for each variant and each further picture. Only the first row of a handle describes the product.
 WITH export AS MATERIALIZED (
-  SELECT +rowid AS row, {handle} AS handle, {title} AS title, {description} AS description,
+  SELECT +rowid AS row, lower({handle}) AS handle, {title} AS title, {description} AS description,
     {type} AS type, nullif({taxonomy}, 'Uncategorized') AS taxonomy, {published} AS published, {status} AS status,
     nullif(concat_ws('/', nullif({option1}, 'Default Title'), {option2}, {option3}), '') AS options,
     ltrim({sku}, '''') AS sku, ltrim({barcode}, '''') AS barcode, {price} AS price, {compare_at} AS compare_at,
@@ -16,7 +16,7 @@ handles AS MATERIALIZED (
 ),
 products AS MATERIALIZED (
   SELECT h.*, e.title, e.description, i.image,
-    coalesce(e.type, regexp_replace(e.taxonomy, ' > .* > ', ' > ')) AS category,
+    coalesce(first_value(e.type) OVER (PARTITION BY lower(e.type) ORDER BY e.row), regexp_replace(e.taxonomy, ' > .* > ', ' > ')) AS category,
     CASE
       WHEN e.title ISNULL AND e.sku ISNULL THEN 'have neither a title nor a SKU'
       WHEN lower(e.status) IN ('draft', 'archived') THEN 'are drafts or archived'

@@ -182,8 +182,8 @@ fn one_price_and_one_description_are_exactly_two_changes_in_a_small_handbook() {
 
 #[test]
 #[ignore = "needs ../shared, pdftotext and pdftoppm, and takes minutes"]
-fn one_price_and_one_description_are_exactly_two_changes_in_the_full_handbook() {
-    let project = Project::empty();
-    succeed(Command::new(crate::support::shared("tools/make-handbook")).arg(project.path("")));
+fn one_price_and_one_description_are_exactly_two_changes_in_a_thousand_pages() {
+    let (project, tool) = (Project::empty(), crate::support::shared("tools/make-handbook"));
+    succeed(Command::new(tool).args(["--substances", "10000"]).arg(project.path("")));
     one_price_and_one_description(&project);
 }

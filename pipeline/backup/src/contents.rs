@@ -32,8 +32,9 @@ const INPUTS: [&str; 12] = [
     "wrappers",
     "writeback",
 ];
-/// The records that Galley could not make again: the pages that wrappers knew, and which files it wrote.
-const RECORDS: [&str; 2] = [".galley/wrappers", "runs/.written"];
+/// The records that Galley could not make again: the pages that wrappers knew, which files it wrote, and who changed
+/// the project's files.
+const RECORDS: [&str; 3] = [".galley/wrappers", "runs/.written", "runs/changes"];
 const WRITEBACK_LOG: &str = "runs/writeback.json";
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod clone;
 pub mod edits;
+pub mod file_history;
 pub mod live;
 
 pub use clone::{Cloned, clone};

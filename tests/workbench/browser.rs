@@ -30,7 +30,8 @@ pub mod key {
 
 /// The member by which WebDriver names an element.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
-const IS_IDLE: &str = "document.readyState === 'complete' && !document.body.ariaBusy";
+const IS_IDLE: &str =
+    "document.readyState === 'complete' && (!document.body.ariaBusy || !!window.network?.held)";
 /// What keeps a screen from working on a laptop, or with a screen reader.
 const FLAWS: &str = "
     const shown = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility());
@@ -43,6 +44,32 @@ const FLAWS: &str = "
         ...(root.scrollWidth > innerWidth || root.scrollHeight > innerHeight ? ['larger than the window'] : []),
         ...(document.querySelectorAll('h1').length === 1 ? [] : ['not one h1']),
     ];";
+
+/// What keeps a screen from working on a phone: a page wider than the window, or a link or title that is cut off.
+const PHONE_FLAWS: &str = "
+    const all = [...document.querySelectorAll('.top a, .context :is(a, select), h1, .pane > header > *, dialog[open]')];
+    const isOut = (box) => box.left < -1 || box.right > innerWidth + 1;
+    const isCut = (it) => isOut(it.getBoundingClientRect()) || (it.matches('h1:not(.unseen)') && it.offsetHeight > 3 * it.offsetWidth);
+    return [
+        ...(document.documentElement.scrollWidth > innerWidth ? ['wider than the window'] : []),
+        ...all.filter((it) => it.checkVisibility() && isCut(it)).map((it) => 'cut off: ' + it.outerHTML.slice(0, 200)),
+    ];";
+/// Puts a network that can fail between the page and the server. It lasts until the page is left.
+const NETWORK: &str = "
+    if (!window.network) {
+        const [network, send] = [window.network = { toLose: 0, isOffline: false, held: null }, window.fetch];
+        window.fetch = async (url, request) => {
+            if (network.isOffline) throw new TypeError('offline');
+            const answer = await send(url, request);
+            if (request?.method !== 'POST') return answer;
+            await network.held?.promise;
+            if (network.toLose === 0) return answer;
+            network.toLose -= 1;
+            throw new TypeError('the answer is lost');
+        };
+    }";
+/// How many answers have to be lost in a row until the page gives up, and tells the user.
+pub const TRIES: usize = 3;
 
 pub struct Browser {
     driver: Child,
@@ -63,13 +90,7 @@ impl Browser {
             Self { driver, agent: agent(), session, origin, expected_refusals: RefCell::default(), folder };
         let started = browser.command("", capabilities(browser.folder.path())).unwrap();
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
-        let screen = json!({ "width": 1366, "height": 768, "deviceScaleFactor": 1, "mobile": false });
-        browser
-            .command(
-                "/goog/cdp/execute",
-                json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
-            )
-            .unwrap();
+        browser.resize(1366, 768);
         browser.go(path);
         browser
     }
@@ -78,6 +99,26 @@ impl Browser {
     pub fn go(&self, path: &str) {
         self.command("/url", json!({ "url": format!("{}{path}", self.origin) })).unwrap();
         self.wait("true");
+    }
+
+    #[track_caller]
+    pub fn back(&self) {
+        self.command("/back", json!({})).unwrap();
+        self.wait("true");
+    }
+
+    #[track_caller]
+    pub fn reload(&self) {
+        self.command("/refresh", json!({})).unwrap();
+        self.wait("true");
+    }
+
+    /// Gives a parameter of the page's address, or an empty text.
+    #[track_caller]
+    pub fn parameter(&self, name: &str) -> String {
+        self.wait("true");
+        let value = self.run(&format!("return new URLSearchParams(location.search).get({})", json!(name)));
+        value.as_str().unwrap_or_default().to_owned()
     }
 
     /// Signs in to an account that `Project::add_user` made. The browser must be on the sign-in page.
@@ -113,6 +154,53 @@ impl Browser {
         eventually(|| self.act(&self.find(selector, text)?, "click", json!({})));
     }
 
+    #[track_caller]
+    pub fn double_click(&self, selector: &str) {
+        self.double_click_text(selector, "");
+    }
+
+    /// Clicks twice, before the first click's answer has come.
+    #[track_caller]
+    pub fn double_click_text(&self, selector: &str, text: &str) {
+        let point = self.point_of(selector, text);
+        self.hold_answers();
+        self.click_at(&point, 1);
+        self.click_at(&point, 2);
+        self.release_answers();
+    }
+
+    /// Double-clicks on so quick a server that the screen has been drawn anew before the second click.
+    #[track_caller]
+    pub fn slow_double_click_text(&self, selector: &str, text: &str) {
+        let point = self.point_of(selector, text);
+        self.click_at(&point, 1);
+        self.wait("true");
+        self.click_at(&point, 2);
+    }
+
+    /// The next `count` POSTs reach the server, but their answers do not come back. See [`TRIES`].
+    #[track_caller]
+    pub fn lose_answers(&self, count: usize) {
+        self.run(&format!("{NETWORK} network.toLose = {count}"));
+    }
+
+    /// While the page is offline, none of its requests reaches the server.
+    #[track_caller]
+    pub fn set_offline(&self, is_offline: bool) {
+        self.run(&format!("{NETWORK} network.isOffline = {is_offline}"));
+    }
+
+    /// Keeps the answers to POSTs back until `release_answers`. Meanwhile, steps do not wait for the page's requests.
+    #[track_caller]
+    pub fn hold_answers(&self) {
+        self.run(&format!("{NETWORK} network.held = Promise.withResolvers()"));
+    }
+
+    #[track_caller]
+    pub fn release_answers(&self) {
+        self.run("if (window.network) { network.held?.resolve(); network.held = null; }");
+    }
+
     /// Types over what the field holds.
     #[track_caller]
     pub fn fill(&self, selector: &str, text: &str) {
@@ -139,6 +227,26 @@ impl Browser {
         let up = keys.iter().rev().map(|key| json!({ "type": "keyUp", "value": key }));
         let actions = json!([{ "type": "key", "id": "keys", "actions": Vec::from_iter(down.chain(up)) }]);
         self.command("/actions", json!({ "actions": actions })).unwrap();
+    }
+
+    /// Holds these keys down until the last has repeated twice, with time for each answer to come.
+    #[track_caller]
+    pub fn hold(&self, keys: &[&str]) {
+        let send = |kind: &str, key: &str| {
+            self.wait("true");
+            let actions =
+                json!([{ "type": "key", "id": "keys", "actions": [{ "type": kind, "value": key }] }]);
+            self.command("/actions", json!({ "actions": actions })).unwrap();
+        };
+        // ChromeDriver does not mark a second `keyDown` as a repeat, so the page is told that it is one.
+        keys.iter().for_each(|key| send("keyDown", key));
+        self.run(
+            "window.repeat = Object.getOwnPropertyDescriptor(KeyboardEvent.prototype, 'repeat');
+             Object.defineProperty(KeyboardEvent.prototype, 'repeat', { get: () => true, configurable: true })",
+        );
+        (0..2).for_each(|_| send("keyDown", keys.last().unwrap()));
+        self.run("Object.defineProperty(KeyboardEvent.prototype, 'repeat', window.repeat)");
+        keys.iter().rev().for_each(|key| send("keyUp", key));
     }
 
     /// Drags from the middle of one element to the middle of another.
@@ -191,9 +299,45 @@ impl Browser {
         assert_eq!(self.run(FLAWS), json!([]), "{name}");
     }
 
+    /// Checks the screen at a phone's width, and saves it if GALLEY_SCREENSHOTS names a folder.
+    #[track_caller]
+    pub fn check_phone(&self, name: &str) {
+        self.resize(390, 844);
+        self.wait("innerWidth === 390");
+        self.save(&format!("{name}-phone"));
+        assert_eq!(self.run(PHONE_FLAWS), json!([]), "{name}");
+        self.resize(1366, 768);
+    }
+
     /// Chromium logs each answer of this status as an error.
     pub fn expect_refusal(&self, status: u16) {
         self.expected_refusals.borrow_mut().push(status);
+    }
+
+    fn resize(&self, width: u32, height: u32) {
+        let screen = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.dev_tools("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    /// Brings an element into view, and gives its middle.
+    #[track_caller]
+    fn point_of(&self, selector: &str, text: &str) -> Value {
+        let script = "const [it] = arguments; it.scrollIntoView({ block: 'center' });
+            const box = it.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2]";
+        eventually(|| self.script(script, json!([self.find(selector, text)?])))
+    }
+
+    /// `count` is 2 for the second click of a double click.
+    fn click_at(&self, point: &Value, count: u8) {
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event =
+                json!({ "type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": count });
+            self.dev_tools("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    fn dev_tools(&self, command: &str, parameters: Value) {
+        self.command("/goog/cdp/execute", json!({ "cmd": command, "params": parameters })).unwrap();
     }
 
     fn save(&self, name: &str) {

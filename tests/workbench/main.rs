@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod accounts;
+mod actions;
 mod api;
 mod attempts;
 mod browser;
@@ -15,6 +16,7 @@ mod released;
 mod runs;
 mod safety;
 mod server;
+mod shell;
 // Public, since the tests of the commands use more of it than these do.
 #[path = "../galley/support.rs"]
 pub mod support;

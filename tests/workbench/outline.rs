@@ -306,7 +306,7 @@ fn nodes_are_dragged_added_and_filled_by_mouse() {
     browser.click("#clone");
     browser.fill("dialog input", "pocket");
     browser.press(&[key::ENTER]);
-    browser.wait("document.querySelector('#publication')?.value === 'pocket'");
+    browser.wait("document.querySelector('#choice-publication')?.value === 'pocket'");
     browser.see(&row("handbook", "section-refrigerated"), "query");
     browser.screenshot("outline-clone");
 }

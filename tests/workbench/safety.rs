@@ -164,7 +164,7 @@ fn files_that_change_are_loaded_and_their_mistakes_shown_as_text() {
     server.project.write("data/items.more.csv", "id,kind\nX,<b>bold\n");
     assert!(!shows("&#60;b&#62;bold", true).contains("<b>"));
     server.project.write("data/items.more.csv", "id,kind\nX,product\n");
-    shows("load-errors", false);
+    shows("id=\"load-errors\" hidden", true);
     server
         .project
         .write("galley.toml", "format = 1\ndatabase = \"postgres://user:secret@localhost/catalog\n");

@@ -2,6 +2,7 @@
 
 import { Refusal } from "./api.js";
 import { byId, fill, h } from "./dom.js";
+import { duringWork } from "./gestures.js";
 import { problems } from "./parts.js";
 
 const TOAST_MS = 8000;
@@ -18,7 +19,12 @@ function countPending(change) {
  * Runs some work, and shows a refusal in `box` or else in a toast.
  * @template T @param {() => Promise<T>} work @param {Element | null} [box] @returns {Promise<T | undefined>}
  */
-export async function attempt(work, box) {
+export function attempt(work, box) {
+  return duringWork(() => reporting(work, box));
+}
+
+/** @template T @param {() => Promise<T>} work @param {Element | null} [box] @returns {Promise<T | undefined>} */
+async function reporting(work, box) {
   countPending(1);
   if (box) fill(box);
   try {
@@ -51,7 +57,7 @@ export function latest(work, box, delay = 0) {
     controller.abort();
     controller = new AbortController();
     const { signal } = controller;
-    await attempt(async () => {
+    await reporting(async () => {
       if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
       signal.throwIfAborted();
       await work(signal);

@@ -1,45 +1,71 @@
-// The publication and edition that the screens show. The address has the say, then the last choice.
+// The publication, base and edition that the screens show. They are in every page's address. An address without
+// them gets this tab's last choice, or else the browser's.
 
-import { attempt, get, h, options, recall, remember } from "../galley.js";
+import { h, options, recall, remember } from "../galley.js";
 
 /**
  * @typedef {{name: string, base: string, language: string, currency: string | null}} Edition
  * @typedef {{name: string, editions: Edition[]}} Publication
  * @typedef {{publications: Publication[], table_types: string[], default_language: string}} Project
+ * @typedef {{publication: Publication, edition: Edition, isForOne: boolean}} Chosen
  */
 
-const STORED = "galley.edition";
+const STORED = "galley.choice";
 
-/** With no names, so that the screen still opens, and each request says what is wrong with the project. */
-const UNKNOWN = { publications: [{ name: "", editions: [{ name: "", base: "", language: "" }] }], table_types: [] };
-
-export const project = /** @type {Project} */ ((await attempt(() => get("/api/publications"))) ?? UNKNOWN);
+/** A project that cannot be read has no publications. The screen still opens, and each request says what is wrong. */
+export const project = /** @type {Project} */ (
+  JSON.parse(document.documentElement.dataset.publications || '{"publications": [], "table_types": []}')
+);
 
 /** @type {(() => void)[]} */
 const listeners = [];
-const [lastPublication, lastEdition] = (localStorage.getItem(STORED) ?? "").split("/");
-let chosen = resolve(recall("publication") ?? lastPublication, recall("edition") ?? lastEdition);
+const last = new URLSearchParams(sessionStorage.getItem(STORED) ?? localStorage.getItem(STORED) ?? "");
+let chosen = fromAddress({
+  ...resolve(last.get("publication"), last.get("edition"), null),
+  isForOne: sessionStorage.getItem(STORED) !== null && last.has("bases"),
+});
 
-/**
- * @param {string | undefined} publicationName
- * @param {string | undefined} editionName
- */
-function resolve(publicationName, editionName) {
-  const publication = project.publications.find((it) => it.name === publicationName) ?? project.publications[0];
-  const edition = publication?.editions.find((it) => it.name === editionName) ?? publication?.editions[0];
-  if (!publication || !edition) throw new Error("The project has no edition.");
-  return { publication, edition };
+/** Stands for a name that the project lacks. @param {string} name @returns {Edition} */
+function unknownEdition(name) {
+  return { name, base: "", language: "", currency: null };
+}
+
+/** The nearest that the project has. @param {string | null} publicationName @param {string | null} editionName @param {string | null} base */
+function resolve(publicationName, editionName, base) {
+  const { publications } = project;
+  const publication = publications.find((it) => it.name === publicationName) ?? publications[0] ?? { name: "", editions: [] };
+  const ofBase = publication.editions.filter((it) => it.base === base);
+  const editions = ofBase.length > 0 ? ofBase : publication.editions;
+  return { publication, edition: editions.find((it) => it.name === editionName) ?? editions[0] ?? unknownEdition("") };
 }
 
 /**
- * @param {string} publicationName
- * @param {string} editionName
+ * A name that the project lacks is kept, so that requests are refused and do not go to another publication.
+ * @param {Chosen} before what holds where the address is silent @returns {Chosen}
  */
-function choose(publicationName, editionName) {
-  chosen = resolve(publicationName, editionName);
-  localStorage.setItem(STORED, `${chosen.publication.name}/${chosen.edition.name}`);
-  remember(choice());
-  listeners.forEach((listener) => listener());
+function fromAddress(before) {
+  const [publicationName, editionName] = [recall("publication"), recall("edition")];
+  let { publication, edition } = resolve(publicationName ?? before.publication.name, editionName ?? before.edition.name, editionName ? null : recall("base"));
+  if (publicationName && publicationName !== publication.name) [publication, edition] = [{ name: publicationName, editions: [] }, unknownEdition("")];
+  if (editionName && editionName !== edition.name) edition = unknownEdition(editionName);
+  return { publication, edition, isForOne: publicationName ? recall("bases") === "one" : before.isForOne };
+}
+
+/** Takes the choice from the address, completes the address, and tells the screens if it is a new one. */
+function followAddress() {
+  const before = JSON.stringify(choice());
+  chosen = fromAddress(chosen);
+  const values = Object.entries(choiceInAddress());
+  if (values.some(([name, value]) => (recall(name) ?? "") !== value)) remember(choiceInAddress());
+  const stored = new URLSearchParams(values.filter(([, value]) => value)).toString();
+  if (isKnown()) [sessionStorage, localStorage].forEach((storage) => storage.setItem(STORED, stored));
+  if (JSON.stringify(choice()) !== before) listeners.forEach((listener) => listener());
+}
+
+/** @param {string} publicationName @param {string} editionName @param {string | null} [baseName] */
+export function choose(publicationName, editionName, baseName = null) {
+  const { publication, edition } = resolve(publicationName, editionName, baseName);
+  remember({ publication: publication.name, edition: edition.name });
 }
 
 /** As the API takes it. */
@@ -47,42 +73,48 @@ export function choice() {
   return { publication: chosen.publication.name, edition: chosen.edition.name };
 }
 
+/** The chosen edition's base. */
+export function base() {
+  return chosen.edition.base;
+}
+
+/** As a page's address has it. */
+export function choiceInAddress() {
+  const { publication, edition } = choice();
+  return { publication, base: base(), edition, bases: chosen.isForOne ? "one" : "" };
+}
+
+/** The chosen publication's editions. */
+export function editions() {
+  return chosen.publication.editions;
+}
+
+/** Whether the project has what is chosen. */
+export function isKnown() {
+  return editions().includes(chosen.edition);
+}
+
 /** @param {() => void} listener */
 export function onChoice(listener) {
   listeners.push(listener);
 }
 
-/** @param {() => void} update runs now, and after each new choice */
-function follow(update) {
-  update();
-  onChoice(update);
-}
-
-export function publicationSelect() {
-  const select = h("select", { id: "publication", "aria-label": "Publication" });
-  select.hidden = project.publications.length < 2;
-  select.addEventListener("change", () => choose(select.value, chosen.edition.name));
-  const names = project.publications.map((it) => it.name);
-  follow(() => options(select, names, chosen.publication.name));
-  return select;
-}
-
-export function editionSelect() {
-  const select = h("select", { id: "edition", "aria-label": "Edition" });
-  select.addEventListener("change", () => choose(chosen.publication.name, select.value));
-  /** @type {(edition: Edition) => [string, string]} */
-  const option = (it) => [it.name, [it.name, it.language, it.currency].filter(Boolean).join(" · ")];
-  follow(() => options(select, chosen.publication.editions.map(option), chosen.edition.name));
-  return select;
-}
-
 /** Says whether changes are for every base, or for that of the chosen edition. */
 export function baseSelect() {
   const select = h("select", { id: "base", "aria-label": "Where changes hold" });
-  follow(() => {
-    select.hidden = new Set(chosen.publication.editions.map((it) => it.base)).size < 2;
-    const value = select.hidden ? "all" : select.value || "all";
-    options(select, [["all", "Change all bases"], ["one", `Change only ${chosen.edition.base}`]], value);
-  });
+  const draw = () => {
+    select.hidden = new Set(editions().map((it) => it.base)).size < 2;
+    options(select, [["all", "Change all bases"], ["one", `Change only ${base()}`]], chosen.isForOne && !select.hidden ? "one" : "all");
+  };
+  select.addEventListener("change", () => remember({ ...choice(), bases: select.value === "one" ? "one" : null }));
+  addEventListener("popstate", draw);
+  onChoice(draw);
+  draw();
   return { select, isForOne: () => select.value === "one" };
+}
+
+if (project.publications.length > 0) {
+  addEventListener("remembered", followAddress);
+  addEventListener("popstate", followAddress);
+  followAddress();
 }

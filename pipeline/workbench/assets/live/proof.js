@@ -1,7 +1,7 @@
 // The live proof: a listing as it will print, and why its facts stand where they do.
 
 import { fill, get, h, latest, problems, Refusal } from "../galley.js";
-import { choice, editionSelect, onChoice, publicationSelect } from "./edition.js";
+import { choice, onChoice } from "./edition.js";
 
 /**
  * @typedef {{item: string, parent?: string | null}} Placement
@@ -21,8 +21,7 @@ const MOST_NOTES = 60;
  */
 export function proofPane(pane) {
   const [body, failure] = [h("div", { class: "body stack proof" }), h("div", { class: "proof-failure" })];
-  const choosers = h("div", { class: "row push" }, publicationSelect(), editionSelect());
-  fill(pane, h("header", {}, h("h2", {}, "Proof"), choosers), failure, body);
+  fill(pane, h("header", {}, h("h2", {}, "Proof")), failure, body);
 
   /** @type {Placement | null} */
   let shown = null;

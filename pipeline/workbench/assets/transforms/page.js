@@ -1,7 +1,7 @@
 // The place to try a transform on real items, as it is typed.
 
 import { address, attempt, byId, fill, get, h, latest, options, post, recall, remember } from "../galley.js";
-import { choice, editionSelect, onChoice, publicationSelect } from "../live/edition.js";
+import { choice, onChoice } from "../live/edition.js";
 import { itemPicker } from "../live/items.js";
 import { prose } from "../live/proof.js";
 
@@ -117,7 +117,6 @@ const picker = itemPicker("Try it on…", (hit) => {
   run();
 });
 byId("find", HTMLElement).append(picker.element);
-byId("choosers", HTMLElement).append(publicationSelect(), editionSelect());
 draft.addEventListener("input", changed);
 draft.addEventListener("scroll", () => (lines.scrollTop = draft.scrollTop));
 onChoice(run);

@@ -13,7 +13,7 @@ use galley_scrape::PAGE_BYTES;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::web::{Answer, Call, File, Nothing, Page, Role, Route};
+use crate::web::{Answer, File, Nothing, Page, Role, Route};
 
 const CSV: &str = "text/csv; charset=utf-8";
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -23,10 +23,10 @@ const REACH: &str = "Only an admin's question reaches sources other than the sto
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::page("/explore", Role::Viewer, |call, _: Nothing| page(call, Tool::Find)),
-        Route::page("/explore/reports", Role::Admin, |call, _: Nothing| page(call, Tool::Reports)),
-        Route::page("/explore/sql", Role::Admin, |call, _: Nothing| page(call, Tool::Sql)),
-        Route::page("/explore/wrappers", Role::Admin, |call, _: Nothing| page(call, Tool::Wrappers)),
+        Route::page("/explore", Role::Viewer, |_, _: Nothing| page(Tool::Find)),
+        Route::page("/explore/reports", Role::Admin, |_, _: Nothing| page(Tool::Reports)),
+        Route::page("/explore/sql", Role::Admin, |_, _: Nothing| page(Tool::Sql)),
+        Route::page("/explore/wrappers", Role::Admin, |_, _: Nothing| page(Tool::Wrappers)),
         Route::get(
             "/api/entities",
             Role::Viewer,
@@ -40,39 +40,48 @@ pub fn routes() -> Vec<Route> {
             entities::values,
         )
         .describe(REACH),
-        Route::post("/api/entities/find", Role::Viewer, "Find entities", entities::find).describe(REACH),
+        Route::post("/api/entities/find", Role::Viewer, "Find entities", entities::find)
+            .reads()
+            .describe(REACH),
         Route::post("/api/entities/export", Role::Viewer, "Download all that is found", entities::export)
+            .reads()
             .describe(REACH)
             .gives(&[CSV, XLSX]),
         Route::get("/api/reports", Role::Admin, "List the reports and their parameters", reports::list),
-        Route::post("/api/reports/run", Role::Admin, "Run a report, and show its first rows", reports::run),
+        Route::post("/api/reports/run", Role::Admin, "Run a report, and show its first rows", reports::run)
+            .reads(),
         Route::post(
             "/api/reports/export",
             Role::Admin,
             "Run a report, and download it whole",
             reports::export,
         )
+        .reads()
         .gives(&reports::KINDS),
         Route::post(
             "/api/query",
             Role::Admin,
             "Run SQL across the sources, and show the first rows",
             sql::run,
-        ),
+        )
+        .reads(),
         Route::post("/api/query/export", Role::Admin, "Run SQL, and download all rows", sql::export)
+            .reads()
             .gives(&[CSV, XLSX]),
         Route::post(
             "/api/wrappers/fetch",
             Role::Admin,
             "Fetch a web page, and propose wrappers for it",
             wrappers::fetch,
-        ),
+        )
+        .reads(),
         Route::post(
             "/api/wrappers/upload",
             Role::Admin,
             "Propose wrappers for a saved page",
             wrappers::upload,
         )
+        .reads()
         .limit(PAGE_BYTES as usize),
         Route::post("/api/wrappers", Role::Admin, "Save one of the proposed wrappers", wrappers::save),
     ]
@@ -90,7 +99,7 @@ enum Tool {
 #[template(path = "explore/explore.html")]
 struct ExplorePage {
     tool: Tool,
-    is_admin: bool,
+    title: &'static str,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -106,14 +115,14 @@ enum SheetFormat {
     Xlsx,
 }
 
-fn page(call: &Call, tool: Tool) -> Answer<Page> {
+fn page(tool: Tool) -> Answer<Page> {
     let (title, script) = match tool {
         Tool::Find => ("Find", "explore/find.js"),
         Tool::Reports => ("Reports", "explore/reports.js"),
         Tool::Sql => ("SQL", "explore/sql.js"),
         Tool::Wrappers => ("Wrappers", "explore/wrappers.js"),
     };
-    Ok(Page::new(title, &ExplorePage { tool, is_admin: call.can(Role::Admin) })?.script(script))
+    Ok(Page::new(title, &ExplorePage { tool, title })?.script(script))
 }
 
 /// Gives a row's values as text, because readers of JSON may round numbers.

@@ -16,6 +16,7 @@ pub fn routes() -> Vec<Route> {
         Route::page("/transforms", Role::Viewer, page),
         Route::get("/api/transforms", Role::Viewer, "List the project's transforms", saved),
         Route::post("/api/transforms/try", Role::Viewer, "Try transforms on real items", try_out)
+            .reads()
             .describe(
                 "Nothing is saved. Mistakes in the source are part of the answer, with line and column.",
             )

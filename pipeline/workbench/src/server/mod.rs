@@ -1,5 +1,6 @@
 //! The server that `galley serve` starts.
 
+mod actions;
 mod guard;
 mod router;
 mod watch;

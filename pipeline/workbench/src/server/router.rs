@@ -1,4 +1,5 @@
-//! The steps of every request: Host and Origin, who is asking, their role, the body's size, and then the handler.
+//! The steps of every request: Host and Origin, who is asking, their role, the body's size, whether it is a
+//! repeat, and then the handler.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::on;
 use url::form_urlencoded;
 
+use super::actions::Actions;
 use super::guard::{Guard, protect};
 use crate::web::request::{blocking, sent, wrong_method};
 use crate::web::{Answer, App, Call, Failure, Page, Role};
@@ -62,7 +64,7 @@ impl Desk {
         let call = Arc::new(self.clone().identify(&head, peer).await?);
         match run(&call, matched, &mut head, body).await {
             Err(failure) if is_page && failure.status == StatusCode::UNAUTHORIZED => Ok(to_sign_in(&head)),
-            Err(failure) if is_page => Page::of_failure(&call, &failure),
+            Err(failure) if is_page => blocking(move || Page::of_failure(&call, &failure)).await,
             answer => answer,
         }
     }
@@ -90,7 +92,7 @@ async fn run(call: &Arc<Call>, matched: Matched, head: &mut Parts, body: Body) -
     call.require(route.role, "do this")?;
     let sent = sent(head, body, route.body_bytes).await?;
     let call = call.clone();
-    blocking(move || (call.routes[position].handler)(&call, sent)).await
+    blocking(move || call.state::<Actions>().run_once(&call, &call.routes[position], sent)).await
 }
 
 fn to_sign_in(head: &Parts) -> Response {

@@ -7,6 +7,7 @@ mod call;
 mod failure;
 mod input;
 mod listen;
+mod navigation;
 pub mod openapi;
 mod page;
 mod reply;
@@ -24,12 +25,18 @@ pub use listen::Listener;
 pub use page::Page;
 pub use reply::{File, Json, Redirect, WithCookie};
 pub use role::Role;
-pub use route::{Operation, Route, Verb};
+pub use route::{ACTION_HEADER, LONGEST_ACTION_KEY, Operation, Route, Verb};
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::page("/", Role::Viewer, page::home),
         Route::page("/assets/{*name}", Role::Nobody, assets::asset),
+        Route::get(
+            "/api/status",
+            Role::Viewer,
+            "Tell whether the project's files could be loaded",
+            page::load_status,
+        ),
         Route::get("/api/openapi.json", Role::Viewer, "Describe this API", openapi::description)
             .gives(&["application/json"]),
     ]

@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use super::route::Operation;
-use super::{Answer, Call, Failure, File, Nothing, Role, Route, Verb};
+use super::{ACTION_HEADER, Answer, Call, Failure, File, LONGEST_ACTION_KEY, Nothing, Role, Route, Verb};
 
 const SCHEMAS: &str = "/components/schemas/";
 /// The temporary prefix of references to request schemas, which get their final names at the end.
@@ -112,7 +112,8 @@ impl Schemas {
             }
             parameter
         };
-        all["properties"].as_object().into_iter().flatten().map(parameter).collect()
+        let named = all["properties"].as_object().into_iter().flatten().map(parameter);
+        named.chain(operation.is_action.then(action_key)).collect()
     }
 
     fn responses(&mut self, operation: &Operation) -> Value {
@@ -134,6 +135,17 @@ impl Schemas {
         }
         responses
     }
+}
+
+fn action_key() -> Value {
+    json!({
+        "name": ACTION_HEADER,
+        "in": "header",
+        "required": false,
+        "description": "A new text for each action, such as a UUID. A request that repeats it changes nothing more, \
+            and gets the first answer. The same key with another request is refused.",
+        "schema": { "type": "string", "minLength": 1, "maxLength": LONGEST_ACTION_KEY },
+    })
 }
 
 fn refer_to_inputs(value: &mut Value) {

@@ -1,22 +1,15 @@
-//! The HTML that surrounds every page: its head, the top bar and the banner of load errors.
+//! The HTML that surrounds every page: its head, the bars at the top and the banner of load errors.
 
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
 use galley_model::Diagnostics;
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::navigation::Navigation;
 use super::reply::Reply;
-use super::{Answer, Call, Failure, Nothing, Redirect, Role, User, lock};
+use super::{Answer, Call, Failure, Json, Nothing, Redirect, Role, User, lock};
 
-/// The top bar's links.
-const SECTIONS: [(&str, &str); 7] = [
-    ("/content", "Content"),
-    ("/outline", "Outline"),
-    ("/suppression", "Suppression"),
-    ("/transforms", "Transforms"),
-    ("/changes", "Changes"),
-    ("/runs", "Runs"),
-    ("/explore", "Explore"),
-];
 /// How many errors of a failed load the banner shows. One mistake can repeat in every row.
 const MOST_LOAD_ERRORS: usize = 20;
 
@@ -33,14 +26,16 @@ struct Shell<'a> {
     page: &'a Page,
     user: &'a User,
     project: String,
-    links: Vec<Link>,
+    navigation: Navigation,
+    /// The JSON of `/api/publications`, or nothing if the project cannot be read.
+    publications: String,
     load_errors: Diagnostics,
 }
 
-struct Link {
-    path: &'static str,
-    name: &'static str,
-    is_current: bool,
+#[derive(Serialize, JsonSchema)]
+pub struct LoadStatus {
+    /// The first 20 errors of the last load. While there are any, the server shows what was loaded before.
+    errors: Diagnostics,
 }
 
 #[derive(Template)]
@@ -79,23 +74,32 @@ impl Reply for Page {
             page: &self,
             user: &call.user,
             project: String::new(),
-            links: links(call),
+            navigation: Navigation::of(call),
+            publications: String::new(),
             load_errors: Diagnostics::default(),
         };
         if call.can(Role::Viewer) {
             shell.project = call.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            shell.load_errors = lock(&call.load_errors).iter().take(MOST_LOAD_ERRORS).cloned().collect();
+            shell.publications = publications(call).unwrap_or_default();
+            shell.load_errors = load_errors(call);
         }
         Ok(Html(shell.render().map_err(Failure::fault)?).into_response())
     }
 }
 
-fn links(call: &Call) -> Vec<Link> {
-    let is_open = |path: &str| call.routes.iter().any(|route| route.path == path && call.can(route.role));
-    let link = |(path, name)| Link { path, name, is_current: call.path.starts_with(path) };
-    SECTIONS.into_iter().filter(|(path, _)| is_open(path)).map(link).collect()
+fn publications(call: &Call) -> Option<String> {
+    let all = crate::live::with_editor(call, None, None, |editor| Ok(editor.publications()?));
+    serde_json::to_string(&all.ok()?).ok()
+}
+
+fn load_errors(call: &Call) -> Diagnostics {
+    lock(&call.load_errors).iter().take(MOST_LOAD_ERRORS).cloned().collect()
+}
+
+pub fn load_status(call: &Call, _: Nothing) -> Answer<Json<LoadStatus>> {
+    Ok(Json(LoadStatus { errors: load_errors(call) }))
 }
 
 pub fn home(call: &Call, _: Nothing) -> Answer<Redirect> {
-    Ok(Redirect(links(call).first().map_or("/account", |link| link.path).to_owned()))
+    Ok(Redirect(Navigation::of(call).sections.first().map_or("/account", |link| link.path).to_owned()))
 }

@@ -11,6 +11,9 @@ use super::reply::Reply;
 use super::{Answer, Call, RequestData, Role};
 
 const BODY_BYTES: usize = 1 << 20;
+/// The header that names an action, so that a repeat of it changes nothing more.
+pub const ACTION_HEADER: &str = "Idempotency-Key";
+pub const LONGEST_ACTION_KEY: usize = 255;
 
 type Handler = Box<dyn Fn(&Call, RequestData) -> Answer<Response> + Send + Sync>;
 type Describer<T> = fn(&mut SchemaGenerator) -> T;
@@ -54,6 +57,8 @@ pub struct Operation {
     pub reply: Describer<Option<Schema>>,
     pub file_kinds: &'static [&'static str],
     pub refusals: Vec<Refusal>,
+    /// Whether the route changes something, and so honours [`ACTION_HEADER`].
+    pub is_action: bool,
 }
 
 pub struct Refusal {
@@ -97,12 +102,19 @@ impl Route {
         let handler = Box::new(move |call: &Call, sent: RequestData| {
             handler(call, sent.parameters()?, B::read(&call.headers, sent.body)?)?.respond(call)
         });
-        let operation = Some(Operation::of::<P>(summary, B::content, R::schema));
+        // Keys belong to users, so a route that needs no user has none.
+        let is_action = role != Role::Nobody;
+        let operation = Some(Operation { is_action, ..Operation::of::<P>(summary, B::content, R::schema) });
         Self { verb: Verb::Post, path, role, body_bytes: BODY_BYTES, handler, operation }
     }
 
     pub(crate) fn limit(self, body_bytes: usize) -> Self {
         Self { body_bytes, ..self }
+    }
+
+    /// Declares that a POST changes nothing, so that a repeat of it runs again.
+    pub(crate) fn reads(self) -> Self {
+        self.document(|operation| operation.is_action = false)
     }
 
     pub(crate) fn describe(self, description: &'static str) -> Self {
@@ -139,6 +151,10 @@ impl Route {
         self.operation.as_ref().map(|operation| operation.summary)
     }
 
+    pub fn is_action(&self) -> bool {
+        self.operation.as_ref().is_some_and(|operation| operation.is_action)
+    }
+
     pub fn is_page(&self) -> bool {
         self.operation.is_none()
     }
@@ -151,6 +167,15 @@ impl Operation {
         reply: Describer<Option<Schema>>,
     ) -> Self {
         let parameters = P::json_schema;
-        Self { summary, description: "", parameters, body, reply, file_kinds: &[], refusals: Vec::new() }
+        Self {
+            summary,
+            description: "",
+            parameters,
+            body,
+            reply,
+            file_kinds: &[],
+            refusals: Vec::new(),
+            is_action: false,
+        }
     }
 }

@@ -110,6 +110,9 @@ pub enum Command {
         /// [default: the first that lists the item]
         #[arg(long, value_name = "E")]
         edition: Option<String>,
+        /// Use this customer's edition, prices and range
+        #[arg(long, value_name = "ID", conflicts_with = "edition")]
+        customer: Option<String>,
         /// The last stage to run
         #[arg(long, value_name = "S", default_value = "dedupe")]
         stage: StageName,

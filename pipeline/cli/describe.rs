@@ -165,10 +165,20 @@ impl Describe for Report {
 impl Describe for Shown {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", self.listing.xml.trim_end())?;
-        // Events are written as XML comments, so that the output is still XML.
+        // Explanations are written as XML comments, so that the output is still XML.
+        let comment = |text: &str| format!("<!-- {} -->", text.replace("--", "- -").replace("--", "- -"));
         for event in &self.listing.events {
             let stage = format!("{:?}", event.stage).to_lowercase();
-            writeln!(out, "<!-- {stage}: {} -->", event.message.replace("--", "- -").replace("--", "- -"))?;
+            writeln!(out, "{}", comment(&format!("{stage}: {}", event.message)))?;
+        }
+        for price in &self.listing.prices {
+            let quantity = price.min_quantity.as_ref().map(|it| format!(" from {it}")).unwrap_or_default();
+            let steps = price.steps.iter().map(|step| {
+                let working = step.working.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+                let list = step.list.as_ref().map(|it| format!(" in the list {it}")).unwrap_or_default();
+                format!("\n       {working}{} {}{list} ({})", step.amount, price.currency, step.place)
+            });
+            writeln!(out, "{}", comment(&format!("{}{quantity}:{}", price.sku, String::from_iter(steps))))?;
         }
         Ok(())
     }

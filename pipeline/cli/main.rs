@@ -97,12 +97,16 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Restore(arguments) => printer.run(|progress, warnings| {
             galley_backup::restore(folder, &arguments.options(database()), progress, warnings)
         }),
-        Command::Show { item, publication, edition, stage, date } => printer.run(|progress, warnings| {
-            let (selection, item) = (selection(publication, edition), item.as_str().into());
-            let date = date.unwrap_or_else(|| chrono::Local::now().date_naive());
-            let inspection = galley_extract::Inspection { item: &item, stage: stage.into(), date };
-            galley_runs::show(&project()?, &selection, inspection, progress, warnings)
-        }),
+        Command::Show { item, publication, edition, customer, stage, date } => {
+            printer.run(|progress, warnings| {
+                let (selection, item) = (selection(publication, edition), item.as_str().into());
+                let date = date.unwrap_or_else(|| chrono::Local::now().date_naive());
+                let inspection =
+                    galley_extract::Inspection { item: &item, stage: stage.into(), date, ranges: &[] };
+                let customer = customer.map(galley_model::CustomerId::new);
+                galley_runs::show(&project()?, &selection, customer.as_ref(), inspection, progress, warnings)
+            })
+        }
         Command::Clone { from, to } => printer.run(|progress, warnings| {
             galley_editing::clone(&project()?, &from.as_str().into(), &to.as_str().into(), progress, warnings)
         }),

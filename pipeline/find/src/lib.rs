@@ -16,11 +16,12 @@ mod present;
 mod selection;
 mod set;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use galley_model::limits::exceeded;
-use galley_model::{Diagnostic, Diagnostics, Settings};
+use galley_model::{Diagnostic, Diagnostics, PriceList, Settings};
 use galley_query::{Session, SourceProvider};
 use galley_store::Transaction;
 use unicode_normalization::UnicodeNormalization;
@@ -84,6 +85,8 @@ struct BoundQuery {
     words: Option<String>,
     traversals: Vec<Traversal>,
     columns: Vec<Column>,
+    /// The lists whose prices it may see even if they are a customer's.
+    lists: BTreeSet<PriceList>,
 }
 
 impl<'a> Finder<'a> {
@@ -111,8 +114,9 @@ impl<'a> Finder<'a> {
     }
 
     fn answer(&self, bound: &BoundQuery, limit: Option<usize>, warnings: &mut Diagnostics) -> Result<Found> {
-        let (BoundQuery { domain, condition, words, traversals, columns }, mut engine) =
-            (bound, self.engine());
+        let BoundQuery { domain, condition, words, traversals, columns, lists } = bound;
+        let with_lists = self.stored.with_lists(lists)?;
+        let mut engine = self.engine_on(with_lists.as_ref());
         engine.request_inputs(domain, condition)?;
         if let Some(words) = words {
             engine.external.search(domain, words)?;
@@ -130,7 +134,12 @@ impl<'a> Finder<'a> {
     }
 
     fn engine(&self) -> Engine<'_> {
-        Engine::new(&self.model, &self.stored, self.sources.clone().map(Session::new))
+        self.engine_on(None)
+    }
+
+    /// Makes an engine that reads the store through `stored`, if that is given.
+    fn engine_on<'e>(&'e self, stored: Option<&'e StoreConnector<'a>>) -> Engine<'e> {
+        Engine::new(&self.model, stored.unwrap_or(&self.stored), self.sources.clone().map(Session::new))
     }
 
     fn reach(&self) -> Reach {
@@ -151,6 +160,8 @@ impl<'a> Finder<'a> {
         };
         let input = Input { name: "filter", text: &query.filter };
         let filter: Filter = Parser::new(input)?.whole_filter()?;
+        // Those who may read every source may also read a customer's prices.
+        let lists = if self.reach() == Reach::Everywhere { filter.named_lists() } else { BTreeSet::new() };
         let mut conditions = vec![self.binder(input, self.reach(), warnings).condition(&domain, filter)?];
         let words = query.text.as_deref().map(words).transpose()?;
         let tests =
@@ -167,7 +178,7 @@ impl<'a> Finder<'a> {
         };
         let columns = self.columns(end(&traversals, &domain), &query.select, warnings)?;
         let words = words.map(|words| words.join(" "));
-        Ok(BoundQuery { domain, condition: Condition::All(conditions), words, traversals, columns })
+        Ok(BoundQuery { domain, condition: Condition::All(conditions), words, traversals, columns, lists })
     }
 
     fn columns(

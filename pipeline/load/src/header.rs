@@ -50,7 +50,7 @@ pub fn fixed_column(table: Table, title: &str) -> Option<Column> {
         return None;
     }
     let name = xml::name_from(title).replace('_', "");
-    let term = || PRICE_TERMS.iter().find(|term| table == Table::Prices && term.titles.has(&name));
+    let term = || terms_of(table).find(|term| term.titles.has(&name));
     table.columns().find(|column| column.name().replace('_', "") == name).or_else(|| Some(term()?.column))
 }
 
@@ -75,7 +75,7 @@ pub fn missing(table: Table, source: &str, nearest: Option<Candidate>) -> Diagno
 pub struct Header {
     /// The position of each fixed column, indexed by `Column`.
     positions: [Option<usize>; Column::ALL.len()],
-    /// The fact columns of `items`, or the further columns of `packages`.
+    /// The fact columns of `items`, or the further columns of `packages` or `customers`.
     pub further: Vec<(usize, FactKey)>,
 }
 
@@ -147,12 +147,26 @@ fn meaning(table: Table, title: &str) -> crate::Result<Meaning> {
     let key = match table {
         Table::Items => FactKey::parse(title),
         Table::Packages => FactKey::plain(title),
+        Table::Customers if !is_misspelt(title) => FactKey::plain(title),
         _ => return Err(unknown_column(table, title)),
     };
     key.map(Meaning::Further).map_err(|invalid| {
         let message = format!("expected {}, found {}", invalid.expected, quoted(title));
         Diagnostic::error("invalid-column", message, "rename the column")
     })
+}
+
+/// Whether a title of `customers` is nearly `price_lists`. As a further column, it would leave the customer with the
+/// prices of the edition.
+fn is_misspelt(title: &str) -> bool {
+    let name = xml::name_from(title).replace('_', "");
+    closest(&name, ["pricelists"]).is_some() || matches!(name.as_str(), "list" | "lists")
+}
+
+fn terms_of(table: Table) -> impl Iterator<Item = &'static PriceTerm> {
+    PRICE_TERMS
+        .iter()
+        .filter(move |term| table.has_price_terms() && table.columns().any(|it| it == term.column))
 }
 
 /// The titles that exports give to a column of `prices` without which a price would be wrong.
@@ -202,21 +216,22 @@ const PRICE_TERMS: [PriceTerm; 5] = [
     },
 ];
 
-/// Reports an unknown column. In `prices` it is an error, since it may be a term without which the prices are wrong.
+/// Reports an unknown column. Where it may be a term without which prices are wrong, it is an error.
 fn unknown_column(table: Table, title: &str) -> Diagnostic {
     let names = || table.columns().map(Column::name);
     let message = format!("`{}` has no column {}", table.name(), quoted(title));
     let ignore = format!("if it does not matter, set `ignore = [{title:?}]` under [data] in galley.toml");
     let typed = xml::name_from(title);
-    let term =
-        PRICE_TERMS.iter().find(|it| table == Table::Prices && it.likely_titles.has(&typed.replace('_', "")));
+    let term = terms_of(table).find(|it| it.likely_titles.has(&typed.replace('_', "")));
     match term.map(|term| term.column.name()).or_else(|| closest(&typed, names())) {
         Some(name) => Diagnostic::error("unknown-column", message, format!("write `{name}`; or, {ignore}")),
         None => {
             let remedy =
                 format!("name it one of `{}`; or, {ignore}", names().collect::<Vec<_>>().join("`, `"));
             match table {
-                Table::Prices => Diagnostic::error("unknown-column", message, remedy),
+                Table::Prices | Table::Discounts | Table::Customers => {
+                    Diagnostic::error("unknown-column", message, remedy)
+                }
                 _ => Diagnostic::warning("column-ignored", message + ", so it is not loaded", remedy),
             }
         }

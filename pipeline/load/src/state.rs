@@ -79,7 +79,9 @@ impl MergeState {
         let required =
             Vec::from_iter(settings.facts.iter().filter(|(_, it)| it.is_required()).map(|(kind, _)| kind));
         let xrefs = Vec::from_iter(settings.publications.values().map(|it| &it.xrefs));
-        let names = (bases, Vec::from_iter(settings.tables.keys()), required, xrefs);
+        let editions = settings.publications.values().flat_map(|it| it.editions(&settings.languages, &[]));
+        let editions = Vec::from_iter(editions.map(|edition| edition.name));
+        let names = (bases, editions, Vec::from_iter(settings.tables.keys()), required, xrefs);
         Fingerprint::of(&(Self::writers_key(writers), names, made)).0
     }
 

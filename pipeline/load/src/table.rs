@@ -32,6 +32,9 @@ named!(Table {
     Phrases = "phrases",
     Outline = "outline",
     Suppressions = "suppressions",
+    Discounts = "discounts",
+    Customers = "customers",
+    Assortments = "assortments",
 });
 
 named!(Column {
@@ -41,9 +44,12 @@ named!(Column {
     Basis = "basis",
     Country = "country",
     Currency = "currency",
+    Customer = "customer",
     Daily = "daily",
+    Edition = "edition",
     Exclude = "exclude",
     Expect = "expect",
+    From = "from",
     Id = "id",
     Item = "item",
     Key = "key",
@@ -51,10 +57,15 @@ named!(Column {
     Language = "language",
     List = "list",
     MinQuantity = "min_quantity",
+    Name = "name",
+    Only = "only",
     Parent = "parent",
     Part = "part",
     Per = "per",
+    Percent = "percent",
+    PriceLists = "price_lists",
     Publication = "publication",
+    Round = "round",
     Select = "select",
     Seq = "seq",
     Size = "size",
@@ -98,6 +109,9 @@ impl Table {
             Self::Phrases => StoreTable::Phrases,
             Self::Outline => StoreTable::Outline,
             Self::Suppressions => StoreTable::Suppressions,
+            Self::Discounts => StoreTable::Discounts,
+            Self::Customers => StoreTable::Customers,
+            Self::Assortments => StoreTable::Assortments,
         }])
     }
 
@@ -118,7 +132,15 @@ impl Table {
                 (&[Publication, Item], &[Base, Parent, Seq, Sort, TableType, Widgets, Exclude, As, Select])
             }
             Self::Suppressions => (&[Publication, Xpath], &[Item, Base, Expect]),
+            Self::Discounts => (&[List, Percent], &[Item, Sku, From, Round, MinQuantity, ValidFrom, ValidTo]),
+            Self::Customers => (&[Customer, Edition], &[Publication, Name, PriceLists, Only]),
+            Self::Assortments => (&[Customer], &[Item, Sku]),
         }
+    }
+
+    /// Whether the table's rows have a list, a quantity and a period, without any of which a price would be wrong.
+    pub fn has_price_terms(self) -> bool {
+        matches!(self, Self::Prices | Self::Discounts)
     }
 
     pub fn required(self) -> &'static [Column] {

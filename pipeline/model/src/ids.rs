@@ -76,6 +76,8 @@ text_ids! {
     TableName;
     /// A named price list.
     PriceList;
+    /// A customer. It also names the customer's files.
+    CustomerId;
     PublicationName;
     BaseName;
     EditionName;

@@ -5,7 +5,9 @@
 pub mod barcode;
 mod codes;
 pub mod currency;
+mod customer;
 mod diagnostic;
+mod discount;
 mod fact;
 pub mod file;
 mod fingerprint;
@@ -30,7 +32,9 @@ pub use rust_decimal::Decimal;
 
 pub use barcode::{Barcode, BarcodeKind, Symbology};
 pub use codes::{Country, Currency, InvalidValue, Language};
+pub use customer::Customer;
 pub use diagnostic::{Diagnostic, Diagnostics, Excerpt, Place, Severity, closest, quoted};
+pub use discount::{Discount, Goods, Rounding};
 pub use fact::{Fact, FactInfo, FactValue};
 pub use fingerprint::{Fingerprint, Fingerprinter};
 pub use ids::*;

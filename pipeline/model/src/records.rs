@@ -183,6 +183,25 @@ impl Price {
         "basis",
         "daily",
     ];
+
+    pub fn list(&self) -> Option<&PriceList> {
+        self.terms.as_ref()?.list.as_ref()
+    }
+
+    pub fn territory(&self) -> Option<&Territory> {
+        self.terms.as_ref()?.territory.as_ref()
+    }
+
+    /// The least quantity for which the price holds. It is 1 if the price names none.
+    pub fn quantity(&self) -> Decimal {
+        self.terms.as_ref().and_then(|terms| terms.min_quantity).unwrap_or(Decimal::ONE)
+    }
+
+    pub fn is_valid_on(&self, day: Date) -> bool {
+        self.terms.as_deref().is_none_or(|terms| {
+            terms.valid_from.is_none_or(|from| from <= day) && terms.valid_to.is_none_or(|to| day <= to)
+        })
+    }
 }
 
 /// The conditions under which a price holds.

@@ -3,6 +3,7 @@
 use galley_extract::sync::{OutlineChanges, compare, outline_nodes};
 use galley_extract::{Content, Plan};
 use galley_find::reads_prices;
+use galley_model::settings::Publication;
 use galley_model::{Diagnostics, Fingerprint, PublicationName, StoredNode};
 use galley_store::{Store, Transaction};
 use serde::Serialize;
@@ -57,17 +58,22 @@ pub fn sync(
 pub fn key(project: &Project, snapshot: &Transaction) -> Result<Fingerprint, Diagnostics> {
     let fingerprints = snapshot.fingerprints()?;
     let mut prices = None;
-    for publication in project.settings.publications.keys() {
-        if selects_by_price(publication, snapshot)? {
-            prices = Some(&fingerprints.prices);
+    for (name, publication) in &project.settings.publications {
+        if selects_by_price(name, publication, snapshot)? {
+            prices = Some(fingerprints.pricing());
         }
     }
     Ok(Fingerprint::of(&(program_fingerprint(), project.settings.source(), fingerprints.content, prices)))
 }
 
 /// Whether a change of prices alone can change the publication's outline.
-pub fn selects_by_price(name: &PublicationName, snapshot: &Transaction) -> Result<bool, Diagnostics> {
-    Ok(snapshot.outline_rows(name)?.iter().filter_map(|row| row.select.as_deref()).any(reads_prices))
+pub fn selects_by_price(
+    name: &PublicationName,
+    publication: &Publication,
+    snapshot: &Transaction,
+) -> Result<bool, Diagnostics> {
+    let rows = snapshot.outline_rows(name)?;
+    Ok(rows.iter().map(|row| &row.select).chain([&publication.only]).flatten().any(|it| reads_prices(it)))
 }
 
 impl PendingOutline {

@@ -6,8 +6,9 @@
 use std::fmt::Write as _;
 
 use galley_model::{
-    BaseName, Country, Date, Decimal, Decimals, FactType, Fingerprint, ItemId, Kind, Language, Money, NodeId,
-    PartName, PlaceAs, PriceBasis, PriceList, PublicationName, Sku, Sort, TableName, Territory, Text,
+    BaseName, Country, CustomerId, Date, Decimal, Decimals, EditionName, FactType, Fingerprint, ItemId, Kind,
+    Language, Money, NodeId, PartName, PlaceAs, PriceBasis, PriceList, PublicationName, Rounding, Sku, Sort,
+    TableName, Territory, Text,
 };
 
 const FIELD_END: u8 = 0x1F;
@@ -155,7 +156,8 @@ macro_rules! texts {
 }
 
 texts!(|text: &str| Some(text.into()) =>
-    String, Text, ItemId, Sku, FactType, PartName, TableName, PriceList, PublicationName, BaseName);
+    String, Text, ItemId, Sku, FactType, PartName, TableName, PriceList, PublicationName, BaseName,
+    CustomerId, EditionName);
 texts!(|text: &str| text.parse().ok() => Decimals, Kind, Sort, PlaceAs, Language, Country, PriceBasis, Territory);
 
 macro_rules! displayed {
@@ -174,6 +176,6 @@ macro_rules! displayed {
     )*};
 }
 
-displayed!(|text: &str| text.parse().ok() => u32, bool, Decimal, Money, Date);
+displayed!(|text: &str| text.parse().ok() => u32, bool, Decimal, Money, Date, Rounding);
 displayed!(NodeId::parse => NodeId);
 displayed!(Fingerprint::parse => Fingerprint);

@@ -1,10 +1,10 @@
 //! Reads the merged tables, with people's edits, as builds do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{
-    Currency, Decimals, FactInfo, Fingerprint, Item, ItemId, OutlineRow, Package, Phrase, Price, PriceList,
-    PublicationName, Restriction, Suppression,
+    Currency, Customer, CustomerId, Decimals, Discount, FactInfo, Fingerprint, Goods, Item, ItemId,
+    OutlineRow, Package, Phrase, Price, PriceList, PublicationName, Restriction, Suppression,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,9 +22,19 @@ pub enum Scope<'a> {
 /// Fingerprints of the store's content. Each depends only on what the reads that it covers return.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fingerprints {
-    /// Covers everything but prices and stored outlines, including the packages that prices imply.
+    /// Covers everything but stored outlines and the tables below, including the packages that prices imply.
     pub content: Fingerprint,
     pub prices: BTreeMap<Currency, Fingerprint>,
+    pub discounts: Fingerprint,
+    pub customers: Fingerprint,
+    pub assortments: Fingerprint,
+}
+
+impl Fingerprints {
+    /// Covers all that decides which prices a query sees, given the same content. Customers make lists private.
+    pub fn pricing(&self) -> Fingerprint {
+        Fingerprint::of(&(&self.prices, self.discounts, self.customers))
+    }
 }
 
 /// The keys to read. None stands for all of them.
@@ -152,9 +162,40 @@ impl Transaction {
         self.rows_as(&StoreTable::Suppressions, &Keys::one(publication.as_str()), |row| row)
     }
 
+    /// Returns the discounts, sorted by list, goods, quantity and first day.
+    pub fn discounts(&self) -> Result<Vec<Discount>> {
+        self.all(&StoreTable::Discounts)
+    }
+
+    /// Returns the discounts of some lists, in the order of `discounts`.
+    pub fn discounts_of(&self, lists: &BTreeSet<PriceList>) -> Result<Vec<Discount>> {
+        self.rows_as(&StoreTable::Discounts, &Keys::among(lists.iter().map(PriceList::as_str)), |row| row)
+    }
+
+    /// Returns the customers, sorted by id and publication.
+    pub fn customers(&self) -> Result<Vec<Customer>> {
+        self.all(&StoreTable::Customers)
+    }
+
+    /// Returns the rows of all assortments, sorted.
+    pub fn assortments(&self) -> Result<Vec<(CustomerId, Goods)>> {
+        self.all(&StoreTable::Assortments)
+    }
+
+    /// Returns one customer's assortment, sorted. It is empty if the customer has none.
+    pub fn assortment(&self, customer: &CustomerId) -> Result<Vec<Goods>> {
+        self.rows_as(&StoreTable::Assortments, &Keys::one(customer.as_str()), |row: (CustomerId, Goods)| {
+            row.1
+        })
+    }
+
     pub fn fingerprints(&self) -> Result<Fingerprints> {
         let (mut content, mut prices) = (String::new(), BTreeMap::new());
-        for (table, fingerprint) in self.table_fingerprints()? {
+        let mut tables = self.table_fingerprints()?;
+        let [discounts, customers, assortments] =
+            [StoreTable::Discounts, StoreTable::Customers, StoreTable::Assortments]
+                .map(|table| tables.remove(&table.name()).unwrap_or_default());
+        for (table, fingerprint) in tables {
             if let Some(currency) = StoreTable::currency_in(&table) {
                 prices.insert(currency, fingerprint);
             } else if table != StoreTable::PriceLists.name() {
@@ -166,7 +207,13 @@ impl Transaction {
         if let Some(edits) = self.edits_fingerprint()? {
             pack::push_row(&mut content, &edits);
         }
-        Ok(Fingerprints { content: Fingerprint::of_bytes(content.as_bytes()), prices })
+        Ok(Fingerprints {
+            content: Fingerprint::of_bytes(content.as_bytes()),
+            prices,
+            discounts,
+            customers,
+            assortments,
+        })
     }
 
     pub(crate) fn all<T: for<'r> Row<'r>>(&self, table: &StoreTable) -> Result<Vec<T>> {

@@ -1,8 +1,9 @@
 //! The order of each table's packed fields. It is part of the stored format, so a change here needs a migration.
 
 use galley_model::{
-    Decimal, Decimals, FactType, FactValue, Item, ItemId, Kind, OutlineRow, Package, PartName, Phrase, Place,
-    Price, PriceBasis, PriceTerms, Restricted, Restriction, Sort, StoredNode, Suppression, TableName, Text,
+    Customer, Decimal, Decimals, Discount, FactType, FactValue, Goods, Item, ItemId, Kind, OutlineRow,
+    Package, PartName, Phrase, Place, Price, PriceBasis, PriceTerms, Restricted, Restriction, Sort,
+    StoredNode, Suppression, TableName, Text,
 };
 
 use crate::pack::{Fields, Row};
@@ -171,5 +172,66 @@ impl Row<'_> for Restriction {
             _ => return None,
         };
         Some(Self { subject, country: fields.take()? })
+    }
+}
+
+/// Goods take two fields, which are the columns `item` and `sku`.
+impl Row<'_> for Goods {
+    fn pack(&self, out: &mut String) {
+        self.cells().iter().for_each(|cell| cell.pack(out));
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        goods_in(fields.take()?)
+    }
+}
+
+fn goods_in(cells: (&str, &str)) -> Option<Goods> {
+    match cells {
+        ("", "") => None,
+        ("", sku) => Some(Goods::Sku(sku.into())),
+        (item, _) => Some(Goods::Item(item.into())),
+    }
+}
+
+impl Row<'_> for Discount {
+    fn pack(&self, out: &mut String) {
+        self.cells().iter().for_each(|cell| cell.pack(out));
+        self.origin.pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        Some(Self {
+            list: fields.take()?,
+            goods: goods_in(fields.take()?),
+            percent: fields.take()?,
+            from: fields.take()?,
+            round: fields.take()?,
+            min_quantity: fields.take()?,
+            valid_from: fields.take()?,
+            valid_to: fields.take()?,
+            origin: fields.take()?,
+        })
+    }
+}
+
+impl Row<'_> for Customer {
+    fn pack(&self, out: &mut String) {
+        self.cells().iter().for_each(|cell| cell.pack(out));
+        self.origin.pack(out);
+        self.extra.pack(out);
+    }
+
+    fn unpack(fields: &mut Fields) -> Option<Self> {
+        Some(Self {
+            id: fields.take()?,
+            edition: fields.take()?,
+            publication: fields.take()?,
+            name: fields.take()?,
+            price_lists: Self::price_lists_in(fields.take()?),
+            only: fields.take()?,
+            origin: fields.take()?,
+            extra: fields.take()?,
+        })
     }
 }

@@ -45,6 +45,12 @@ pub enum StoreTable {
     Outline,
     /// The rows are `Suppression`s, keyed by publication.
     Suppressions,
+    /// The rows are `Discount`s, keyed by list.
+    Discounts,
+    /// The rows are `Customer`s, keyed by id.
+    Customers,
+    /// The rows are pairs of a `CustomerId` and `Goods`, keyed by customer.
+    Assortments,
 }
 
 impl StoreTable {
@@ -65,6 +71,9 @@ impl StoreTable {
             Self::Phrases => "phrases",
             Self::Outline => "outline",
             Self::Suppressions => "suppressions",
+            Self::Discounts => "discounts",
+            Self::Customers => "customers",
+            Self::Assortments => "assortments",
         };
         name.to_owned()
     }

@@ -136,7 +136,7 @@ impl Transaction {
     pub fn written_keys(&self, table: &StoreTable, writer: &str) -> Result<Vec<RowKey>> {
         let width = match table {
             StoreTable::Facts | StoreTable::Packages | StoreTable::Phrases | StoreTable::Outline => 2,
-            StoreTable::Restrictions => 3,
+            StoreTable::Restrictions | StoreTable::Discounts | StoreTable::Assortments => 3,
             _ => 1,
         };
         let (table, mut keys) = (table.name(), Vec::new());
@@ -187,7 +187,9 @@ impl Transaction {
             StoreTable::Facts => (&[0, 1, 2, 3, 4], usize::MAX),
             StoreTable::Packages => (&[1], usize::MAX),
             StoreTable::Prices(_) => (&[0, 2, 4, 5, 6], usize::MAX),
-            StoreTable::Restrictions => (&[0, 1, 2], usize::MAX),
+            StoreTable::Restrictions | StoreTable::Assortments => (&[0, 1, 2], usize::MAX),
+            StoreTable::Discounts => (&[0, 1, 2, 6, 7, 8], usize::MAX),
+            StoreTable::Customers => (&[0, 2], usize::MAX),
             StoreTable::Phrases => (&[0, 1], usize::MAX),
             StoreTable::Outline => (&[0, 1, 2, 3], 11),
             StoreTable::Suppressions => (&[0, 1, 2, 3], 5),

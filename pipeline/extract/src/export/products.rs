@@ -13,8 +13,9 @@ use crate::listing::{Field, Listing, fact_text, printed};
 use crate::log::StageLog;
 use crate::outline::Node;
 use crate::plan::field_list::FieldSource;
-use crate::prices::PriceCounts;
 use crate::prices::choose::PriceChooser;
+use crate::prices::derived::with_derived;
+use crate::prices::{PriceCounts, PrintedSkus};
 use crate::transforms;
 
 /// An edition's categories and products, in the order of the catalog.
@@ -117,7 +118,10 @@ impl ProductList {
         collector.nodes(&extraction.outline.top, extraction.outline.top_sort, &FromAncestors::default());
         let ProductCollector { mut list, log, .. } = collector;
         let mut problems: Diagnostics = log.problems.into_iter().collect();
-        problems.extend(list.price(PriceChooser::new(extraction.plan, edition, date), edition, store)?);
+        let given = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
+        let skus = PrintedSkus::of(extraction.plan, extraction.outline);
+        let prices = with_derived(&given, extraction.plan, edition, &skus, store)?;
+        problems.extend(list.price(PriceChooser::new(extraction.plan, edition, date), &prices, store)?);
         if problems.has_errors() {
             return Err(problems);
         }
@@ -128,10 +132,9 @@ impl ProductList {
     fn price(
         &mut self,
         mut chooser: PriceChooser,
-        edition: &Edition,
+        prices: &[Price],
         store: &Transaction,
     ) -> Result<Diagnostics, Diagnostics> {
-        let prices = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
         let (mut chosen, mut compared) = (Vec::new(), Vec::new());
         let offers = self.products.iter_mut().flat_map(|product| &mut product.offers);
         for offer in offers.filter(|offer| !offer.is_restricted) {

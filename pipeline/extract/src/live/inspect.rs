@@ -11,9 +11,10 @@ use crate::content::Content;
 use crate::extraction::Extraction;
 use crate::listing::{Listing, markup, xref};
 use crate::log::{Event, Stage, StageLog};
-use crate::outline::{Node, Outline, find};
+use crate::outline::{Node, Outline, Range, find};
 use crate::plan::locale::Locale;
 use crate::plan::{Instructions, Plan};
+use crate::prices::ExplainedPrice;
 use crate::retag;
 
 /// The listing to look at, and the last stage to run.
@@ -23,12 +24,16 @@ pub struct Inspection<'a> {
     pub stage: Stage,
     /// The day on which its prices have to be valid.
     pub date: Date,
+    /// The ranges to which a customer's catalog is narrowed.
+    pub ranges: &'a [Range],
 }
 
 #[derive(Serialize)]
 pub struct Inspected {
     pub xml: String,
     pub events: Vec<Event>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub prices: Vec<ExplainedPrice>,
     #[serde(skip)]
     pub problems: Diagnostics,
 }
@@ -43,7 +48,7 @@ pub fn inspect_listing(
     store: &Transaction,
 ) -> Result<Inspected, Diagnostics> {
     let item = inspection.item;
-    if store.outline_rows(name)?.is_empty() {
+    if publication.only.is_none() && inspection.ranges.is_empty() && store.outline_rows(name)?.is_empty() {
         let content = Content::around(store, item)?;
         let plan = Plan::for_publication(instructions, name, publication, &content, store)?;
         let refers = plan.field_list.transforms().any(|id| instructions.transforms.has_links(id))
@@ -61,16 +66,17 @@ pub fn inspect_listing(
 fn inspect_in(
     plan: &Plan,
     edition: &Edition,
-    Inspection { item, stage, date }: Inspection,
+    Inspection { item, stage, date, ranges }: Inspection,
     store: &Transaction,
 ) -> Result<Option<Inspected>, Diagnostics> {
     let (outline, locale) =
         (Outline::build(plan, &edition.base)?, Locale::new(plan, &edition.language, store)?);
+    let outline = ranges.iter().fold(outline, |outline, range| outline.narrowed(plan, range));
     let (mut path, is_front) = path_to(plan, &outline, edition, item)?;
     if stage == Stage::Prices {
         let needs_more = path[path.len() - 1].kind == Kind::Section && !plan.content.is_whole;
         let prices = || crate::prices::of_listing(plan, path[path.len() - 1], edition, date, store);
-        let inspected = |(xml, problems)| Inspected { xml, events: Vec::new(), problems };
+        let inspected = |(xml, prices, problems)| Inspected { xml, events: Vec::new(), prices, problems };
         return Ok((!needs_more).then(prices).transpose()?.map(inspected));
     }
     let extraction = Extraction { is_front, ..Extraction::new(plan, &outline, &locale) };
@@ -100,7 +106,7 @@ fn inspect_in(
     let mut problems: Diagnostics =
         log.problems.into_iter().filter(|it| it.place.item.as_ref().is_none_or(|it| it == item)).collect();
     problems.sort_and_dedup();
-    Ok(Some(Inspected { xml, events, problems }))
+    Ok(Some(Inspected { xml, events, prices: Vec::new(), problems }))
 }
 
 /// The nodes down to the item's first placement, of which there is at least one, and whether that is in the front

@@ -45,8 +45,8 @@ pub struct OutlineNode {
     #[serde(rename = "as")]
     pub place_as: PlaceAs,
     pub children: usize,
-    /// Why the edition's base does not print the item here: `excluded`, `moved`, `discontinued`, `restricted` or
-    /// `emptied`; or `above`, when its parent does not print.
+    /// Why the edition's base does not print the item here: `excluded`, `moved`, `discontinued`, `restricted`,
+    /// `outside` or `emptied`; or `above`, when its parent does not print.
     pub left_out: Option<&'static str>,
     pub sort: Sort,
     /// The item's own table type. An inherited one is not given.
@@ -204,6 +204,7 @@ impl View<'_> {
             Some(LeftOut::Discontinued) => Some("discontinued"),
             Some(LeftOut::Restricted) => Some("restricted"),
             Some(LeftOut::Emptied) => Some("emptied"),
+            Some(LeftOut::OutsideRange) => Some("outside"),
             None => Some("above"),
         };
         let parent = parent.map(|parent| self.id(parent).clone());

@@ -132,7 +132,8 @@ impl LiveContent {
                     Fingerprint::of(&Vec::from_iter(rows.iter().filter_map(|row| row.select.as_ref())));
                 let cached = self.selections.get(name).filter(|(of, _)| *of == cells);
                 cached.map(|(_, found)| found.clone()).unwrap_or_else(|| {
-                    let found = Selections::find(rows, &instructions.settings, store, &mut unselectable);
+                    let found =
+                        Selections::find(name, rows, &instructions.settings, store, &mut unselectable);
                     if !unselectable.has_errors() {
                         self.selections.insert(name.clone(), (cells, found.clone()));
                     }

@@ -69,13 +69,10 @@ impl Outline {
         let is_manual = plan.publication.root.is_some() || top.iter().all(is_numbered);
         let top_sort = if is_manual { Sort::Manual } else { Sort::Alphabetical };
         builder.problems.sort_and_dedup();
-        builder.problems.or(Self {
-            base: base.clone(),
-            top,
-            top_sort,
-            fronts,
-            first,
-            left_out: builder.left_out,
+        let outline = Self { base: base.clone(), top, top_sort, fronts, first, left_out: builder.left_out };
+        builder.problems.or(match &plan.selections.only {
+            Some(range) => outline.narrowed(plan, range),
+            None => outline,
         })
     }
 }
@@ -281,7 +278,7 @@ impl OutlineBuilder<'_> {
 
 /// Chooses the placement to which references lead: the one under the item's own parent, or else the first by the ids
 /// on its path.
-fn choose_first_placements(top: &mut [Node], items: usize) -> Vec<Option<NodeId>> {
+pub(super) fn choose_first_placements(top: &mut [Node], items: usize) -> Vec<Option<NodeId>> {
     fn mark_first(nodes: &mut [Node], is_placed: bool, first: &mut [Option<NodeId>]) {
         for node in nodes {
             if node.is_placed == is_placed && node.kind != Kind::Xref {

@@ -1,6 +1,7 @@
 //! A publication's outline for one base: the tree of placements that print. It is the same in every language.
 
 mod build;
+mod only;
 mod rows;
 mod select;
 mod tabulate;
@@ -13,9 +14,11 @@ use rustc_hash::FxHashMap;
 
 use crate::content::ItemIndex;
 
+pub use only::Range;
 pub use rows::{MergedRows, find};
 pub use select::Selections;
 
+#[derive(Clone)]
 pub struct Outline {
     pub(crate) base: BaseName,
     pub(crate) top: Vec<Node>,
@@ -31,7 +34,7 @@ pub struct Outline {
 pub const FRONT_PARTS: [&str; 3] = ["cover", "intro", "back"];
 
 /// One placement of an item.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub struct Node {
     pub id: NodeId,
     pub item: ItemIndex,
@@ -48,7 +51,7 @@ pub struct Node {
     pub is_repeat: bool,
     /// The item's ancestors that are not above this placement, nearest first.
     pub absent_ancestors: Vec<ItemIndex>,
-    /// The packages that are not on sale, or that no country of the base may buy.
+    /// The packages that are not on sale, not in the range, or that no country of the base may buy.
     pub dropped_skus: Vec<Sku>,
     /// The children, sorted by item id. Each extraction sorts them again for its language.
     pub children: Vec<Node>,
@@ -68,6 +71,7 @@ pub enum LeftOut {
     Restricted,
     Excluded,
     Emptied,
+    OutsideRange,
 }
 
 impl LeftOut {
@@ -77,6 +81,7 @@ impl LeftOut {
             Self::Restricted => "is restricted in every country of the base",
             Self::Excluded => "is excluded by an outline row",
             Self::Emptied => "has no product left",
+            Self::OutsideRange => "is not in the range that `only` or an assortment keeps",
         }
     }
 }

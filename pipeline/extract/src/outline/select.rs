@@ -1,18 +1,25 @@
-//! The items that the `select` cells of a publication's outline rows find. They are the same for every base.
+//! What the filters of a publication find: its `only`, and the `select` cells of its outline rows. That is the same for
+//! every base.
 
 use std::collections::BTreeMap;
 
 use galley_find::Selector;
-use galley_model::{Diagnostic, Diagnostics, ItemId, OutlineRow, Settings};
+use galley_model::{Diagnostic, Diagnostics, ItemId, OutlineRow, PublicationName, Settings};
 use galley_store::Transaction;
 
-/// The items that each filter finds, by the filter's text.
+use super::Range;
+
 #[derive(Clone, Default, Hash)]
-pub struct Selections(BTreeMap<String, Vec<ItemId>>);
+pub struct Selections {
+    /// The items that each `select` finds, by its text.
+    cells: BTreeMap<String, Vec<ItemId>>,
+    pub(super) only: Option<Range>,
+}
 
 impl Selections {
-    /// Runs the rows' filters. It reads nothing from the store if no row has one.
+    /// Runs the filters. It reads nothing from the store if there are none.
     pub fn find(
+        name: &PublicationName,
         rows: &[OutlineRow],
         settings: &Settings,
         store: &Transaction,
@@ -20,8 +27,22 @@ impl Selections {
     ) -> Self {
         let (mut found, mut cells) =
             (BTreeMap::new(), rows.iter().filter_map(|row| Some((row, row.select.as_ref()?))).peekable());
-        let selector = cells.peek().and_then(|_| problems.keep(Selector::new(settings, store)));
-        let Some(selector) = selector else { return Self(found) };
+        let only = settings.publications.get(name).and_then(|publication| publication.only.as_ref());
+        let is_needed = only.is_some() || cells.peek().is_some();
+        let selector = is_needed.then(|| problems.keep(Selector::new(settings, store))).flatten();
+        let Some(selector) = selector else { return Self::default() };
+        let only = only.and_then(|only| {
+            let mut own = Diagnostics::default();
+            let range = Range::of_filter(&selector, only, &mut own);
+            let range = own.keep(range);
+            for problem in own {
+                // The excerpt of the filter shows the fault better than one of the setting would.
+                let place =
+                    settings.locate(problem.clone(), &["publications", name.as_str(), "only"]).place.clone();
+                problems.push(problem.at(place));
+            }
+            range
+        });
         for (row, cell) in cells {
             let mut own = Diagnostics::default();
             let items = selector.items(cell, &mut own);
@@ -35,10 +56,10 @@ impl Selections {
             );
             found.extend(items.map(|items| (cell.clone(), items)));
         }
-        Self(found)
+        Self { cells: found, only }
     }
 
     pub fn of(&self, cell: &str) -> &[ItemId] {
-        self.0.get(cell).map_or(&[], Vec::as_slice)
+        self.cells.get(cell).map_or(&[], Vec::as_slice)
     }
 }

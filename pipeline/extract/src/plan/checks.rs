@@ -2,6 +2,7 @@
 
 use galley_model::settings::{TableType, Widget};
 use galley_model::{Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Language, Severity, closest};
+use galley_pricing::Discounts;
 use galley_store::Transaction;
 
 use super::{Plan, private, suggest, unprintable};
@@ -26,7 +27,11 @@ impl<'a> Plan<'a> {
         self.check_selectors(types, problems);
         self.check_bases(problems);
         problems.extend(crate::prices::check_amounts_in_facts(self, types));
-        let lists = store.price_lists()?;
+        let mut lists = store.price_lists()?;
+        let named = self.editions.iter().flat_map(|edition| edition.named_lists());
+        let ungiven = Vec::from_iter(named.filter(|list| !lists.contains(list)));
+        let discounts = Discounts::read(store, ungiven.iter().copied())?;
+        lists.extend(ungiven.into_iter().filter(|list| discounts.makes(list)).cloned());
         problems.extend(
             self.editions.iter().flat_map(|edition| crate::prices::check_lists(self, edition, &lists)),
         );

@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
         store: &Transaction,
     ) -> Result<Self, Diagnostics> {
         Self::with_selections(instructions, name, publication, content, store, |rows, problems| {
-            Selections::find(rows, &instructions.settings, store, problems)
+            Selections::find(name, rows, &instructions.settings, store, problems)
         })
     }
 

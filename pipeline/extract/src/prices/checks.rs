@@ -7,6 +7,7 @@ use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList,
 use galley_store::Transaction;
 use serde::{Deserialize, Serialize};
 
+use super::derived::EditionDiscounts;
 use crate::plan::Plan;
 
 /// The most zero prices that are reported. Any others come up once those are corrected.
@@ -95,14 +96,22 @@ impl PriceChecks {
     }
 
     /// The problems of single prices.
-    pub fn of_prices(&self, edition: &Edition, store: &Transaction) -> Result<Diagnostics, Diagnostic> {
+    pub fn of_prices(
+        &self,
+        plan: &Plan,
+        edition: &Edition,
+        store: &Transaction,
+    ) -> Result<Diagnostics, Diagnostic> {
         let named = self.zeros.iter().chain(self.ended.iter().map(|(_, price)| price));
         let named = named.chain(self.below_net.iter().map(|(_, [list, _])| list));
         let skus = BTreeSet::from_iter(named.map(|price| price.sku.clone()));
         let Some(currency) = edition.currency.as_ref().filter(|_| !skus.is_empty()) else {
             return Ok(Diagnostics::default());
         };
-        let origins = store.price_origins(currency, &skus)?;
+        let mut origins = store.price_origins(currency, &skus)?;
+        if let Some(discounts) = EditionDiscounts::read(plan, edition, store)? {
+            origins.extend(discounts.origins(&skus, store)?);
+        }
         let place = |price: &Price| {
             origins.iter().find(|(_, row)| row == price).map_or_else(Place::default, |it| it.0.clone())
         };

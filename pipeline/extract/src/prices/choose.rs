@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_model::settings::{Compare, Comparison, Edition};
-use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku, Territory};
+use galley_model::{Date, Diagnostic, Diagnostics, Price, PriceList, Sku};
 use galley_store::Transaction;
 
 use super::checks::{PriceChecks, PriceCounts};
@@ -65,10 +65,10 @@ impl<'a> PriceChooser<'a> {
     /// Adds the regular prices for the quantities below those of a sale, in an edition that prints former prices.
     fn add_unreduced<'p>(&self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) {
         let Some(Compare { list, kind: Comparison::Was, .. }) = &self.edition.compare else { return };
-        let Some(least) = chosen.iter().map(|price| quantity(price)).min() else { return };
+        let Some(least) = chosen.iter().map(|price| price.quantity()).min() else { return };
         let mut regular = Vec::new();
         self.offered(prices, list.as_ref(), &mut regular);
-        chosen.extend(regular.into_iter().filter(|price| quantity(price) < least));
+        chosen.extend(regular.into_iter().filter(|price| price.quantity() < least));
     }
 
     /// Fills `compared` with the price that each of the `chosen` is compared with, if it has one. It stays empty in an
@@ -88,7 +88,7 @@ impl<'a> PriceChooser<'a> {
             self.sort_lines(&mut offered);
         }
         for own in chosen {
-            let same_break = offered.binary_search_by_key(&quantity(own), |other| quantity(other));
+            let same_break = offered.binary_search_by_key(&own.quantity(), |other| other.quantity());
             let other =
                 same_break.ok().map(|at| offered[at]).filter(|other| is_comparable(*kind, own, other));
             if let Some(other) = other {
@@ -106,7 +106,7 @@ impl<'a> PriceChooser<'a> {
         list: Option<&PriceList>,
         into: &mut Vec<&'p Price>,
     ) -> Option<&'p Price> {
-        into.extend(prices.iter().filter(|price| list_of(price) == list && is_valid(price, self.date)));
+        into.extend(prices.iter().filter(|price| price.list() == list && price.is_valid_on(self.date)));
         let first = into.first().copied();
         self.keep_local(into);
         first
@@ -114,9 +114,9 @@ impl<'a> PriceChooser<'a> {
 
     /// Sorts one list's prices by quantity, and notes their SKU if two differ for one quantity.
     fn sort_lines(&mut self, lines: &mut Vec<&Price>) {
-        lines.sort_by_key(|price| (quantity(price), price.amount));
+        lines.sort_by_key(|price| (price.quantity(), price.amount));
         lines.dedup_by(|a, b| is_same_offer(a, b));
-        if lines.windows(2).any(|pair| quantity(pair[0]) == quantity(pair[1])) {
+        if lines.windows(2).any(|pair| pair[0].quantity() == pair[1].quantity()) {
             self.clashes.insert(lines[0].sku.clone());
         }
     }
@@ -128,7 +128,7 @@ impl<'a> PriceChooser<'a> {
         }
         for list in &self.edition.price_lists {
             let is_offered = |price: &Price| {
-                list_of(price) == Some(list) && is_valid(price, self.date) && self.holds_here(price)
+                price.list() == Some(list) && price.is_valid_on(self.date) && self.holds_here(price)
             };
             if !self.checks.valid_lists.contains(list) && prices.iter().any(is_offered) {
                 self.checks.valid_lists.insert(list.clone());
@@ -139,11 +139,11 @@ impl<'a> PriceChooser<'a> {
     /// A price that is not valid, and that would be the first line if it were. A price that has ended is preferred.
     fn invalid_first_line<'p>(&self, prices: &'p [Price], chosen: &[&Price]) -> Option<&'p Price> {
         let would_lead = |price: &Price| match chosen.first() {
-            Some(first) => list_of(price) == list_of(first) && quantity(price) < quantity(first),
-            None => self.lists().any(|list| list == list_of(price)),
+            Some(first) => price.list() == first.list() && price.quantity() < first.quantity(),
+            None => self.lists().any(|list| list == price.list()),
         };
         let invalid_first_line =
-            prices.iter().filter(|it| !is_valid(it, self.date) && self.holds_here(it) && would_lead(it));
+            prices.iter().filter(|it| !it.is_valid_on(self.date) && self.holds_here(it) && would_lead(it));
         invalid_first_line.max_by_key(|price| {
             (has_ended(price, self.date), price.terms.as_ref().and_then(|terms| terms.valid_to))
         })
@@ -153,20 +153,20 @@ impl<'a> PriceChooser<'a> {
     /// their least quantity up.
     fn keep_local(&self, prices: &mut Vec<&Price>) {
         prices.retain(|price| self.holds_here(price));
-        let local = prices.iter().filter(|price| territory(price).is_some());
-        if let Some(least) = local.map(|price| quantity(price)).min() {
-            prices.retain(|price| territory(price).is_some() || quantity(price) < least);
+        let local = prices.iter().filter(|price| price.territory().is_some());
+        if let Some(least) = local.map(|price| price.quantity()).min() {
+            prices.retain(|price| price.territory().is_some() || price.quantity() < least);
         }
     }
 
     fn holds_here(&self, price: &Price) -> bool {
-        territory(price).is_none_or(|territory| territory.includes(self.edition.price_country.as_ref()))
+        price.territory().is_none_or(|territory| territory.includes(self.edition.price_country.as_ref()))
     }
 
     /// Returns the problems of all the SKUs so far. `whole` has their counts, if they are all of the edition's SKUs.
     pub fn finish(self, store: &Transaction, whole: Option<&PriceCounts>) -> Result<Diagnostics, Diagnostic> {
         let mut problems = self.describe_clashes(store)?;
-        problems.extend(self.checks.of_prices(self.edition, store)?);
+        problems.extend(self.checks.of_prices(self.plan, self.edition, store)?);
         match self.check_territory(store)? {
             Some(problem) => problems.push(problem),
             None => problems.extend(
@@ -182,7 +182,7 @@ impl<'a> PriceChooser<'a> {
     /// holds in it. Otherwise such a SKU is simply on request.
     fn check_territory(&self, store: &Transaction) -> Result<Option<Diagnostic>, Diagnostic> {
         let (Some(price), Some(currency)) = (&self.foreign, &self.edition.currency) else { return Ok(None) };
-        let Some(territory) = territory(price) else { return Ok(None) };
+        let Some(territory) = price.territory() else { return Ok(None) };
         let (name, sku) = (&self.edition.name, &price.sku);
         let example = territory.countries().next().unwrap_or_default();
         let (message, remedy) = match &self.edition.price_country {
@@ -214,7 +214,7 @@ impl<'a> PriceChooser<'a> {
             return Ok(problems);
         };
         let mut rows = store.price_origins(currency, &self.clashes)?;
-        rows.retain(|(_, price)| is_valid(price, date) && self.holds_here(price));
+        rows.retain(|(_, price)| price.is_valid_on(date) && self.holds_here(price));
         rows.sort_by(|a, b| line_key(&a.1).cmp(&line_key(&b.1)));
         for pair in rows.windows(2) {
             let [(first_place, first), (place, price)] = pair else { continue };
@@ -231,39 +231,19 @@ impl<'a> PriceChooser<'a> {
     }
 }
 
-fn is_valid(price: &Price, date: Date) -> bool {
-    let holds = |terms: &galley_model::PriceTerms| {
-        terms.valid_from.is_none_or(|from| from <= date) && terms.valid_to.is_none_or(|to| date <= to)
-    };
-    price.terms.as_deref().is_none_or(holds)
-}
-
 fn has_ended(price: &Price, date: Date) -> bool {
     price.terms.as_ref().and_then(|terms| terms.valid_to).is_some_and(|to| to < date)
 }
 
-fn list_of(price: &Price) -> Option<&PriceList> {
-    price.terms.as_ref()?.list.as_ref()
-}
-
-fn territory(price: &Price) -> Option<&Territory> {
-    price.terms.as_ref()?.territory.as_ref()
-}
-
-/// The least quantity for which a price holds. It is 1 if the price names none.
-fn quantity(price: &Price) -> Decimal {
-    price.terms.as_ref().and_then(|terms| terms.min_quantity).unwrap_or(Decimal::ONE)
-}
-
 /// The line on which a price would print. Two prices of an edition with the same key compete.
 fn line_key(price: &Price) -> impl Ord {
-    (&price.sku, list_of(price), quantity(price), territory(price).is_some())
+    (&price.sku, price.list(), price.quantity(), price.territory().is_some())
 }
 
 fn is_same_offer(a: &Price, b: &Price) -> bool {
     fn offer(price: &Price) -> impl PartialEq {
         let terms = price.terms.as_deref().map(|it| (it.per.as_ref(), it.basis, it.is_daily));
-        (quantity(price), price.amount, terms.unwrap_or_default())
+        (price.quantity(), price.amount, terms.unwrap_or_default())
     }
     offer(a) == offer(b)
 }

@@ -3,6 +3,7 @@
 mod checks;
 pub(crate) mod choose;
 mod compare;
+pub(crate) mod derived;
 mod facts;
 mod line;
 mod tabs;
@@ -18,6 +19,7 @@ use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
 
 use self::choose::PriceChooser;
+use self::derived::{EditionDiscounts, with_derived};
 use self::line::LineWriter;
 use crate::content::ItemIndex;
 use crate::outline::{Node, Outline};
@@ -25,6 +27,7 @@ use crate::plan::Plan;
 
 pub use checks::{PriceCounts, PriceEnd};
 pub(crate) use compare::check_lists;
+pub use derived::{ExplainedPrice, PriceStep};
 pub(crate) use facts::check_amounts_in_facts;
 pub use tabs::Tabs;
 
@@ -95,13 +98,25 @@ impl Pricing<'_> {
     pub fn write(
         &self,
         store: &Transaction,
+        out: Option<(&mut dyn Write, &str)>,
+        problems: &mut Diagnostics,
+    ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
+        let given = self.edition.currency.as_ref().map(|it| self.skus.prices(store, it)).transpose()?;
+        self.write_from(given.as_deref().unwrap_or_default(), store, out, problems)
+    }
+
+    /// Does what `write` does, with the currency's `given` prices read already. They are sorted by SKU.
+    pub fn write_from(
+        &self,
+        given: &[Price],
+        store: &Transaction,
         mut out: Option<(&mut dyn Write, &str)>,
         problems: &mut Diagnostics,
     ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
-        let prices = edition.currency.as_ref().map(|it| self.skus.prices(store, it)).transpose()?;
-        let writer = self.writer(&phrases, prices.as_deref().unwrap_or_default())?;
+        let prices = with_derived(given, self.plan, edition, self.skus, store)?;
+        let writer = self.writer(&phrases, &prices)?;
         let restricted = phrases.restricted(edition.country.as_ref());
         let on_request = phrases.word(Word::PriceOnRequest);
         let mut withheld = self.withheld.to_vec();
@@ -113,7 +128,7 @@ impl Pricing<'_> {
         let mut words = BTreeSet::from_iter(COLUMN_WORDS.into_iter().filter(|_| self.has_columns()));
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
         let (mut compared, mut unpriced) = (Vec::new(), Vec::new());
-        let mut rest = prices.as_deref().unwrap_or_default();
+        let mut rest = &*prices;
         for (position, PrintedSku { sku, item, placements }) in self.skus.0.iter().enumerate() {
             let own = take_prices(&mut rest, sku);
             let is_withheld = withheld.partition_point(|it| it <= sku)
@@ -248,14 +263,15 @@ impl Pricing<'_> {
     }
 }
 
-/// The price file of one listing and of all beneath it, with the problems of those prices.
+/// The price file of one listing and of all beneath it, with the problems of those prices. If the edition has
+/// discounts, each price is explained.
 pub(crate) fn of_listing(
     plan: &Plan,
     listing: &Node,
     edition: &Edition,
     date: Date,
     store: &Transaction,
-) -> Result<(String, Diagnostics), Diagnostic> {
+) -> Result<(String, Vec<ExplainedPrice>, Diagnostics), Diagnostic> {
     let (mut nodes, mut pending) = (Vec::new(), vec![listing]);
     while let Some(node) = pending.pop() {
         nodes.push(node);
@@ -265,7 +281,9 @@ pub(crate) fn of_listing(
         (&PrintedSkus::of_nodes(plan, &nodes), Vec::new(), Diagnostics::default());
     let pricing = Pricing { plan, skus, edition, date, withheld: &[], is_published: false };
     pricing.write(store, Some((&mut xml, "prices")), &mut problems)?;
-    Ok((String::from_utf8_lossy(&xml).replacen(&prolog("Prices", "prices.dtd"), "", 1), problems))
+    let discounts = EditionDiscounts::read(plan, edition, store)?;
+    let explained = discounts.map(|it| it.explain(skus, date, store)).transpose()?.unwrap_or_default();
+    Ok((String::from_utf8_lossy(&xml).replacen(&prolog("Prices", "prices.dtd"), "", 1), explained, problems))
 }
 
 fn basis(price: &Price) -> PriceBasis {

@@ -1,10 +1,12 @@
 //! The connector for the store. Each table is read when it is first needed, and every test is applied here in full.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use galley_model::{
-    Currency, FactInfo, FactValue, Kind, Package, PartName, Price, PriceBasis, Settings, Text,
+    Currency, FactInfo, FactValue, Kind, Package, PartName, Price, PriceBasis, PriceList, Settings, Text,
 };
+use galley_pricing::PriceTable;
 use galley_store::{FactTable, ItemRow, Scope, Transaction};
 use rayon::prelude::*;
 
@@ -29,6 +31,9 @@ pub struct StoreConnector<'a> {
     facts: OnceLock<Result<FactTable>>,
     packages: OnceLock<Result<Vec<Package>>>,
     prices: Vec<(Currency, OnceLock<Result<Vec<Price>>>)>,
+    /// The lists whose prices are wanted even if no edition prints them.
+    named_lists: BTreeSet<PriceList>,
+    price_table: OnceLock<Result<PriceTable>>,
 }
 
 fn once<T>(cell: &OnceLock<Result<T>>, read: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -51,7 +56,15 @@ impl<'a> StoreConnector<'a> {
             facts: OnceLock::new(),
             packages: OnceLock::new(),
             prices: store.currencies()?.into_iter().map(|currency| (currency, OnceLock::new())).collect(),
+            named_lists: BTreeSet::new(),
+            price_table: OnceLock::new(),
         })
+    }
+
+    /// Returns a connector that also has the derived and the private prices of these lists, if there are any lists.
+    pub fn with_lists(&self, lists: &BTreeSet<PriceList>) -> Result<Option<Self>> {
+        let new = || Ok(Self { named_lists: lists.clone(), ..Self::new(self.store, self.settings)? });
+        (!lists.is_empty()).then(new).transpose()
     }
 
     pub(super) fn items(&self) -> Result<&Vec<ItemRow>> {
@@ -68,7 +81,9 @@ impl<'a> StoreConnector<'a> {
 
     fn prices(&self, position: u16) -> Result<(&Currency, &Vec<Price>)> {
         let (currency, prices) = &self.prices[usize::from(position)];
-        Ok((currency, once(prices, || self.store.prices(currency))?))
+        let table =
+            || once(&self.price_table, || PriceTable::new(self.store, self.settings, &self.named_lists));
+        Ok((currency, once(prices, || table()?.all(self.store, currency))?))
     }
 
     pub fn all(&self, entity: EntityType, storage: Storage) -> Result<Vec<EntityRef>> {

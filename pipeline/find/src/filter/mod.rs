@@ -4,9 +4,10 @@ mod parse;
 mod predicate;
 mod value;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use galley_model::{Diagnostic, Language};
+use galley_model::{Diagnostic, Language, PriceList};
 
 pub use parse::Parser;
 pub use predicate::{Bound, Choices, Order, Pattern, Predicate};
@@ -67,6 +68,20 @@ impl Segment {
 }
 
 impl Filter {
+    /// The price lists that the filter names in full, as in `list = trade`.
+    pub fn named_lists(&self) -> BTreeSet<PriceList> {
+        match self {
+            Self::All(filters) | Self::Any(filters) => filters.iter().flat_map(Self::named_lists).collect(),
+            Self::Not(filter) | Self::Within(_, filter) => filter.named_lists(),
+            Self::Test(path, Predicate::OneOf(choices))
+                if path.segments.last().is_some_and(|it| it.name == "list") =>
+            {
+                choices.texts.iter().chain(&choices.numbers).cloned().map(PriceList::new).collect()
+            }
+            Self::Test(..) => BTreeSet::new(),
+        }
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         let is_in = |path: &Path| path.segments.iter().any(|segment| segment.name == name);
         match self {

@@ -3,10 +3,12 @@
 mod file;
 mod packages;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use galley_model::{Diagnostic, Diagnostics, FactValue, Price, PriceBasis, Restricted, Settings};
+use galley_model::{
+    Customer, Diagnostic, Diagnostics, Discount, FactValue, Price, PriceBasis, Restricted, Settings,
+};
 use galley_store::edits::{Cells, Editable, Layer, RowId};
 use galley_store::{Scope, Transaction};
 use serde::Serialize;
@@ -53,6 +55,7 @@ pub fn dump(
     dump.restrictions()?;
     dump.phrases()?;
     dump.publication_rows(settings)?;
+    dump.customers(warnings)?;
     dump.left_out(warnings)?;
     Ok(dump.files)
 }
@@ -185,6 +188,35 @@ impl Dump<'_> {
                 file.row([row.key.as_str(), row.tag(), &row.text, source].into_iter().take(width))
             })
         })
+    }
+
+    fn customers(&mut self, warnings: &mut Diagnostics) -> Result<()> {
+        let (snapshot, files_before) = (self.snapshot, self.files.len());
+        self.table(Table::Discounts, &Discount::COLUMNS, |file| {
+            snapshot
+                .discounts()?
+                .iter()
+                .try_for_each(|rule| file.row(rule.cells().iter().map(String::as_str)))
+        })?;
+        let customers = snapshot.customers()?;
+        let mut seen = BTreeSet::new();
+        let further = customers.iter().flat_map(|it| &it.extra).map(|(name, _)| name.as_str());
+        let further = Vec::from_iter(further.filter(|name| seen.insert(*name)));
+        self.table(Table::Customers, &[&Customer::COLUMNS[..], &further].concat(), |file| {
+            customers.iter().try_for_each(|customer| {
+                let extra = further.iter().map(|name| customer.column(name).unwrap_or_default());
+                file.row(customer.cells().iter().map(String::as_str).chain(extra))
+            })
+        })?;
+        self.table(Table::Assortments, &["customer", "item", "sku"], |file| {
+            let rows = snapshot.assortments()?;
+            rows.iter().try_for_each(|(id, goods)| file.row([id.as_str()].into_iter().chain(goods.cells())))
+        })?;
+        if self.files.len() > files_before {
+            let message = "the export holds your discounts, and any customers with their prices and ranges";
+            warnings.push(Diagnostic::note("confidential-data", message, "do not hand it to a customer"));
+        }
+        Ok(())
     }
 
     fn publication_rows(&mut self, settings: &Settings) -> Result<()> {

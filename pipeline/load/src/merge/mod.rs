@@ -4,6 +4,7 @@
 //! person's row overrides. Items are merged first, since the other tables refer to them. Prices are merged by currency,
 //! in parallel.
 
+mod customers;
 pub mod errors;
 mod facts;
 mod items;
@@ -42,7 +43,8 @@ pub fn all(
         .filter(|it| prices.get(it).is_none_or(|key| last.prices.get(it) != Some(key)))
         .collect();
     let parts = outdated.len() as u64 + 1;
-    let merge_content = || content(transaction, settings, missing).inspect(|_| advance(parts));
+    let priced = Vec::from_iter(prices.keys().cloned());
+    let merge_content = || content(transaction, settings, missing, &priced).inspect(|_| advance(parts));
     let merge_prices = || {
         let merged = outdated.par_iter().map(|it| prices::merge(transaction, it).inspect(|_| advance(parts)));
         merged.collect::<Result<Vec<_>>>()
@@ -96,6 +98,7 @@ fn content(
     transaction: &Transaction,
     settings: &Settings,
     missing: &BTreeSet<MissingData>,
+    currencies: &[Currency],
 ) -> Result<Diagnostics> {
     let made = UserMade::of(&*transaction.edits()?);
     let (strict_texts, problems) = Default::default();
@@ -109,5 +112,8 @@ fn content(
     merge.phrases()?;
     merge.outline(&items)?;
     merge.suppressions(&items)?;
+    let lists = merge.discounts(&items, &skus)?;
+    let customers = merge.customers(&lists, currencies)?;
+    merge.assortments(&customers, &items, &skus)?;
     Ok(merge.problems.finish())
 }

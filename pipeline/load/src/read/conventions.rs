@@ -31,7 +31,8 @@ pub struct Conventions {
 impl SheetEvidence {
     pub fn new(sheet: &Sheet, header: &Header, settings: &Settings) -> Self {
         let size = if settings.data.is_text(Column::Size.name()) { Role::Text } else { Role::Quantity };
-        let fixed = [Column::Amount, Column::Per, Column::MinQuantity].map(|column| (column, Role::Price));
+        let fixed = [Column::Amount, Column::Per, Column::Percent, Column::MinQuantity]
+            .map(|column| (column, Role::Price));
         let fixed = fixed.into_iter().chain([(Column::Seq, Role::Quantity), (Column::Size, size)]);
         let fixed = fixed.filter_map(|(column, role)| Some((header.position(column)?, role)));
         let further =

@@ -3,6 +3,7 @@
 //! Each sheet is read twice: first to learn how it writes numbers and dates, and then to convert its cells.
 
 mod conventions;
+mod customers;
 mod facts;
 mod items;
 mod lists;
@@ -64,6 +65,9 @@ pub fn sheets(
         Table::Phrases => Box::new(lists::Phrases),
         Table::Outline => Box::new(lists::Outline),
         Table::Suppressions => Box::new(lists::Suppressions),
+        Table::Discounts => Box::new(customers::Discounts::default()),
+        Table::Customers => Box::new(customers::Customers),
+        Table::Assortments => Box::new(customers::Assortments),
     };
     sheets
         .iter()

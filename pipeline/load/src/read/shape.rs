@@ -5,7 +5,7 @@ use galley_tabular::cell::is_digits;
 use galley_tabular::sheet::Flaw;
 
 use super::row::Row;
-use crate::table::{Column, Table};
+use crate::table::Column;
 
 impl Row<'_> {
     /// Reports a row with more cells than the header. An unquoted delimiter in a value shifts all later cells by one
@@ -36,7 +36,8 @@ impl Row<'_> {
 
     fn may_have_split_amount(&self) -> bool {
         let is_split = |at| is_digits(self.record.cell(at)) && is_digits(self.record.cell(at + 1));
-        self.context.sheet.delimiter() == Some(b',') && self.filled(Column::Amount).is_some_and(is_split)
+        let amount = self.filled(Column::Amount).or(self.filled(Column::Percent));
+        self.context.sheet.delimiter() == Some(b',') && amount.is_some_and(is_split)
     }
 
     /// Whether the cell is empty because its formula gave no value.
@@ -50,7 +51,7 @@ impl Row<'_> {
         let (record, header) = (self.record, self.context.header);
         for (position, flaw) in record.flaws.iter().filter(|(position, _)| header.is_read(*position)) {
             // A price's date is meant as a date, even if it is shown without its year.
-            if !(matches!(flaw, Flaw::DateWithoutYear) && self.context.table == Table::Prices) {
+            if !(matches!(flaw, Flaw::DateWithoutYear) && self.context.table.has_price_terms()) {
                 self.report(Some(*position), flaw.explain(record.cell(*position), "under [data]"));
             }
         }

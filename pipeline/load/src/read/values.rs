@@ -9,7 +9,7 @@ use galley_tabular::sheet::{Form, Quantity};
 
 use super::row::{Row, damaged};
 use crate::fact_key::FactKey;
-use crate::table::{Column, Table};
+use crate::table::Column;
 
 /// Tells what kind of values a fact column or a package column holds. `is_verbatim` says that a source has found no
 /// numbers in it.
@@ -41,7 +41,7 @@ impl Rule {
 impl Row<'_> {
     fn ambiguous<T>(&mut self, position: usize, ambiguity: &Ambiguity) -> Option<T> {
         let mut remedy = ambiguity.remedy("under [data]");
-        if self.context.table != Table::Prices {
+        if !self.context.table.has_price_terms() {
             remedy.push_str("; if these are not numbers, list their type in `text` there");
         }
         self.report(Some(position), Diagnostic::error("ambiguous-number", ambiguity.message(), remedy));

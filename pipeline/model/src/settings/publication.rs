@@ -15,6 +15,8 @@ use crate::{
 pub struct Publication {
     /// The item at the top of the outline. By default the outline starts with every item that has no parent.
     pub root: Option<ItemId>,
+    /// A filter that finds the only products or packages to keep.
+    pub only: Option<String>,
     pub order: FilingOrder,
     pub fields: Vec<FieldName>,
     /// The columns of `packages` that print with each package as a barcode.
@@ -34,6 +36,7 @@ impl Default for Publication {
     fn default() -> Self {
         Self {
             root: None,
+            only: None,
             order: FilingOrder::default(),
             fields: vec![Self::OTHER_FIELDS.into()],
             package_barcodes: Vec::new(),

@@ -28,7 +28,7 @@ pub fn from_cache<'a>(
     snapshot: &Snapshot,
 ) -> Result<(Extracted<'a>, Option<Update>), Diagnostics> {
     let Snapshot { store, fingerprints, .. } = snapshot;
-    let key = key(build, fingerprints, sync::selects_by_price(selected.name, store)?);
+    let key = key(build, fingerprints, sync::selects_by_price(selected.name, selected.publication, store)?);
     let mut extracted = Extracted::empty(selected, key);
     build.staging.mirror(selected.name)?;
     for base in extracted.bases() {
@@ -39,7 +39,12 @@ pub fn from_cache<'a>(
 
     let outline_key = sync::key(build.project, store)?;
     let needs_sync = build.options.force || store.stored_outline_key(selected.name)? != Some(outline_key);
-    let warnings_key = Fingerprint::of(&(key, &fingerprints.prices, Vec::from_iter(selected.wanted())));
+    let warnings_key = Fingerprint::of(&(
+        key,
+        &fingerprints.prices,
+        fingerprints.discounts,
+        Vec::from_iter(selected.wanted()),
+    ));
     let warnings =
         build.cache.warnings.get(&Output::publication(selected.name), warnings_key, &build.staging);
     if let Some(warnings) = warnings.filter(|_| !needs_sync && extracted.stale_bases().is_empty()) {
@@ -97,7 +102,7 @@ pub fn report_problems(build: &Build, extracted: &Extracted) {
 /// a `select` brings them in.
 fn key(build: &Build, fingerprints: &Fingerprints, selects_by_price: bool) -> Fingerprint {
     let queries: String = build.instructions.fragments.iter().map(|it| it.sql.to_lowercase()).collect();
-    let prices = (selects_by_price || queries.contains("prices")).then_some(&fingerprints.prices);
+    let prices = (selects_by_price || queries.contains("prices")).then(|| fingerprints.pricing());
     let date =
         ["now", "current_", "date("].iter().any(|word| queries.contains(word)).then_some(build.options.date);
     Fingerprint::of(&(build.key, fingerprints.content, prices, date))

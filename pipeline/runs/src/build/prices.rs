@@ -149,7 +149,9 @@ fn shares_pages(extracted: &Extracted, edition: &Edition) -> bool {
 
 fn key(build: &Build, extracted: &Extracted, base: &BaseName, fingerprints: &Fingerprints) -> Fingerprint {
     let editions = extracted.editions().filter(|edition| edition.base == *base);
-    let prices = editions
-        .map(|edition| (edition, edition.currency.as_ref().and_then(|it| fingerprints.prices.get(it))));
+    let prices = editions.map(|edition| {
+        let discounts = edition.named_lists().next().map(|_| fingerprints.discounts);
+        (edition, edition.currency.as_ref().and_then(|it| fingerprints.prices.get(it)), discounts)
+    });
     Fingerprint::of(&(extracted.key, build.options.date, prices.collect::<Vec<_>>()))
 }

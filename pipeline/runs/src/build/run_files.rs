@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use galley_extract::PriceEnd;
-use galley_model::Diagnostic;
 use galley_model::settings::Edition;
+use galley_model::{Diagnostic, Fingerprint};
 use galley_review::history::{Inputs, PricesEnd, RunEdition, RunId, RunOutput, Step, input_names};
 use galley_store::Fingerprints;
 use rayon::prelude::*;
@@ -23,8 +23,12 @@ pub struct RunFiles {
     files: BTreeMap<String, Output>,
 }
 
-pub fn inputs(build: &Build, Fingerprints { content, prices }: &Fingerprints) -> Inputs {
-    let prices = prices.iter().map(|(currency, prices)| (currency.clone(), prices.to_string())).collect();
+pub fn inputs(build: &Build, Fingerprints { content, prices, discounts, .. }: &Fingerprints) -> Inputs {
+    let with_discounts = |given: Fingerprint| {
+        if *discounts == Fingerprint::default() { given } else { Fingerprint::of(&(given, discounts)) }
+    };
+    let prices =
+        prices.iter().map(|(currency, it)| (currency.clone(), with_discounts(*it).to_string())).collect();
     Inputs { content: content.to_string(), prices, instructions: build.key.to_string(), files: None }
 }
 

@@ -27,6 +27,7 @@ export const LEFT_OUT = {
   moved: ["moved", "It has been moved from here to another place."],
   discontinued: ["retired", "It is discontinued, or something above it at home is."],
   restricted: ["restricted", "It is restricted in every country of this edition's base."],
+  outside: ["not in the range", "The publication's “only” does not find it, so it does not print."],
   emptied: ["empty", "It has no product left, so it does not print."],
   above: ["", "It does not print, because something above it does not."],
 };

@@ -135,7 +135,7 @@ fn a_damaged_or_lost_file_of_accounts_lets_nobody_in() {
 }
 
 #[test]
-fn five_wrong_passwords_stop_a_name_whether_or_not_it_exists() {
+fn five_wrong_passwords_stop_a_name_whether_or_not_it_exists_until_it_gets_a_new_one() {
     let server = Server::start(Project::example("starter"));
     server.project.add_user("editor");
     server.project.add_user("viewer");
@@ -147,6 +147,8 @@ fn five_wrong_passwords_stop_a_name_whether_or_not_it_exists() {
     }
     let cookie = sign_in(&server, "viewer", PASSWORD).header("set-cookie").to_owned();
     assert!(cookie.ends_with("; HttpOnly; SameSite=Lax"), "{cookie}");
+    assert!(server.project.run_with_input("user password editor", "a new long password\n").status.success());
+    assert_eq!(sign_in(&server, "editor", "a new long password").done()["name"], "editor");
 }
 
 #[test]

@@ -22,6 +22,9 @@ links = { name = "https://shop.example/{id}" }
 query = "SELECT lot, quantity FROM erp.lots WHERE part = :id AND quantity >= :least ORDER BY lot"
 "#;
 
+const ENDLESS: &str =
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n";
+
 /// A supplier's search page on this machine, which counts the requests for it.
 struct Shop {
     url: String,
@@ -95,6 +98,88 @@ fn entity_queries_give_what_the_command_gives() {
     let mistaken =
         server.send("POST", "/api/entities/find", Some(json!({ "entity": "product", "filter": "bp <" })));
     assert_eq!(mistaken.refusal(), "422 invalid-filter");
+}
+
+#[test]
+fn words_find_a_product_by_whatever_prints_with_it() {
+    let project = small_project();
+    project.write(
+        "data/items.csv",
+        "id,kind,parent,name,grade\nS,section,,Solvents,\nacetone,substance,S,Acetone,\n\
+         A,product,acetone,,grade.s\nB,product,acetone,,HPLC\nC,product,S,Cork,\n",
+    );
+    project.write("data/phrases.csv", "key,language,text\ngrade.s,en,for synthesis\n");
+    project.write("data/packages.csv", "sku,item\nA,A\nX-1L,B\n");
+    let server = Server::start(project);
+    for (text, expected) in [
+        ("acetone", json!([["A"], ["B"]])),
+        ("for synthesis", json!([["A"]])),
+        ("acetone hplc", json!([["B"]])),
+        ("x-1l", json!([["B"]])),
+        ("solvents", json!([])),
+    ] {
+        let question = json!({ "entity": "product", "text": text, "select": ["id"] });
+        assert_eq!(server.post("/api/entities/find", question)["rows"], expected, "{text}");
+    }
+}
+
+#[test]
+fn a_wrapper_that_would_lose_rows_or_not_work_is_refused() {
+    let (shop, server) = (Shop::open(), Server::start(small_project()));
+    let save = |page: &Value, name: &str, url: &str| {
+        let choice = json!({ "page": page, "candidate": 0, "name": name, "url": url, "replace": true });
+        let reply = server.send("POST", "/api/wrappers", Some(choice));
+        reply.refusal().trim().to_owned()
+    };
+    let fetched = server.post("/api/wrappers/fetch", json!({ "url": shop.url }))["page"].take();
+    assert_eq!(save(&fetched, "shop", &shop.url.replace("search", "other")), "422 page-not-fetched");
+    assert_eq!(save(&fetched, "Order", &shop.url), "422 invalid-wrapper");
+    assert_eq!(save(&fetched, "approved", &shop.url), "422 wrapper-exists");
+    assert_eq!(server.get("/api/wrappers")["wrappers"], json!([]));
+
+    let upload = |page: String| {
+        server.send_bytes(&[], "POST", "/api/wrappers/upload", page.as_bytes()).done()["page"].take()
+    };
+    let (plain, with_previous) =
+        (upload(Shop::page("nut")), upload(Shop::page("nut") + "<a rel=prev href=/>Back</a>"));
+    for (page, ending, expected) in [
+        (&plain, "?page=2", "422 not-first-page"),
+        (&plain, "?q=nut&pageNumber=3", "422 not-first-page"),
+        (&plain, "?offset=20", "422 not-first-page"),
+        (&plain, "/page/2/", "422 not-first-page"),
+        (&with_previous, "?p=2", "422 not-first-page"),
+        (&with_previous, "?page=1", "422 not-first-page"),
+        (&plain, "?page=1&page_size=50&offset=0", "200"),
+        (&plain, "/page-1.html?p=4711", "200"),
+    ] {
+        assert_eq!(save(page, "shop", &shop.url.replace("?q=bolt", ending)), expected, "{ending}");
+    }
+}
+
+/// Linux tells how many of a process's threads are running.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_query_and_a_report_stop_when_nobody_waits_for_them() {
+    let server = Server::start(small_project());
+    server.project.write("reports/slow.toml", format!("query = '{ENDLESS}'"));
+    let host = server.url("").replace("http://", "");
+    for (path, body) in [("query", json!({ "sql": ENDLESS })), ("reports/run", json!({ "name": "slow" }))] {
+        let (mut stream, body) = (std::net::TcpStream::connect(&host).unwrap(), body.to_string());
+        let head = format!("POST /api/{path} HTTP/1.1\r\nHost: {host}\r\nContent-Type: application/json\r\n");
+        write!(stream, "{head}Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        let await_work = |is_wanted: bool| {
+            let is_so = |_| {
+                thread::sleep(std::time::Duration::from_millis(20));
+                server.is_working() == is_wanted
+            };
+            eventually(|| {
+                (0..5).all(is_so).then_some(()).ok_or(format!("{path}: working is not {is_wanted}"))
+            });
+        };
+        await_work(true);
+        drop(stream);
+        await_work(false);
+    }
 }
 
 #[test]
@@ -215,6 +300,13 @@ fn a_question_is_put_together_from_the_data_and_kept_in_the_address() {
     browser.expect_refusal(422);
     browser.fill(".condition:last-child input", "70,5");
     browser.see("#problems .error", "70,5");
+    for refused in ["ten", "<10"] {
+        browser.fill(".condition:last-child input", refused);
+        browser.see("#problems .error pre", refused);
+    }
+    browser.fill(".condition:last-child input", "−10");
+    browser.see("#command", "bp < -10");
+    browser.gone("#problems .error");
     browser.fill(".condition:last-child input", "70");
     browser.choose("#column", "bp");
     browser.click("#add-column");
@@ -235,6 +327,19 @@ fn a_question_is_put_together_from_the_data_and_kept_in_the_address() {
         std::fs::read_to_string(browser.folder.path().join("substance.csv")).map_err(|it| it.to_string())
     });
     assert_eq!(sheet.lines().count(), expected + 1);
+
+    browser.click("#result td a");
+    browser.see("#save", "");
+    browser.back();
+    assert_eq!(browser.text("#result"), result);
+    for (link, code) in [
+        ("where=colur%09is%09red", "unknown-property"),
+        ("where=grade%09resembles%09pure", "invalid-filter"),
+        ("entity=gadget", "unknown-entity"),
+    ] {
+        browser.go(&format!("/explore?{link}"));
+        browser.see("#problems .error", code);
+    }
 }
 
 #[test]
@@ -252,6 +357,36 @@ fn a_report_is_read_in_linked_panes_and_nested() {
     browser.click("#nested");
     assert_eq!(browser.count(".below tbody tr"), 3);
     browser.screenshot("explore-nested");
+    browser.check_phone("explore-nested");
+
+    browser.click_text(".context a", "SQL");
+    browser.click("[data-source=erp] summary");
+    browser.click_text("[data-source=erp] button", "lots");
+    browser.click("#run");
+    browser.see("#result-title", "3 rows");
+    browser.screenshot("explore-tables");
+    browser.check_phone("explore-tables");
+    browser.hold_answers();
+    browser.click("#run");
+    browser.click("#stop");
+    browser.see("#result-title", "Stopped");
+
+    browser.click_text(".context a", "Reports");
+    browser.see(".below", "L3");
+    browser.reload();
+    assert_eq!(browser.text("[name=family]"), "bolts");
+    assert_eq!(browser.count(".below tbody tr"), 3);
+
+    // The answer for one report must not appear under another.
+    server.project.write("reports/slow.toml", format!("query = '{ENDLESS}'"));
+    browser.go("/explore/reports?report=slow");
+    browser.hold_answers();
+    browser.click("#run");
+    browser.see("#stop", "");
+    browser.choose("#report", "parts");
+    browser.release_answers();
+    browser.see("#result", "Fill in the form");
+    browser.gone("#stop");
 }
 
 #[test]
@@ -272,8 +407,15 @@ fn a_wrapper_is_made_from_a_page_and_then_queried() {
     browser.click("#inputs [data-of=q] [type=checkbox]");
     browser.fill("#inputs [data-of=q] input:not([type])", "word");
     browser.fill("#name", &format!("shop{}", key::ENTER));
+    browser.see("#wrappers", "search?q={word}");
+    browser.expect_refusal(422);
+    browser.click("#save");
+    browser.see("#problems .remedy", "tick “Replace a wrapper of that name”");
+    browser.click("#replace");
+    browser.double_click("#save");
     browser.see("#saved", "wrappers/shop.toml");
     browser.screenshot("explore-wrapper");
+    browser.check_phone("explore-wrapper");
 
     browser.click("#saved a");
     browser.see("#sql", "shop.records");
@@ -283,4 +425,16 @@ fn a_wrapper_is_made_from_a_page_and_then_queried() {
     let columns = browser.text("#result thead");
     assert!(columns.contains("cost") && !columns.contains("image"), "{columns}");
     browser.screenshot("explore-sql");
+
+    browser.click_text(".context a", "Wrappers");
+    assert_eq!(browser.text("#url"), shop.url);
+    browser.double_click("#wrappers button");
+    browser.set_offline(true);
+    browser.click_text("dialog button", "Remove");
+    browser.see(".toast.failure", "does not answer");
+    browser.set_offline(false);
+    browser.click("#wrappers button");
+    browser.click_text("dialog button", "Remove");
+    browser.see("#wrappers", "none yet");
+    assert!(!server.project.path("wrappers/shop.toml").exists());
 }

@@ -111,6 +111,15 @@ impl Server {
         Reply { status: head.status.as_u16(), headers: head.headers, bytes }
     }
 
+    /// Whether one of its threads is running, or waiting for a core.
+    #[cfg(target_os = "linux")]
+    pub fn is_working(&self) -> bool {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap().flatten();
+        threads
+            .filter_map(|it| std::fs::read_to_string(it.path().join("stat")).ok())
+            .any(|it| it.contains(") R "))
+    }
+
     /// Asks it to stop, as a service manager does, and tells whether it did so cleanly.
     pub fn terminate(&mut self) -> bool {
         succeed(Command::new("sh").args(["-c", &format!("kill {}", self.process.id())]));

@@ -1,11 +1,27 @@
 //! What every screen has: the bars, the choice of publication, base and edition, and the banner of load errors.
 
+use std::fs;
+
 use serde_json::json;
+use walkdir::WalkDir;
 
 use crate::browser::Browser;
 use crate::runs::small_project;
 use crate::server::Server;
-use crate::support::Project;
+use crate::support::{Project, repository};
+
+#[test]
+fn each_remedy_that_the_screens_reword_is_still_given() {
+    let pipeline = repository().join("pipeline");
+    let files = WalkDir::new(&pipeline).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    let sources = files.filter(|path| path.extension().is_some_and(|it| it == "rs"));
+    let code: String = sources.map(|path| fs::read_to_string(path).unwrap()).collect();
+    let script = fs::read_to_string(pipeline.join("workbench/assets/common/remedies.js")).unwrap();
+    let parts =
+        Vec::from_iter(script.lines().filter_map(|line| line.strip_prefix("  [\"")?.split('"').next()));
+    assert!(parts.len() > 10);
+    assert_eq!(Vec::from_iter(parts.into_iter().filter(|part| !code.contains(part))), [""; 0]);
+}
 
 #[test]
 #[ignore = "needs Chromium"]

@@ -8,7 +8,7 @@ use galley_query::filter::Filter;
 use galley_query::searches::{Searches, missing_input};
 use galley_query::source::{RowVisitor, Source};
 use galley_query::table::{Column, ColumnType, StagedTable, Table};
-use galley_query::{FetchStep, Value};
+use galley_query::{Cancellation, FetchStep, Value};
 use galley_scrape::{Crawler, FieldKind, TABLE, Wrapper};
 
 use crate::Result;
@@ -87,6 +87,10 @@ impl Source for WrapperSource {
     /// A web site cannot tell how many rows it has.
     fn estimate(&mut self, _: &Table, _: &Filter) -> Result<u64> {
         Ok(0)
+    }
+
+    fn stop_on(&mut self, cancellation: &Cancellation) {
+        self.0.stop_when(cancellation.watcher());
     }
 
     fn search(&self, staged: &StagedTable, searches: &Searches, compared: &[usize]) -> Result<Filter> {

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use galley_model::limits::exceeded;
 use galley_model::{Diagnostic, Diagnostics, PriceList, Settings};
-use galley_query::{Session, SourceProvider};
+use galley_query::{Cancellation, Session, SourceProvider};
 use galley_store::Transaction;
 use unicode_normalization::UnicodeNormalization;
 
@@ -76,6 +76,7 @@ pub struct Finder<'a> {
     stored: StoreConnector<'a>,
     /// The other sources. It is None if only the store may be read.
     sources: Option<Arc<dyn SourceProvider + 'a>>,
+    cancellation: Cancellation,
 }
 
 /// A query whose names have all been looked up.
@@ -100,7 +101,18 @@ impl<'a> Finder<'a> {
     ) -> Result<Self, Diagnostics> {
         let stored = StoreConnector::new(store, settings)?;
 
-        Ok(Self { model: Model::read(project, &stored)?, stored, sources })
+        Ok(Self {
+            model: Model::read(project, &stored)?,
+            stored,
+            sources,
+            cancellation: Cancellation::default(),
+        })
+    }
+
+    /// Makes queries stop asking other sources once they are cancelled.
+    #[must_use]
+    pub fn until(self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: cancellation.clone(), ..self }
     }
 
     pub fn find(&self, query: &EntityQuery, warnings: &mut Diagnostics) -> Result<Found, Diagnostics> {
@@ -139,7 +151,8 @@ impl<'a> Finder<'a> {
 
     /// Makes an engine that reads the store through `stored`, if that is given.
     fn engine_on<'e>(&'e self, stored: Option<&'e StoreConnector<'a>>) -> Engine<'e> {
-        Engine::new(&self.model, stored.unwrap_or(&self.stored), self.sources.clone().map(Session::new))
+        let session = self.sources.clone().map(|sources| Session::new(sources).until(&self.cancellation));
+        Engine::new(&self.model, stored.unwrap_or(&self.stored), session)
     }
 
     fn reach(&self) -> Reach {

@@ -57,6 +57,7 @@ impl<'a> Selector<'a> {
             model: Model::of_store(),
             stored: StoreConnector::new(store, settings)?,
             sources: None,
+            cancellation: galley_query::Cancellation::default(),
         }))
     }
 

@@ -195,6 +195,7 @@ fn run_round(
         filters.push(job.request(staged, sources.open(&staged.source)?.as_ref())?);
         requests.entry(&staged.source).or_default().push((at, staged));
     }
+    let cancellation = sources.cancellation.clone();
     thread::scope(|scope| {
         let (sender, messages) = mpsc::sync_channel(4);
         for (name, source) in sources.opened() {
@@ -212,6 +213,7 @@ fn run_round(
         }
         drop(sender);
         for message in messages {
+            cancellation.check()?;
             match message {
                 Message::Rows(at, rows) => {
                     jobs[at].step.rows += rows.len() as u64;

@@ -9,6 +9,7 @@
 
 mod answer;
 mod builtin;
+mod cancellation;
 pub mod decimal;
 mod direct;
 mod equal_numbers;
@@ -41,6 +42,7 @@ use galley_model::{Diagnostics, Settings};
 
 pub use answer::{Answer, check_distinct};
 pub use builtin::{BuiltinSource, BuiltinTable};
+pub use cancellation::Cancellation;
 pub use fetch::FetchStep;
 pub use health::{Health, SiteState, Standby};
 pub use scratch::explained;
@@ -78,6 +80,13 @@ impl<'a> Session<'a> {
         Self { sources: Sources::new(provider), views: views::Views::default() }
     }
 
+    /// Makes the session's queries fail soon after they are cancelled.
+    #[must_use]
+    pub fn until(mut self, cancellation: &Cancellation) -> Self {
+        self.sources.cancellation = cancellation.clone();
+        self
+    }
+
     pub fn project(&self) -> &Path {
         self.sources.provider.project()
     }
@@ -100,6 +109,7 @@ impl<'a> Session<'a> {
         let tokens = sql::tokens(query)?;
         self.prepare_views(query.sql, warnings)?;
         let mut staging = Staging::new()?;
+        staging.scratch.interrupt_when(Some(Box::new(self.sources.cancellation.watcher())))?;
         let signature = staging.declare(query, &tokens, &mut self.sources)?;
         signature.check_parameters(query, arguments)?;
         let analysis = sql::analyse(query.sql, &tokens, &staging.tables, arguments);

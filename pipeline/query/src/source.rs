@@ -5,7 +5,7 @@ use galley_model::Diagnostics;
 use crate::filter::{Dialect, Filter};
 use crate::searches::Searches;
 use crate::table::{StagedTable, Table};
-use crate::{FetchStep, Health, Result, Standby, Value};
+use crate::{Cancellation, FetchStep, Health, Result, Standby, Value};
 
 /// Receives the rows of a table one at a time.
 pub type RowVisitor<'a> = &'a mut dyn FnMut(Vec<Value>) -> Result<()>;
@@ -34,6 +34,10 @@ pub trait Source: Send {
         warnings: &mut Diagnostics,
         visit: RowVisitor,
     ) -> Result<()>;
+
+    /// Is told how to learn that the query is cancelled. Only a source that may work long without visiting a row needs
+    /// that.
+    fn stop_on(&mut self, _: &Cancellation) {}
 
     /// Returns the dialect in which the source takes conditions, if it takes any.
     fn dialect(&self) -> Option<Dialect> {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use galley_model::{Diagnostic, Settings, closest, quoted};
 
-use crate::Result;
 use crate::filter::Dialect;
 use crate::source::Source;
 use crate::table::StagedTable;
+use crate::{Cancellation, Result};
 
 /// Knows a project's sources and opens them. The drivers are in the crates above this one.
 pub trait SourceProvider: Send + Sync {
@@ -33,13 +33,14 @@ pub trait SourceProvider: Send + Sync {
 /// The sources that a session has opened.
 pub struct Sources<'a> {
     pub provider: Arc<dyn SourceProvider + 'a>,
+    pub cancellation: Cancellation,
     /// A failure is kept, so that a server which is down is waited for only once.
     opened: BTreeMap<String, Result<Box<dyn Source>>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(provider: Arc<dyn SourceProvider + 'a>) -> Self {
-        Self { provider, opened: BTreeMap::new() }
+        Self { provider, cancellation: Cancellation::default(), opened: BTreeMap::new() }
     }
 
     /// Adds a source that statements can name, unless the project has its own of that name.
@@ -47,6 +48,11 @@ impl<'a> Sources<'a> {
         if self.provider.names().is_ok_and(|names| !names.iter().any(|it| it.eq_ignore_ascii_case(name))) {
             self.opened.insert(name.to_owned(), Ok(source));
         }
+    }
+
+    /// Lists the project's sources and the built-in ones.
+    pub fn names(&self) -> Result<BTreeSet<String>> {
+        Ok(self.provider.names()?.into_iter().chain(self.opened.keys().cloned()).collect())
     }
 
     /// Splits a name such as `erp.prices` into the source, as galley.toml spells it, and the table.
@@ -105,7 +111,12 @@ impl<'a> Sources<'a> {
 
     /// Opens a source, unless it is open already. `name` comes from `named`.
     pub fn open(&mut self, name: &str) -> Result<&mut Box<dyn Source>> {
-        let opened = self.opened.entry(name.to_owned()).or_insert_with(|| self.provider.open(name));
+        self.cancellation.check()?;
+        let opened = self.opened.entry(name.to_owned()).or_insert_with(|| {
+            let mut source = self.provider.open(name)?;
+            source.stop_on(&self.cancellation);
+            Ok(source)
+        });
         opened.as_mut().map_err(|problem| problem.clone())
     }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::sources::in_settings;
 use crate::table::Column;
-use crate::{Health, Session, SiteState};
+use crate::{Health, Result, Session, SiteState};
 
 #[derive(Serialize, JsonSchema)]
 pub struct SourceSurvey {
@@ -27,6 +27,17 @@ pub struct TableSurvey {
 }
 
 impl Session<'_> {
+    /// Lists the sources that a statement may name, without opening any.
+    pub fn source_names(&self) -> Result<Vec<String>> {
+        self.sources.names().map(Vec::from_iter)
+    }
+
+    /// Lists a source's tables, without reading any.
+    pub fn table_names(&mut self, source: &str) -> Result<Vec<String>> {
+        let source = self.sources.named(source)?;
+        Ok(self.sources.open(&source)?.names())
+    }
+
     /// Opens every source, and counts the rows of its tables. What cannot be read goes to `problems`.
     pub fn survey(&mut self, problems: &mut Diagnostics) -> Vec<SourceSurvey> {
         let names = problems.keep(self.sources.provider.names()).unwrap_or_default();

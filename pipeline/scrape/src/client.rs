@@ -21,6 +21,8 @@ const ATTEMPTS: u32 = 3;
 const MAX_REDIRECTS: usize = 5;
 /// The longest pause that Galley waits. If a site asks for more, the request fails.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// During a pause, the client asks this often whether to stop.
+const BETWEEN_CHECKS: Duration = Duration::from_millis(100);
 
 /// When each site last answered. A request holds its site's lock, so the wrappers of one site take turns.
 static SITES: Mutex<BTreeMap<String, Arc<Mutex<Option<Instant>>>>> = Mutex::new(BTreeMap::new());
@@ -45,6 +47,8 @@ pub struct Client {
     robots: Vec<(Origin, Robots)>,
     /// The sites that have asked to be left alone for longer than Galley waits.
     left_alone: Vec<(Origin, Diagnostic)>,
+    /// Tells whether the pages are no longer wanted. It is asked before each request, and during pauses.
+    pub is_unwanted: Box<dyn Fn() -> bool + Send>,
 }
 
 /// What is asked for, apart from its address.
@@ -76,7 +80,8 @@ impl Client {
     }
 
     pub fn within(reach: Reach, timing: Timing) -> Self {
-        Self { timing, reach, agents: Vec::new(), robots: Vec::new(), left_alone: Vec::new() }
+        let (agents, robots, left_alone) = Default::default();
+        Self { timing, reach, agents, robots, left_alone, is_unwanted: Box::new(|| false) }
     }
 
     /// Sends one request, if robots.txt allows it.
@@ -154,7 +159,8 @@ impl Client {
         let key = format!("{}:{:?}", host(url), url.port());
         let site = lock(&SITES).entry(key).or_default().clone();
         let mut last = lock(&site);
-        sleep(last.zip(delay).map(|(last, delay)| delay.saturating_sub(last.elapsed())).unwrap_or_default());
+        let rest = last.zip(delay).map(|(last, delay)| delay.saturating_sub(last.elapsed()));
+        self.pause(url, rest.unwrap_or_default())?;
         let mut attempt = 1;
         loop {
             let reply = self.ask(url, request, reach);
@@ -193,9 +199,19 @@ impl Client {
                 return Err(failed(url, format!("{fault} ({ATTEMPTS} attempts)"), remedy));
             }
             let pause = delay.unwrap_or(self.timing.delay);
-            sleep(asked.map_or(pause * attempt, |asked| asked.max(pause)));
+            self.pause(url, asked.map_or(pause * attempt, |asked| asked.max(pause)))?;
             attempt += 1;
         }
+    }
+
+    /// Waits before a request for `url`, and fails as soon as that is no longer wanted.
+    fn pause(&self, url: &Url, length: Duration) -> Result<()> {
+        let started = Instant::now();
+        while !(self.is_unwanted)() {
+            let Some(rest) = length.checked_sub(started.elapsed()) else { return Ok(()) };
+            sleep(rest.min(BETWEEN_CHECKS));
+        }
+        Err(failed(url, "the request was stopped".to_owned(), "run it again"))
     }
 
     fn agent(&mut self, url: &Url, reach: Reach) -> &Agent {

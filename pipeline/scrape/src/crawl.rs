@@ -38,6 +38,11 @@ impl Crawler {
         Self { wrapper, project: project.to_owned(), client, searches: BTreeMap::new() }
     }
 
+    /// Makes reading fail before its next request once `is_unwanted` returns true.
+    pub fn stop_when(&mut self, is_unwanted: impl Fn() -> bool + Send + 'static) {
+        self.client.is_unwanted = Box::new(is_unwanted);
+    }
+
     /// Returns the rows of each search. A search is a value for each input.
     pub fn read(&mut self, searches: &[Vec<String>], warnings: &mut Diagnostics) -> Result<Vec<Vec<Row>>> {
         for inputs in searches {

@@ -32,6 +32,11 @@ impl LastRows {
         serde_json::from_slice(&bytes).ok().filter(|last_rows: &Self| last_rows.format == FORMAT)
     }
 
+    pub fn remove(project: &Path, name: &str) {
+        // Rows that stay do no harm: a new wrapper of this name replaces them.
+        let _ = std::fs::remove_file(project.join(file(name)));
+    }
+
     /// Stores the rows. A failure is only a warning, since the rows themselves are good.
     pub fn write(&self, project: &Path, name: &str) -> Result<(), Diagnostic> {
         let written = serde_json::to_vec(self)

@@ -17,6 +17,7 @@ mod infer;
 mod last_rows;
 mod next;
 mod page;
+mod paging;
 mod pattern;
 mod price;
 mod records;
@@ -29,7 +30,7 @@ mod words;
 
 pub use client::Timing;
 pub use crawl::Crawler;
-pub use definition::{Field, FieldKind, names};
+pub use definition::{Field, FieldKind, names, remove};
 pub use definition::{TABLE, Wrapper};
 pub use download::{Download, Downloader, Version};
 pub use infer::{Candidate, infer};

@@ -48,7 +48,14 @@ pub(super) struct Document {
 
 impl Page {
     pub fn fetch(url: &str) -> Result<Self> {
-        Client::new(Timing::default()).page(&client::address(url)?, None)
+        Self::fetch_until(url, || false)
+    }
+
+    /// Fetches a page, but sends no further request once `is_unwanted` returns true.
+    pub fn fetch_until(url: &str, is_unwanted: impl Fn() -> bool + Send + 'static) -> Result<Self> {
+        let mut client = Client::new(Timing::default());
+        client.is_unwanted = Box::new(is_unwanted);
+        client.page(&client::address(url)?, None)
     }
 
     pub fn read(path: &Path) -> Result<Self> {

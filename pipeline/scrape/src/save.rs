@@ -14,10 +14,19 @@ use crate::last_rows::LastRows;
 use crate::next::Next;
 use crate::page::{Document, Page};
 use crate::words::{self, Vocabulary};
-use crate::{Result, client, extract, pattern};
+use crate::{Result, client, extract, paging, pattern};
 
 /// Parameters that say where in a listing one is, or who is asking, and not what is looked for.
 const NO_INPUTS: Vocabulary = Vocabulary("page* p pg offset start utm session* sid phpsessid gclid fbclid");
+/// The words that SQLite does not take as the name of a source, unless they are quoted.
+const SQL_WORDS: Vocabulary = Vocabulary(
+    "add all alter and as autoincrement between case check collate commit constraint create default deferrable delete \
+     distinct drop else escape except exists foreign from group having in index insert intersect into is isnull join \
+     limit not nothing notnull null on or order primary references returning select set table then to transaction \
+     union unique update using values when where",
+);
+/// The sources that Galley itself supplies. A wrapper of such a name would hide one.
+const BUILTIN_SOURCES: Vocabulary = Vocabulary("approved galley");
 
 #[derive(Default)]
 pub struct Choice {
@@ -69,6 +78,7 @@ pub fn save(
     let (url, mut page) = (client::address(url)?, page.clone());
     page.address.get_or_insert_with(|| url.clone());
     let document = page.parse()?;
+    paging::check_is_first(&url, &document, &choice.inputs)?;
     let candidate = chosen(infer::candidates(&page, &document)?, choice)?;
     let address = Address::new(&url, page.encoding, choice, &candidate.fields)?;
     let file = format!("{FOLDER}/{name}.toml");
@@ -100,9 +110,14 @@ fn free_name(project: &Path, settings: &Settings, choice: &Choice) -> Result<Str
     if galley_model::file::is_reserved_name(name) {
         return Err(invalid(format!("`{name}` cannot name a file on Windows"), "choose another name"));
     }
+    if SQL_WORDS.has(&name.to_lowercase()) {
+        return Err(invalid(format!("`{name}` is a word of SQL"), "choose another name"));
+    }
     let existing = definition::names(project)?.into_iter().find(|it| it.eq_ignore_ascii_case(name));
     let (message, remedy) = if settings.sources.keys().any(|it| it.eq_ignore_ascii_case(name)) {
         (format!("galley.toml has a source `{name}`"), "choose another name")
+    } else if existing.is_none() && BUILTIN_SOURCES.has(&name.to_lowercase()) {
+        (format!("Galley has a source `{name}` of its own"), "choose another name")
     } else if existing.is_some() && !choice.replace {
         (format!("there is a wrapper `{name}` already"), "choose another name, or add `--replace`")
     } else {

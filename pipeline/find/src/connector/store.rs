@@ -9,6 +9,7 @@ use galley_model::{
 use galley_pricing::PriceTable;
 use galley_store::{FactTable, ItemRow, Scope, Transaction};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::filter::{Languages, Predicate};
@@ -30,6 +31,8 @@ pub struct StoreConnector<'a> {
     items: OnceLock<Result<Vec<ItemRow>>>,
     facts: OnceLock<Result<FactTable>>,
     packages: OnceLock<Result<Vec<Package>>>,
+    /// The texts of each phrase, in all languages.
+    phrases: OnceLock<Result<FxHashMap<Text, Vec<String>>>>,
     prices: Vec<(Currency, OnceLock<Result<Vec<Price>>>)>,
     /// The lists whose prices are wanted even if no edition prints them.
     named_lists: BTreeSet<PriceList>,
@@ -55,6 +58,7 @@ impl<'a> StoreConnector<'a> {
             items: OnceLock::new(),
             facts: OnceLock::new(),
             packages: OnceLock::new(),
+            phrases: OnceLock::new(),
             prices: store.currencies()?.into_iter().map(|currency| (currency, OnceLock::new())).collect(),
             named_lists: BTreeSet::new(),
             price_table: OnceLock::new(),
@@ -77,6 +81,14 @@ impl<'a> StoreConnector<'a> {
 
     pub(super) fn packages(&self) -> Result<&Vec<Package>> {
         once(&self.packages, || self.store.packages(Scope::All))
+    }
+
+    fn phrases(&self) -> Result<&FxHashMap<Text, Vec<String>>> {
+        once(&self.phrases, || {
+            let mut texts = FxHashMap::<Text, Vec<String>>::default();
+            self.store.phrases()?.into_iter().for_each(|it| texts.entry(it.key).or_default().push(it.text));
+            Ok(texts)
+        })
     }
 
     fn prices(&self, position: u16) -> Result<(&Currency, &Vec<Price>)> {
@@ -180,10 +192,7 @@ impl<'a> StoreConnector<'a> {
         let id = item.id.as_str();
         let property = match field {
             Field::Id => return Ok(visit(id)),
-            Field::Words => {
-                let is_text = |it: &FactValue| self.prints(it.kind) && !matches!(it.part, "about" | "data");
-                return Ok(visit(id) || self.facts()?.of(id).filter(is_text).any(|it| visit(it.value)));
-            }
+            Field::Words => return self.words_of_item(item, visit),
             Field::Property(property) => property,
         };
         Ok(match (property.name.as_str(), &property.part) {
@@ -193,6 +202,29 @@ impl<'a> StoreConnector<'a> {
             ("status", None) => item.status.as_deref().is_some_and(visit),
             _ => self.of_facts(self.facts()?.of(id), property, visit),
         })
+    }
+
+    /// Visits what an item prints with. For a product, that includes its SKUs, and its substance and group.
+    fn words_of_item(&self, item: &ItemRow, visit: ValueVisitor) -> Result<bool> {
+        let (items, facts, phrases) = (self.items()?, self.facts()?, self.phrases()?);
+        let is_product = item.kind.unwrap_or_default() == Kind::Product;
+        let above = |item: &&ItemRow| {
+            let parent = item.parent.as_ref().filter(|_| is_product)?;
+            let parent = &items[items.binary_search_by(|item| item.id.cmp(parent)).ok()?];
+            (parent.kind != Some(Kind::Section)).then_some(parent)
+        };
+        let is_text = |it: &FactValue| self.prints(it.kind) && !matches!(it.part, "about" | "data");
+        let mut values =
+            std::iter::successors(Some(item), above).flat_map(|it| facts.of(it.id.as_str())).filter(is_text);
+        let in_fact = |fact: FactValue| {
+            visit(fact.value) || phrases.get(fact.value).into_iter().flatten().any(|text| visit(text))
+        };
+        if values.any(in_fact) || visit(item.id.as_str()) {
+            return Ok(true);
+        }
+        let packages = if is_product { self.packages()?.as_slice() } else { &[] };
+        let from_own = &packages[packages.partition_point(|package| package.item < item.id)..];
+        Ok(from_own.iter().take_while(|it| it.item == item.id).any(|it| visit(it.sku.as_str())))
     }
 
     fn of_facts<'f>(

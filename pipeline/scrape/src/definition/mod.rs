@@ -113,6 +113,26 @@ pub fn names(project: &Path) -> Result<Vec<String>> {
     Ok(files(project)?.into_iter().map(|(name, ..)| name).collect())
 }
 
+/// Removes a wrapper, whether or not it can be read, and returns the name of its file.
+pub fn remove(project: &Path, name: &str) -> Result<String> {
+    let (name, file, path) = find(project, name)?;
+    std::fs::remove_file(path).map_err(|error| Diagnostic::io("remove", &file, &error))?;
+    crate::last_rows::LastRows::remove(project, &name);
+    Ok(file)
+}
+
+/// Returns a wrapper's name as its file spells it, the file's name in the project, and its path.
+fn find(project: &Path, name: &str) -> Result<(String, String, PathBuf)> {
+    let files = files(project)?;
+    files.iter().find(|(own, ..)| own.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let remedy = match closest(name, files.iter().map(|(name, ..)| name.as_str())) {
+            Some(near) => format!("write `{near}`"),
+            None => "make one with `galley wrap infer URL --save NAME`".to_owned(),
+        };
+        Diagnostic::error("unknown-source", format!("there is no wrapper {}", quoted(name)), remedy)
+    })
+}
+
 fn files(project: &Path) -> Result<Vec<(String, String, PathBuf)>> {
     let named = entries(project, FOLDER)?.into_iter().filter_map(|(file, path)| {
         path.extension().filter(|it| it.eq_ignore_ascii_case("toml"))?;
@@ -161,19 +181,8 @@ pub fn parse_selector(css: &str) -> Result<Selector> {
 
 impl Wrapper {
     pub fn open(project: &Path, name: &str) -> Result<Self> {
-        let files = files(project)?;
-        let Some((name, file, path)) = files.iter().find(|(own, ..)| own.eq_ignore_ascii_case(name)) else {
-            let remedy = match closest(name, files.iter().map(|(name, ..)| name.as_str())) {
-                Some(near) => format!("write `{near}`"),
-                None => "make one with `galley wrap infer URL --save NAME`".to_owned(),
-            };
-            return Err(Diagnostic::error(
-                "unknown-source",
-                format!("there is no wrapper {}", quoted(name)),
-                remedy,
-            ));
-        };
-        Self::parse(name, file, read_text(path, file)?)
+        let (name, file, path) = find(project, name)?;
+        Self::parse(&name, &file, read_text(&path, &file)?)
     }
 
     pub(super) fn parse(name: &str, file: &str, source: String) -> Result<Self> {

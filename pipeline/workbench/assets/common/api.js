@@ -102,9 +102,9 @@ function nameOf(blob) {
   return blob instanceof File ? `${blob.name} ${blob.size} ${blob.lastModified}` : newKey();
 }
 
-/** Saves the answer to a POST as a file. @param {string} path @param {unknown} body @param {string} name */
-export async function download(path, body, name) {
-  const file = await (await send(path, posting(body))).blob();
+/** Saves the answer to a POST as a file. @param {string} path @param {unknown} body @param {string} name @param {AbortSignal} [signal] */
+export async function download(path, body, name, signal) {
+  const file = await (await send(path, { ...posting(body), signal })).blob();
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

@@ -2,6 +2,7 @@
 
 import { address } from "./api.js";
 import { h } from "./dom.js";
+import { onScreen } from "./remedies.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {import("./api.js").Diagnostic} Diagnostic */
@@ -43,11 +44,11 @@ export function problems(diagnostics) {
 /** @param {Diagnostic} diagnostic */
 function problem({ severity, code, message, remedy, place, excerpt }) {
   const file = [place.file, place.line, place.column].filter(Boolean).join(":");
-  const where = [place.item && itemLink(place.item, `item ${place.item}`), place.field, place.file && file, code];
+  const where = [place.item && itemLink(place.item, `item ${place.item}`), place.field, place.file && !place.file.startsWith("--") && file, code];
   return h("li", { class: severity },
     h("div", { class: "message" }, h("span", { class: "unseen" }, `${severity}: `), prose(message)),
     excerpt && quoted(excerpt),
-    h("div", { class: "remedy" }, prose(remedy)),
+    h("div", { class: "remedy" }, prose(onScreen(remedy))),
     h("div", { class: "place" }, where.map((part) => part && h("span", {}, part))));
 }
 

@@ -9,10 +9,12 @@ import { attempt, count, fill, get, h, options } from "../galley.js";
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 const escape = (/** @type {string} */ text) => text.replace(/[\\"*]/g, "\\$&");
+/** Typeset text and word processors write a minus as `−` or `–`. @param {string} text */
+const withPlainMinus = (text) => text.replace(/^[−–‒](?=\d)/, "-");
 /** A number is compared as one, so that 2.5 is 2.50. @param {string} text */
-const literal = (text) => (NUMBER.test(text) ? text : `"${escape(text)}"`);
-/** Quoted, `2,5` or `5 g` would quietly be compared letter by letter. Bare, the server refuses it and says why. @param {string} text */
-const bound = (text) => (/^[-+.,]?\d/.test(text) && !/^\d{4}-\d\d/.test(text) ? text : literal(text));
+const literal = (text) => (NUMBER.test(withPlainMinus(text)) ? withPlainMinus(text) : `"${escape(text)}"`);
+/** Only a date is quoted. In quotes, `2,5` or `ten` would be compared letter by letter. Bare, the server refuses it and says why. @param {string} text */
+const bound = (text) => (/^\d{4}-\d\d/.test(text) ? literal(text) : withPlainMinus(text));
 
 /** @type {Record<string, (value: string) => string>} */
 const TESTS = {
@@ -27,7 +29,19 @@ const TESTS = {
   exists: () => "= *",
   "is missing": () => "!= *",
 };
+const isKnown = (/** @type {string} */ test) => Object.hasOwn(TESTS, test);
 let lists = 0;
+
+/**
+ * Chooses a value that a link names. One that the drop-down lacks is added, so that the server judges it, and another
+ * question is not answered in its place.
+ * @param {HTMLSelectElement} select @param {string} value
+ */
+export function insist(select, value) {
+  if (![...select.options].some((option) => option.value === value)) select.append(h("option", { value }, value));
+  select.value = value;
+  return select;
+}
 
 /** The relationships that lead on from some entities. @param {Model} model @param {string[]} entities @param {boolean} storeOnly @returns {Way[]} */
 export function waysFrom(model, entities, storeOnly) {
@@ -64,7 +78,8 @@ export function conditions(model, entity, onChange, { storeOnly = false, rows: g
   /** @param {Row} row */
   function add([path, test, value]) {
     const property = h("select", { "aria-label": "Property" }, h("option", { value: "" }, "Choose…"), propertyGroups(model, [entity], storeOnly));
-    const tests = options(h("select", { "aria-label": "Test" }), Object.keys(TESTS), test);
+    const offered = [...property.options].map((option) => option.value);
+    const tests = insist(options(h("select", { "aria-label": "Test" }), Object.keys(TESTS)), test);
     const values = h("datalist", { id: `values-${(lists += 1)}` });
     const input = h("input", { "aria-label": "Value", list: values.id, value, autocomplete: "off", oninput: onChange });
     const remove = h("button", { type: "button", class: "quiet small", "aria-label": "Remove the condition" }, "×");
@@ -76,16 +91,16 @@ export function conditions(model, entity, onChange, { storeOnly = false, rows: g
       // A long path is cut off.
       property.title = asked;
       fill(values);
-      if (!asked) return;
+      if (!asked || !offered.includes(asked)) return;
       const answer = /** @type {{ values: { value: string, count: number }[] }} */ (await get("/api/entities/values", { entity, property: asked }));
       if (asked !== property.value) return;
       fill(values, answer.values.map((it) => h("option", { value: it.value }, count(it.count, "match", "matches"))));
       input.placeholder = answer.values[0] ? `such as ${answer.values[0].value}` : "";
     });
     const fit = () => {
-      input.disabled = TESTS[tests.value].length === 0;
+      input.disabled = isKnown(tests.value) && TESTS[tests.value].length === 0;
     };
-    property.value = path;
+    insist(property, path);
     property.addEventListener("change", () => {
       input.value = "";
       offerValues();
@@ -107,9 +122,9 @@ export function conditions(model, entity, onChange, { storeOnly = false, rows: g
   }
 
   const more = h("button", { type: "button", class: "small add-condition", onclick: () => add(["", "is", ""]).focus() }, "Add a condition");
-  (given.length > 0 ? given.filter(([, test]) => Object.hasOwn(TESTS, test)) : [/** @type {Row} */ (["", "is", ""])]).forEach(add);
+  (given.length > 0 ? given : [/** @type {Row} */ (["", "is", ""])]).forEach(add);
   const rows = () => [...readers.values()].map((read) => read()).filter(([path]) => path);
-  const isWhole = (/** @type {Row} */ [, test, value]) => value.trim() || TESTS[test].length === 0;
-  const write = (/** @type {Row} */ [path, test, value]) => `${path} ${TESTS[test](value.trim())}`;
+  const isWhole = (/** @type {Row} */ [, test, value]) => value.trim() || !isKnown(test) || TESTS[test].length === 0;
+  const write = (/** @type {Row} */ [path, test, value]) => `${path} ${isKnown(test) ? TESTS[test](value.trim()) : `${test} ${value}`}`;
   return { element: h("div", {}, list, more), rows, filter: () => rows().filter(isWhole).map(write).join(" and ") };
 }

@@ -1,8 +1,8 @@
 // Entity queries. The question is kept in the page's address, so that it can be sent to a colleague.
 
-import { attempt, byId, can, count, fill, get, h, itemLink, latest, options, post, recall, remember } from "../galley.js";
-import { conditions, propertyGroups, waysFrom } from "./conditions.js";
-import { dataTable, downloads, empty, orNothing, showResult, trouble } from "./result.js";
+import { attempt, byId, can, count, fill, get, h, itemLink, options, post, recall, remember } from "../galley.js";
+import { conditions, insist, propertyGroups, waysFrom } from "./conditions.js";
+import { asking, dataTable, downloads, empty, showResult, trouble } from "./result.js";
 
 /** @typedef {import("./conditions.js").Model} Model */
 /** @typedef {import("./conditions.js").Row} Row */
@@ -16,8 +16,8 @@ const storeOnly = !can("admin");
 
 /** The conditions of the page's address, each a line of three cells. @returns {Row[]} */
 function recalledRows() {
-  const lines = (recall("where") ?? "").split("\n").map((line) => line.split("\t"));
-  return lines.filter((cells) => cells.length === 3).map(([path, test, value]) => [path, test, value]);
+  const lines = (recall("where") ?? "").split("\n").filter(Boolean).map((line) => line.split("\t"));
+  return lines.map(([path, test = "", ...value]) => [path, test, value.join("\t")]);
 }
 
 /** @param {{ entity: string, filter: string, text: string | null, related: string | null, select: string[] }} question */
@@ -40,20 +40,20 @@ function start(model) {
   /** The entities of the result. */
   const shown = () => waysFrom(model, [entity.value], storeOnly).find(({ path }) => path === related.value)?.ends ?? [entity.value];
 
-  const find = latest(async (signal) => {
+  const find = asking(async (signal) => {
     const [built, own] = [where.filter(), typed.value.trim()];
     const filter = built && own ? `${built} and (${own})` : built || own;
     const question = { entity: entity.value, filter, text: words.value.trim() || null, related: related.value || null, select: columns };
     const rows = where.rows().map((row) => row.join("\t")).join("\n");
     remember({ entity: entity.value, words: words.value, where: rows, filter: own, related: related.value, columns: columns.join(",") });
     fill(byId("command", HTMLElement), asCommand(question));
-    const found = /** @type {Found} */ (await orNothing(post("/api/entities/find", { ...question, limit: SHOWN }, signal), signal));
+    const found = /** @type {Found} */ (await post("/api/entities/find", { ...question, limit: SHOWN }, signal));
     const areItems = found.columns.map((column) => shown().every((name) => namesItems(name, column)));
     const cells = found.rows.map((row) => row.map((cell, position) => (cell && areItems[position] ? itemLink(cell) : cell)));
     const title = `${found.partial ? "At least " : ""}${count(found.total, "match", "matches")}${found.total > cells.length ? `, of which the first ${cells.length}` : ""}`;
     const tools = found.total > 0 && downloads("/api/entities/export", question, entity.value, ["csv", "xlsx"]);
     showResult(title, found.total > 0 ? dataTable(found.columns, cells) : empty("Nothing meets all of this."), tools, found.diagnostics);
-  }, trouble, 200);
+  }, 200);
 
   function showColumns() {
     const chip = (/** @type {string} */ name) =>
@@ -75,12 +75,13 @@ function start(model) {
     where = conditions(model, entity.value, find, { storeOnly, rows });
     fill(byId("conditions", HTMLElement), where.element);
     const ways = waysFrom(model, [entity.value], storeOnly).map(({ path, label }) => [path, `what they lead to: ${label}`]);
-    options(related, [["", "the matches"], ...ways], way);
+    insist(options(related, [["", "the matches"], ...ways]), way ?? "");
     showColumns();
     return find();
   }
 
-  options(entity, model.entities.filter(({ outside }) => !(storeOnly && outside)).map(({ name }) => name), recall("entity") ?? "product");
+  options(entity, model.entities.filter(({ outside }) => !(storeOnly && outside)).map(({ name }) => name));
+  insist(entity, recall("entity") ?? "product");
   [words.value, typed.value] = [recall("words") ?? "", recall("filter") ?? ""];
   entity.addEventListener("change", () => {
     columns = [];

@@ -1,7 +1,8 @@
-// Reports: a form for the parameters, and the result either nested or as linked panes.
+// Reports: a form for the parameters, and the result either nested or as linked panes. The address has the report
+// and its parameters. A link fills the form in, but only a report that this tab has run is run again by itself.
 
-import { arrows, attempt, byId, count, fill, get, h, latest, options, post, problems, recall, remember } from "../galley.js";
-import { dataTable, downloads, empty, orNothing, showResult, trouble } from "./result.js";
+import { arrows, attempt, byId, count, fill, get, h, options, post, problems, recall, Refusal, remember } from "../galley.js";
+import { asking, dataTable, downloads, empty, showResult, stop, trouble } from "./result.js";
 
 /** @typedef {import("../galley.js").Diagnostic} Diagnostic */
 /** @typedef {{ name: string, title: string, parameters: { name: string, default: string | null }[] }} Info */
@@ -9,6 +10,7 @@ import { dataTable, downloads, empty, orNothing, showResult, trouble } from "./r
 /** @typedef {{ total: number, rows: { cells: (string | null)[], links: (string | null)[], dependents: Rows[] }[] }} Rows */
 /** @typedef {{ title: string, query: Query, main: Rows, diagnostics: Diagnostic[] }} Report */
 
+const LAST_RUN = "galley.report";
 const [form, chosen] = [byId("question", HTMLFormElement), byId("report", HTMLSelectElement)];
 
 /** @param {Query} query @param {Rows} rows */
@@ -68,18 +70,26 @@ function show(report, request) {
   showResult(title, content, [views, downloads("/api/reports/export", request, request.name, ["html", "json", "xml"])], report.diagnostics);
 }
 
-const run = latest(async (signal) => {
-  const parameters = Object.fromEntries([...form.querySelectorAll("input")].filter(({ value }) => value).map(({ name, value }) => [name, value]));
-  const request = { name: chosen.value, parameters };
-  show(/** @type {Report} */ (await orNothing(post("/api/reports/run", request, signal), signal)), request);
-}, trouble);
+const inputs = () => [...form.querySelectorAll("input")];
+const inAddress = (/** @type {string} */ parameter) => `with.${parameter}`;
+
+function currentRequest() {
+  return { name: chosen.value, parameters: Object.fromEntries(inputs().filter(({ value }) => value).map(({ name, value }) => [name, value])) };
+}
+
+const run = asking(async (signal) => {
+  const request = currentRequest();
+  sessionStorage.removeItem(LAST_RUN);
+  show(/** @type {Report} */ (await post("/api/reports/run", request, signal)), request);
+  sessionStorage.setItem(LAST_RUN, JSON.stringify(request));
+});
 
 /** @param {Info} report */
 function showForm({ name, parameters }) {
   remember({ report: name });
-  fill(byId("parameters", HTMLElement), parameters.map((parameter) =>
-    h("label", { class: "field" }, h("span", {}, parameter.name),
-      h("input", { name: parameter.name, value: parameter.default, placeholder: parameter.default, required: parameter.default === null }))));
+  fill(byId("parameters", HTMLElement), parameters.map(({ name, default: usual }) =>
+    h("label", { class: "field" }, h("span", {}, name),
+      h("input", { name, value: recall(inAddress(name)) ?? usual, placeholder: usual, required: usual === null }))));
   showResult("Result", empty(parameters.length > 0 ? "Fill in the form, and run the report." : "Run the report."));
 }
 
@@ -87,12 +97,19 @@ attempt(async () => {
   const { reports, diagnostics } = /** @type {{ reports: Info[], diagnostics: Diagnostic[] }} */ (await get("/api/reports"));
   fill(byId("unreadable", HTMLElement), diagnostics.length > 0 && problems(diagnostics));
   if (reports.length === 0) return showResult("Result", empty(["The project has no reports. Each is a file ", h("code", {}, "reports/NAME.toml"), "."]));
-  options(chosen, reports.map(({ name, title }) => [name, title]), recall("report"));
-  chosen.addEventListener("change", () => showForm(reports[chosen.selectedIndex]));
+  options(chosen, reports.map(({ name, title }) => [name, title])).value = recall("report") ?? reports[0].name;
+  chosen.addEventListener("change", () => {
+    stop();
+    remember(Object.fromEntries(inputs().map(({ name }) => [inAddress(name), null])));
+    showForm(reports[chosen.selectedIndex]);
+  });
+  form.addEventListener("input", ({ target }) => target instanceof HTMLInputElement && remember({ [inAddress(target.name)]: target.value }));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     run();
   });
   form.hidden = false;
+  if (!chosen.value) throw Refusal.saying(404, `there is no report \`${recall("report")}\``, "choose one from the list");
   showForm(reports[chosen.selectedIndex]);
+  if (sessionStorage.getItem(LAST_RUN) === JSON.stringify(currentRequest())) await run();
 }, trouble);

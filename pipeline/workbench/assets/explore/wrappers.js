@@ -1,11 +1,12 @@
 // The wrapper tool. All that a page holds is shown as text: its links are not live, and its images are not loaded.
 
-import { Refusal, address, attempt, byId, count, fill, h, latest, post, problems } from "../galley.js";
-import { dataTable, empty, orNothing, showResult, trouble } from "./result.js";
+import { Refusal, address, ask, attempt, byId, count, fill, get, h, post, problems, recall, remember, toast } from "../galley.js";
+import { asking, dataTable, empty, showResult, trouble } from "./result.js";
 
 /** @typedef {{ records: number, selector: string, fields: string[], rows: (string | null)[][] }} Candidate */
 /** @typedef {{ page: string, candidates: Candidate[] }} Study */
 /** @typedef {{ file: string, table: string, records: number, query: string, diagnostics: import("../galley.js").Diagnostic[] }} Saved */
+/** @typedef {{ wrappers: { name: string, url: string | null }[], diagnostics: import("../galley.js").Diagnostic[] }} WrapperList */
 
 const [url, file] = ["url", "file"].map((id) => byId(id, HTMLInputElement));
 const [outputs, inputs] = ["outputs", "inputs"].map((id) => byId(id, HTMLElement));
@@ -61,18 +62,17 @@ function showCandidate(chosen) {
 
 /** @type {File | undefined} */
 let upload;
-const examine = latest(async (signal) => {
+const examine = asking(async (signal) => {
   choice.hidden = true;
   if (upload && upload.size > Number(file.dataset.most)) {
-    showResult("No result", null);
     throw Refusal.saying(0, "the file is larger than a page may be", "save the page as HTML only");
   }
   const request = upload ? post("/api/wrappers/upload", upload, signal) : post("/api/wrappers/fetch", { url: url.value }, signal);
-  study = /** @type {Study} */ (await orNothing(request, signal));
+  study = /** @type {Study} */ (await request);
   choice.hidden = false;
   showInputs();
   showCandidate(0);
-}, trouble);
+});
 
 async function save() {
   const [name, replace] = [byId("name", HTMLInputElement).value.trim(), byId("replace", HTMLInputElement).checked];
@@ -83,6 +83,26 @@ async function save() {
   const notice = h("p", { id: "saved", class: "notice ok", role: "status" },
     "Saved as ", h("code", {}, saved.file), `, which reads ${count(saved.records, "record")} here. Queries call it `, h("code", {}, saved.table), ". ", link);
   fill(trouble, notice, saved.diagnostics.length > 0 && problems(saved.diagnostics));
+  await showSaved();
+}
+
+async function showSaved() {
+  const { wrappers, diagnostics } = /** @type {WrapperList} */ (await get("/api/wrappers"));
+  const line = (/** @type {WrapperList["wrappers"][0]} */ { name, url }) => h("div", { class: "wrapper" },
+    h("a", { href: address("/explore/sql", { sql: `SELECT * FROM "${name}".records` }) }, name),
+    h("span", { class: "muted", title: url }, url),
+    h("button", { type: "button", class: "small danger", "aria-label": `Remove the wrapper ${name}`, onclick: () => remove(name) }, "Remove…"));
+  fill(byId("wrappers", HTMLElement), wrappers.length > 0 ? wrappers.map(line) : h("p", { class: "muted" }, "There are none yet."), diagnostics.length > 0 && problems(diagnostics));
+}
+
+/** @param {string} name */
+async function remove(name) {
+  if (!(await ask(`Remove the wrapper ${name}? Feeds, reports and queries that read it will fail. This cannot be undone.`, "Remove"))) return;
+  await attempt(async () => {
+    await post("/api/wrappers/remove", { name }).finally(showSaved);
+    document.getElementById("saved")?.remove();
+    toast(`Removed the wrapper ${name}`);
+  });
 }
 
 byId("question", HTMLFormElement).addEventListener("submit", (event) => {
@@ -94,7 +114,11 @@ file.addEventListener("change", () => {
   upload = file.files?.[0];
   if (upload) examine();
 });
-url.addEventListener("input", showInputs);
+url.value = recall("url") ?? "";
+url.addEventListener("input", () => {
+  remember({ url: url.value });
+  showInputs();
+});
 outputs.addEventListener("input", showRecords);
 inputs.addEventListener("input", () => ticked(inputs));
 choice.addEventListener("submit", (event) => {
@@ -102,3 +126,4 @@ choice.addEventListener("submit", (event) => {
   if (url.reportValidity()) attempt(save, trouble);
 });
 showResult("Result", empty("Give a page that lists records, such as a supplier's search results. Galley proposes ways to read it as a table."));
+attempt(showSaved);

@@ -86,15 +86,17 @@ fn change_password(call: &Call, _: Nothing, change: PasswordChange) -> Answer<Wi
 
 /// Checks a password, and gives the account. An unknown name gets the same answer as a wrong password.
 fn check_password(call: &Call, name: &str, password: &str) -> Answer<Account> {
-    // Attempts are counted under the name's digest, so that a huge name takes no memory.
-    let (attempts, counted) = (call.state::<Attempts>(), secret::digest(name));
+    let account = Accounts::of(&call.folder).find(name).map_err(Failure::internal)?;
+    // Attempts are counted under a digest, so that a huge name takes no memory. It covers the password's hash, so that
+    // guesses at an old password do not count against a new one.
+    let hash = account.as_ref().map_or("", |account| account.password.as_str());
+    let (attempts, counted) = (call.state::<Attempts>(), secret::digest(&format!("{hash} {name}")));
     attempts.begin(&counted, call.peer, Instant::now()).map_err(|wait| {
         let remedy = format!("try again in {} min", wait.as_secs().div_ceil(60).max(1));
         let problem =
             Diagnostic::error("too-many-attempts", "there have been too many wrong passwords", remedy);
         Failure::new(StatusCode::TOO_MANY_REQUESTS, problem)
     })?;
-    let account = Accounts::of(&call.folder).find(name).map_err(Failure::internal)?;
     let is_right = Password::new(password).matches(account.as_ref().map(|account| account.password.as_str()));
     let account = account.filter(|_| is_right).ok_or_else(|| {
         let remedy = "type it again, or ask whoever runs the server for a new password";

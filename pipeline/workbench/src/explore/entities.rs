@@ -95,7 +95,7 @@ fn with_finder<T>(call: &Call, ask: impl FnOnce(&Finder) -> Result<T, Diagnostic
     let reach = if call.can(Role::Admin) { Reach::Everywhere } else { Reach::Store };
     let sources =
         (reach == Reach::Everywhere).then(|| galley_federation::sources(&project.folder, &project.settings));
-    Ok(ask(&Finder::new(&project.folder, &project.settings, &snapshot, sources)?)?)
+    Ok(ask(&Finder::new(&project.folder, &project.settings, &snapshot, sources)?.until(&call.cancellation))?)
 }
 
 impl From<EntityQuestion> for EntityQuery {

@@ -65,6 +65,8 @@ pub fn routes() -> Vec<Route> {
             sql::run,
         )
         .reads(),
+        Route::get("/api/query/sources", Role::Admin, "List the sources that SQL can name", sql::sources),
+        Route::get("/api/query/tables", Role::Admin, "List the tables of a source", sql::tables),
         Route::post("/api/query/export", Role::Admin, "Run SQL, and download all rows", sql::export)
             .reads()
             .gives(&[CSV, XLSX]),
@@ -84,6 +86,8 @@ pub fn routes() -> Vec<Route> {
         .reads()
         .limit(PAGE_BYTES as usize),
         Route::post("/api/wrappers", Role::Admin, "Save one of the proposed wrappers", wrappers::save),
+        Route::get("/api/wrappers", Role::Admin, "List the saved wrappers", wrappers::list),
+        Route::post("/api/wrappers/remove", Role::Admin, "Remove a wrapper", wrappers::remove),
     ]
 }
 

@@ -74,6 +74,11 @@ pub fn export(call: &Call, download: Download, request: ReportRequest) -> Answer
 impl ReportRequest {
     fn run(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<Report> {
         let (project, given) = (call.project()?, Vec::from_iter(self.parameters.clone()));
-        Ok(galley_review::session(&project).report(&project.folder, &self.name, &given, warnings)?)
+        Ok(galley_review::session(&project).until(&call.cancellation).report(
+            &project.folder,
+            &self.name,
+            &given,
+            warnings,
+        )?)
     }
 }

@@ -25,6 +25,32 @@ pub struct QueryResult {
     diagnostics: Diagnostics,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct SourceNames {
+    sources: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhichSource {
+    source: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TableNames {
+    tables: Vec<String>,
+}
+
+pub fn sources(call: &Call, _: Nothing) -> Answer<Json<SourceNames>> {
+    let project = call.project()?;
+    Ok(Json(SourceNames { sources: galley_review::session(&project).source_names()? }))
+}
+
+pub fn tables(call: &Call, WhichSource { source }: WhichSource) -> Answer<Json<TableNames>> {
+    let project = call.project()?;
+    Ok(Json(TableNames { tables: galley_review::session(&project).table_names(&source)? }))
+}
+
 pub fn run(call: &Call, _: Nothing, statement: Statement) -> Answer<Json<QueryResult>> {
     let (mut rows, mut more, mut diagnostics) = (Vec::new(), false, Diagnostics::default());
     let mut answer = statement.ask(call, &mut diagnostics)?;
@@ -50,6 +76,8 @@ pub fn export(call: &Call, sheet: Sheet, statement: Statement) -> Answer<File> {
 impl Statement {
     fn ask(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<galley_query::Answer> {
         let project = call.project()?;
-        Ok(galley_review::session(&project).ask(&Query { file: "query", sql: &self.sql }, warnings)?)
+        Ok(galley_review::session(&project)
+            .until(&call.cancellation)
+            .ask(&Query { file: "query", sql: &self.sql }, warnings)?)
     }
 }

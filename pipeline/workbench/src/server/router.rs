@@ -12,6 +12,7 @@ use axum::http::request::Parts;
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::on;
+use galley_query::Cancellation;
 use url::form_urlencoded;
 
 use super::actions::Actions;
@@ -31,6 +32,15 @@ enum Matched {
 struct Desk {
     app: Arc<App>,
     guard: Guard,
+}
+
+/// The server drops the future of a request whose client has gone, and this with it.
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }
 
 pub fn router(app: &Arc<App>, guard: Guard) -> Router {
@@ -62,6 +72,7 @@ impl Desk {
         let is_page = !head.uri.path().starts_with("/api/");
         self.guard.check(&head, is_page)?;
         let call = Arc::new(self.clone().identify(&head, peer).await?);
+        let _cancel = CancelOnDrop(call.cancellation.clone());
         match run(&call, matched, &mut head, body).await {
             Err(failure) if is_page && failure.status == StatusCode::UNAUTHORIZED => Ok(to_sign_in(&head)),
             Err(failure) if is_page => blocking(move || Page::of_failure(&call, &failure)).await,
@@ -74,7 +85,8 @@ impl Desk {
         blocking(move || {
             let user = self.guard.authenticator.identify(&self.app.folder, &headers)?;
             let is_secure = self.guard.is_secure(&headers);
-            Ok(Call { user, path, headers, peer: peer.ip(), is_secure, app: self.app.clone() })
+            let (app, cancellation) = (self.app.clone(), Cancellation::default());
+            Ok(Call { user, path, headers, peer: peer.ip(), is_secure, cancellation, app })
         })
         .await
     }

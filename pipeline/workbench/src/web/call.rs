@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use axum::http::{HeaderMap, StatusCode};
 use galley_model::Diagnostic;
+use galley_query::Cancellation;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,6 +32,8 @@ pub struct Call {
     pub peer: IpAddr,
     /// Whether the browser uses TLS, either to the server itself or to a proxy in front of it.
     pub is_secure: bool,
+    /// This is cancelled when the client no longer waits for the answer. Work that only reads may then stop.
+    pub cancellation: Cancellation,
     pub(crate) app: Arc<App>,
 }
 

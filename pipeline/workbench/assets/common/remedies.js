@@ -1,0 +1,42 @@
+// Remedies are written for the command line. This says them as the screens offer them.
+
+/** Each pair is a part of a remedy, and what stands for it on a screen. A test checks that Galley still says each. */
+const ON_SCREEN = [
+  ["add `--replace`", "tick “Replace a wrapper of that name”"],
+  ["give its address too, with `--url`", "type its address in the field above"],
+  ["make one with `galley wrap infer URL --save NAME`", "make one under Explore, Wrappers"],
+  ["`galley sources` lists them all", "the SQL screen lists them all"],
+  ["narrow the filter, or add --limit", "narrow the filter"],
+  ["leave it out, or use `galley find`", "leave it out, or ask an admin"],
+  ["try the filter with `galley find`", "try the filter under Explore"],
+  ["name another edition with --edition", "choose another edition at the top"],
+  ["name the other editions with --edition", "build only the other editions"],
+  ["build for another --date", "build with another day for “Prices valid on”"],
+  ["leave out --strict", "build without “Fail on warnings”"],
+  ["build without --no-pdf, or compare without --pdf", "build with “Typeset the proofs”"],
+  ["`galley runs` lists", "the Runs screen lists"],
+  ["`galley diff` lists", "the run's Changes tab lists"],
+  ["build, and then `galley approve RUN`", "build, and then approve the run"],
+  ["then run `galley approve RUN`", "then approve the run"],
+  ["compare it with `galley show ITEM --stage transforms`", "compare it with the listing on the Suppression screen"],
+  ["run `galley load` while its sources can be reached", "have an admin build with “Run the feeds first” while its sources can be reached"],
+];
+
+/** The same for remedies that hold a name. @type {[RegExp, string][]} */
+const WITH_NAMES = [
+  [/add `--param (.+?)=VALUE`/, "fill in `$1`"],
+  [/run `galley approve \d+`/, "approve it"],
+  [/run `galley translations confirm .*`/, "confirm it under Content, Translations"],
+  [/\bdocs\/(?:\w+\/)*([\w-]+)\.md/g, "the manual's page “$1”"],
+];
+
+/** @param {string} remedy */
+export function onScreen(remedy) {
+  let text = remedy;
+  for (const [part, words] of ON_SCREEN) text = text.replace(part, words);
+  for (const [pattern, words] of WITH_NAMES) text = text.replace(pattern, words);
+  // What no screen offers is marked, so that nobody looks for it here.
+  if (/`galley [a-z-]|[ `]--[a-z]/.test(text)) return `${text} (at the server's command line)`;
+  if (/\b(?:galley|model)\.toml\b/.test(text)) return `${text} (in the project's folder on the server)`;
+  return text;
+}

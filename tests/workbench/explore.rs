@@ -305,7 +305,7 @@ fn a_question_is_put_together_from_the_data_and_kept_in_the_address() {
         browser.see("#problems .error pre", refused);
     }
     browser.fill(".condition:last-child input", "−10");
-    browser.see("#command", "bp < -10");
+    browser.wait("document.getElementById('command').textContent.includes('bp < -10')");
     browser.gone("#problems .error");
     browser.fill(".condition:last-child input", "70");
     browser.choose("#column", "bp");

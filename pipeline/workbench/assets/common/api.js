@@ -138,9 +138,10 @@ export function recall(name) {
 /** Changes values of the page's query. @param {Query} values @param {boolean} [isStep] whether Back undoes it */
 export function remember(values, isStep = false) {
   const url = address(location.pathname, { ...Object.fromEntries(new URLSearchParams(location.search)), ...values });
+  const before = location.href;
   if (isStep && url !== location.pathname + location.search) history.pushState(null, "", url);
   else history.replaceState(null, "", url);
-  dispatchEvent(new Event("remembered"));
+  if (location.href !== before) dispatchEvent(new Event("remembered"));
 }
 
 /** For hiding what the server would refuse. @param {"viewer" | "editor" | "admin"} role */

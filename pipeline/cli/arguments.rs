@@ -91,6 +91,11 @@ pub enum Command {
         /// The run's number
         run: RunId,
     },
+    /// Take a run's approval back, so that it cannot go to press
+    Withdraw {
+        /// The run's number
+        run: RunId,
+    },
     /// Write the printer's files of an approved run, as PDF/X-4
     Press(crate::press::PressArguments),
     /// Write the edits, clones, accounts, approved runs and the project's own files to one file
@@ -234,6 +239,7 @@ impl Scope {
             force,
             strict: self.strict,
             loading: Loading::new(allow_shrink, self.offline),
+            allow_lost_prices: false,
             queue: false,
             started_by: Starter::command(),
         }

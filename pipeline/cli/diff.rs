@@ -32,7 +32,7 @@ pub struct Comparison {
 impl Comparison {
     pub fn options(self) -> DiffOptions {
         let selection = crate::arguments::selection(self.publication, self.edition);
-        DiffOptions { from: self.from, to: self.to, selection, pdf: self.pdf }
+        DiffOptions { from: self.from, to: self.to, selection, round_of_run: false, pdf: self.pdf }
     }
 }
 

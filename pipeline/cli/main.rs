@@ -88,7 +88,10 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Diff(runs) => printer.run(|progress, warnings| {
             galley_review::diff::diff(&project()?, &runs.options(), progress, warnings)
         }),
-        Command::Approve { run } => printer.run(|progress, _| runs::approve(&project()?, run, progress)),
+        Command::Approve { run } => {
+            printer.run(|progress, warnings| runs::approve(&project()?, run, progress, warnings))
+        }
+        Command::Withdraw { run } => printer.run(|_, _| runs::withdraw(&project()?, run)),
         Command::Press(arguments) => printer
             .run(|progress, warnings| galley_press::press(folder, &arguments.options(), progress, warnings)),
         Command::Backup { file } => printer.run(|progress, warnings| {

@@ -54,7 +54,7 @@ fn words(check: Check) -> (&'static str, &'static str) {
     }
 }
 
-fn line(Finding { scope, cases }: &Finding, names_publication: bool) -> String {
+fn line(Finding { scope, cases, .. }: &Finding, names_publication: bool) -> String {
     let parts = [
         scope.publication.as_ref().filter(|_| names_publication).map(|it| it.as_str()),
         scope.base.as_ref().map(|it| it.as_str()),

@@ -1,13 +1,14 @@
-//! `galley runs` and `galley approve`.
+//! `galley runs`, `galley approve` and `galley withdraw`.
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use chrono::{DateTime, Local, Utc};
 use clap::Args;
-use galley_model::{Diagnostics, Severity};
+use galley_model::{Diagnostic, Diagnostics, Severity};
 use galley_project::{Progress, Project};
-use galley_review::history::{History, Run, RunId, Status};
+use galley_review::comments::Comments;
+use galley_review::history::{History, Run, RunId, Status, Withdrawal};
 use serde::Serialize;
 
 use crate::describe::{Describe, counted};
@@ -50,6 +51,11 @@ pub struct Approved {
     run: RecordedRun,
 }
 
+#[derive(Serialize)]
+pub struct Withdrawn {
+    run: RecordedRun,
+}
+
 pub fn runs(
     project: &Project,
     arguments: RunsArguments,
@@ -70,8 +76,32 @@ pub fn runs(
     Ok(Runs::Shown { run: Box::new(run.into()), verified: arguments.verify })
 }
 
-pub fn approve(project: &Project, id: RunId, progress: Progress) -> Result<Approved, Diagnostics> {
-    Ok(Approved { run: History::of(&project.folder).approve(id, None, progress)?.into() })
+pub fn approve(
+    project: &Project,
+    id: RunId,
+    progress: Progress,
+    warnings: &mut Diagnostics,
+) -> Result<Approved, Diagnostics> {
+    let run = History::of(&project.folder).approve(id, None, progress)?;
+    // Whoever builds without PDFs has no press in mind.
+    if run.request.pdf {
+        let obstacles = galley_press::obstacles(&project.folder, &run, None);
+        warnings.extend(obstacles.into_iter().flatten().map(galley_press::as_warning));
+    }
+    warnings.extend(open_comments(project, &run));
+    Ok(Approved { run: run.into() })
+}
+
+/// Warns of the comments that nobody has resolved. An approval needs no store, so it goes without if there is none.
+fn open_comments(project: &Project, run: &Run) -> Option<Diagnostic> {
+    let count = Comments::read(&project.unchanged_store().ok()?).ok()?.open_on(run).count();
+    let message = format!("the proofs have {}", counted(count, "open comment"));
+    let remedy = format!("read them in the workbench; `galley withdraw {}` takes the approval back", run.id);
+    (count > 0).then(|| Diagnostic::warning("open-comments", message, remedy))
+}
+
+pub fn withdraw(project: &Project, id: RunId) -> Result<Withdrawn, Diagnostics> {
+    Ok(Withdrawn { run: History::of(&project.folder).withdraw(id, None)?.into() })
 }
 
 impl From<Run> for RecordedRun {
@@ -98,6 +128,12 @@ impl Describe for Approved {
         let Run { id, editions, date, .. } = &self.run.run;
         let editions = counted(editions.len(), "edition");
         writeln!(out, "Run {id} is approved: {editions} for {date}, frozen in runs/{id}.")
+    }
+}
+
+impl Describe for Withdrawn {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "The approval of run {} is withdrawn.", self.run.run.id)
     }
 }
 
@@ -131,6 +167,7 @@ fn remarks(RecordedRun { run, has_files }: &RecordedRun) -> Vec<String> {
         same.map(|id| format!("no change since run {id}")),
         (run.status == Status::Succeeded && !has_files).then(|| "pruned".to_owned()),
         run.approval.as_ref().map(|_| "approved".to_owned()),
+        run.is_withdrawn().then(|| "approval withdrawn".to_owned()),
     ];
     remarks.into_iter().flatten().collect()
 }
@@ -143,6 +180,10 @@ fn show(kept: &RecordedRun, out: &mut dyn Write) -> io::Result<()> {
         [vec![run.status.to_string()], remarks(kept)].concat().join("; ")
     )];
     lines.push(format!("Started {} by {}, with Galley {}", moment(run.started), run.started_by, run.galley));
+    for Withdrawal { by, at, approval } in &run.withdrawals {
+        let (approved, withdrawn) = (moment(approval.at), moment(*at));
+        lines.push(format!("Approved {approved} by {}; withdrawn {withdrawn} by {by}", approval.by));
+    }
     lines.extend(run.approval.iter().map(|it| format!("Approved {} by {}", moment(it.at), it.by)));
     if run.finished.is_some() {
         let stages = run.stages.iter().map(|(step, seconds)| format!("{step:?} {seconds:.1}").to_lowercase());

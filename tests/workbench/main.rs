@@ -7,11 +7,15 @@ mod actions;
 mod api;
 mod attempts;
 mod browser;
+mod comments;
 mod content;
 mod end_to_end;
 mod explore;
 mod live;
 mod outline;
+mod press;
+#[path = "../galley/press/profile.rs"]
+mod profile;
 mod released;
 mod runs;
 mod safety;

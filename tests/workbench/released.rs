@@ -117,6 +117,12 @@ fn assert_whole(project: Project, release: &Path, bodies: &[String]) {
     let listed = Vec::from_iter(listed["changes"].as_array().unwrap().iter().map(gist));
     let stored = bodies.iter().map(|body| serde_json::from_str::<Value>(body).unwrap());
     assert_eq!(listed, Vec::from_iter(stored.map(|body| gist(body.get("change").unwrap_or(&body)))));
+    assert_eq!(server.send_with(&cookie, "GET", "/api/comments", None).done()["comments"], json!([]));
+    let runs = server.send_with(&cookie, "GET", "/api/runs", None).done();
+    let approved = runs["runs"].as_array().unwrap().iter().find(|run| run["approval"].is_object()).unwrap();
+    let review =
+        server.send_with(&cookie, "GET", &format!("/api/runs/{}/review", approved["id"]), None).done();
+    assert!(review["preflight"]["missing_prices"].is_array(), "{review}");
     server.send_with(&cookie, "POST", "/api/changes/1/undo", Some(json!({}))).done();
 }
 

@@ -5,6 +5,7 @@ use std::fs::File;
 use serde_json::{Value, json};
 
 use crate::browser::{Browser, key};
+use crate::comments::shop;
 use crate::server::{Server, eventually};
 use crate::support::Project;
 
@@ -56,6 +57,7 @@ fn a_build_is_recorded_read_compared_and_approved() {
 
     let pages = server.get(&format!("/api/runs/2/proof?{PROOF}"))["pages"].take();
     assert_eq!((&pages[0], pages.as_array().unwrap().last()), (&json!("i"), Some(&json!("1"))));
+    assert_eq!(server.get("/api/runs/2")["editions"][0]["pages"], pages.as_array().unwrap().len());
     assert_eq!(server.get(&format!("/api/runs/2/proof/item?{PROOF}&item=A"))["pages"], json!(["1"]));
     let page = |position: u32| {
         server.send("GET", &format!("/api/runs/2/proof/page?{PROOF}&position={position}&width=120"), None)
@@ -130,9 +132,8 @@ fn a_person_builds_reads_the_proof_and_the_changes_and_approves() {
     assert_eq!([browser.text("#changes del"), browser.text("#changes ins")], ["dull", "deep"]);
     browser.screenshot("runs-changes");
 
-    browser.click_text("#changes td a", "usd 1");
+    browser.click("#changes td a[aria-label='usd page 1']");
     browser.see("#sheets img[alt='Page 1']", "");
-    browser.click("#sheets");
     browser.press(&[key::LEFT]);
     browser.gone("#sheets img[alt='Page 1']");
     browser.fill("#find-item", &format!("B{}", key::ENTER));
@@ -141,8 +142,104 @@ fn a_person_builds_reads_the_proof_and_the_changes_and_approves() {
     browser.fill("#page", &format!("99{}", key::ENTER));
     browser.see("#run-body .problems", "There is no page 99");
 
+    browser.click_text("#run-tabs a", "Approval");
+    browser.click("#seen");
     browser.click("#approve");
     browser.click_text("dialog[open] button", "Approve");
     browser.see("#runs [aria-current] .badge", "approved");
     assert_eq!(server.project.json("runs --approved")["runs"][0]["id"], 3);
+}
+
+/// Three rounds: the second changes a price of `uk`, and the third the price of `usa` that prints on two pages.
+fn three_rounds() -> Server {
+    let server = Server::start(shop());
+    build(&server, json!({}));
+    for (old, new) in [("GBP,16", "GBP,17"), ("USD,50", "USD,55")] {
+        server.project.replace("data/prices.csv", old, new);
+        build(&server, json!({}));
+    }
+    server
+}
+
+fn set_colour(server: &Server, colour: &str) {
+    let (row, from) = (
+        json!({ "table": "facts", "item": "A", "type": "colour" }),
+        server.get("/api/changes?limit=0")["version"].take(),
+    );
+    server.post(
+        "/api/changes",
+        json!({ "from": from, "operations": [{ "do": "set", "row": row, "cells": { "value": colour } }] }),
+    );
+}
+
+#[test]
+fn the_changes_of_all_editions_are_those_of_each() {
+    let server = three_rounds();
+    let of = |edition: &str| server.get(&format!("/api/runs/3/diff{edition}"));
+    let (all, each) = (of(""), ["?edition=usa", "?edition=uk"].map(of));
+    for member in ["editions", "changes"] {
+        assert_eq!(
+            all[member],
+            Value::from_iter(each.iter().flat_map(|it| it[member].as_array().unwrap().clone()))
+        );
+    }
+    assert_eq!(all["changes"][0]["editions"][0]["pages"], json!(["1", "2"]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_screen_keeps_what_was_chosen_and_follows_what_colleagues_do() {
+    let server = three_rounds();
+    let browser = Browser::open(&server, "/runs?edition=uk");
+    let pages = browser.text("#run-body tbody td:nth-child(5)");
+    browser.click_text("#run-tabs a", "Proof");
+    browser.see("#page-count", &format!("of {pages}"));
+    browser.click_text("#run-tabs a", "Changes");
+    browser.see("#changes", "1 change since run 2");
+
+    browser.choose("#from", "1");
+    browser.choose("#kind", "price");
+    browser.see("#changes td", "usa 1, 2");
+    browser.check_phone("runs-changes");
+    browser.click("#changes a[aria-label='usa page 2']");
+    browser.see(".sheet[data-page='2'] .mark.found", "");
+    assert_eq!(browser.count("#hits button"), 2);
+    let choices = || ["#from", "#editions", "#kind"].map(|select| browser.text(select));
+    browser.back();
+    browser.see("#changes", "2 changes since run 1");
+    assert_eq!(choices(), ["1", "all", "price"]);
+
+    browser.click_text("#run-tabs a", "Proof");
+    browser.press(&[key::RIGHT]);
+    browser.see(".sheet[data-page='2']", "");
+    browser.click_text("#run-tabs a", "Changes");
+    browser.see("#changes", "2 changes since run 1");
+    assert_eq!(choices(), ["1", "all", "price"]);
+    browser.click_text("#run-tabs a", "Proof");
+    browser.see(".sheet[data-page='2']", "");
+
+    browser.click_text("#run-tabs a", "Approval");
+    browser.see("#standing", "Nothing speaks against this run");
+    server.post("/api/runs/3/approve", json!({}));
+    set_colour(&server, "red");
+    browser.see("#standing", "Approved by");
+    browser.gone("#approve");
+    browser.see("#run-notices", "1 change saved since this run was built");
+    browser.click("#withdraw");
+    browser.click_text("dialog[open] button", "Withdraw");
+    browser.see(".withdrawal", "Withdrawn by");
+    browser.see("#approve", "");
+
+    server.project.replace("data/prices.csv", "B-1,GBP,17\n", "B-1,EUR,17\n");
+    build(&server, json!({}));
+    browser.click("#runs [data-run='4']");
+    browser.click("#build-anyway");
+    browser.click("#start-build");
+    browser.see("#run-notices", "1 price missing");
+
+    // The live proof beside an editor follows a colleague too.
+    browser.go("/content/item?id=A");
+    browser.wait("window.before = document.querySelector('.proof-picture img')?.src");
+    set_colour(&server, "bright green");
+    browser.wait("document.querySelector('.proof-picture img').src !== window.before");
 }

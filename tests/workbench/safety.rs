@@ -77,8 +77,16 @@ fn only_signing_in_is_open_to_nobody() {
 #[test]
 fn a_viewer_posts_only_what_changes_nothing_in_the_catalog() {
     let posts = routes().into_iter().filter(|route| route.role == Role::Viewer && route.method() == "POST");
-    let expected =
-        ["/api/account/password", "/api/transforms/try", "/api/entities/find", "/api/entities/export"];
+    let expected = [
+        "/api/account/password",
+        "/api/transforms/try",
+        "/api/runs/{run}/comments",
+        "/api/comments/{number}/replies",
+        "/api/comments/{number}/resolve",
+        "/api/comments/{number}/reopen",
+        "/api/entities/find",
+        "/api/entities/export",
+    ];
     assert_eq!(posts.map(|route| route.path).collect::<Vec<_>>(), expected);
 }
 

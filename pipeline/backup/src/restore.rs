@@ -162,9 +162,16 @@ fn lost_from_store(present: &StoreDigests, backup: &StoreDigests, store: &Store)
     let changes = (shared < present.changes.len()).then(|| {
         format!("the store has people's changes that the backup lacks, from change {} on", shared + 1)
     });
+    let comments = (!backup.comments.starts_with(&present.comments))
+        .then(|| "the store has comments on proofs that the backup lacks".to_owned());
     let rows = present.rows.iter().filter(|(name, digest)| backup.rows.get(*name) != Some(digest));
     let rows = rows.map(|(name, _)| format!("the store has rows of {name} that are not those in the backup"));
-    changes.into_iter().chain(rows).map(|message| would_lose(message, store.shown())).collect()
+    changes
+        .into_iter()
+        .chain(comments)
+        .chain(rows)
+        .map(|message| would_lose(message, store.shown()))
+        .collect()
 }
 
 /// Reports accounts that differ from the backup's, which might let in somebody who has been shut out since.

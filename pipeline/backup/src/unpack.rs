@@ -9,7 +9,7 @@ use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_project::Checksum;
 use galley_project::disk::files_in;
 use galley_project::written::ReplacedFiles;
-use galley_review::history::History;
+use galley_review::history::{History, Run};
 
 use super::archive::{Archive, Manifest};
 use super::contents::{ACCOUNTS, ArchivedRun, is_input, system_fonts_of};
@@ -23,6 +23,8 @@ pub struct RunPlan {
     run: ArchivedRun,
     /// Whether another run, which has files, has taken its number.
     displaces_another: bool,
+    /// Whether the run's approval has been withdrawn since the backup.
+    is_withdrawn: bool,
 }
 
 impl RunPlan {
@@ -40,6 +42,7 @@ impl RunPlan {
             }
             Some(Self {
                 run: archived.clone(),
+                is_withdrawn: is_same && present.as_ref().is_some_and(Run::is_withdrawn),
                 displaces_another: !is_same && present.is_some_and(|run| run.has_files()),
             })
         };
@@ -48,8 +51,14 @@ impl RunPlan {
 
     pub fn loss(&self) -> Option<Diagnostic> {
         let id = self.run.id;
-        let message = || format!("the project has another run {id} than the approved one in the backup");
-        self.displaces_another.then(|| would_lose(message(), id.folder()))
+        let message = if self.is_withdrawn {
+            format!("the approval of run {id} has been withdrawn, and in the backup it still stands")
+        } else if self.displaces_another {
+            format!("the project has another run {id} than the approved one in the backup")
+        } else {
+            return None;
+        };
+        Some(would_lose(message, id.folder()))
     }
 }
 

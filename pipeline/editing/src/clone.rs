@@ -86,7 +86,7 @@ fn with_copy(
 }
 
 /// Writes a draft that is to replace the file at `path`, with the line ends that the file has.
-fn draft_replacement(path: &Path, text: &str) -> io::Result<Draft> {
+pub(crate) fn draft_replacement(path: &Path, text: &str) -> io::Result<Draft> {
     let line_end = if fs::read(path)?.contains(&b'\r') { "\r\n" } else { "\n" };
     let mut draft = Draft::create(path)?;
     draft.write_all(text.replace('\n', line_end).as_bytes())?;

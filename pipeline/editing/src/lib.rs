@@ -4,5 +4,6 @@ mod clone;
 pub mod edits;
 pub mod file_history;
 pub mod live;
+pub mod press;
 
 pub use clone::{Cloned, clone};

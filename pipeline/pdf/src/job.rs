@@ -1,12 +1,15 @@
 //! What `make_proofs` is asked for, and what it reports.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use galley_frame::images::Resolutions;
+use galley_frame::images::{ImageStore, Resolutions};
 use galley_model::settings::PageSettings;
 use galley_model::{Diagnostics, Language};
+use galley_picture::Format;
 use galley_typeset::{Design, IndexRequest, Input};
+use serde::{Deserialize, Serialize};
 
 /// One catalog file, to be laid out once and printed for each edition.
 #[derive(Clone, Debug)]
@@ -74,7 +77,30 @@ pub struct ProofSummary {
     pub fonts: Vec<PathBuf>,
     /// Each image's pixels per inch where it prints largest.
     pub resolutions: Resolutions,
+    pub pdf_pictures: PdfPictures,
     /// Whether the pages were laid out, as opposed to taken from the cache.
     pub laid_out: bool,
     pub warnings: Diagnostics,
+}
+
+/// The PDF files of images/ that print, as pictures or as inserts. Each has its name from the project's folder, and the
+/// positions of the pages that print, from 0. A proof shows any PDF, but the press does not take every one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PdfPictures(pub BTreeMap<String, BTreeSet<u32>>);
+
+impl PdfPictures {
+    pub(crate) fn of(images: &ImageStore) -> Self {
+        let mut all = Self::default();
+        for image in images.all() {
+            let name = image.origin.source.name();
+            if image.header.format == Format::Pdf && name.starts_with("images/") {
+                all.0.entry(name.to_owned()).or_default().insert(image.origin.page.unwrap_or(0));
+            }
+        }
+        all
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|(name, pages)| self.0.entry(name.clone()).or_default().extend(pages));
+    }
 }

@@ -26,8 +26,8 @@ mod raster;
 pub mod stored;
 mod thumbnail;
 
-pub use job::{EditionFiles, Job, ProofSummary};
+pub use job::{EditionFiles, Job, PdfPictures, ProofSummary};
 pub use preview::{Preview, Previewer};
-pub use proof::{make_proofs, page_numbers};
+pub use proof::{folios, make_proofs, page_numbers};
 pub use raster::{PageImage, page_image};
 pub use thumbnail::thumbnail;

@@ -129,7 +129,11 @@ pub fn attach_traces(
 
 /// Reads the traces of all the pages of a proof.
 pub fn read_page_map(proof: &Path) -> io::Result<PageMap> {
-    let (proof, mut map) = (ProofReader::open(proof)?, PageMap::default());
+    let proof = ProofReader::open(proof)?;
+    let (paper, height) = proof.media_box()?;
+    let width = paper.as_array().ok().and_then(|corners| corners.get(2)?.as_float().ok());
+    let mut map =
+        PageMap { page_size: [width.ok_or_else(|| damaged("no size"))?, height], entries: Vec::new() };
     for (folio, page) in proof.pages()? {
         let page = proof.dictionary(&page)?;
         let Ok(traces) = page.get(TRACES_KEY.as_bytes()) else { continue };
@@ -139,7 +143,7 @@ pub fn read_page_map(proof: &Path) -> io::Result<PageMap> {
         }
         map.add_page(folio, &inflate(&traces.content)?).ok_or_else(|| damaged("a page's traces"))?;
     }
-    map.0.sort_by_key(|entry| entry.element);
+    map.entries.sort_by_key(|entry| entry.element);
     Ok(map)
 }
 
@@ -153,9 +157,14 @@ pub enum XmlLocation {
     Design(ElementNumber),
 }
 
-/// Where each element prints in one proof. The entries are sorted by element, and then in reading order.
+/// Where each element prints in one proof.
 #[derive(Default)]
-pub struct PageMap(Vec<Entry>);
+pub struct PageMap {
+    /// The width and the height of every page, in points.
+    pub page_size: [f32; 2],
+    /// The entries are sorted by element, and then in reading order.
+    entries: Vec<Entry>,
+}
 
 struct Entry {
     element: ElementNumber,
@@ -172,7 +181,7 @@ impl PageMap {
             let PackedTrace { element_step, top_step, height, column, indent, width, is_repeat } = trace;
             (element, top) = (element.checked_add(element_step)?, top.checked_add(top_step)?);
             let area = PageArea { page, column, top, height, left: column.checked_add(indent)?, width };
-            self.0.push(Entry { element: ElementNumber(element.try_into().ok()?), is_repeat, area });
+            self.entries.push(Entry { element: ElementNumber(element.try_into().ok()?), is_repeat, area });
         }
         Some(())
     }
@@ -195,13 +204,21 @@ impl PageMap {
     }
 
     fn within(&self, elements: RangeInclusive<ElementNumber>) -> impl Iterator<Item = PageArea> {
-        let rest = &self.0[self.0.partition_point(|it| it.element < *elements.start())..];
-        rest.iter().take_while(move |it| it.element <= *elements.end()).map(|it| it.area)
+        self.traces(elements).map(|(_, area)| area)
+    }
+
+    /// Each area in which one of these elements prints, with its element.
+    pub fn traces(
+        &self,
+        elements: RangeInclusive<ElementNumber>,
+    ) -> impl Iterator<Item = (ElementNumber, PageArea)> {
+        let rest = &self.entries[self.entries.partition_point(|it| it.element < *elements.start())..];
+        rest.iter().take_while(move |it| it.element <= *elements.end()).map(|it| (it.element, it.area))
     }
 
     /// The place beneath the last line that prints up to this element, or else above the first line of its file.
     fn after(&self, element: ElementNumber) -> Option<PageArea> {
-        let (before, rest) = self.0.split_at(self.0.partition_point(|it| it.element <= element));
+        let (before, rest) = self.entries.split_at(self.entries.partition_point(|it| it.element <= element));
         let is_in_file = |it: &&Entry| it.element.is_front() == element.is_front();
         match before.iter().rev().take_while(is_in_file).find(|it| !it.is_repeat) {
             Some(Entry { area, .. }) => {

@@ -5,6 +5,7 @@
 mod delivery;
 mod expiry;
 mod group;
+mod obstacles;
 mod ticket;
 
 use std::path::{Path, PathBuf};
@@ -21,10 +22,11 @@ use serde::Serialize;
 use delivery::Delivery;
 use group::PressGroup;
 
+pub use obstacles::{as_warning, check, obstacles};
 pub use ticket::{PressFile, Ticket, TicketEdition};
 
 /// The default folder of the press files, within the run's folder.
-const FOLDER: &str = "press";
+pub const FOLDER: &str = "press";
 
 pub struct PressOptions {
     /// The run to press. By default it is the last approved run that has what is selected.
@@ -59,6 +61,7 @@ pub fn press(
     run.verify()?;
     let settings = run.settings()?;
     let groups = PressGroup::all(&run, &options.selection)?;
+    obstacles::require_fetched_pictures(&run)?;
     if let Some(today) = options.today {
         expiry::check(&run, groups.iter().flat_map(|it| it.group.editions.iter().copied()), today, warnings)?;
     }
@@ -79,18 +82,6 @@ pub fn press(
     problems.or(())?;
     delivery.finish(&tickets, WrittenFiles::open(folder, &target, Purpose::Press), warnings)?;
     Ok(PressReport { run: run.id, folder: display_name, tickets })
-}
-
-/// Checks the colour profile and the designers' files, whose faults are best known before a run is approved.
-pub fn check(project: &Project, warnings: &mut Diagnostics) -> Result<(), Diagnostics> {
-    let Project { folder, settings, .. } = project;
-    let mut problems = Diagnostics::default();
-    if settings.press.profile.is_some() {
-        problems.keep(PressSetup::open(folder, settings));
-        warnings.extend(problems.keep(check_designs(folder, settings, &settings.press)).unwrap_or_default());
-    }
-    problems.sort_and_dedup();
-    problems.or(())
 }
 
 fn choose_run(folder: &Path, options: &PressOptions) -> Result<Run, Diagnostic> {

@@ -1,17 +1,19 @@
 //! The job ticket, ticket.LANGUAGE.json, which tells the printer about the files of one base and language.
 
+use std::fs;
 use std::path::Path;
 
 use galley_model::{BaseName, Diagnostic, EditionName, Language, PublicationName};
 use galley_pdf::press::{EditionReport, PressEdition, PressJob};
 use galley_project::Checksum;
-use galley_review::history::{RunEdition, RunId};
+use galley_project::disk::is_inside;
+use galley_review::history::{Run, RunEdition, RunId};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Ticket {
     pub format: u32,
     pub run: RunId,
@@ -27,7 +29,7 @@ pub struct Ticket {
     pub editions: Vec<TicketEdition>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct TicketEdition {
     pub name: EditionName,
     pub press: PressFile,
@@ -85,6 +87,20 @@ impl Ticket {
             common: PressFile::at(&press_job.common)?,
             editions: editions.collect::<Result<_, Diagnostic>>()?,
         })
+    }
+
+    /// Reads the tickets that are in the run's own folder of press files. One that cannot be read counts as absent,
+    /// since pressing again replaces it.
+    pub fn all_in(run: &Run) -> Vec<Self> {
+        let read = |first: &RunEdition| {
+            let RunEdition { publication, base, language, .. } = first;
+            let path = run.path(&format!("{}/{publication}/{base}/ticket.{language}.json", super::FOLDER));
+            let ticket: Self = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+            let is_own =
+                (&ticket.publication, &ticket.base, &ticket.language) == (publication, base, language);
+            (is_own && ticket.run == run.id && ticket.files().all(|it| is_inside(&it.file))).then_some(ticket)
+        };
+        run.page_groups().iter().filter_map(|group| read(group.editions[0])).collect()
     }
 
     /// The file names of an edition's whole book, its black plate, and its pages in color.

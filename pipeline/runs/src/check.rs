@@ -16,6 +16,6 @@ pub fn check(
     project.settings.check_portable_names()?;
     Schedule::all(&project.settings)?;
     let report = dry_run(project, options, progress, warnings)?;
-    galley_press::check(project, warnings)?;
+    galley_press::check(project, &report.pdf_pictures, warnings)?;
     Ok(report)
 }

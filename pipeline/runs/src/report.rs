@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use galley_extract::{Counts, PriceCounts};
 use galley_model::{BaseName, Currency, Date, Diagnostics, EditionName, Language, PublicationName, lock};
+use galley_pdf::PdfPictures;
 use galley_project::LoadReport;
 use galley_review::history::{RunId, Step, to_milliseconds};
 use galley_review::preflight::Preflight;
@@ -30,6 +31,8 @@ pub struct Report {
     pub load: LoadReport,
     pub publications: Vec<PublicationReport>,
     pub preflight: Preflight,
+    #[serde(skip)]
+    pub(crate) pdf_pictures: PdfPictures,
     /// The seconds that each step took. Steps run side by side, so these may add up to more than `seconds`.
     pub stages: BTreeMap<Step, f64>,
     pub seconds: f64,

@@ -11,7 +11,7 @@ use galley_model::{Diagnostic, Fingerprint, Fingerprinter};
 use serde::{Deserialize, Serialize};
 
 use crate::edits::{JournalLock, StoredChange};
-use crate::{Result, Store, Transaction};
+use crate::{Result, Store, Transaction, comments};
 
 struct SqlTable {
     name: &'static str,
@@ -46,6 +46,9 @@ const MAX_CELL_BYTES: u64 = 1 << 30;
 pub struct StoreDigests {
     /// The digest of each of people's changes, oldest first.
     pub changes: Vec<String>,
+    /// The digest of each entry of the comments, oldest first.
+    #[serde(default)]
+    pub comments: Vec<String>,
     /// The digest of the rows of each feed and clone, by its name.
     pub rows: BTreeMap<String, String>,
 }
@@ -91,8 +94,14 @@ impl Store {
             }
             write(CHANGES, &stored.into_cells())?;
         }
+        let mut comments = Vec::new();
+        for (number, row) in (1..).zip(self.comment_rows()?) {
+            damage = comments::verify(number, &row, &self.journal().shown()).err().or(damage);
+            comments.push(row[1].clone());
+            write(comments::TABLE, &row)?;
+        }
         let rows = rows.into_iter().map(|(name, digest)| (name, digest.fingerprint().to_string())).collect();
-        Ok(DumpSummary { holdings: StoreDigests { changes, rows }, damage })
+        Ok(DumpSummary { holdings: StoreDigests { changes, comments, rows }, damage })
     }
 
     /// Waits for loads and saves, and keeps further ones out.
@@ -118,6 +127,7 @@ impl Restore<'_> {
             .iter()
             .try_for_each(|table| self.transaction.execute(&format!("DELETE FROM {}", table.name), &[]))?;
         self.journal.clear()?;
+        self.journal.clear_comments()?;
         let unknown = || malformed(io::Error::other("the store has a row that fits no table"));
         while let Some((name, cells)) = read_row(&mut dump).map_err(malformed)? {
             match TABLES.iter().find(|table| table.name == name && table.columns.len() == cells.len()) {
@@ -125,6 +135,9 @@ impl Restore<'_> {
                 None if name == CHANGES => {
                     self.journal
                         .insert(&StoredChange::from_cells(cells.try_into().map_err(|_| unknown())?))?;
+                }
+                None if name == comments::TABLE => {
+                    self.journal.insert_comment(&cells.try_into().map_err(|_| unknown())?)?;
                 }
                 None => return Err(unknown()),
             }

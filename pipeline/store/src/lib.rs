@@ -5,6 +5,7 @@
 //! row, and all sorting is done here, so a read costs little more than a copy and no result depends on a collation.
 //! People's [`edits`] are laid over the merged tables as they are read.
 
+mod comments;
 mod connection;
 mod dump;
 pub mod edits;

@@ -27,6 +27,7 @@ const MIGRATIONS: &[Migration] = &[
     migration!("1-tables.sql"),
     migration!("2-changes.sql"),
     Migration { then: Some(add_checksums), ..migration!("3-checksums.sql") },
+    migration!("4-comments.sql"),
 ];
 
 /// Whether the schema has the latest version. A newer one is an error.

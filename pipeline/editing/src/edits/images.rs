@@ -29,17 +29,23 @@ pub fn add_image(project: &Path, name: &str, bytes: &[u8]) -> Result<String, Dia
         )
     })?;
     let ending = format.extension();
-    let name = fold(name.rsplit(['/', '\\']).next().unwrap_or_default());
-    let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut stem: String = words.flat_map(|word| [word, "-"]).collect();
-    stem.truncate(NAME_BYTES);
+    let stem = plain_stem(name);
     let digest = Checksum::of_bytes(bytes).sha256;
     let name = format!("uploads/{stem}{digest:.16}.{ending}");
     let shown = format!("{FOLDER}/{name}");
     file::write(&project.join(&shown), |out| out.write_all(bytes))
         .map_err(|error| Diagnostic::io("write", &shown, &error))?;
     Ok(name)
+}
+
+/// Keeps only the letters and digits of an uploaded file's name, without its ending, and with a hyphen after each word.
+pub(crate) fn plain_stem(name: &str) -> String {
+    let name = fold(name.rsplit(['/', '\\']).next().unwrap_or_default());
+    let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
+    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut stem: String = words.flat_map(|word| [word, "-"]).collect();
+    stem.truncate(NAME_BYTES);
+    stem
 }
 
 /// Reads an image's media type and bytes, for a browser. It refuses any other file, and any file outside images/.

@@ -9,6 +9,7 @@ mod search;
 
 pub use galley_load::edit::*;
 pub use galley_store::edits::*;
+pub(crate) use images::plain_stem;
 pub use images::{IMAGE_BYTES, add_image, read_image};
 pub use index::ContentIndex;
 pub use item::ItemDetails;

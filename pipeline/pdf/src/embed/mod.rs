@@ -17,7 +17,7 @@ use printpdf::PdfSaveOptions;
 pub use drawing::{Palette, embed_drawing};
 pub use fonts::{Fonts, subset_names, write_fonts};
 pub use images::{EncodedImage, ImageObjects};
-pub use pages::{embed_pages, page_of};
+pub use pages::embed_pages;
 pub use uses::{PictureUses, PrintSize, UsedFile};
 
 /// Fonts are subset and images compressed before printpdf sees them, so it is to change neither.

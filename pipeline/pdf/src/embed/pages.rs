@@ -11,7 +11,7 @@ use super::{ImageObjects, compressed};
 const INITIAL_STATE: &[u8] = b"0 g 0 G 1 w 0 J 0 j 10 M [] 0 d\n";
 
 /// The page of `file` that `image` shows.
-pub fn page_of(file: &PdfFile, image: &Image) -> Result<PdfPage, Unusable> {
+fn page_of(file: &PdfFile, image: &Image) -> Result<PdfPage, Unusable> {
     let page = file.pages().get(image.origin.page.unwrap_or(0) as usize);
     page.copied().ok_or_else(|| Unusable::unreadable("it has too few pages"))
 }

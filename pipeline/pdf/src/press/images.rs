@@ -1,6 +1,6 @@
 //! Converts pictures to CMYK, or to black alone, at the printer's resolution.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use galley_frame::ImageId;
@@ -12,10 +12,9 @@ use galley_picture::{ColorModel, Format, PdfFile, RasterFile, Unusable};
 use super::PressSetup;
 use super::designer::misfit;
 use super::inspect::{Fault, Inspector, diagnostics};
-use super::recolor::recolor;
+use super::recolor::{Inks, recolor};
 use crate::embed::{
     EncodedImage, ImageObjects, Palette, PictureUses, PrintSize, UsedFile, embed_drawing, embed_pages,
-    page_of,
 };
 use crate::paper::Paper;
 use crate::profile::OutputProfile;
@@ -76,21 +75,10 @@ impl<'a> ImageConverter<'a> {
         match first.header.format {
             Format::Svg => embed_drawing(first.id, &bytes, *size, self),
             Format::Pdf => {
-                let (mut file, mut faults) = (PdfFile::read(&bytes)?, BTreeMap::new());
-                let pages =
-                    images.iter().map(|image| page_of(&file, image)).collect::<Result<Vec<_>, _>>()?;
-                recolor(&mut file, &pages, self);
-                for (image, page) in images.iter().zip(&pages) {
-                    let mut found = Inspector::of_page(&file, page).faults;
-                    // An inserted page needs a bleed too. Those of `[[press.pages]]` have been checked.
-                    let is_insert = first.origin.source.name().starts_with("images/");
-                    found.extend(
-                        misfit(page, self.paper).filter(|it| is_insert && matches!(it, Fault::Bleed { .. })),
-                    );
-                    faults.insert(image.origin.page.unwrap_or(0) as usize, found);
-                }
-                let place = Place::file(first.origin.source.name());
-                problems.extend(diagnostics(faults).into_iter().map(|problem| problem.at(place.clone())));
+                let mut file = PdfFile::read(&bytes)?;
+                let positions = images.iter().map(|image| image.origin.page.unwrap_or(0)).collect();
+                let name = first.origin.source.name();
+                problems.extend(prepare_pdf(&mut file, name, &positions, self.paper, &|rgb| self.color(rgb)));
                 embed_pages(file, images)
             }
             _ => ImageObjects::new(first.id, self.encode(&RasterFile::open(&bytes)?, *size)?),
@@ -122,6 +110,29 @@ impl Palette for ImageConverter<'_> {
         })?;
         Ok(EncodedImage::lossless(&raster))
     }
+}
+
+/// Converts the plain colors of the pages at these positions, and reports what the printer still must not get of them,
+/// or should be told of.
+pub(super) fn prepare_pdf(
+    file: &mut PdfFile,
+    name: &str,
+    positions: &BTreeSet<u32>,
+    paper: Paper,
+    inks: Inks,
+) -> Diagnostics {
+    let page = |at: &u32| Some((*at as usize, *file.pages().get(*at as usize)?));
+    let (positions, pages): (Vec<_>, Vec<_>) = positions.iter().filter_map(page).unzip();
+    recolor(file, &pages, inks);
+    let faults = pages.iter().map(|page| {
+        let mut found = Inspector::of_page(file, page).faults;
+        // An inserted page needs a bleed too. Those of `[[press.pages]]` have been checked.
+        let is_insert = name.starts_with("images/");
+        found.extend(misfit(page, paper).filter(|it| is_insert && matches!(it, Fault::Bleed { .. })));
+        found
+    });
+    let problems = diagnostics(positions.into_iter().zip(faults));
+    problems.into_iter().map(|problem| problem.at(Place::file(name))).collect()
 }
 
 fn unconvertible(image: &Image, Unusable { reason, remedy }: Unusable) -> Diagnostic {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
 use galley_model::{Diagnostic, Diagnostics, EditionName};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::PressSetup;
 
@@ -39,7 +39,7 @@ pub struct PressReport {
 }
 
 /// The pages of an edition that the printer should know about. They count from 1 at the start of the file.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct EditionReport {
     /// The pages with nothing on them, which are there to keep the rectos, to match the other editions and to fill the last signature.
     pub blank_pages: Vec<usize>,

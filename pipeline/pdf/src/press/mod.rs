@@ -21,11 +21,16 @@ use galley_typeset::Progress;
 use crate::stored::StoredBook;
 pub use job::{EditionReport, PressEdition, PressJob, PressReport};
 use page_order::PageOrder;
-pub use setup::{PressSetup, check_designs};
+pub use setup::{PressSetup, check_designs, check_pdf_pictures, check_profile};
 
 /// The codes of the problems that a proof only warns of, showing a box or a gap. They stop the press.
-const UNPRINTABLE: [&str; 4] =
-    ["glyph-missing", "proof-image-missing", "proof-image-unusable", "proof-price-absent"];
+const UNPRINTABLE: [&str; 5] = [
+    "glyph-missing",
+    "images-not-fetched",
+    "proof-image-missing",
+    "proof-image-unusable",
+    "proof-price-absent",
+];
 
 /// Writes the files that `job` names.
 pub fn make_press_files(
@@ -48,10 +53,19 @@ pub fn make_press_files(
     Ok(PressReport { pages: order.pages(), front_pages: order.front_pages, editions, warnings })
 }
 
-/// Makes an error of a warning about something that would be missing in print.
-fn raise_unprintable(mut problem: Diagnostic) -> Diagnostic {
-    if UNPRINTABLE.contains(&&*problem.code) {
-        problem.remedy = "mend what the proof warns of, then build and approve again".into();
+/// Whether this is a warning about something that would be missing in print.
+pub fn is_unprintable(problem: &Diagnostic) -> bool {
+    UNPRINTABLE.contains(&&*problem.code)
+}
+
+/// Makes an error of such a warning.
+pub fn raise_unprintable(mut problem: Diagnostic) -> Diagnostic {
+    if is_unprintable(&problem) {
+        problem.remedy = match &*problem.code {
+            "images-not-fetched" => "fetch them, or remove their addresses; then build and approve again",
+            _ => "mend what the proof warns of, then build and approve again",
+        }
+        .into();
         problem.severity = Severity::Error;
     }
     problem

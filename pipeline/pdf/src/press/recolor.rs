@@ -9,15 +9,18 @@ use galley_picture::{MAX_CONTENT_BYTES, PdfFile, PdfPage};
 use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 
-use crate::embed::{Palette, compressed};
+use crate::embed::compressed;
 
-pub fn recolor(file: &mut PdfFile, pages: &[PdfPage], palette: &dyn Palette) {
+/// Gives the four inks of an RGB color.
+pub type Inks<'a> = &'a dyn Fn([u8; 3]) -> Vec<f32>;
+
+pub fn recolor(file: &mut PdfFile, pages: &[PdfPage], inks: Inks) {
     let mut waiting = Vec::new();
     for page in pages {
         waiting.extend(
             file.resources(page).map(|resources| forms_in(&file.document, resources)).unwrap_or_default(),
         );
-        if let Some(content) = file.content(page).ok().and_then(|content| recolored(&content, palette)) {
+        if let Some(content) = file.content(page).ok().and_then(|content| recolored(&content, inks)) {
             let content = file.document.add_object(compressed(Dictionary::new(), &content));
             file.document
                 .get_dictionary_mut(page.id)
@@ -42,7 +45,7 @@ pub fn recolor(file: &mut PdfFile, pages: &[PdfPage], palette: &dyn Palette) {
             form.dict.set("Group", group);
         }
         let content = form.get_plain_content_with_limit(MAX_CONTENT_BYTES).ok();
-        if let Some(content) = content.and_then(|content| recolored(&content, palette)) {
+        if let Some(content) = content.and_then(|content| recolored(&content, inks)) {
             form.dict.remove(b"DecodeParms");
             form = compressed(form.dict, &content);
         }
@@ -61,7 +64,7 @@ fn forms_in(document: &Document, resources: &Object) -> Vec<ObjectId> {
 }
 
 /// Gives `None` if there is nothing to convert, or if the content could not be written again as it was.
-fn recolored(content: &[u8], palette: &dyn Palette) -> Option<Vec<u8>> {
+fn recolored(content: &[u8], inks: Inks) -> Option<Vec<u8>> {
     let mut content = Content::decode_strict(content).ok()?;
     let mut has_changed = false;
     for Operation { operator, operands } in &mut content.operations {
@@ -74,7 +77,7 @@ fn recolored(content: &[u8], palette: &dyn Palette) -> Option<Vec<u8>> {
         };
         let levels = operands.iter().map(|it| it.as_float().map(|level| (level * 255.0).round() as u8));
         let rgb = levels.collect::<Result<Vec<_>, _>>().ok()?.try_into().ok()?;
-        *operands = palette.color(rgb).into_iter().map(Object::Real).collect();
+        *operands = inks(rgb).into_iter().map(Object::Real).collect();
         (*operator, has_changed) = (in_inks.into(), true);
     }
     has_changed.then(|| content.encode().ok())?

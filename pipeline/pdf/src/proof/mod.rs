@@ -17,12 +17,12 @@ use galley_typeset::{Book, Layout, PageSink, Progress, Resources};
 use serde::{Deserialize, Serialize};
 
 use crate::embed::PictureUses;
-use crate::job::{Job, ProofSummary};
+use crate::job::{Job, PdfPictures, ProofSummary};
 use crate::paint::{Glyphs, ProofPage};
 use cache::Cache;
 pub use document::{ProofFile, StampedPage};
 use edition::write_editions;
-pub use page_numbers::page_numbers;
+pub use page_numbers::{folios, page_numbers};
 use picture_cache::PictureCache;
 pub use pictures::ProofPictures;
 
@@ -134,6 +134,7 @@ fn run(
         inputs: book.files_read(&shared.layout),
         fonts: resources.fonts.used().collect(),
         resolutions: resources.images.resolutions(),
+        pdf_pictures: PdfPictures::of(resources.images),
         laid_out,
         warnings,
     }))

@@ -78,7 +78,7 @@ impl Assets {
         Designs::of(&self.settings, edition, &self.press_files)
     }
 
-    pub fn findings(old: &Self, new: &Self) -> Vec<Finding> {
+    pub(super) fn findings(old: &Self, new: &Self) -> Vec<Finding> {
         let styles: BTreeSet<_> = old.styles.keys().chain(new.styles.keys()).collect();
         let styles = styles.into_iter().filter(|name| old.styles.get(*name) != new.styles.get(*name));
         let fonts = new

@@ -37,7 +37,7 @@ impl<'a> Designs<'a> {
         Self(files.collect())
     }
 
-    pub fn findings(old: &Self, new: &Self) -> Vec<Finding> {
+    pub(super) fn findings(old: &Self, new: &Self) -> Vec<Finding> {
         let removed = old.0.keys().filter(|key| !new.0.contains_key(*key));
         let finding = |key @ (place, file): &(String, String)| {
             let both = [old, new].map(|designs| designs.0.get(key));

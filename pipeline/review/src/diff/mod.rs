@@ -7,7 +7,7 @@
 //! `edits` to compare field by field. `dedupe` recognises fields that only moved. `prices`, `assets` and `designs` compare what is
 //! not in the catalog. `pages` then finds each change on the proofs, and merges those that editions share.
 
-mod assets;
+pub(crate) mod assets;
 mod change;
 mod dedupe;
 mod designs;
@@ -17,7 +17,7 @@ mod outline;
 mod pages;
 mod pairing;
 mod prices;
-mod read;
+pub(crate) mod read;
 mod rounds;
 
 use std::collections::HashSet;
@@ -47,6 +47,9 @@ pub struct DiffOptions {
     /// The later run. By default it is the latest.
     pub to: Option<RunId>,
     pub selection: Selection,
+    /// Whether the latest round is that of the whole run, and not that of the selected editions. An edition then has
+    /// the same changes whether it is compared alone or with the others.
+    pub round_of_run: bool,
     /// Where to write the changed pages.
     pub pdf: Option<PathBuf>,
 }

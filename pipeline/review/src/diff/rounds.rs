@@ -108,7 +108,8 @@ impl Rounds {
 /// has no changes, and a schedule's identical runs are passed over.
 fn round_before(history: &History, later: &Run, options: &DiffOptions) -> Result<Vec<Run>, Diagnostic> {
     let mut open: Vec<_> = later.editions.iter().filter(|edition| options.wants(edition)).collect();
-    let start = open.iter().map(|edition| edition.round).max().unwrap_or(later.id);
+    let deciding = later.editions.iter().filter(|edition| options.round_of_run || options.wants(edition));
+    let start = deciding.map(|edition| edition.round).max().unwrap_or(later.id);
     let (mut before, mut within) = (Vec::new(), None);
     for run in history.runs()? {
         let run = run?;

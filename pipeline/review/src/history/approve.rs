@@ -18,7 +18,7 @@ use super::inputs::InputFile;
 use super::pages::{PAGES, with_relative_names};
 use super::record::system_user;
 use super::recording::remove_drafts;
-use super::{Approval, History, Run, RunId, lock};
+use super::{Approval, History, Run, RunId, Withdrawal, lock};
 
 /// The folder in an approved run with a copy of all that typesetting reads from the project.
 pub(super) const PROJECT: &str = "project";
@@ -44,6 +44,26 @@ impl History {
             Ok(run.save()?)
         });
         frozen.inspect_err(|_| drop(run.remove_frozen_files())).map(|()| run)
+    }
+
+    /// Takes a run's approval back, in the name of `by` or else of the system's user. The record keeps both. The run's
+    /// pages and its copy of the project go, so it cannot be pressed until it is approved again.
+    pub fn withdraw(&self, id: RunId, by: Option<&str>) -> Result<Run, Diagnostic> {
+        let run = self.find(id)?;
+        let _lock = lock::acquire(&run.folder).map_err(|error| run.unwritable("", &error))?;
+        let mut run = self.find(id)?;
+        let Some(approval) = run.approval.take() else {
+            let message = format!("run {id} is not approved, so there is nothing to withdraw");
+            let remedy = "name a run that is approved";
+            return Err(Diagnostic::error("not-approved", message, remedy).at(run.record_place()));
+        };
+        let by = by.map_or_else(system_user, str::to_owned);
+        run.withdrawals.push(Withdrawal { by, at: Utc::now().trunc_subsecs(3), approval });
+        run.stored_pages.clear();
+        run.save()?;
+        // What cannot be removed now is not used, and goes with the next approval or when the run is pruned.
+        let _ = run.remove_frozen_files();
+        Ok(run)
     }
 
     fn freeze_project(&self, run: &Run) -> Result<(), Diagnostics> {

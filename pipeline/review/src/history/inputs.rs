@@ -1,12 +1,13 @@
 //! inputs.json, which lists the files that typesetting read, with their checksums. Approval copies exactly these.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use galley_frame::font::SYSTEM_FONTS;
 use galley_model::Diagnostic;
 use galley_model::file::{is_system_file, name_key};
+use galley_pdf::PdfPictures;
 use galley_project::disk::{is_inside, portable_name};
 use galley_project::{Checksum, Project};
 use galley_style::style_pictures;
@@ -33,6 +34,9 @@ pub struct InputFile {
     /// Whether it is a picture that the page style prints, such as the logo.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_style: bool,
+    /// The positions of the pages that print, from 0, if it is a PDF picture or insert.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub pdf_pages: BTreeSet<u32>,
 }
 
 /// Lists the input files, each by its name with its path. `read` are the files that the stages looked at, and `fonts`
@@ -62,7 +66,15 @@ fn name_in(folder: &Path, path: &Path) -> Option<String> {
 impl InputFiles {
     pub fn add(&mut self, project: &Path, name: String, path: PathBuf, checksum: Option<Checksum>) {
         let from = Some(path).filter(|path| *path != project.join(&name));
-        self.0.insert(name, InputFile { checksum, from, in_style: false });
+        self.0.insert(name, InputFile { checksum, from, in_style: false, pdf_pages: BTreeSet::new() });
+    }
+
+    pub fn mark_pdf_pictures(&mut self, pictures: PdfPictures) {
+        for (name, pages) in pictures.0 {
+            if let Some(file) = self.0.get_mut(&name) {
+                file.pdf_pages = pages;
+            }
+        }
     }
 
     /// Marks the pictures that the page style prints. No catalog names them, so a comparison would not notice them.
@@ -78,6 +90,11 @@ impl InputFiles {
 }
 
 impl Run {
+    pub fn pdf_pictures(&self) -> Result<PdfPictures, Diagnostic> {
+        let files = self.input_files()?.0.into_iter().map(|(name, file)| (name, file.pdf_pages));
+        Ok(PdfPictures(files.filter(|(_, pages)| !pages.is_empty()).collect()))
+    }
+
     pub(crate) fn input_files(&self) -> Result<InputFiles, Diagnostic> {
         let bytes = fs::read(self.path(FILE));
         let bytes = bytes.map_err(|error| Diagnostic::io("read", display_name(self.id, FILE), &error))?;

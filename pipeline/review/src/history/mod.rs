@@ -20,7 +20,7 @@ pub use inputs::{InputFiles, names as input_names};
 pub use lock::BuildLock;
 pub use pages::{PageGroup, with_relative_names};
 pub use record::{
-    Approval, Inputs, PricesEnd, Request, Run, RunEdition, Starter, Status, Step, to_milliseconds,
+    Approval, Inputs, PricesEnd, Request, Run, RunEdition, Starter, Status, Step, Withdrawal, to_milliseconds,
 };
 pub use recording::{Recording, RunOutput};
 

@@ -68,18 +68,14 @@ impl PageGroup<'_> {
         shared.filter(|file| self.editions.iter().all(|edition| edition.prices != **file))
     }
 
-    /// Where the approved pages are. It is an error if the run has none.
+    /// Where the approved pages are, or will be once the run is approved. It is an error if the run can have none.
     pub fn approved_pages(&self) -> Result<BookFolders, Diagnostic> {
         let id = self.run.id;
-        let problem = if !self.has_proofs() {
-            let message = format!(
-                "run {id} has no proof of `{}`, so its pages have not been approved",
-                self.editions[0].name
-            );
-            let remedy =
-                "build it with a proof, and approve that run; or name the other editions with --edition";
+        let problem = if let Some(edition) = self.editions.iter().find(|edition| edition.proof.is_none()) {
+            let message = format!("run {id} has no proof of `{}`, so it has no pages to print", edition.name);
+            let remedy = "build it with a proof, and approve that run; or press only the other editions";
             Diagnostic::error("press-without-proof", message, remedy)
-        } else if self.run.stored_pages.is_empty() {
+        } else if self.run.approval.is_some() && self.run.stored_pages.is_empty() {
             let message = format!("run {id} was approved by an earlier Galley, which did not keep the pages");
             let remedy =
                 "press it with the Galley that approved it; or build again, and proof and approve that run";

@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::display_name;
+use crate::preflight::Preflight;
 
 /// The newest `format` of a record that this program reads.
 pub(super) const FORMAT: u32 = 1;
@@ -31,6 +32,9 @@ pub struct Run {
     pub finished: Option<DateTime<Utc>>,
     pub seconds: f64,
     pub approval: Option<Approval>,
+    /// The approvals that have been withdrawn, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withdrawals: Vec<Withdrawal>,
     /// The program's version.
     pub galley: String,
     /// The day on which the run's prices are valid.
@@ -49,6 +53,13 @@ pub struct Run {
     /// without proofs, or in one that was approved before Galley kept the pages.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub stored_pages: BTreeMap<String, Checksum>,
+    /// What the build's preflight found. It is None if the build failed, or ran before Galley recorded this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preflight: Option<Preflight>,
+    /// The warnings of the run's proofs that stop the press. A build without PDFs keeps earlier proofs that are still
+    /// right, and does not repeat their warnings, so these need not be among `diagnostics`.
+    #[serde(default, skip_serializing_if = "<[Diagnostic]>::is_empty")]
+    pub unprintable: Diagnostics,
     pub errors: usize,
     pub warnings: usize,
     /// The diagnostics, cut to the first hundred of each code.
@@ -103,6 +114,14 @@ pub struct Inputs {
 pub struct Approval {
     pub by: String,
     pub at: DateTime<Utc>,
+}
+
+/// An approval that was taken back.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Withdrawal {
+    pub by: String,
+    pub at: DateTime<Utc>,
+    pub approval: Approval,
 }
 
 /// An edition that a run built. Its files are named by their paths within the run's folder.
@@ -166,6 +185,11 @@ impl Run {
     /// Whether every edition came out as it did the time before.
     pub fn is_repeat(&self) -> bool {
         !self.editions.is_empty() && self.editions.iter().all(|edition| edition.round != self.id)
+    }
+
+    /// Whether it was approved, and is no longer.
+    pub fn is_withdrawn(&self) -> bool {
+        self.approval.is_none() && !self.withdrawals.is_empty()
     }
 
     pub fn has_files(&self) -> bool {

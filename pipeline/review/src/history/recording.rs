@@ -20,6 +20,7 @@ use super::{
     BuildLock, History, InputFiles, Inputs, Request, Run, RunEdition, RunId, Starter, Status, Step,
     display_name, inputs, lock, prune, settings, to_milliseconds,
 };
+use crate::preflight::Preflight;
 
 /// The name of the record of success until the output is published. It ends as a draft's name does, so it is removed
 /// with the drafts after a kill.
@@ -41,6 +42,8 @@ pub struct RunOutput {
     /// The present path and the checksum of each output, by its name in the run.
     pub outputs: BTreeMap<String, (PathBuf, Checksum)>,
     pub inputs: InputFiles,
+    pub preflight: Option<Preflight>,
+    pub unprintable: Diagnostics,
 }
 
 impl Recording {
@@ -63,6 +66,7 @@ impl Recording {
             finished: None,
             seconds: 0.0,
             approval: None,
+            withdrawals: Vec::new(),
             galley: env!("CARGO_PKG_VERSION").to_owned(),
             date,
             request,
@@ -72,6 +76,8 @@ impl Recording {
             editions: Vec::new(),
             outputs: BTreeMap::new(),
             stored_pages: BTreeMap::new(),
+            preflight: None,
+            unprintable: Diagnostics::default(),
             errors: 0,
             warnings: 0,
             diagnostics: Diagnostics::default(),
@@ -113,6 +119,7 @@ impl Recording {
             run.outputs.insert(name, checksum);
         }
         run.editions = results.editions;
+        (run.preflight, run.unprintable) = (results.preflight, results.unprintable.abridged());
         let before = self.history.continue_rounds(&mut run)?;
         let files = write_inputs(&run, &results.inputs, before.as_ref());
         let files = files.map_err(|error| run.unwritable(inputs::FILE, &error))?;
@@ -134,7 +141,7 @@ impl Recording {
     pub fn fail(self, stages: BTreeMap<Step, f64>, found: [&Diagnostics; 2], keep: HistorySettings) {
         let _ = fs::remove_file(self.run.path(SUCCESS));
         let mut run = self.ended(Status::Failed, stages, found.into_iter().flat_map(|found| found.iter()));
-        (run.editions, run.outputs) = Default::default();
+        (run.editions, run.outputs, run.preflight, run.unprintable) = Default::default();
         run.inputs.iter_mut().for_each(|inputs| inputs.files = None);
         let _ = prune::remove_files(&run);
         let _ = run.save().and_then(|()| prune::after(&self.history, &run, keep));

@@ -20,7 +20,7 @@ const REMEDY: &str =
 /// The SKUs of a price file.
 #[derive(Default)]
 pub struct Skus {
-    priced: Vec<Sku>,
+    pub(super) priced: Vec<Sku>,
     pub missing: HashSet<Sku>,
 }
 

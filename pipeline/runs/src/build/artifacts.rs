@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use galley_extract::{PriceCounts, StageLog};
 use galley_model::settings::Edition;
 use galley_model::{BaseName, Diagnostics, EditionName, Fingerprint, Text};
+use galley_pdf::PdfPictures;
 use galley_project::select::SelectedPublication;
 use galley_project::sync::PendingOutline;
 use galley_review::preflight::Cases;
@@ -49,6 +50,7 @@ pub struct Pdf {
     pub warnings: Diagnostics,
     /// The images under the least resolution, each with its resolution.
     pub coarse_images: BTreeMap<Text, u32>,
+    pub pdf_pictures: PdfPictures,
 }
 
 /// The results of stage 10 that are up to date, by the names of their page lookups and PDFs.
@@ -59,6 +61,11 @@ pub struct Proofs {
 }
 
 impl Proofs {
+    /// The PDFs of the editions that the build was asked for.
+    pub fn wanted<'a>(&'a self, extracted: &Extracted) -> Vec<&'a Pdf> {
+        extracted.selected.wanted().filter_map(|it| self.pdfs.get(&extracted.folder(it).proof(it))).collect()
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &Output> {
         self.layouts.values().flat_map(|layout| &layout.files).chain(self.pdfs.keys())
     }

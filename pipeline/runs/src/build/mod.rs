@@ -85,7 +85,7 @@ fn stage_and_publish(
     outdated::remove_deleted_bases(&build)?;
 
     // All that needs space is written first, so that a full disk leaves the last output as it is.
-    let results = files.with_checksums(&build)?;
+    let results = files.with_checksums(&build, &report)?;
     let changeset =
         Changeset::prepare(recording.id(), &project.folder, &build.staging, &build.cache, warnings)?;
     recording.prepare(results, build.clock.times(), warnings)?;

@@ -15,6 +15,8 @@ pub struct BuildOptions {
     /// Whether a warning fails the build.
     pub strict: bool,
     pub loading: Loading,
+    /// Goes on even if an edition has lost many prices, without letting the load shrink a table.
+    pub allow_lost_prices: bool,
     /// Leaves the catalogs and the proofs to workers.
     pub queue: bool,
     pub started_by: Starter,

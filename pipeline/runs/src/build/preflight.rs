@@ -18,7 +18,7 @@ pub fn publication(build: &Build, extracted: &Extracted, proofs: &Proofs, prefli
     let (mut catalogs, mut coarse) = (BTreeSet::new(), None::<BTreeMap<_, u32>>);
     for &edition in &wanted {
         if let Some(priced) = extracted.priced(edition) {
-            preflight.add(Check::MissingPrices, of_edition(edition), &priced.unpriced);
+            preflight.add_missing_prices(of_edition(edition), &priced.unpriced, priced.counts.priced);
         }
         let (base, language) = (&edition.base, &edition.language);
         if let Some(catalog) = extracted.catalog(edition).filter(|_| catalogs.insert((base, language))) {

@@ -62,7 +62,7 @@ pub fn write(build: &Build, input: &Input, extracted: &mut Extracted) {
 /// Compares the wanted editions with their last runs, whether their price files were made or kept.
 pub fn check_losses(build: &Build, extracted: &Extracted) {
     let (project, selected) = (&build.project.folder, extracted.selected);
-    if build.options.loading.allow_shrink {
+    if build.options.loading.allow_shrink || build.options.allow_lost_prices {
         return;
     }
     build.keep(lost_prices::check_currencies(project, selected));

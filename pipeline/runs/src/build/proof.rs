@@ -143,8 +143,9 @@ impl<'a> PageGroup<'a> {
             build.report([warning]);
             return Ok(());
         }
-        let ProofSummary { pages, side_files, inputs, fonts, mut resolutions, warnings, .. } =
-            proofed.map_err(|problems| display_name(build, problems))?;
+        let ProofSummary {
+            pages, side_files, inputs, fonts, mut resolutions, pdf_pictures, warnings, ..
+        } = proofed.map_err(|problems| display_name(build, problems))?;
         build.cache.note_proof_inputs(inputs, fonts);
 
         let names = side_files.iter().filter_map(|path| Some(self.folder.file(path.file_name()?.display())));
@@ -154,7 +155,7 @@ impl<'a> PageGroup<'a> {
         build.cache.layouts.put(&self.pages(), self.key, &layout, &layout.files, &build.staging);
         proofs.layouts.insert(self.pages(), layout);
         resolutions.retain(|_, it| *it < build.project.settings.preflight.image_resolution.into());
-        let pdf = Pdf { warnings: display_name(build, warnings), coarse_images: resolutions };
+        let pdf = Pdf { warnings: display_name(build, warnings), coarse_images: resolutions, pdf_pictures };
         for edition in &self.stale {
             let file = self.folder.proof(edition);
             let key = self.pdf_key(edition).unwrap_or_default();

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use galley_extract::PriceEnd;
 use galley_model::settings::Edition;
-use galley_model::{Diagnostic, Fingerprint};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint};
+use galley_pdf::press::is_unprintable;
 use galley_review::history::{Inputs, PricesEnd, RunEdition, RunId, RunOutput, Step, input_names};
 use galley_store::Fingerprints;
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use super::artifacts::{Extracted, Proofs, share_pages};
 use super::cache::InputPaths;
 use super::context::Build;
 use crate::outputs::Output;
+use crate::report::Report;
 
 /// The editions of a run and their files, collected from each publication in turn.
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct RunFiles {
     /// The files, by their names in the run. The prices of an edition that was only measured are among them, though
     /// they are not published.
     files: BTreeMap<String, Output>,
+    /// The proofs' warnings that stop the press.
+    unprintable: Diagnostics,
 }
 
 pub fn inputs(build: &Build, Fingerprints { content, prices, discounts, .. }: &Fingerprints) -> Inputs {
@@ -34,6 +38,8 @@ pub fn inputs(build: &Build, Fingerprints { content, prices, discounts, .. }: &F
 
 impl RunFiles {
     pub fn add(&mut self, build: &Build, id: RunId, extracted: &Extracted, proofs: &Proofs) {
+        let warnings = proofs.wanted(extracted).into_iter().flat_map(|pdf| pdf.warnings.iter());
+        self.unprintable.extend(warnings.filter(|it| is_unprintable(it)).cloned());
         for edition in extracted.selected.wanted() {
             let (folder, language) = (extracted.folder(edition), &edition.language);
             let shared_prices = self.add_shared_prices(extracted, edition);
@@ -82,7 +88,7 @@ impl RunFiles {
         extracted.editions().filter(shares_pages).filter_map(keep).collect()
     }
 
-    pub fn with_checksums(self, build: &Build) -> Result<RunOutput, Diagnostic> {
+    pub fn with_checksums(self, build: &Build, report: &Report) -> Result<RunOutput, Diagnostic> {
         build.clock.time(Step::Record, || {
             let output = |(name, file): (String, Output)| {
                 let checksum = build.cache.checksum_of_output(&build.staging, &file);
@@ -91,6 +97,7 @@ impl RunFiles {
             };
             let outputs = self.files.into_par_iter().map(output).collect::<Result<_, Diagnostic>>()?;
             let mut results = RunOutput { editions: self.editions, outputs, ..RunOutput::default() };
+            (results.preflight, results.unprintable) = (Some(report.preflight.clone()), self.unprintable);
 
             let InputPaths { style, proof, fonts } = build.cache.input_paths();
             let input = |file: (String, std::path::PathBuf)| {
@@ -106,6 +113,7 @@ impl RunFiles {
                 results.inputs.add(&build.project.folder, name, path, checksum);
             }
             results.inputs.mark_style_pictures(build.project);
+            results.inputs.mark_pdf_pictures(report.pdf_pictures.clone());
             Ok(results)
         })
     }

@@ -1,6 +1,7 @@
 //! The stages 0 to 10, in their order.
 
 use galley_model::Diagnostics;
+use galley_pdf::PdfPictures;
 use galley_project::{load, lost_edits, sync};
 use galley_queue::Queue;
 use galley_review::history::{Recording, Step};
@@ -85,7 +86,7 @@ pub fn run<'a>(
     build.stop_on_errors(warnings)?;
 
     let (mut publications, mut outlines, mut files) = (Vec::new(), Vec::new(), RunFiles::default());
-    let mut preflight = Preflight::default();
+    let (mut preflight, mut pdf_pictures) = (Preflight::default(), PdfPictures::default());
     for mut extracted in extracted {
         // Stage 10, proof: makes the pages, indexes and PDFs. It reads only the files that the others wrote.
         let mut stage_10 = ProofStage::new(&build, &extracted, None);
@@ -97,13 +98,14 @@ pub fn run<'a>(
 
         outdated::remove_files(&build, &extracted, &proofs)?;
         preflight::publication(&build, &extracted, &proofs, &mut preflight);
+        proofs.wanted(&extracted).iter().for_each(|pdf| pdf_pictures.merge(&pdf.pdf_pictures));
         publications.push(summary::publication(&extracted, &proofs));
         id.into_iter().for_each(|id| files.add(&build, id, &extracted, &proofs));
         outlines.extend(extracted.outline.take());
     }
     build.stop_on_errors(warnings)?;
     preflight.add_warnings(warnings, options.pdf);
-    let report = summary::report(&build, id, publications, preflight);
+    let report = summary::report(&build, id, publications, preflight, pdf_pictures);
     Ok(Staged { build, report, outlines, files })
 }
 

@@ -1,5 +1,6 @@
 //! Makes a build's report.
 
+use galley_pdf::PdfPictures;
 use galley_review::history::{RunId, to_milliseconds};
 use galley_review::preflight::Preflight;
 
@@ -12,6 +13,7 @@ pub fn report(
     id: Option<RunId>,
     publications: Vec<PublicationReport>,
     preflight: Preflight,
+    pdf_pictures: PdfPictures,
 ) -> Report {
     Report {
         galley: env!("CARGO_PKG_VERSION"),
@@ -20,6 +22,7 @@ pub fn report(
         load: build.load.clone(),
         publications,
         preflight,
+        pdf_pictures,
         stages: build.clock.times(),
         seconds: to_milliseconds(build.project.opened.elapsed().unwrap_or_default().as_secs_f64()),
     }

@@ -72,6 +72,7 @@ impl Schedule {
             force: false,
             strict,
             loading: Loading::new(false, offline),
+            allow_lost_prices: false,
             queue,
             started_by: Starter::Schedule { name: self.name.clone() },
         }

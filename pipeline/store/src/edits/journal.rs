@@ -11,6 +11,7 @@ use crate::location::{JOURNAL_ENDING, Location, with_ending};
 use crate::store::use_write_ahead_log;
 use crate::{Result, Store};
 
+const TABLE: &str = "galley_changes";
 /// A save waits this long for readers, which take milliseconds, before it leaves its change in SQLite's log.
 const CHECKPOINT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -44,12 +45,14 @@ impl Journal {
     /// Returns every row, whether or not it can be read as a change.
     pub fn stored(&self) -> Result<Vec<StoredChange>> {
         self.read_only(
-            |connection| if has_table(connection)? { rows_from(connection, 0) } else { Ok(Vec::new()) },
+            |connection| {
+                if has_table(connection, TABLE)? { rows_from(connection, 0) } else { Ok(Vec::new()) }
+            },
         )
     }
 
     /// Does `work`, which only reads, unless there is no journal yet.
-    fn read_only<T: Default>(&self, work: impl Fn(&mut Connection) -> Result<T>) -> Result<T> {
+    pub fn read_only<T: Default>(&self, work: impl Fn(&mut Connection) -> Result<T>) -> Result<T> {
         if matches!(&self.location, Location::File { path, .. } if matches!(path.try_exists(), Ok(false))) {
             // Idle connections would go on writing to a file that has been removed.
             lock(&self.idle).clear();
@@ -74,7 +77,7 @@ impl Journal {
 
     fn catch_up(&self, connection: &mut Connection) -> Result<Arc<Edits>> {
         let mut known = lock(&self.known);
-        if known.latest() == 0 && !has_table(connection)? {
+        if known.latest() == 0 && !has_table(connection, TABLE)? {
             return Ok(known.clone());
         }
         let (shown, mut rows) = (self.shown(), rows_from(connection, known.latest())?.into_iter());
@@ -96,14 +99,14 @@ impl Journal {
     }
 }
 
-fn has_table(connection: &mut Connection) -> Result<bool> {
+pub(crate) fn has_table(connection: &mut Connection, name: &str) -> Result<bool> {
     let sql = if connection.is_sqlite() {
-        "SELECT name FROM sqlite_schema WHERE name = 'galley_changes'"
+        "SELECT name FROM sqlite_schema WHERE name = $1"
     } else {
         "SELECT CAST(tablename AS TEXT) FROM pg_tables
-         WHERE schemaname = current_schema() AND tablename = 'galley_changes'"
+         WHERE schemaname = current_schema() AND CAST(tablename AS TEXT) = $1"
     };
-    Ok(!connection.fetch::<1>(sql, &[])?.is_empty())
+    Ok(!connection.fetch::<1>(sql, &[name])?.is_empty())
 }
 
 const ROWS: &str = "SELECT CAST(number AS TEXT), CAST(format AS TEXT), body FROM galley_changes";
@@ -132,13 +135,15 @@ impl Store {
                     LOCK_TIMEOUT.as_millis()
                 ));
             }
-            if !has_table(connection)? {
+            if !has_table(connection, TABLE)? {
                 use_write_ahead_log(connection)?;
             }
             // No load can bring an edit back, so it has to be on the disk before anyone is told that it is saved.
             connection.run(
                 "PRAGMA synchronous = FULL; BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS galley_changes
-                 (number INTEGER PRIMARY KEY, format INTEGER NOT NULL, body TEXT NOT NULL)",
+                 (number INTEGER PRIMARY KEY, format INTEGER NOT NULL, body TEXT NOT NULL);
+                 CREATE TABLE IF NOT EXISTS galley_comments
+                 (number INTEGER PRIMARY KEY, checksum TEXT NOT NULL, body TEXT NOT NULL)",
             )
         })?;
         Ok(JournalLock { journal, connection: Some(connection) })
@@ -148,7 +153,7 @@ impl Store {
 impl Store {
     /// Gives the changes of format 1 their checksums, all in one transaction.
     pub(crate) fn add_missing_checksums(&self) -> Result<()> {
-        let first = self.journal().read_only(|connection| match has_table(connection)? {
+        let first = self.journal().read_only(|connection| match has_table(connection, TABLE)? {
             true => Ok(connection.fetch(&format!("{ROWS} WHERE number = 1"), &[])?.pop()),
             false => Ok(None),
         })?;
@@ -186,7 +191,7 @@ impl JournalLock<'_> {
         Ok(())
     }
 
-    fn connection(&mut self) -> Result<&mut Connection> {
+    pub(crate) fn connection(&mut self) -> Result<&mut Connection> {
         self.connection.as_mut().ok_or_else(|| damaged(&self.journal.shown()))
     }
 }

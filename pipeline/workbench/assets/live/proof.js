@@ -1,6 +1,7 @@
 // The live proof: a listing as it will print, and why its facts stand where they do.
 
 import { fill, get, h, latest, problems, Refusal } from "../galley.js";
+import { onContentChange } from "./colleagues.js";
 import { choice, onChoice } from "./edition.js";
 
 /**
@@ -40,6 +41,7 @@ export function proofPane(pane) {
     }
   }, failure);
   onChoice(refresh);
+  onContentChange(refresh);
   refresh();
   return {
     /** @param {Placement | null} placement */

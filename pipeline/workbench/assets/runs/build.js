@@ -6,8 +6,8 @@ import { duration, step } from "./words.js";
 /** @typedef {import("./types.js").Build} Build */
 
 const BUSY_MS = 500;
-const IDLE_MS = 5000;
-const LIST_MS = 3000;
+const IDLE_MS = 3000;
+const LIST_MS = 2500;
 const ENDINGS = { running: "", succeeded: "has succeeded", failed: "has failed", killed: "was stopped" };
 
 /**
@@ -41,14 +41,22 @@ export async function watchBuilds(readList, open) {
     }
   }
 
+  document.addEventListener("visibilitychange", look);
   if (document.getElementById("build-form")) {
     offerBuilds((build) => {
       [last, own] = [build, build.started];
+      fill(byId("run-problems", HTMLElement));
       showProgress(build);
       return look();
     });
   }
   await look();
+}
+
+/** Opens the dialog for a build that may lack the prices which have stopped the last one. */
+export function buildAnyway() {
+  byId("new-build", HTMLElement).click();
+  byId("allow-lost-prices", HTMLInputElement).checked = true;
 }
 
 /** @param {Build | null} build */
@@ -80,6 +88,8 @@ function offerBuilds(follow) {
   publication.addEventListener("change", showEditions);
   byId("new-build", HTMLElement).addEventListener("click", () => {
     showEditions();
+    // A loss is agreed to for one build at a time.
+    byId("allow-lost-prices", HTMLInputElement).checked = false;
     fill(byId("build-problems", HTMLElement));
     dialog.showModal();
   });
@@ -88,7 +98,7 @@ function offerBuilds(follow) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const given = new FormData(form);
-    const switches = Object.fromEntries(["pdf", "strict", "force", "feeds"].map((name) => [name, given.has(name)]));
+    const switches = Object.fromEntries(["pdf", "strict", "allow_lost_prices", "force", "feeds"].map((name) => [name, given.has(name)]));
     const request = { publication: publication.value || null, editions: given.getAll("edition"), date: given.get("date") || null, ...switches };
     attempt(async () => {
       const { build } = /** @type {{ build: Build }} */ (await post("/api/build", request));

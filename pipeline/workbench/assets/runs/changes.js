@@ -1,71 +1,81 @@
 // What prints differently in a run than in an earlier one.
 
 import { Refusal, address, badge, count, fill, get, h, itemLink, latest, options, problems, recall, remember, table } from "../galley.js";
-import { editionSelect, step } from "./words.js";
+import { choice } from "../live/edition.js";
+import { chosenEdition, difference, stepWithin } from "./words.js";
 
 /** @typedef {import("./types.js").Change} Change */
 /** @typedef {import("./types.js").Comparison} Comparison */
 
 const AT_A_TIME = 100;
-/** Of the editions that a change prints in. */
-const MOST_LINKS = 3;
+/** Of the editions that a change prints in, and of its pages in each. */
+const MOST_EDITIONS = 3;
+const MOST_PAGES = 6;
 
-/** @param {HTMLElement} view @param {import("./types.js").Run} run @param {import("./types.js").RunSummary[]} runs */
-export async function showChanges(view, run, runs) {
+/** How far each list of changes was scrolled, by its request. @type {Map<string, number>} */
+const scrolled = new Map();
+
+/** @param {HTMLElement} view @param {import("./types.js").Run} run @param {import("./types.js").Screen} screen */
+export async function showChanges(view, run, { runs, follow }) {
   const earlier = runs.filter((other) => other.id < run.id && other.has_files);
   const choices = earlier.map(({ id, approval }) => [String(id), `run ${id}${approval ? " (approved)" : ""}`]);
   const named = recall("from");
   if (named && !choices.some(([id]) => id === named)) choices.push([named, `run ${named}`]);
   const from = options(h("select", { id: "from" }), [["", "the round before"], ...choices], named);
-  const edition = editionSelect(run.editions, [["", "All editions"]]);
+  const scope = options(h("select", { id: "editions", "aria-label": "Editions" }), [["all", "All editions"], ["one", `Only ${choice().edition}`]], recall("editions"));
   const kind = h("select", { id: "kind", "aria-label": "Kind of change" });
   const [trouble, result, paging] = [h("div", { class: "body" }), h("div", { id: "changes", class: "changes" }), h("span", { class: "row push" })];
-  let offset = 0;
+  let offset = Math.max(0, Math.floor(Number(recall("offset")) || 0));
+  let request = "";
 
   const compare = latest(async (signal) => {
-    const chosen = edition.value ? run.editions[Number(edition.value)] : undefined;
-    const which = { from: from.value, publication: chosen?.publication, edition: chosen?.name };
-    remember(which);
-    fill(result, h("p", { class: "empty" }, "Comparing…"));
-    const query = { ...which, kind: kind.value, offset, limit: AT_A_TIME };
+    remember({ from: from.value, editions: scope.value, kind: kind.value, offset: offset || null });
+    const say = (/** @type {string} */ text) => fill(result, h("p", { class: "empty" }, text));
+    request = "";
+    fill(paging);
+    if (scope.value === "one" && !chosenEdition(run.editions)) return say(`Run ${run.id} did not build ${choice().edition}.`);
+    say("Comparing…");
+    const query = { ...(scope.value === "one" && choice()), from: from.value, kind: kind.value, offset, limit: AT_A_TIME };
     const answer = /** @type {Comparison} */ (await get(`/api/runs/${run.id}/diff`, query, signal).catch((error) => {
-      if (!signal.aborted) [result, paging].forEach((element) => fill(element));
+      if (!signal.aborted) fill(result);
       if (!(error instanceof Refusal && error.diagnostics[0].code === "no-earlier-round")) throw error;
-      fill(result, h("p", { class: "empty" }, "There is no earlier build of this to compare with."));
+      say("There is no earlier build of this to compare with.");
     }));
     if (!answer) return;
-    const kinds = Object.entries(answer.kinds);
+    const kinds = Object.entries({ ...(kind.value && { [kind.value]: 0 }), ...answer.kinds });
     const total = kinds.filter(([name]) => [name, ""].includes(kind.value)).reduce((sum, [, number]) => sum + number, 0);
     options(kind, [["", "All kinds"], ...kinds.map(([name, number]) => [name, `${name} (${number.toLocaleString("en")})`])], kind.value);
     showPaging(total);
     const notes = h("div", { class: "body stack" }, overview(run.id, answer), answer.diagnostics.length > 0 && problems(answer.diagnostics));
-    const rows = answer.changes.map((change) => row(run.id, change));
-    fill(result, notes, total > 0 && table(["Item", "What", "Change", "Page"], rows)).scrollTop = 0;
+    request = address(String(run.id), query);
+    fill(result, notes, total > 0 && table(["Item", "What", "Change", "Page"], answer.changes.map(row))).scrollTop = scrolled.get(request) ?? 0;
   }, trouble);
 
   const [back, forth] = [-1, 1].map((direction) =>
-    h("button", { type: "button", "aria-label": direction < 0 ? "Earlier changes" : "Later changes", onclick: () => {
-      offset += direction * AT_A_TIME;
-      compare();
+    h("button", { type: "button", "aria-label": direction < 0 ? "Earlier changes" : "Later changes", onclick: async () => {
+      offset = Math.max(0, offset + direction * AT_A_TIME);
+      await compare();
+      (direction < 0 ? back : forth).focus();
     } }, direction < 0 ? "‹" : "›"));
 
   /** @param {number} total */
   function showPaging(total) {
-    const [last, focused] = [Math.min(total, offset + AT_A_TIME), document.activeElement];
+    const last = Math.min(total, offset + AT_A_TIME);
     [back.disabled, forth.disabled] = [offset === 0, last === total];
-    fill(paging, total > AT_A_TIME && [h("span", { class: "muted" }, `${offset + 1}–${last} of ${total.toLocaleString("en")}`), back, forth]);
-    [back, forth].find((button) => button === focused)?.focus();
+    fill(paging, (total > AT_A_TIME || offset > 0) && [h("span", { class: "muted" }, `${offset + 1}–${last} of ${total.toLocaleString("en")}`), back, forth]);
   }
 
-  for (const select of [from, edition, kind]) {
+  for (const select of [from, scope, kind]) {
     select.addEventListener("change", () => {
       offset = 0;
-      if (select !== kind) kind.value = "";
       compare();
     });
   }
-  options(kind, [["", "All kinds"]]);
-  fill(view, h("div", { class: "row tools" }, h("label", { class: "check" }, "Since", from), edition, kind, paging), trouble, result);
+  result.addEventListener("scroll", () => request && scrolled.set(request, result.scrollTop));
+  // A comparison reads only the runs' own files, which do not change.
+  follow(() => {});
+  options(kind, [["", "All kinds"], recall("kind") ?? []].filter((it) => it.length > 0), recall("kind"));
+  fill(view, h("div", { class: "row tools" }, h("label", { class: "check" }, "Since", from), scope, kind, paging), trouble, result);
   await compare();
 }
 
@@ -80,29 +90,20 @@ function overview(run, { editions, kinds }) {
     links.length > 0 && [h("span", { class: "muted" }, "Changed pages as PDF:"), links]);
 }
 
-/** @param {number} run @param {Change} change */
-function row(run, change) {
-  const { publication, editions } = change;
+/** @param {Change} change */
+function row(change) {
   const colour = /** @type {Record<string, "ok" | "error">} */ ({ added: "ok", removed: "error" })[change.kind] ?? "info";
-  const links = editions.slice(0, MOST_LINKS).map(({ edition, pages: [page] }) =>
-    h("span", { class: "nowrap" }, page ? step({ run, tab: "proof", publication, edition, page }, `${edition} ${page}`) : edition));
-  const others = editions.slice(MOST_LINKS).map(({ edition, pages }) => `${edition} ${pages[0] ?? ""}`);
+  const lines = change.editions.map(({ edition, pages }) => {
+    const link = (/** @type {string} */ page) =>
+      stepWithin({ tab: "proof", publication: change.publication, base: null, edition, page, find: change.sku ?? change.item, comment: null }, page, { "aria-label": `${edition} page ${page}` });
+    const links = pages.slice(0, MOST_PAGES).map((page, at) => [at > 0 && ", ", link(page)]);
+    return h("div", {}, `${edition} `, links, pages.length > MOST_PAGES && ` … ${pages.at(-1)}`);
+  });
+  const others = lines.splice(MOST_EDITIONS);
   return [
     [change.item && itemLink(change.item), h("div", { class: "muted" }, change.name)],
     [badge(change.kind, colour), " ", change.field === change.kind ? "" : change.field ?? "listing", change.sku && h("div", { class: "muted" }, change.sku)],
     change.to.length > 0 ? `from ${change.from.join(", ")} to ${change.to.join(", ")}` : difference(change.old ?? "", change.new ?? ""),
-    h("span", { class: "row links" }, links, others.length > 0 && h("span", { class: "muted nowrap", title: others.join(", ") }, `+${others.length}`)),
+    [lines, others.length > 0 && h("details", {}, h("summary", { class: "muted" }, `${others.length} more`), others)],
   ];
-}
-
-/** The words between those that both texts begin and end with are struck out and put in. @param {string} before @param {string} after */
-function difference(before, after) {
-  const [old, fresh] = [before, after].map((text) => text.split(/(?<=[ \n])|(?=[ \n])/));
-  const most = Math.min(old.length, fresh.length);
-  let [start, end] = [0, 0];
-  while (start < most && old[start] === fresh[start]) start += 1;
-  while (start + end < most && old.at(-1 - end) === fresh.at(-1 - end)) end += 1;
-  const [gone, come] = [old, fresh].map((words) => words.slice(start, words.length - end).join(""));
-  return h("span", { class: "wording" },
-    old.slice(0, start).join(""), gone && h("del", {}, gone), come && h("ins", {}, come), old.slice(old.length - end).join(""));
 }

@@ -1,7 +1,8 @@
 // A run's summary, and its diagnostics.
 
-import { address, badge, count, fill, h, problems, table, when } from "../galley.js";
-import { duration, editionName, starter, step } from "./words.js";
+import { address, badge, can, count, fill, h, problems, table, when } from "../galley.js";
+import { buildAnyway } from "./build.js";
+import { day, duration, editionName, size, starter, step } from "./words.js";
 
 /** @typedef {import("./types.js").Run} Run */
 
@@ -17,14 +18,14 @@ export function showSummary(view, run) {
   const facts = [
     ["Started", [when(run.started), ` by ${starter(run)}`]],
     ["Took", run.seconds > 0 && duration(run.seconds)],
-    ["Prices valid on", new Date(run.date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" })],
+    ["Prices valid on", day(run.date)],
     ["Approved", run.approval && [when(run.approval.at), ` by ${run.approval.by}`]],
   ].filter(([, value]) => value);
   const files = Object.keys(run.outputs).map((name) => [download(run, name, name), size(run.outputs[name].bytes)]);
   fill(view, h("div", { class: "body stack" },
     h("dl", { class: "facts" }, facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
     !run.has_files && h("p", { class: "notice" }, WITHOUT_FILES[run.status]),
-    run.editions.length > 0 && editions(run),
+    run.editions.length > 0 && h("div", { class: "run-editions" }, editions(run)),
     run.has_files && h("details", {}, h("summary", {}, `All ${count(files.length, "file")}`), table(["File", "Size"], files))));
 }
 
@@ -34,7 +35,7 @@ function editions(run) {
     const [name, where] = [editionName(edition, run.editions), { run: run.id, publication: edition.publication, edition: edition.name }];
     const files = [[edition.proof, "PDF"], [edition.catalog, "Catalog"], [edition.prices, "Prices"]];
     return [
-      run.has_files && edition.proof ? step({ ...where, tab: "proof" }, name) : name,
+      run.has_files && edition.proof ? step({ ...where, tab: "proof", editions: "one" }, name) : name,
       edition.base,
       edition.language,
       edition.currency,
@@ -51,11 +52,6 @@ function download(run, name, label) {
   return h("a", { href: address(`/api/runs/${run.id}/file`, { name }), download: true }, label);
 }
 
-/** @param {number} bytes */
-function size(bytes) {
-  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
 /** @param {HTMLElement} view @param {Run} run */
 export function showDiagnostics(view, run) {
   const kinds = [...new Set(run.diagnostics.map(({ code }) => code))];
@@ -65,5 +61,8 @@ export function showDiagnostics(view, run) {
     return h("details", { class: "kind", open: alike.length <= 5 || position === kinds.length - 1 }, title, problems(alike));
   });
   const isCut = run.diagnostics.length < run.errors + run.warnings;
-  fill(view, h("div", { class: "body stack" }, isCut && h("p", { class: "notice" }, "A run keeps the first 100 of each kind."), groups));
+  const anyway = can("editor") && kinds.includes("prices-lost") && h("div", { class: "notice warn row" },
+    h("span", { class: "grow" }, "If these prices are meant to go, their SKUs can print “on request”."),
+    h("button", { id: "build-anyway", type: "button", onclick: buildAnyway }, "Build anyway…"));
+  fill(view, h("div", { class: "body stack" }, anyway, isCut && h("p", { class: "notice" }, "A run keeps the first 100 of each kind."), groups));
 }

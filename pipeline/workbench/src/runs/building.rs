@@ -1,9 +1,8 @@
 //! The server's side of a build: starting its process, and following it.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin};
 use std::sync::{Arc, Mutex};
-use std::{env, thread};
+use std::thread;
 
 use chrono::{DateTime, SubsecRound, Utc};
 use galley_model::{Diagnostic, Diagnostics};
@@ -11,11 +10,9 @@ use galley_review::history::{History, RunId, Starter, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::child_process::{BUILDER_COMMAND, BuildEvent, BuildOrder, BuildRequest};
+use super::child_process::{BuildOrder, BuildRequest, Order, cannot_start, follow, spawn};
 use crate::web::{Answer, Call, Failure, Json, Nothing, Role, lock};
 
-/// How many errors the server keeps of a failed build. The run's record has the rest.
-const MOST_ERRORS: usize = 100;
 /// How many of the newest runs are searched for the record of a build. Other runs may have begun since it ended.
 const RECENT_RUNS: usize = 10;
 
@@ -69,7 +66,8 @@ pub fn start(call: &Call, _: Nothing, request: BuildRequest) -> Answer<Json<Late
         )));
     }
     let (by, started) = (call.user.name.clone(), Utc::now().trunc_subsecs(3));
-    let mut process = spawn(call, &BuildOrder { user: by.clone(), request }).map_err(cannot_start)?;
+    let mut process =
+        spawn(&call.folder, &Order::Build(BuildOrder { user: by.clone(), request })).map_err(cannot_start)?;
     let (stdin, followed) = (process.stdin.take(), builds.clone());
     thread::Builder::new().spawn(move || followed.follow(process, &history)).map_err(cannot_start)?;
     let (status, task, diagnostics) = (Status::Running, "start".to_owned(), Diagnostics::default());
@@ -83,38 +81,10 @@ pub fn stop(call: &Call, _: Nothing, _: Nothing) -> Answer<Json<LatestBuild>> {
     latest(call, Nothing {})
 }
 
-/// Starts the child process. It inherits the environment, including `GALLEY_DATABASE_URL`.
-fn spawn(call: &Call, order: &BuildOrder) -> io::Result<Child> {
-    let mut command = Command::new(env::current_exe()?);
-    command.arg("-C").arg(&call.folder).arg(BUILDER_COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let (order, mut process) = (serde_json::to_string(order)?, command.spawn()?);
-    // If the order cannot be written, the process has already ended, and `follow` reports that.
-    let _ = process.stdin.as_mut().map(|input| writeln!(input, "{order}"));
-    Ok(process)
-}
-
-fn cannot_start(error: io::Error) -> Failure {
-    let remedy = "if Galley has been upgraded since the server started, restart the server";
-    Failure::internal(Diagnostic::error("server-fault", format!("cannot start the build: {error}"), remedy))
-}
-
 impl Builds {
-    fn follow(self: Arc<Self>, mut process: Child, history: &History) {
-        let lines = process.stdout.take().into_iter().flat_map(|output| BufReader::new(output).lines());
-        let mut outcome = (Status::Killed, Diagnostics::default());
-        for event in lines.map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok()) {
-            match event {
-                BuildEvent::Progress { task, percent } => {
-                    self.change(|build| (build.task, build.percent) = (task, percent))
-                }
-                BuildEvent::Succeeded => outcome.0 = Status::Succeeded,
-                BuildEvent::Failed(problems) => {
-                    outcome = (Status::Failed, problems.into_iter().take(MOST_ERRORS).collect())
-                }
-            }
-        }
-        // The exit status says nothing that the process's output has not said.
-        let _ = process.wait();
+    fn follow(self: Arc<Self>, process: Child, history: &History) {
+        let progress = |task, percent| self.change(|build| (build.task, build.percent) = (task, percent));
+        let outcome = follow(process, progress);
         self.change(|build| {
             (build.status, build.diagnostics) = outcome;
             build.run = build.find_run(history);

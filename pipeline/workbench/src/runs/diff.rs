@@ -89,7 +89,7 @@ pub fn pages(call: &Call, WhichPages { run, from, publication, edition }: WhichP
     let folder = tempfile::tempdir().map_err(Failure::fault)?;
     let (name, pdf) = (format!("changes.{edition}.run-{run}.pdf"), folder.path().join("changes.pdf"));
     let selection = Selection { publication: Some(publication), editions: vec![edition] };
-    let options = DiffOptions { from, to: Some(run), selection, pdf: Some(pdf.clone()) };
+    let options = DiffOptions { from, to: Some(run), selection, round_of_run: true, pdf: Some(pdf.clone()) };
     let _turn = lock(&last.0);
     if in_background(|| diff(&project, &options, &|_, _| {}, &mut Diagnostics::default()))?.pdf.is_none() {
         let problem =
@@ -107,8 +107,10 @@ fn compare(call: &Call, run: RunId, from: Option<RunId>, selection: Selection) -
     if let Some((_, compared)) = last.as_ref().filter(|(kept, _)| *kept == key) {
         return Ok(compared.clone());
     }
-    let (options, mut warnings) =
-        (DiffOptions { from, to: Some(run), selection, pdf: None }, Diagnostics::default());
+    let (options, mut warnings) = (
+        DiffOptions { from, to: Some(run), selection, round_of_run: true, pdf: None },
+        Diagnostics::default(),
+    );
     let compared =
         Arc::new((in_background(|| diff(&project, &options, &|_, _| {}, &mut warnings))?, warnings));
     *last = Some((key, compared.clone()));

@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
+use galley_editing::file_history::{FileStep, file_changes};
 use galley_model::{Date, Diagnostic, Diagnostics, Severity};
 use galley_project::Checksum;
-use galley_review::history::{Approval, History, Run, RunEdition, RunId, Starter, Status};
+use galley_review::comments::Comments;
+use galley_review::history::{Approval, History, Run, RunEdition, RunId, Starter, Status, Withdrawal};
+use galley_review::preflight::Check;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::proof::count_pages;
 use super::{BYTES, PDF, Which, find_run};
-use crate::web::{Answer, Call, Failure, File, Json, Nothing, in_background};
+use crate::web::{Answer, Call, Failure, File, Json};
 
 const MOST_RUNS: usize = 500;
 
@@ -48,6 +52,10 @@ pub struct RunSummary {
     started: DateTime<Utc>,
     seconds: f64,
     approval: Option<Approval>,
+    /// Whether it was approved, and is no longer.
+    is_withdrawn: bool,
+    /// How many prices its editions lack, so that they print "on request".
+    missing_prices: u64,
     /// How many editions the run built.
     edition_count: usize,
     errors: usize,
@@ -64,7 +72,15 @@ pub struct RunDetails {
     summary: RunSummary,
     /// The day on which the prices are valid.
     date: Date,
+    /// The editions. The `pages` of each are all the pages of its proof, or null if it has none.
     editions: Vec<RunEdition>,
+    withdrawals: Vec<Withdrawal>,
+    /// How many comments on the run's publications are open.
+    open_comments: usize,
+    /// A number that changes whenever any comment does.
+    comments_version: u64,
+    /// How many changes people have saved since the run was started.
+    changes_since: usize,
     outputs: BTreeMap<String, Checksum>,
     /// The run's diagnostics, up to 100 of each code.
     diagnostics: Diagnostics,
@@ -84,12 +100,7 @@ pub fn list(call: &Call, recent: Recent) -> Answer<Json<RunList>> {
 }
 
 pub fn show(call: &Call, which: Which) -> Answer<Json<RunDetails>> {
-    Ok(Json(find_run(call, which.run)?.into()))
-}
-
-pub fn approve(call: &Call, which: Which, _: Nothing) -> Answer<Json<RunDetails>> {
-    let (id, history) = (find_run(call, which.run)?.id, History::of(&call.folder));
-    Ok(Json(in_background(|| history.approve(id, Some(&call.user.name), &|_, _| {}))?.into()))
+    Ok(Json(RunDetails::of(call, find_run(call, which.run)?)))
 }
 
 pub fn file(call: &Call, Output { run, name }: Output) -> Answer<File> {
@@ -116,6 +127,8 @@ impl RunSummary {
             started: run.started,
             seconds: run.seconds,
             approval: run.approval.clone(),
+            is_withdrawn: run.is_withdrawn(),
+            missing_prices: run.preflight.as_ref().map_or(0, |it| it.count(Check::MissingPrices)),
             edition_count: run.editions.len(),
             errors: run.errors,
             warnings: run.warnings,
@@ -125,15 +138,34 @@ impl RunSummary {
     }
 }
 
-impl From<Run> for RunDetails {
-    fn from(run: Run) -> Self {
-        let summary = RunSummary::of(&run);
+impl RunDetails {
+    /// A run can be read while the store cannot, and then has no count of comments or changes.
+    pub fn of(call: &Call, run: Run) -> Self {
+        let comments = call.store().ok().and_then(|store| Comments::read(&store).ok());
+        let counted =
+            |edition: &RunEdition| RunEdition { pages: count_pages(call, &run, edition), ..edition.clone() };
         Self {
-            summary,
+            summary: RunSummary::of(&run),
+            editions: run.editions.iter().map(counted).collect(),
+            open_comments: comments.as_ref().map_or(0, |comments| comments.open_on(&run).count()),
+            comments_version: comments.map_or(0, |comments| comments.version),
+            changes_since: changes_since(call, &run),
             date: run.date,
-            editions: run.editions,
+            withdrawals: run.withdrawals,
             outputs: run.outputs,
             diagnostics: run.diagnostics,
         }
     }
+}
+
+/// Counts the changes that people have saved since the run was started, apart from those to the press settings, which
+/// move nothing on a page.
+pub fn changes_since(call: &Call, run: &Run) -> usize {
+    let is_later = |when: &str| DateTime::parse_from_rfc3339(when).is_ok_and(|when| when > run.started);
+    let edits = call.store().ok().and_then(|store| store.read().ok()?.edits().ok());
+    let edits =
+        edits.iter().flat_map(|edits| edits.changes().iter().rev().take_while(|it| is_later(&it.when)));
+    let files = file_changes(&call.folder).unwrap_or_default();
+    let is_for_press = |step: &FileStep| step.key.first().is_some_and(|table| table == "press");
+    edits.count() + files.iter().filter(|it| is_later(&it.when) && !it.steps.iter().all(is_for_press)).count()
 }

@@ -10,7 +10,7 @@ const SECTIONS: &[(&str, &[(&str, &str)])] = &[
     ("Design", &[("/design", "Design"), ("/transforms", "Transforms")]),
     ("Data", &[("/data", "Data")]),
     ("Changes", &[("/changes", "Changes")]),
-    ("Runs", &[("/runs", "Runs")]),
+    ("Runs", &[("/runs", "Runs"), ("/exports", "Exports")]),
     (
         "Explore",
         &[

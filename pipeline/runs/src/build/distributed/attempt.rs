@@ -79,6 +79,7 @@ fn work(
         force: true,
         strict: false,
         loading: Default::default(),
+        allow_lost_prices: false,
         queue: false,
         started_by: Starter::command(),
     };

@@ -13,12 +13,16 @@ mod end_to_end;
 mod explore;
 mod live;
 mod outline;
+mod outline_property;
+mod placements;
 mod press;
 #[path = "../galley/press/profile.rs"]
 mod profile;
 mod released;
 mod runs;
 mod safety;
+#[path = "../galley/seeds.rs"]
+mod seeds;
 mod server;
 mod shell;
 // Public, since the tests of the commands use more of it than these do.

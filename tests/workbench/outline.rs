@@ -7,23 +7,23 @@ use crate::live::{built, small, strings};
 use crate::server::Server;
 use crate::support::{Project, parse};
 
-fn change(server: &Server, change: Value) -> Value {
+pub fn change(server: &Server, change: Value) -> Value {
     server.post("/api/outline/changes", json!({"change": change}))
 }
 
-fn refusal(server: &Server, change: Value) -> String {
+pub fn refusal(server: &Server, change: Value) -> String {
     server.send("POST", "/api/outline/changes", Some(json!({"change": change}))).code()
 }
 
 /// Each child, with why it is left out.
-fn level(server: &Server, query: &str) -> Vec<String> {
+pub fn level(server: &Server, query: &str) -> Vec<String> {
     let children = &server.get(&format!("/api/outline?{query}"))["children"];
     let pairs = strings(children, "item").into_iter().zip(strings(children, "left_out"));
     pairs.map(|(item, why)| format!("{item} {why}").trim().to_owned()).collect()
 }
 
 /// The children of an item's first listing in a catalog.
-fn printed(catalog: &str, parent: &str) -> Vec<String> {
+pub fn printed(catalog: &str, parent: &str) -> Vec<String> {
     let document = parse(catalog);
     let parent = document.descendants().find(|it| it.attribute("item") == Some(parent));
     parent
@@ -238,7 +238,7 @@ fn neither_a_raw_row_nor_an_undo_can_break_the_publication() {
     }
 }
 
-fn row(parent: &str, item: &str) -> String {
+pub fn row(parent: &str, item: &str) -> String {
     format!("[role=treeitem][data-parent='{parent}'][data-item='{item}']")
 }
 

@@ -11,15 +11,7 @@ use galley_model::{
 use galley_store::{FactTable, Scope, Transaction};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// An item's position in one `Content`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ItemIndex(u32);
-
-impl ItemIndex {
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+pub use galley_outline::ItemIndex;
 
 /// What an item refers to in the other lists of a `Content`.
 #[derive(Default)]

@@ -49,14 +49,15 @@ pub fn outline_nodes(plan: &Plan) -> Result<Vec<StoredNode>, Diagnostics> {
 fn list(plan: &Plan, node: &Node, parent: NodeId, section: Option<NodeId>, nodes: &mut Vec<StoredNode>) {
     let item = &plan.content.item(node.item).id;
     nodes.push(StoredNode { node: node.id, parent, item: item.clone(), xref: None });
-    if let Some(section) = section.filter(|_| !node.is_repeat && node.kind != Kind::Xref) {
+    if let Some(section) =
+        section.or(node.references_go_to).filter(|_| !node.is_repeat && node.kind != Kind::Xref)
+    {
         for fact in referring_facts(plan, node) {
             let id = node.id.child("").child(&fact);
             nodes.push(StoredNode { node: id, parent: section, item: item.clone(), xref: Some(fact) });
         }
     }
-    let is_filing = node.kind == Kind::Section && node.sort == Sort::Alphabetical;
-    let section = if is_filing { Some(node.id) } else { section };
+    let section = if node.files_references() { Some(node.id) } else { section };
     node.children.iter().for_each(|child| list(plan, child, node.id, section, nodes));
 }
 

@@ -63,6 +63,7 @@ named!(Column {
     Part = "part",
     Per = "per",
     Percent = "percent",
+    Place = "place",
     PriceLists = "price_lists",
     Publication = "publication",
     Round = "round",
@@ -81,6 +82,7 @@ named!(Column {
     ValidFrom = "valid_from",
     ValidTo = "valid_to",
     Value = "value",
+    Via = "via",
     Widgets = "widgets",
     Xpath = "xpath",
 });
@@ -128,9 +130,10 @@ impl Table {
             ),
             Self::Restrictions => (&[Country], &[Item, Sku]),
             Self::Phrases => (&[Key, Language, Text], &[Source]),
-            Self::Outline => {
-                (&[Publication, Item], &[Base, Parent, Seq, Sort, TableType, Widgets, Exclude, As, Select])
-            }
+            Self::Outline => (
+                &[Publication, Item],
+                &[Base, Parent, Via, Seq, Sort, TableType, Widgets, Exclude, As, Select, Place],
+            ),
             Self::Suppressions => (&[Publication, Xpath], &[Item, Base, Expect]),
             Self::Discounts => (&[List, Percent], &[Item, Sku, From, Round, MinQuantity, ValidFrom, ValidTo]),
             Self::Customers => (&[Customer, Edition], &[Publication, Name, PriceLists, Only]),

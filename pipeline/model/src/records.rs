@@ -330,6 +330,15 @@ pub struct OutlineRow {
     pub place_as: Option<PlaceAs>,
     pub select: Option<String>,
     pub origin: Place,
+    /// The items above `parent`, as in `book/kits`, for a row that means only one of the parent's placements.
+    pub via: Option<String>,
+    /// The column `place`: whether the row itself puts the item under `parent`.
+    pub places: Option<bool>,
+}
+
+impl OutlineRow {
+    /// As `table`, `widgets` or `select`, this takes back what the item or a wider row gives.
+    pub const NONE: &str = "(none)";
 }
 
 /// A rule that deletes what an XPath matches from a publication's listings.

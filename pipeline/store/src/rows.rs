@@ -57,6 +57,9 @@ impl FactTypeRow {
     }
 }
 
+/// The positions of the packed fields that say which file and line an outline row came from.
+pub(crate) const OUTLINE_ORIGIN: std::ops::Range<usize> = 11..13;
+
 macro_rules! layouts {
     ($($name:ty { $($field:ident),* })*) => {$(
         impl<'a> Row<'a> for $name {
@@ -78,7 +81,9 @@ layouts! {
     FactValue<'a> { kind, seq, part, language, value, source }
     Package { item, sku, seq, size, unit, extra }
     Phrase { key, language, text, source }
-    OutlineRow { publication, item, base, parent, seq, sort, table, widgets, exclude, place_as, select, origin }
+    OutlineRow {
+        publication, item, base, parent, seq, sort, table, widgets, exclude, place_as, select, origin, via, places
+    }
     Suppression { publication, xpath, item, base, expect, origin }
     StoredNode { node, parent, item, xref }
 }

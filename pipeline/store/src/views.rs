@@ -7,6 +7,7 @@ use galley_model::{Package, PartName, Price, PriceTerms, Restricted};
 use crate::edits::Layer;
 use crate::pack::{self, Row};
 use crate::read::Keys;
+use crate::rows::OUTLINE_ORIGIN;
 use crate::{ItemRow, Result, Scope, StoreTable, Transaction};
 
 /// A table of merged rows with people's edits applied.
@@ -68,6 +69,8 @@ impl View {
                 "exclude",
                 "as",
                 "select",
+                "via",
+                "place",
             ],
             Self::Suppressions => &["publication", "xpath", "item", "base", "expect"],
         }
@@ -108,10 +111,10 @@ impl Transaction {
             View::Packages => return self.scan_packages(further, &mut out),
             View::Prices => return self.scan_prices(&mut out),
             View::Restrictions => return self.scan_restrictions(&mut out),
+            View::Outline => return self.scan_outline(&mut out),
             // The packed rows of these start with the view's columns.
             View::Facts => StoreTable::Facts,
             View::Phrases => StoreTable::Phrases,
-            View::Outline => StoreTable::Outline,
             View::Suppressions => StoreTable::Suppressions,
         };
         self.pages_in(Layer::Edited, &table, &Keys::ALL)?.rows().try_for_each(|row| out.push_packed(row))
@@ -141,6 +144,13 @@ impl Transaction {
             out.push(&((sku, item), (seq, ((size, unit), values))))?;
         }
         Ok(())
+    }
+
+    fn scan_outline(&self, out: &mut RowSink) -> Result<()> {
+        self.pages_in(Layer::Edited, &StoreTable::Outline, &Keys::ALL)?.rows().try_for_each(|row| {
+            let fields = pack::padded_fields(row).enumerate().filter(|(at, _)| !OUTLINE_ORIGIN.contains(at));
+            (out.visit)(&Vec::from_iter(fields.map(|(_, field)| field).take(out.width)))
+        })
     }
 
     fn scan_prices(&self, out: &mut RowSink) -> Result<()> {

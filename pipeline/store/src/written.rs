@@ -182,24 +182,26 @@ impl Transaction {
         writer: &str,
         key_width: usize,
     ) -> Result<Vec<RowDigest>> {
-        // The positions of the key's fields, and how many fields come before the row's place in its file.
-        let (key_fields, width): (&[usize], _) = match table {
-            StoreTable::Facts => (&[0, 1, 2, 3, 4], usize::MAX),
-            StoreTable::Packages => (&[1], usize::MAX),
-            StoreTable::Prices(_) => (&[0, 2, 4, 5, 6], usize::MAX),
-            StoreTable::Restrictions | StoreTable::Assortments => (&[0, 1, 2], usize::MAX),
-            StoreTable::Discounts => (&[0, 1, 2, 6, 7, 8], usize::MAX),
-            StoreTable::Customers => (&[0, 2], usize::MAX),
-            StoreTable::Phrases => (&[0, 1], usize::MAX),
-            StoreTable::Outline => (&[0, 1, 2, 3], 11),
-            StoreTable::Suppressions => (&[0, 1, 2, 3], 5),
-            _ => (&[0], usize::MAX),
+        // The positions of the key's fields, and of those that hold the row's place in its file.
+        let (key_fields, origin): (&[usize], _) = match table {
+            StoreTable::Facts => (&[0, 1, 2, 3, 4], 0..0),
+            StoreTable::Packages => (&[1], 0..0),
+            StoreTable::Prices(_) => (&[0, 2, 4, 5, 6], 0..0),
+            StoreTable::Restrictions | StoreTable::Assortments => (&[0, 1, 2], 0..0),
+            StoreTable::Discounts => (&[0, 1, 2, 6, 7, 8], 0..0),
+            StoreTable::Customers => (&[0, 2], 0..0),
+            StoreTable::Phrases => (&[0, 1], 0..0),
+            StoreTable::Outline => (&[0, 1, 2, 3, 13], crate::rows::OUTLINE_ORIGIN),
+            StoreTable::Suppressions => (&[0, 1, 2, 3], 5..7),
+            _ => (&[0], 0..0),
         };
         let currency = StoreTable::currency_in(&table.name());
         let digest = |row: &str| {
             let (mut key, mut value) = (DefaultHasher::new(), DefaultHasher::new());
             currency.hash(&mut key);
-            for (position, field) in pack::fields(row).skip(1).take(width).enumerate() {
+            for (position, field) in
+                pack::fields(row).skip(1).enumerate().filter(|(at, _)| !origin.contains(at))
+            {
                 field.hash(&mut value);
                 if position < key_width && key_fields.contains(&position) && !field.is_empty() {
                     (position, field).hash(&mut key);

@@ -1,25 +1,32 @@
 //! Turns a person's change to the outline into outline rows.
+//!
+//! A change names one placement, by its path. It is worked out separately for each base that it is for, as the setup
+//! that this placement is to have there, and a [`Draft`] finds the rows. A base that lacks the placement is passed over,
+//! and the answer names it.
 
 use std::sync::PoisonError;
 
-use galley_extract::live::{OutlineNode, Placement, PlacementOrigin, View};
-use galley_model::{Diagnostic, Diagnostics, ItemId, Kind, PlaceAs, Sort};
+use galley_extract::live::{Placement, View};
+use galley_model::{BaseName, Diagnostic, Diagnostics, ItemId, Kind, PlaceAs, Sort};
+use galley_outline::{Draft, Filter, ItemIndex, Items, MAX_WAYS, Standing, State};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::create::NewNode;
-use super::rows::RowChanges;
-use super::{Author, EditionEditor, seq};
-use crate::edits::{Refusal, Saved};
+use super::seq::Position;
+use super::{Author, EditionEditor, rows};
+use crate::edits::{Operation, Refusal, Saved};
 
 /// One change to an outline. `before` names the sibling that the node is to stand before; without it the node goes
-/// last. It counts only where children stand in a manual order, and among texts and images.
+/// last. It counts only where children stand in a manual order, and among texts and images. `via` has the
+/// items above `parent`, as in `/book/kits`; without it, the parent's first placement is meant.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Arrangement {
     /// Makes a new item under `parent`.
     Create {
         parent: ItemId,
+        via: Option<String>,
         node: NewNode,
         before: Option<ItemId>,
     },
@@ -27,6 +34,7 @@ pub enum Arrangement {
     Place {
         item: ItemId,
         parent: ItemId,
+        via: Option<String>,
         #[serde(default, rename = "as")]
         place_as: PlaceAs,
         before: Option<ItemId>,
@@ -35,26 +43,32 @@ pub enum Arrangement {
     Move {
         item: ItemId,
         parent: ItemId,
+        via: Option<String>,
         to: ItemId,
+        to_via: Option<String>,
         before: Option<ItemId>,
     },
     Exclude {
         item: ItemId,
         parent: Option<ItemId>,
+        via: Option<String>,
     },
     Include {
         item: ItemId,
         parent: Option<ItemId>,
+        via: Option<String>,
     },
     /// Takes away a place that an outline row gave.
     Remove {
         item: ItemId,
         parent: ItemId,
+        via: Option<String>,
     },
     /// Says how a node's children print. What is not given stays, and an empty text unsets.
     Set {
         item: ItemId,
         parent: Option<ItemId>,
+        via: Option<String>,
         sort: Option<Sort>,
         table: Option<String>,
         select: Option<String>,
@@ -64,7 +78,34 @@ pub enum Arrangement {
 pub struct Arranged {
     /// Where the node is now, or was last.
     pub at: Placement,
+    pub reach: Reach,
     pub saved: Saved,
+}
+
+/// What a change reached.
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "OutlineReach")]
+pub struct Reach {
+    /// The bases in which the outline is now as the change asked.
+    pub bases: Vec<BaseName>,
+    /// The bases that stay as they were, because their outline differs at this place.
+    pub passed_over: Vec<BaseName>,
+    /// Sentences on what else has followed from the change.
+    pub notes: Vec<String>,
+}
+
+/// One change while it is worked out.
+pub(super) struct Arranger<'v, 'a, 'd> {
+    pub view: &'v mut View<'a>,
+    pub items: &'d dyn Items,
+    /// The bases that the change is for. The first is the one that is being looked at.
+    pub bases: &'d [BaseName],
+    pub is_for_all: bool,
+    pub draft: Draft<'d>,
+    /// The operations for a new item, which the draft does not know.
+    pub new_rows: Vec<Operation>,
+    pub reached: Vec<&'d BaseName>,
+    pub notes: Vec<String>,
 }
 
 impl EditionEditor<'_> {
@@ -79,129 +120,203 @@ impl EditionEditor<'_> {
         if let Arrangement::Set { select: Some(filter), .. } = change
             && !filter.trim().is_empty()
         {
-            self.selected(filter).and_then(|found| found.problems.or(())).map_err(Refusal::Invalid)?;
+            self.selected(filter.trim(), None)
+                .and_then(|found| found.problems.or(()))
+                .map_err(Refusal::Invalid)?;
         }
-        let (at, saved) = self.save(author, |view| {
-            let mut rows = RowChanges::read(view, only_base)?;
-            let at = change.apply(self, view, &mut rows)?;
-            Ok((rows.into_operations(), at))
+        let ((at, reach), saved) = self.save(author, |view| {
+            let (all, plan, is_for_all) = (view.bases(), view.plan, !only_base);
+            let bases = if only_base { &all[..1] } else { &all[..] };
+            let draft = Draft::new(plan.name, plan, view.rows(), bases, is_for_all);
+            let (new_rows, reached, notes) = Default::default();
+            let mut arranger =
+                Arranger { view, items: plan, bases, is_for_all, draft, new_rows, reached, notes };
+            let at = arranger.apply(change, self)?;
+            let (operations, reach) = arranger.finish();
+            Ok((operations, (at, reach)))
         })?;
-        Ok(Arranged { at, saved })
+        Ok(Arranged { at, reach, saved })
     }
 }
 
-impl Arrangement {
-    fn apply(
-        &self,
-        editor: &EditionEditor,
-        view: &mut View,
-        rows: &mut RowChanges,
-    ) -> Result<Placement, Diagnostics> {
-        let at = |item: &ItemId, parent: Option<&ItemId>| Placement {
-            item: item.clone(),
-            parent: parent.cloned(),
-        };
-        match self {
-            Self::Create { parent, node, before } => {
-                node.create(&editor.project.settings, view, rows, parent, before.as_ref())
+impl<'d> Arranger<'_, '_, 'd> {
+    fn apply(&mut self, change: &Arrangement, editor: &EditionEditor) -> Result<Placement, Diagnostics> {
+        let (above, item) = match change {
+            Arrangement::Create { parent, via, node, before } => {
+                let above = self.locate(Some(parent), via)?;
+                let item =
+                    self.create(&editor.project.settings, node, &above, self.position(&above, before)?)?;
+                return Ok(self.view.placement(&above, item));
             }
-            Self::Place { item, parent, place_as, before } => {
-                let new = at(item, Some(parent));
-                place(view, rows, item, parent, *place_as, before.as_ref())?;
-                Ok(new)
+            Arrangement::Place { item, parent, via, place_as, before } => {
+                let (above, item) = (self.locate(Some(parent), via)?, self.view.number(item)?);
+                self.place(&above, item, *place_as, Some(self.position(&above, before)?))?;
+                (above, item)
             }
-            Self::Move { item, parent, to, before } => {
-                let entry = view.entry(&at(item, Some(parent)))?;
-                if parent == to {
-                    seq::reorder(view, rows, item, to, before.as_ref())?;
+            Arrangement::Move { item, parent, via, to, to_via, before } => {
+                let ((from, item, _), to) =
+                    (self.find(item, Some(parent), via)?, self.locate(Some(to), to_via)?);
+                let position = self.position(&to, before)?;
+                if from == to {
+                    self.reorder(&to, item, position)?;
                 } else {
-                    rows.carry_over(&at(item, Some(parent)), &at(item, Some(to)));
-                    place(view, rows, item, to, entry.place_as, before.as_ref())?;
-                    remove_or_exclude(rows, &entry);
+                    self.move_to(&from, &to, item, position)?;
                 }
-                Ok(at(item, Some(to)))
+                (to, item)
             }
-            Self::Exclude { item, parent } | Self::Include { item, parent } => {
-                let at = at(item, parent.as_ref());
-                let entry = view.entry(&at)?;
-                match self {
-                    Self::Exclude { .. } => rows.set(&at, "exclude", "true"),
-                    _ => rows.include(&at, entry.origin),
+            Arrangement::Exclude { item, parent, via } | Arrangement::Include { item, parent, via } => {
+                let (above, item, state) = self.find(item, parent.as_ref(), via)?;
+                match (matches!(change, Arrangement::Exclude { .. }), state.standing) {
+                    (false, Standing::Moved) => self.place(&above, item, PlaceAs::Full, None)?,
+                    (is_excluded, _) => self.set_excluded(&above, item, is_excluded)?,
                 }
-                Ok(at)
+                (above, item)
             }
-            Self::Remove { item, parent } => {
-                let at = at(item, Some(parent));
-                let entry = view.entry(&at)?;
-                if entry.origin != PlacementOrigin::Row {
-                    let message = format!("no outline row places `{item}` under `{parent}`");
-                    return Err(Diagnostic::error("not-placed", message, "exclude it instead").into());
-                }
-                remove_or_exclude(rows, &entry);
-                Ok(at)
+            Arrangement::Remove { item, parent, via } => {
+                let (above, item, _) = self.find(item, Some(parent), via)?;
+                self.take_away(&above, item)?;
+                (above, item)
             }
-            Self::Set { item, parent, sort, table, select } => {
-                let at = at(item, parent.as_ref());
-                let entry = view.entry(&at)?;
-                if entry.kind.is_leaf() {
-                    let message = format!("the {} `{item}` has no children", entry.kind.as_str());
-                    return Err(
-                        Diagnostic::error("invalid-placement", message, "set this on its parent").into()
-                    );
-                }
-                if let Some(sort) = sort.filter(|sort| *sort != entry.sort) {
-                    rows.set(&at, "sort", sort.as_str());
-                    if sort == Sort::Manual {
-                        seq::number_in_present_order(view, rows, item)?;
-                    }
-                }
-                table.iter().for_each(|table| rows.set_table(&at, table));
-                if let Some(filter) = select {
-                    // A filter may find substances.
-                    view.check_holds(item, Kind::Substance)?;
-                    rows.set_filter(item, filter.trim());
-                }
-                Ok(at)
+            Arrangement::Set { item, parent, via, sort, table, select } => {
+                let (above, item, _) = self.find(item, parent.as_ref(), via)?;
+                self.set(&above, item, *sort, table.as_deref(), select.as_deref().map(str::trim))?;
+                (above, item)
             }
-        }
+        };
+        Ok(self.view.placement(&above, self.view.id(item).clone()))
     }
-}
 
-fn place(
-    view: &mut View,
-    rows: &mut RowChanges,
-    item: &ItemId,
-    parent: &ItemId,
-    place_as: PlaceAs,
-    before: Option<&ItemId>,
-) -> Result<(), Diagnostics> {
-    view.check_place(item, parent, place_as)?;
-    let at = Placement { item: item.clone(), parent: Some(parent.clone()) };
-    match view.entry(&at) {
-        Ok(entry) if matches!(entry.left_out, Some("excluded" | "moved")) => {
-            rows.include(&at, entry.origin);
-            if entry.place_as != place_as {
-                rows.set(&at, "as", place_as.as_str());
-            }
-        }
-        Ok(_) => {
-            let message = format!("`{item}` is under `{parent}` already");
-            return Err(Diagnostic::error("invalid-placement", message, "choose another parent").into());
-        }
-        Err(_) => rows.add(&at, place_as),
+    fn finish(self) -> (Vec<Operation>, Reach) {
+        let (bases, passed_over) = self.bases.iter().cloned().partition(|base| self.reached.contains(&base));
+        let mut operations = self.new_rows;
+        operations.extend(rows::operations(&self.draft));
+        (operations, Reach { bases, passed_over, notes: self.notes })
     }
-    let kind = if place_as == PlaceAs::Xref { Kind::Xref } else { view.kind_of(item)? };
-    if let Some(seq) = seq::free_seq(view, rows, item, kind, parent, before)? {
-        rows.set(&at, "seq", &seq.to_string());
-    }
-    Ok(())
-}
 
-/// Takes an item from its place. A place under its own parent, or one that a filter gives, has no row to remove, so
-/// it is excluded.
-fn remove_or_exclude(rows: &mut RowChanges, entry: &OutlineNode) {
-    let at = Placement { item: entry.item.clone(), parent: entry.parent.clone() };
-    if entry.origin != PlacementOrigin::Row || !rows.remove(&at) {
-        rows.set(&at, "exclude", "true");
+    /// The path down to a parent, which has to exist in the base that is being looked at.
+    fn locate(&self, parent: Option<&ItemId>, via: &Option<String>) -> Result<Vec<ItemIndex>, Diagnostic> {
+        let path = self.view.locate(parent, via.as_deref())?;
+        match path.split_last() {
+            Some((parent, above)) if !self.view.layout().is_open(&path) => {
+                let is_leaf = self.items.item(*parent).kind.is_leaf();
+                // That a leaf holds nothing is reported with the child's kind.
+                if is_leaf { Ok(path.clone()) } else { Err(self.not_placed(above, *parent)) }
+            }
+            _ => Ok(path),
+        }
+    }
+
+    /// A node of the tree that is being looked at.
+    fn find(
+        &self,
+        item: &ItemId,
+        parent: Option<&ItemId>,
+        via: &Option<String>,
+    ) -> Result<(Vec<ItemIndex>, ItemIndex, State), Diagnostic> {
+        let (above, item) = (self.locate(parent, via)?, self.view.number(item)?);
+        let state = self.view.layout().state(&above, item);
+        if state.standing == Standing::Absent || (above.is_empty() && !self.items.is_top(item)) {
+            return Err(self.not_placed(&above, item));
+        }
+        Ok((above, item, state))
+    }
+
+    fn position(&self, above: &[ItemIndex], before: &Option<ItemId>) -> Result<Position, Diagnostic> {
+        let before = before.as_ref().map(|item| self.view.number(item)).transpose()?;
+        match before.filter(|item| self.view.layout().state(above, *item).standing == Standing::Absent) {
+            Some(absent) => Err(self.not_placed(above, absent)),
+            None => Ok(Position { before }),
+        }
+    }
+
+    pub fn not_placed(&self, above: &[ItemIndex], item: ItemIndex) -> Diagnostic {
+        let place = above
+            .last()
+            .map_or("at the top".to_owned(), |parent| format!("under `{}`", self.view.id(*parent)));
+        let message = format!("`{}` is not {place}", self.view.id(item));
+        Diagnostic::error("not-placed", message, "open the level again; it may have moved")
+    }
+
+    /// The bases that have a placement with a state for which `is_meant` holds. The one that is being looked at has to
+    /// be among them.
+    pub fn bases_with(
+        &self,
+        above: &[ItemIndex],
+        item: ItemIndex,
+        is_meant: impl Fn(&State) -> bool,
+    ) -> Result<Vec<&'d BaseName>, Diagnostic> {
+        let has_it = |base: &&'d BaseName| {
+            let layout = self.draft.before(base);
+            layout.is_open(above) && is_meant(&layout.state(above, item))
+        };
+        let bases = Vec::from_iter(self.bases.iter().filter(has_it));
+        if bases.first().copied() == self.bases.first() {
+            Ok(bases)
+        } else {
+            Err(self.not_placed(above, item))
+        }
+    }
+
+    fn set_excluded(
+        &mut self,
+        above: &[ItemIndex],
+        item: ItemIndex,
+        is_excluded: bool,
+    ) -> Result<(), Diagnostic> {
+        self.reached = self.bases_with(above, item, |state| state.standing.exists())?;
+        self.draft.edit(above, item, &self.reached, |_, setup| setup.is_excluded = is_excluded);
+
+        let (before, now) = (self.draft.before(&self.bases[0]), self.draft.now(&self.bases[0]));
+        let is_found_elsewhere =
+            now.ways(item).iter().any(|way| way.is_found && !way.is_excluded && way.above() != above);
+        if is_found_elsewhere && before.is_taken_out(item) != now.is_taken_out(item) {
+            let verb = if is_excluded { "leaves" } else { "returns to" };
+            self.notes.push(format!("It also {verb} the sections whose query finds it."));
+        }
+        Ok(())
+    }
+
+    fn set(
+        &mut self,
+        above: &[ItemIndex],
+        item: ItemIndex,
+        sort: Option<Sort>,
+        table: Option<&str>,
+        filter: Option<&str>,
+    ) -> Result<(), Diagnostics> {
+        let kind = self.view.layout().state(above, item).kind;
+        if kind.is_leaf() {
+            let message = format!("the {} `{}` has no children", kind.as_str(), self.view.id(item));
+            return Err(Diagnostic::error("invalid-placement", message, "set this on its parent").into());
+        }
+        if filter.is_some() {
+            // A filter may find substances.
+            self.view.check_holds(item, Kind::Substance)?;
+        }
+        self.reached =
+            self.bases_with(above, item, |state| state.standing.exists() && !state.kind.is_leaf())?;
+        if sort == Some(Sort::Manual) {
+            self.number_in_present_order(&[above, &[item]].concat())?;
+        }
+        self.draft.edit(above, item, &self.reached, |_, setup| {
+            setup.sort = sort.unwrap_or(setup.sort);
+            let table = table.map(|name| (!name.is_empty()).then(|| name.into()));
+            // Widgets belong to the table type that they were listed for.
+            if let Some(table) = table.filter(|table| *table != setup.table) {
+                (setup.table, setup.widgets) = (table, None);
+            }
+            if let Some(text) = filter {
+                let place_as = setup.filter.as_ref().and_then(|old| old.place_as);
+                setup.filter = (!text.is_empty()).then(|| Filter { text: text.to_owned(), place_as });
+            }
+        });
+        Ok(())
+    }
+
+    /// Refuses a change that makes placements multiply.
+    pub fn check_size(&self) -> Result<(), Diagnostic> {
+        let Some(item) = self.draft.overplaced() else { return Ok(()) };
+        let message = format!("`{}` would stand in over {MAX_WAYS} places", self.view.id(item));
+        Err(Diagnostic::error("outline-too-large", message, "place fewer sections inside each other"))
     }
 }

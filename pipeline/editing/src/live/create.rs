@@ -1,18 +1,20 @@
 //! The items that are made in the outline: headings, texts, images and cross references.
 
-use galley_extract::live::{Placement, View};
-use galley_model::{Diagnostic, Diagnostics, ItemId, Kind, PartName, Settings};
+use galley_extract::live::View;
+use galley_model::{BaseName, Decimal, Diagnostic, Diagnostics, Fact, ItemId, Kind, PartName, Settings};
+use galley_outline::{ItemIndex, Items, RowKey};
+use quick_xml::escape::partial_escape;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::rows::RowChanges;
-use super::seq;
+use super::arrange::Arranger;
+use super::seq::Position;
 use crate::edits::{Operation, RowId};
 
 /// The most characters of a name that go into an id.
 const ID_LENGTH: usize = 30;
 
-/// A new item. Its texts are in the default language.
+/// A new item. Its texts are in the default language, and print as they are typed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
 pub enum NewNode {
@@ -41,51 +43,87 @@ pub enum NewNode {
     },
 }
 
-impl NewNode {
-    /// Adds the item. It becomes a child of `parent` in the data, so it is excluded from the other publications, and
-    /// from the other bases if need be.
-    pub(super) fn create(
-        &self,
+impl Arranger<'_, '_, '_> {
+    /// Adds an item. It becomes a child of its parent in the data, so it has to be excluded wherever else that stands.
+    pub fn create(
+        &mut self,
         settings: &Settings,
-        view: &mut View,
-        rows: &mut RowChanges,
-        parent: &ItemId,
-        before: Option<&ItemId>,
-    ) -> Result<Placement, Diagnostics> {
-        let (kind, facts) = self.content();
-        view.check_holds(parent, kind)?;
-        if let Self::Xref { target, .. } = self {
-            view.kind_of(target)?;
+        node: &NewNode,
+        above: &[ItemIndex],
+        position: Position,
+    ) -> Result<ItemId, Diagnostics> {
+        let ((kind, facts), parent) = (node.content(), above[above.len() - 1]);
+        self.view.check_holds(parent, kind)?;
+        if let NewNode::Xref { target, .. } = node {
+            self.view.number(target)?;
         }
         let Some((_, main)) = facts.first().filter(|(_, text)| !text.trim().is_empty()) else {
             let message = format!("a new {} needs its `{}`", kind.as_str(), facts[0].0);
             return Err(Diagnostic::error("invalid-value", message, "fill it in").into());
         };
-        let item = unused_id(view, kind, main);
-        let seq = seq::free_seq(view, rows, &item, kind, parent, before)?.map(|it| it.to_string());
-        let cells =
-            [("kind", kind.as_str()), ("parent", parent.as_str()), ("seq", seq.as_deref().unwrap_or(""))];
-        rows.first.push(Operation::add(RowId::Item { item: item.clone() }, cells));
-        for (kind, text) in facts.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
-            let (item, kind) = (item.clone(), kind.into());
-            let row = RowId::Fact { item, kind, seq: 1, part: PartName::VALUE, language: None };
-            rows.first.push(Operation::set(row, [("value", text)]));
-        }
+        let item = unused_id(self.view, kind, main);
+        let bases = self.bases_with(above, parent, |_| true)?;
+        let seqs = self.free_seqs(&bases, above, None, |_| kind, position)?;
+        let seq = bases.iter().find_map(|base| seqs.get(base));
 
-        let at = Placement { item: item.clone(), parent: Some(parent.clone()) };
-        for publication in settings.publications.keys() {
-            if publication != view.plan.name || rows.is_for_one_base() {
-                let (publication, item) = (publication.clone(), item.clone());
-                let row = RowId::Outline { publication, item, base: None, parent: at.parent.clone() };
-                rows.first.push(Operation::set(row, [("exclude", "true")]));
-            }
+        let own_seq = seq.map(Decimal::to_string).unwrap_or_default();
+        let cells = [("kind", kind.as_str()), ("parent", self.view.id(parent).as_str()), ("seq", &own_seq)];
+        self.new_rows.push(Operation::add(RowId::Item { item: item.clone() }, cells));
+        for (kind, text) in facts.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+            let row = RowId::Fact {
+                item: item.clone(),
+                kind: kind.into(),
+                seq: 1,
+                part: PartName::VALUE,
+                language: None,
+            };
+            self.new_rows.push(Operation::set(row, [("value", as_typed(settings, kind, text).as_str())]));
         }
-        if rows.is_for_one_base() {
-            rows.set(&at, "exclude", "false");
+        let scope = (!self.is_for_all).then(|| &self.bases[0]);
+        self.confine(settings, &item, above, scope);
+        for (base, other) in seqs.iter().filter(|(_, other)| Some(*other) != seq) {
+            let row = self.row(&item, self.draft.own_key(above, Some(base)));
+            self.new_rows.push(Operation::set(row, [("seq", other.to_string().as_str())]));
         }
-        Ok(at)
+        self.reached = bases;
+        Ok(item)
     }
 
+    /// Excludes a new item from other publications, from other bases than `scope`, and from its parent's other places.
+    fn confine(&mut self, settings: &Settings, item: &ItemId, above: &[ItemIndex], scope: Option<&BaseName>) {
+        let own = self.draft.own_key(above, scope);
+        let is_shared = own.base.is_some() || own.via.is_some();
+        for publication in settings.publications.keys().filter(|it| is_shared || *it != self.view.plan.name) {
+            let (publication, item) = (publication.clone(), item.clone());
+            let row = RowId::Outline { publication, item, base: None, parent: own.parent.clone(), via: None };
+            self.new_rows.push(Operation::set(row, [("exclude", "true")]));
+        }
+        if is_shared {
+            self.new_rows.push(Operation::set(self.row(item, own), [("exclude", "false")]));
+        }
+    }
+
+    fn row(&self, item: &ItemId, RowKey { base, parent, via }: RowKey) -> RowId {
+        RowId::Outline { publication: self.view.plan.name.clone(), item: item.clone(), base, parent, via }
+    }
+}
+
+/// The value that prints as the text was typed. Where values are read as HTML, an empty line starts a paragraph.
+fn as_typed(settings: &Settings, kind: &str, text: &str) -> String {
+    let has_markup = settings.fact(kind).markup;
+    if !has_markup && !Fact::is_html(text.trim_start()) {
+        return text.to_owned();
+    }
+    let lines = Vec::from_iter(text.lines().map(|line| partial_escape(line.trim())));
+    let paragraphs = lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
+    let html = match &Vec::from_iter(paragraphs.map(|lines| lines.join("<br>")))[..] {
+        [only] => only.clone(),
+        several => several.iter().map(|paragraph| format!("<p>{paragraph}</p>")).collect(),
+    };
+    if has_markup { html } else { format!("{}{html}", Fact::HTML_START) }
+}
+
+impl NewNode {
     /// The item's kind and facts. The first fact must not be empty.
     fn content(&self) -> (Kind, Vec<(&'static str, &str)>) {
         fn given(text: &Option<String>) -> &str {
@@ -108,5 +146,5 @@ fn unused_id(view: &View, kind: Kind, text: &str) -> ItemId {
     let words = start.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem = [kind.as_str()].into_iter().chain(words).collect::<Vec<_>>().join("-");
     let mut ids = [stem.clone()].into_iter().chain((2_u64..).map(|number| format!("{stem}-{number}")));
-    ItemId::new(ids.find(|id| !view.has_item(id)).unwrap_or_default())
+    ItemId::new(ids.find(|id| view.plan.find(id).is_none()).unwrap_or_default())
 }

@@ -5,6 +5,7 @@
 
 mod arrange;
 mod create;
+mod placing;
 mod proof;
 mod rows;
 mod select;
@@ -28,7 +29,7 @@ use serde::Serialize;
 
 use crate::edits::{RowId, Version};
 
-pub use arrange::{Arranged, Arrangement};
+pub use arrange::{Arranged, Arrangement, Reach};
 pub use galley_extract::Event;
 pub use galley_extract::live::{
     OutlineChildren, Placement, StoredSuppression, SwitchScope, SwitchTarget, Switches, TransformTrial,
@@ -37,7 +38,7 @@ pub use galley_extract::live::{
 pub use galley_extract::sync::{OutlineChange, OutlineChanges};
 pub use proof::ListingProof;
 pub use select::SelectResult;
-pub use switch::{SuppressionKey, SwitchOff};
+pub use switch::{Bases, SuppressionKey, SwitchOff};
 pub use trial::TransformSource;
 
 /// Beyond this many edited items, reading everything again is no slower.
@@ -134,9 +135,13 @@ impl EditionEditor<'_> {
     pub fn level(
         &self,
         parent: Option<&ItemId>,
+        via: Option<&str>,
         window: &Window,
     ) -> Result<(OutlineChildren, Version), Diagnostics> {
-        self.with_view(|view| Ok((view.level(parent, window)?, Version::of(view.store)?)))
+        self.with_view(|view| {
+            let path = view.locate(parent, via)?;
+            Ok((view.level(&path, window), Version::of(view.store)?))
+        })
     }
 
     /// The items from the top of the outline down to this one.

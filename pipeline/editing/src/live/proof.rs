@@ -18,6 +18,8 @@ pub struct ListingProof {
     pub prices: String,
     pub preview: Preview,
     pub has_partial_table: bool,
+    /// A sentence on where the listing is restricted, if it is.
+    pub restriction: Option<String>,
     /// Why facts moved, stayed or went, in every listing of the preview.
     pub events: Vec<Event>,
     /// What a build would report about these listings.
@@ -54,6 +56,7 @@ impl EditionEditor<'_> {
                 .unwrap_or_default(),
             preview,
             has_partial_table: excerpt.has_partial_table,
+            restriction: excerpt.restriction,
             events: excerpt.events,
             problems,
         })

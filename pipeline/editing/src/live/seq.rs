@@ -3,109 +3,139 @@
 //! A node gets the number halfway between its neighbours. Only when there is no such number are the siblings numbered
 //! afresh.
 
-use galley_extract::live::{Placement, Sibling, View};
-use galley_model::{Decimal, Diagnostic, Diagnostics, ItemId, Kind, PlaceAs, Sort};
+use std::collections::BTreeMap;
 
-use super::rows::RowChanges;
+use galley_extract::live::Sibling;
+use galley_model::{BaseName, Decimal, Diagnostic, Diagnostics, Kind, Sort};
+use galley_outline::{ItemIndex, Layout};
+
+use super::arrange::Arranger;
 
 /// The most siblings that one change may number.
 const MAX_NUMBERED: usize = 2000;
 /// The most decimals of a halved number. Beyond them the siblings get whole numbers again.
 const MAX_DECIMALS: u32 = 8;
 
-pub fn reorder(
-    view: &mut View,
-    rows: &mut RowChanges,
-    item: &ItemId,
-    parent: &ItemId,
-    before: Option<&ItemId>,
-) -> Result<(), Diagnostics> {
-    let at = Placement { item: item.clone(), parent: Some(parent.clone()) };
-    let entry = view.entry(&at)?;
-    let kind = if entry.place_as == PlaceAs::Xref { Kind::Xref } else { entry.kind };
-    if before == Some(item) {
-        return Ok(());
-    }
-    let Some(seq) = free_seq(view, rows, item, kind, parent, before)? else {
-        let message = format!("`{parent}` files its children by name");
-        let remedy = "set its order to manual, or give the item a `sort_key`";
-        return Err(Diagnostic::error("filed-by-name", message, remedy).for_item(item).into());
-    };
-    rows.set(&at, "seq", &seq.to_string());
-    Ok(())
+/// Where a node is to stand among its siblings.
+#[derive(Clone, Copy)]
+pub struct Position {
+    /// The sibling that it comes before. Without one, and in a base that lacks it, the node goes last.
+    pub before: Option<ItemIndex>,
 }
 
-/// The `seq` that puts the item in front of `before`, or last. It is `None` if the item is filed by its name.
-pub fn free_seq(
-    view: &mut View,
-    rows: &mut RowChanges,
-    item: &ItemId,
-    kind: Kind,
-    parent: &ItemId,
-    before: Option<&ItemId>,
-) -> Result<Option<Decimal>, Diagnostics> {
-    let (mut siblings, sort) = view.siblings(parent)?;
-    if let Some(before) = before {
-        view.entry(&Placement { item: before.clone(), parent: Some(parent.clone()) })?;
+/// The new numbers of some siblings, in each base.
+type Numbers<'d> = BTreeMap<ItemIndex, BTreeMap<&'d BaseName, Decimal>>;
+
+impl<'d> Arranger<'_, '_, 'd> {
+    pub fn reorder(
+        &mut self,
+        above: &[ItemIndex],
+        item: ItemIndex,
+        position: Position,
+    ) -> Result<(), Diagnostics> {
+        self.reached = self.bases_with(above, item, |state| state.standing.exists())?;
+        if position.before == Some(item) {
+            return Ok(());
+        }
+        let (items, rows, bases) = (self.items, self.view.rows(), self.reached.clone());
+        let kind = |base: &BaseName| Layout::new(rows, items, base).state(above, item).kind;
+        let seqs = self.free_seqs(&bases, above, Some(item), kind, position)?;
+        if !seqs.contains_key(&self.bases[0]) {
+            let message = format!("`{}` files its children by name", self.parent_id(above));
+            let remedy = "set its order to manual, or give the item a `sort_key`";
+            return Err(Diagnostic::error("filed-by-name", message, remedy)
+                .for_item(self.view.id(item))
+                .into());
+        }
+        self.reached.retain(|base| seqs.contains_key(base));
+        Ok(self.renumber(above, Numbers::from([(item, seqs)]))?)
     }
-    let is_numbered = |kind: Kind| sort == Sort::Manual || kind.is_numbered();
-    if !is_numbered(kind) {
-        return Ok(None);
+
+    /// The `seq` that gives a node its position, in each of the bases that do not file it by name. `item` is `None` for a
+    /// new item.
+    pub fn free_seqs(
+        &mut self,
+        bases: &[&'d BaseName],
+        above: &[ItemIndex],
+        item: Option<ItemIndex>,
+        kind_in: impl Fn(&BaseName) -> Kind,
+        Position { before }: Position,
+    ) -> Result<BTreeMap<&'d BaseName, Decimal>, Diagnostic> {
+        let (mut seqs, mut numbers) = (BTreeMap::new(), Numbers::new());
+        for &base in bases {
+            let layout = self.draft.before(base);
+            let sort = self.view.sort_under(&layout, above);
+            let is_numbered = |kind: Kind| sort == Sort::Manual || kind.is_numbered();
+            if !is_numbered(kind_in(base)) {
+                continue;
+            }
+            let mut siblings = self.view.siblings(&layout, above, is_numbered);
+            siblings.retain(|it| Some(it.item) != item);
+            let position = siblings.iter().position(|it| Some(it.item) == before).unwrap_or(siblings.len());
+            let next = siblings.get(position).and_then(|it| it.seq);
+            let free = match position.checked_sub(1) {
+                None => between(Decimal::ZERO, next),
+                Some(previous) => siblings[previous].seq.and_then(|previous| between(previous, next)),
+            };
+            if free.is_none() {
+                // Siblings without a number stand last anyway, so those after the gap need none.
+                let end = position + siblings[position..].iter().take_while(|it| it.seq.is_some()).count();
+                let whole_numbers = (1..).filter(|number| *number != position + 1);
+                note_numbers(&mut numbers, base, siblings[..end].iter().zip(whole_numbers));
+            }
+            seqs.insert(base, free.unwrap_or_else(|| (position + 1).into()));
+        }
+        self.renumber(above, numbers)?;
+        Ok(seqs)
     }
-    siblings.retain(|it| it.item != *item && is_numbered(it.kind));
-    let position = siblings.iter().position(|it| Some(&it.item) == before).unwrap_or(siblings.len());
-    let next = siblings.get(position).and_then(|it| it.seq);
-    let between = match position.checked_sub(1) {
-        None => between(Decimal::ZERO, next),
-        Some(previous) => siblings[previous].seq.and_then(|previous| between(previous, next)),
-    };
-    if between.is_some() {
-        return Ok(between);
+
+    /// Numbers the children of the last item of `path` in their present order, unless all have numbers, so that nothing
+    /// jumps when its order becomes manual.
+    pub fn number_in_present_order(&mut self, path: &[ItemIndex]) -> Result<(), Diagnostic> {
+        let mut numbers = Numbers::new();
+        for &base in &self.reached {
+            let layout = self.draft.before(base);
+            if self.view.sort_under(&layout, path) == Sort::Alphabetical {
+                let siblings = self.view.siblings(&layout, path, |_| true);
+                if siblings.iter().any(|it| it.seq.is_none()) {
+                    note_numbers(&mut numbers, base, siblings.iter().zip(1..));
+                }
+            }
+        }
+        self.renumber(path, numbers)
     }
-    // Siblings without a number stand last anyway, so those after the gap need none.
-    let end = position + siblings[position..].iter().take_while(|it| it.seq.is_some()).count();
-    let numbers = (1..).filter(|number| *number != position + 1);
-    renumber(rows, parent, siblings[..end].iter().zip(numbers))?;
-    Ok(Some((position + 1).into()))
+
+    fn renumber(&mut self, above: &[ItemIndex], numbers: Numbers<'d>) -> Result<(), Diagnostic> {
+        if numbers.len() > MAX_NUMBERED {
+            let (count, parent) = (numbers.len(), self.parent_id(above));
+            let message =
+                format!("this would number {count} children of `{parent}`, and the limit is {MAX_NUMBERED}");
+            return Err(Diagnostic::error("too-many-to-number", message, "give them a `seq` in the data"));
+        }
+        for (item, seqs) in numbers {
+            let bases = Vec::from_iter(self.bases.iter().filter(|base| seqs.contains_key(base)));
+            self.draft.edit(above, item, &bases, |base, setup| setup.seq = seqs.get(base).copied());
+        }
+        Ok(())
+    }
+
+    fn parent_id(&self, above: &[ItemIndex]) -> &str {
+        above.last().map_or("", |parent| self.view.id(*parent).as_str())
+    }
 }
 
-/// Numbers a parent's children in their present order, unless all have numbers, so that nothing jumps when its order
-/// becomes manual.
-pub fn number_in_present_order(
-    view: &mut View,
-    rows: &mut RowChanges,
-    parent: &ItemId,
-) -> Result<(), Diagnostics> {
-    let (siblings, _) = view.siblings(parent)?;
-    if siblings.iter().all(|it| it.seq.is_some()) {
-        return Ok(());
+fn note_numbers<'s, 'd>(
+    numbers: &mut Numbers<'d>,
+    base: &'d BaseName,
+    numbered: impl Iterator<Item = (&'s Sibling, usize)>,
+) {
+    for (sibling, number) in numbered.filter(|(sibling, number)| sibling.seq != Some((*number).into())) {
+        numbers.entry(sibling.item).or_default().insert(base, number.into());
     }
-    Ok(renumber(rows, parent, siblings.iter().zip(1..))?)
 }
 
 fn between(previous: Decimal, next: Option<Decimal>) -> Option<Decimal> {
     let Some(next) = next else { return previous.floor().checked_add(Decimal::ONE) };
     let middle = (previous.checked_add(next)? / Decimal::TWO).normalize();
     (previous < middle && middle < next && middle.scale() <= MAX_DECIMALS).then_some(middle)
-}
-
-fn renumber<'a>(
-    rows: &mut RowChanges,
-    parent: &ItemId,
-    numbered: impl Iterator<Item = (&'a Sibling, usize)>,
-) -> Result<(), Diagnostic> {
-    let changed: Vec<_> =
-        numbered.filter(|(sibling, number)| sibling.seq != Some((*number).into())).collect();
-    if changed.len() > MAX_NUMBERED {
-        let message = format!(
-            "this would number {} children of `{parent}`, and the limit is {MAX_NUMBERED}",
-            changed.len()
-        );
-        return Err(Diagnostic::error("too-many-to-number", message, "give them a `seq` in the data"));
-    }
-    for (sibling, number) in changed {
-        let at = Placement { item: sibling.item.clone(), parent: Some(parent.clone()) };
-        rows.set(&at, "seq", &number.to_string());
-    }
-    Ok(())
 }

@@ -23,6 +23,17 @@ pub struct SwitchOff {
     pub is_confirmed: bool,
 }
 
+/// The bases in which suppressions are removed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bases {
+    /// Those that their keys name.
+    AsStored,
+    /// The edition's. One for all bases stays in the others.
+    Own,
+    /// All, so the same suppression of another base goes too.
+    All,
+}
+
 /// Names a suppression of a publication.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SuppressionKey {
@@ -47,6 +58,11 @@ impl EditionEditor<'_> {
         Ok((rows.into_iter().map(StoredSuppression::from).collect(), Version::of(&snapshot)?))
     }
 
+    /// How many of the edition's listings have something of the target's type, and how many it has in all.
+    pub fn count_listings(&self, target: &SwitchTarget) -> Result<(usize, usize), Diagnostics> {
+        self.with_view(|view| Ok(view.count_listings(target)))
+    }
+
     pub fn switch_off(&self, author: Author, switch: &SwitchOff) -> Result<(SuppressionKey, Saved), Refusal> {
         self.save(author, |view| {
             let draft = view.draft(&switch.at, &switch.target, switch.scope)?;
@@ -58,12 +74,14 @@ impl EditionEditor<'_> {
         })
     }
 
-    /// Removes these suppressions as one change, whether they come from an edit or from a file. It needs no listing,
-    /// so it can remove one that stops every listing from being made.
-    pub fn switch_on(&self, author: Author, suppressions: &[SuppressionKey]) -> Result<Saved, Refusal> {
+    /// Removes these suppressions as one change, whether they come from an edit or from a file. With `AsStored` it
+    /// needs no listing, so it can remove one that stops every listing from being made.
+    pub fn switch_on(&self, author: Author, keys: &[SuppressionKey], bases: Bases) -> Result<Saved, Refusal> {
+        if bases != Bases::AsStored {
+            return Ok(self.save(author, |view| Ok((removals(view, keys, bases)?, ())))?.1);
+        }
         let publication = self.publication().map_err(|problem| Refusal::Invalid(problem.into()))?;
-        let operations =
-            suppressions.iter().map(|it| Operation::Remove { row: it.row(&publication) }).collect();
+        let operations = keys.iter().map(|it| Operation::Remove { row: it.row(&publication) }).collect();
         let now = || self.store.read().and_then(|snapshot| Version::of(&snapshot));
         let from = author.from.map_or_else(now, Ok).map_err(Refusal::Failed)?;
         edits::save(self.store, &self.project.settings, &Save { who: author.name, from, operations })
@@ -85,6 +103,29 @@ impl EditionEditor<'_> {
         let save = Save { who: author.name, from: author.from.unwrap_or(seen), operations };
         Ok((outcome, edits::save(self.store, &self.project.settings, &save)?))
     }
+}
+
+/// The operations that remove suppressions from the edition's base, or from all.
+fn removals(view: &View, keys: &[SuppressionKey], bases: Bases) -> Result<Vec<Operation>, Diagnostic> {
+    let (publication, own) = (view.plan.name, &view.edition.base);
+    let (stored, mut operations) = (view.store.suppressions(publication)?, Vec::new());
+    let is_stored = |row: &RowId| stored.iter().any(|it| RowId::from(it) == *row);
+    for row in
+        stored.iter().filter(|row| keys.iter().any(|key| (&key.item, &key.xpath) == (&row.item, &row.xpath)))
+    {
+        if bases == Bases::All || row.base.as_ref().is_none_or(|base| base == own) {
+            operations.push(Operation::Remove { row: row.into() });
+        }
+        if bases == Bases::Own && row.base.is_none() {
+            let key =
+                |base| SuppressionKey { xpath: row.xpath.clone(), item: row.item.clone(), base: Some(base) };
+            let others =
+                view.bases().into_iter().filter(|base| base != own).map(|base| key(base).row(publication));
+            let cells = [("expect", row.expect.as_deref().unwrap_or_default())];
+            operations.extend(others.filter(|it| !is_stored(it)).map(|it| Operation::set(it, cells)));
+        }
+    }
+    Ok(operations)
 }
 
 impl SwitchOff {

@@ -47,8 +47,8 @@ impl Extraction<'_> {
         }
         if top.members.is_empty() {
             let message = format!("base `{}` has nothing to print", outline.base);
-            let remedy = "put an items table in data/, and check `root`, `status` and the restrictions";
-            log.report(self.plan.locate(Diagnostic::warning("empty-catalog", message, remedy), &[]));
+            let remedy = "put an items table in data/, and check `root`, `status`, the restrictions and what is excluded";
+            log.report(self.plan.locate(Diagnostic::error("empty-catalog", message, remedy), &[]));
         }
         log.problems.extend(self.locale.problems());
         AssembledFile { root: retag::catalog(self, &top.members, log), is_catalog: true }

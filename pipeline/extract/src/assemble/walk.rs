@@ -63,13 +63,35 @@ pub struct SortedChildren<'a> {
 }
 
 impl<'a> OutlineWalk<'a> {
-    /// Finishes and sorts the children of a section, or the nodes at the top.
+    /// Finishes and sorts the nodes at the top.
     pub fn finish_children(&self, nodes: &'a [Node], sort: Sort, log: &mut StageLog) -> SortedChildren<'a> {
+        self.finish_with(nodes, sort, Vec::new(), log)
+    }
+
+    /// Finishes and sorts the children of a section, with the cross references of listings that have moved away.
+    pub fn finish_section(&self, section: &'a Node, log: &mut StageLog) -> SortedChildren<'a> {
+        let (extraction, mut references) = (&self.extraction, Vec::new());
+        for node in extraction.outline.referring_to(section.id) {
+            // The listing's problems are reported where it prints.
+            let listing = extraction.run_stages(node, Stage::Tables, &mut StageLog::default());
+            references.extend(references_of(extraction, &listing, Some(section.id), log));
+        }
+        self.finish_with(&section.children, section.sort, references, log)
+    }
+
+    fn finish_with(
+        &self,
+        nodes: &'a [Node],
+        sort: Sort,
+        from_elsewhere: Vec<FinishedChild>,
+        log: &mut StageLog,
+    ) -> SortedChildren<'a> {
         let gathered =
             nodes.par_iter().fold(Siblings::default, |siblings, node| self.add(siblings, node, sort));
         let Siblings { mut children, rows, mut references, log: beneath } =
             gathered.reduce(Siblings::default, Siblings::merge);
         log.add(&beneath);
+        references.extend(from_elsewhere);
         let filed = if sort == Sort::Alphabetical { std::mem::take(&mut references) } else { Vec::new() };
         let members = if rows.is_empty() {
             children.extend(filed);
@@ -87,7 +109,7 @@ impl<'a> OutlineWalk<'a> {
         let (extraction, log) = (&self.extraction, &mut siblings.log);
         if node.kind == Kind::Section {
             let listing = extraction.run_stages(node, Stage::Tables, log);
-            let SortedChildren { members, references } = self.finish_children(&node.children, node.sort, log);
+            let SortedChildren { members, references } = self.finish_section(node, log);
             let xml = Arc::new(retag::listing(extraction, &listing, &members, log));
             siblings.children.push(FinishedChild {
                 rank: Rank::of(extraction, &listing, sort, log),
@@ -96,13 +118,13 @@ impl<'a> OutlineWalk<'a> {
             });
             siblings
                 .references
-                .extend(references.into_iter().chain(references_of(extraction, &listing, log)));
+                .extend(references.into_iter().chain(references_of(extraction, &listing, None, log)));
             (self.progress)(1);
             return siblings;
         }
         if node.is_row {
             let listing = extraction.run_stages(node, Stage::Tables, log);
-            siblings.references.extend(references_of(extraction, &listing, log));
+            siblings.references.extend(references_of(extraction, &listing, None, log));
             siblings.rows.push((Rank::of(extraction, &listing, sort, log), listing));
         } else {
             let unit = self.unit(node, sort);
@@ -139,7 +161,7 @@ impl<'a> OutlineWalk<'a> {
 fn make_unit<'a>(extraction: &Extraction<'a>, node: &'a Node, sort: Sort) -> Unit {
     let mut log = StageLog::default();
     let listing = extraction.run_stages(node, Stage::Tables, &mut log);
-    let references = references_of(extraction, &listing, &mut log);
+    let references = references_of(extraction, &listing, None, &mut log);
     let own = if node.kind == Kind::Xref && sort == Sort::Alphabetical {
         xref::of_leaf(extraction, &listing, &mut log)
             .map(|it| FinishedChild::of_reference(extraction, &it, &mut log))
@@ -178,9 +200,16 @@ pub fn take_members<'a>(
     members
 }
 
-fn references_of(extraction: &Extraction, listing: &Listing, log: &mut StageLog) -> Vec<FinishedChild> {
+/// The cross references that go to `section`, or else to the nearest alphabetical section above.
+fn references_of(
+    extraction: &Extraction,
+    listing: &Listing,
+    section: Option<NodeId>,
+    log: &mut StageLog,
+) -> Vec<FinishedChild> {
     let mut references = Vec::new();
     xref::generate(extraction, listing, &mut references);
+    references.retain(|reference| reference.section == section);
     references.iter().map(|reference| FinishedChild::of_reference(extraction, reference, log)).collect()
 }
 

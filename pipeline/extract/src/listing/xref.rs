@@ -18,6 +18,8 @@ pub struct Reference {
     pub target: NodeId,
     /// The target's name.
     pub see: RichText,
+    /// The section that it goes to, unless that is the nearest alphabetical one above its item.
+    pub section: Option<NodeId>,
 }
 
 pub fn is_same_name(a: &str, b: &str) -> bool {
@@ -54,6 +56,7 @@ pub fn generate_own(extraction: &Extraction, listing: &Listing, references: &mut
                 sort_key: fact.part("sort_key").map(Text::from),
                 target: listing.node.id,
                 see,
+                section: listing.node.references_go_to,
             });
         }
     }
@@ -75,6 +78,7 @@ pub fn of_leaf(extraction: &Extraction, listing: &Listing, log: &mut StageLog) -
         sort_key: listing.value("sort_key").map(Text::from),
         target,
         see,
+        section: None,
     })
 }
 

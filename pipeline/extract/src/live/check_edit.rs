@@ -25,7 +25,7 @@ pub fn check_edit(settings: &Settings, before: &Transaction, after: &Transaction
 }
 
 fn misplaced(rows: &[OutlineRow], store: &Transaction) -> Result<Vec<Diagnostic>, Diagnostic> {
-    let placing = rows.iter().filter(|row| row.exclude != Some(true));
+    let placing = rows.iter().filter(|row| row.exclude != Some(true) && row.places != Some(false));
     let placing: Vec<_> = placing.filter_map(|row| Some((row, row.parent.as_ref()?))).collect();
     let items = with_ancestors(placing.iter().flat_map(|(row, parent)| [&row.item, *parent]), store)?;
     let prints_as = |row: &OutlineRow| match row.place_as.filter(|_| row.select.is_none()) {

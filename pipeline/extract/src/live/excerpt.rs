@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use galley_model::settings::Edition;
-use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, NodeId};
+use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, NodeId, Sort};
 
 use super::{NodePath, Placement, View, child};
 use crate::assemble::AssembledFile;
@@ -32,6 +32,8 @@ pub struct Excerpt {
     pub events: Vec<Event>,
     /// Whether a table is made of only some of its rows, so that its columns may differ in print.
     pub has_partial_table: bool,
+    /// A sentence on where the listing is restricted, if it is.
+    pub restriction: Option<String>,
     pub problems: Diagnostics,
 }
 
@@ -54,16 +56,20 @@ impl<'a> View<'a> {
         let depth = path.iter().position(|node| node.kind != Kind::Section).unwrap_or(path.len() - 1);
         let (sections, unit) = (&path[..depth], path[depth]);
         let (mut members, has_partial_table) = match sections.last() {
-            Some(section) if unit.is_row => {
-                let (rows, is_partial) = table_around(&self.in_order(section), unit);
+            Some(_) if unit.is_row => {
+                let (rows, is_partial) = table_around(&self.in_order(sections), unit);
                 (builder.members(&rows), is_partial)
             }
             _ if unit.kind == Kind::Section => {
-                let (first, is_partial) = opening(&self.in_order(unit));
+                let (first, is_partial) = opening(&self.in_order(&path[..=depth]));
                 let members = builder.members(&first);
                 (vec![builder.section(unit, &members)], is_partial)
             }
-            _ => (builder.with_references(unit), false),
+            _ => {
+                let is_filed = self.cached.outline.top_sort == Sort::Alphabetical
+                    || sections.iter().any(|it| it.files_references());
+                (builder.with_references(unit, is_filed), false)
+            }
         };
         for section in sections.iter().rev() {
             members = vec![builder.wrap_in_section(section, &members)];
@@ -77,11 +83,14 @@ impl<'a> View<'a> {
         problems.sort_and_dedup();
         let (node, events) = (own.id, events.unwrap_or_default());
         let path = path.iter().map(|node| self.id(node.item).clone()).collect();
-        Ok(Excerpt { node, path, catalog, prices, tabs, events, has_partial_table, problems })
+        let restriction = self.restriction_note(own.item);
+        Ok(Excerpt { node, path, catalog, prices, tabs, events, has_partial_table, restriction, problems })
     }
 
-    fn in_order(&mut self, parent: &'a Node) -> Vec<&'a Node> {
-        self.ordered(Some(parent.item)).into_iter().filter_map(|item| child(parent, item)).collect()
+    /// The children of the last node of a path, in the order of print.
+    fn in_order(&mut self, path: &[&'a Node]) -> Vec<&'a Node> {
+        let ordered = self.ordered(&Vec::from_iter(path.iter().map(|node| node.item)));
+        ordered.into_iter().filter_map(|item| child(path.last()?, item)).collect()
     }
 
     /// The price files and the tab file. Every edition of the base affects the room for a price, and so where the
@@ -144,12 +153,13 @@ impl<'a> ExcerptBuilder<'a> {
         members
     }
 
-    /// Finishes a listing, followed by the cross references that its facts make elsewhere.
-    fn with_references(&mut self, node: &'a Node) -> Vec<Member<'a>> {
+    /// Finishes a listing, followed by the cross references that its facts make elsewhere. `is_filed` says
+    /// whether an alphabetical section above it takes them.
+    fn with_references(&mut self, node: &'a Node, is_filed: bool) -> Vec<Member<'a>> {
         let (listing, mut members, mut references) = (self.run_stages(node), Vec::new(), Vec::new());
         xref::generate(&self.extraction, &listing, &mut references);
         self.add(&mut members, listing);
-        for reference in references {
+        for reference in references.into_iter().filter(|it| is_filed || it.section.is_some()) {
             let xml = retag::reference(&self.extraction, &reference, &mut self.log);
             members.push(member(reference.node, xml));
         }

@@ -155,9 +155,7 @@ fn describe<'a>(
         let (walk, node) =
             (OutlineWalk { extraction: *extraction, cache: None, progress: &|_| {} }, listing.node);
         let members = match node.kind {
-            Kind::Section => {
-                walk.finish_children(&node.children, node.sort, &mut StageLog::default()).members
-            }
+            Kind::Section => walk.finish_section(node, &mut StageLog::default()).members,
             _ => take_members(extraction, &mut listing, log),
         };
         if stage == Stage::Retag {

@@ -8,6 +8,7 @@ mod excerpt;
 pub(crate) mod inspect;
 mod level;
 mod order;
+mod reason;
 mod switch_states;
 mod switches;
 mod trial;
@@ -16,6 +17,8 @@ use galley_model::settings::{Edition, Publication};
 use galley_model::{
     BaseName, Diagnostic, Diagnostics, Fingerprint, ItemId, Language, NodeId, PublicationName,
 };
+use galley_outline::via::PathEnd;
+use galley_outline::{Items, Layout, Rows};
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -23,13 +26,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::{Content, ItemIndex};
 use crate::extraction::Extraction;
-use crate::outline::{MergedRows, Node, Outline, Selections, find};
+use crate::outline::{Node, Outline, Selections, find};
 use crate::plan::locale::Locale;
 use crate::plan::{Instructions, Plan};
 
 pub use check_edit::check_edit;
 pub use excerpt::Excerpt;
-pub use level::{OutlineChildren, OutlineNode, PlacementOrigin, Window};
+pub use level::{OutlineChildren, OutlineNode, Window};
 pub use order::Sibling;
 pub use switches::{NewSuppression, StoredSuppression, SwitchScope, SwitchTarget, Switches};
 pub use trial::TransformTrial;
@@ -41,6 +44,9 @@ pub struct Placement {
     /// The parent at this place. Without one, the item's first placement is meant.
     #[serde(default)]
     pub parent: Option<ItemId>,
+    /// The items above the parent, as in `/book/kits`. Without them, the parent's first placement is meant.
+    #[serde(default)]
+    pub via: Option<String>,
 }
 
 /// What people have changed since the content was read.
@@ -69,6 +75,7 @@ pub struct LiveContent {
 /// corrected.
 struct CachedOutline {
     outline: Outline,
+    rows: Rows,
     problems: Diagnostics,
 }
 
@@ -88,7 +95,6 @@ pub struct View<'a> {
     pub plan: &'a Plan<'a>,
     pub store: &'a Transaction,
     cached: &'a CachedOutline,
-    rows: MergedRows,
     locale: &'a Locale,
     default_locale: &'a Locale,
     ranks: &'a mut order::Ranks,
@@ -144,8 +150,11 @@ impl LiveContent {
         let base = (plan.name.clone(), edition.base.clone());
         let rows = Fingerprint::of(&(&plan.outline_rows, &plan.selections));
         if self.outlines.get(&base).is_none_or(|(of, _)| *of != rows) {
-            self.outlines
-                .insert(base.clone(), (rows, CachedOutline::new(&plan, &edition.base, unselectable)));
+            let earlier = self.outlines.remove(&base).map(|(_, cached)| cached);
+            self.outlines.insert(
+                base.clone(),
+                (rows, CachedOutline::new(&plan, &edition.base, unselectable, earlier)),
+            );
         }
         let languages = [&edition.language, &plan.settings.languages.default];
         let (locale_keys, fingerprint) =
@@ -159,8 +168,6 @@ impl LiveContent {
             edition,
             plan: &plan,
             cached: &self.outlines[&base].1,
-            // Building the outline has already reported the rows' problems.
-            rows: MergedRows::merge(&plan, &edition.base, &mut Diagnostics::default()),
             locale: &self.locales[&locale_keys[0]].1,
             default_locale: &self.locales[&locale_keys[1]].1,
             ranks: self.ranks.entry(locale_keys[0].clone()).or_default(),
@@ -181,10 +188,11 @@ fn locale_fingerprint(plan: &Plan) -> Fingerprint {
 }
 
 impl CachedOutline {
-    fn new(plan: &Plan, base: &BaseName, of_filters: Diagnostics) -> Self {
+    fn new(plan: &Plan, base: &BaseName, of_filters: Diagnostics, earlier: Option<Self>) -> Self {
         let mut problems: Diagnostics = of_filters.into_iter().filter(Diagnostic::is_error).collect();
-        let outline = problems.keep(Outline::build(plan, base));
-        Self { outline: outline.unwrap_or_else(|| Outline::empty(base, plan.content.len())), problems }
+        let (rows, (old, old_rows)) = (plan.rows(), earlier.map(|it| (it.outline, it.rows)).unzip());
+        let outline = problems.keep(Outline::build_for(plan, &rows, base, old.zip(old_rows.as_ref())));
+        Self { outline: outline.unwrap_or_else(|| Outline::empty(base)), rows, problems }
     }
 }
 
@@ -195,52 +203,102 @@ struct NodePath<'a> {
     is_front: bool,
 }
 
+impl NodePath<'_> {
+    fn items(&self) -> Vec<ItemIndex> {
+        self.nodes.iter().map(|node| node.item).collect()
+    }
+}
+
 impl<'a> View<'a> {
     fn extraction(&self) -> Extraction<'a> {
         Extraction::new(self.plan, &self.cached.outline, self.locale)
     }
 
-    fn number(&self, item: &ItemId) -> Result<ItemIndex, Diagnostic> {
+    pub fn number(&self, item: &ItemId) -> Result<ItemIndex, Diagnostic> {
         find(self.plan.content, item.as_str())
     }
 
-    fn id(&self, item: ItemIndex) -> &'a ItemId {
+    pub fn id(&self, item: ItemIndex) -> &'a ItemId {
         &self.plan.content.item(item).id
+    }
+
+    /// The publication's outline rows.
+    pub fn rows(&self) -> &'a Rows {
+        &self.cached.rows
+    }
+
+    /// The outline rows, read for the edition's base.
+    pub fn layout(&self) -> Layout<'a> {
+        Layout::new(self.rows(), self.plan, &self.edition.base)
+    }
+
+    /// The publication's bases, with the edition's first.
+    pub fn bases(&self) -> Vec<BaseName> {
+        let of_editions = [self.edition].into_iter().chain(&self.plan.editions).map(|edition| &edition.base);
+        let bases = indexmap::IndexSet::<_>::from_iter(of_editions.chain(self.plan.publication.bases.keys()));
+        bases.into_iter().cloned().collect()
+    }
+
+    /// The items from the top down to a placement of `parent`. `None` stands for the top of the outline.
+    pub fn locate(&self, parent: Option<&ItemId>, via: Option<&str>) -> Result<Vec<ItemIndex>, Diagnostic> {
+        let Some(parent) = parent else { return Ok(Vec::new()) };
+        let (number, end) =
+            (self.number(parent)?, PathEnd::parse(self.plan, Some(parent.as_str()), via).ok());
+        let path =
+            end.and_then(|end| if end.is_whole { Some(end.items) } else { self.first_way(number, &end) });
+        path.ok_or_else(|| {
+            let message = format!("`{parent}` has no such place in the outline");
+            Diagnostic::error("not-placed", message, "open the level again; it may have moved")
+        })
+    }
+
+    /// Of the item's placements that have this end, the one to which references lead, or else the first that exists.
+    fn first_way(&self, item: ItemIndex, end: &PathEnd) -> Option<Vec<ItemIndex>> {
+        let first = self.cached.outline.first_placement(item);
+        let node_id =
+            |path: &[ItemIndex]| path.iter().fold(NodeId::TOP, |id, it| id.child(self.id(*it).as_str()));
+        let ways = self.layout().ways(item).into_iter().filter(|way| end.matches(&way.path));
+        let way = ways.min_by_key(|way| (Some(node_id(&way.path)) != first, !self.plan.is_top(way.path[0])));
+        way.map(|way| way.path)
+    }
+
+    /// How requests name the placement of an item under `above`.
+    pub fn placement(&self, above: &[ItemIndex], item: ItemId) -> Placement {
+        let via = above.last().and_then(|_| PathEnd::of(above, above.len() + 1).via(self.plan));
+        Placement { item, parent: above.last().map(|parent| self.id(*parent).clone()), via }
     }
 
     /// The path to a placement. It fails, with the reason, if the edition does not print the placement.
     fn path(&self, at: &Placement) -> Result<NodePath<'a>, Diagnostics> {
         self.cached.problems.clone().or(())?;
-        let first_of = |item| {
-            let found = inspect::path_to(self.plan, &self.cached.outline, self.edition, item);
-            found.map_err(|mut problem| {
-                if problem.code == "not-listed" {
-                    problem.remedy = "choose another edition, or give it a place in the outline".into();
-                }
-                problem
-            })
+        let (item, outline) = (self.number(&at.item)?, &self.cached.outline);
+        let path = match &at.parent {
+            Some(parent) => [self.locate(Some(parent), at.via.as_deref())?, vec![item]].concat(),
+            None => self.first_way(item, &PathEnd::of(&[], 0)).unwrap_or_default(),
         };
-        let Some(parent) = &at.parent else {
-            let (nodes, is_front) = first_of(&at.item)?;
-            return Ok(NodePath { own: nodes[nodes.len() - 1], nodes, is_front });
+        if let Some(own) = outline.node_at(&path) {
+            return Ok(NodePath { nodes: outline.nodes_on(&path), own, is_front: false });
+        }
+        // The front matter is outside the tree.
+        let elsewhere = inspect::path_to(self.plan, outline, self.edition, &at.item);
+        let is_in_tree = path.first().is_some_and(|top| self.plan.is_top(*top));
+        let message = match (elsewhere, &at.parent) {
+            (Ok((nodes, is_front)), _) if at.parent.is_none() || !is_in_tree => {
+                return Ok(NodePath { own: nodes[nodes.len() - 1], nodes, is_front });
+            }
+            (Err(problem), _) if !is_in_tree => problem.message.clone(),
+            (_, Some(parent)) => {
+                format!("`{}` does not print under `{parent}`: {}", at.item, self.why_not(&path))
+            }
+            (_, None) => format!(
+                "`{}` has no listing in edition `{}`: {}",
+                at.item,
+                self.edition.name,
+                self.why_not(&path)
+            ),
         };
-        let (item, (mut nodes, is_front)) = (self.number(&at.item)?, first_of(parent)?);
-        let Some(own) = nodes.last().and_then(|above| child(above, item)) else {
-            let why = self.why_left_out(item, Some(self.number(parent)?));
-            let why = why.map_or("is not placed there", |why| why.reason());
-            let message = format!("`{}` does not print under `{parent}`: it {why}", at.item);
-            let remedy = "choose another edition, or include it in the outline";
-            return Err(Diagnostic::error("not-listed", message, remedy).for_item(&at.item).into());
-        };
-        nodes.push(own);
-        Ok(NodePath { nodes, own, is_front })
-    }
-
-    /// The node of an item's first placement, which holds its children.
-    fn first_node(&self, item: ItemIndex) -> Option<&'a Node> {
-        let outline = &self.cached.outline;
-        let first: NodeId = outline.first_placement(item)?;
-        Node::path_to(&outline.top, &|node| node.id == first).pop()
+        let remedy = "choose another edition, or give it a place in the outline";
+        Err(Diagnostic::error("not-listed", message, remedy).for_item(&at.item).into())
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use galley_model::{Decimal, Diagnostics, Fact, ItemId, Kind, NodeId, PlaceAs, Sort};
+use galley_model::{Decimal, Fact, ItemId, Kind, NodeId, Sort};
+use galley_outline::{Layout, Origin, State};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -23,15 +24,13 @@ pub struct Ranks(FxHashMap<(ItemId, RankInputs), Rank>);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RankInputs {
     sort: Sort,
-    pub kind: Kind,
-    pub seq: Option<Decimal>,
-    pub has_other_parent: bool,
+    kind: Kind,
+    seq: Option<Decimal>,
+    has_other_parent: bool,
 }
 
 pub struct Sibling {
-    pub item: ItemId,
-    /// The kind as which the item prints here.
-    pub kind: Kind,
+    pub item: ItemIndex,
     pub seq: Option<Decimal>,
 }
 
@@ -44,78 +43,56 @@ impl Ranks {
 }
 
 impl View<'_> {
-    /// A parent's children, and how it sorts them.
-    pub fn siblings(&mut self, parent: &ItemId) -> Result<(Vec<Sibling>, Sort), Diagnostics> {
-        let parent = Some(self.number(parent)?);
-        let (ordered, sort) = (self.ordered(parent), self.sort_under(parent));
-        let sibling = |item| {
-            let RankInputs { kind, seq, .. } = self.rank_inputs(item, parent, sort);
-            Sibling { item: self.id(item).clone(), kind, seq }
-        };
-        Ok((ordered.into_iter().map(sibling).collect(), sort))
-    }
-
     /// Sorts the children of each long section in advance, so that the level opens quickly.
     pub fn sort_long_levels(&mut self) {
         const LONG: usize = 1000;
-        let content = self.plan.content;
-        for (item, _) in content.all().filter(|(item, _)| content.children(*item).len() > LONG) {
-            self.ordered(Some(item));
+        let (content, layout) = (self.plan.content, self.layout());
+        let long = content.all().filter(|(item, _)| content.children(*item).len() > LONG);
+        for way in long.filter_map(|(item, _)| layout.ways(item).into_iter().next()) {
+            self.ordered(&way.path);
         }
     }
 
-    /// The children of `parent` in the order of print. `None` stands for the top of the outline.
-    pub(super) fn ordered(&mut self, parent: Option<ItemIndex>) -> Vec<ItemIndex> {
-        let (sort, extraction) = (self.sort_under(parent), self.extraction());
-        let children = self.members(parent);
-        let key = |item: &ItemIndex| (self.id(*item).clone(), self.rank_inputs(*item, parent, sort));
-        let keys: Vec<_> = children.iter().map(key).collect();
-
-        let unknown = children.par_iter().zip(&keys).filter(|(_, key)| !self.ranks.0.contains_key(key));
-        let fresh: Vec<_> =
-            unknown.map(|(item, key)| (key.clone(), rank(&extraction, *item, key.1))).collect();
-        self.ranks.0.extend(fresh);
-        let mut ranked: Vec<_> = keys.par_iter().map(|key| &self.ranks.0[key]).zip(children).collect();
-        ranked.par_sort_unstable();
-        ranked.into_iter().map(|(_, item)| item).collect()
+    /// The children of the last item of `path` in the order of print. An empty path stands for the top of the outline.
+    pub(super) fn ordered(&mut self, path: &[ItemIndex]) -> Vec<ItemIndex> {
+        let layout = self.layout();
+        self.siblings(&layout, path, |_| true).into_iter().map(|sibling| sibling.item).collect()
     }
 
-    /// The children of `parent`, sorted by id.
-    pub(super) fn members(&self, parent: Option<ItemIndex>) -> Vec<ItemIndex> {
-        let content = self.plan.content;
-        let mut members = match (parent, &self.plan.publication.root) {
-            (Some(parent), _) => [content.children(parent), self.rows.placed_children(parent)].concat(),
-            (None, Some(root)) => content.find(root.as_str()).into_iter().collect(),
-            (None, None) => {
-                let editions = self.plan.editions.iter();
-                let front: Vec<_> =
-                    editions.flat_map(|it| [&it.cover, &it.intro, &it.back]).flatten().collect();
-                let tops = content.all().filter(|(_, it)| it.parent.is_none() && !front.contains(&&it.id));
-                tops.map(|(number, _)| number).collect()
-            }
+    /// The children that print as a kind which `is_wanted`, in the order of print in any base.
+    pub fn siblings(
+        &mut self,
+        layout: &Layout,
+        path: &[ItemIndex],
+        is_wanted: impl Fn(Kind) -> bool,
+    ) -> Vec<Sibling> {
+        let (sort, extraction) = (self.sort_under(layout, path), self.extraction());
+        let tops = if path.is_empty() { self.plan.tops() } else { Vec::new() };
+        let children =
+            tops.into_iter().map(|item| (item, layout.state(&[], item))).chain(layout.children(path));
+        let keyed = |(item, State { setup, origin, kind, .. }): (ItemIndex, State)| {
+            let inputs = RankInputs { sort, kind, seq: setup.seq, has_other_parent: origin != Origin::Home };
+            (item, (self.id(item).clone(), inputs))
         };
-        members.sort();
-        members.dedup();
-        members
+        let keys = Vec::from_iter(children.filter(|(_, state)| is_wanted(state.kind)).map(keyed));
+
+        let known: Vec<_> = keys.par_iter().map(|(_, key)| self.ranks.0.get(key)).collect();
+        let unknown = keys.par_iter().zip(&known).filter(|(_, rank)| rank.is_none());
+        let fresh: Vec<_> =
+            unknown.map(|((item, key), _)| (key.clone(), rank(&extraction, *item, key.1))).collect();
+        let mut made = fresh.iter().map(|(_, rank)| rank);
+        let ranked = known.into_iter().map(|rank| rank.or_else(|| made.next())).zip(&keys);
+        let mut ranked = Vec::from_iter(ranked);
+        ranked.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let siblings =
+            ranked.into_iter().map(|(_, (item, key))| Sibling { item: *item, seq: key.1.seq }).collect();
+        self.ranks.0.extend(fresh);
+        siblings
     }
 
-    pub(super) fn sort_under(&self, parent: Option<ItemIndex>) -> Sort {
-        let Some(parent) = parent else { return self.cached.outline.top_sort };
-        let content = self.plan.content;
-        let at_home = || self.rows.change(parent, content.self_and_ancestors(parent).nth(1)).sort;
-        let printed = self.first_node(parent).map(|node| node.sort);
-        printed.or_else(at_home).or(content.item(parent).sort).unwrap_or_default()
-    }
-
-    pub(super) fn rank_inputs(&self, number: ItemIndex, parent: Option<ItemIndex>, sort: Sort) -> RankInputs {
-        let (content, change) = (self.plan.content, self.rows.change(number, parent));
-        let item = content.item(number);
-        RankInputs {
-            sort,
-            kind: if change.place_as == Some(PlaceAs::Xref) { Kind::Xref } else { item.kind },
-            seq: change.seq.or(item.seq),
-            has_other_parent: parent.is_some() && parent != content.self_and_ancestors(number).nth(1),
-        }
+    pub fn sort_under(&self, layout: &Layout, path: &[ItemIndex]) -> Sort {
+        path.split_last()
+            .map_or(self.cached.outline.top_sort, |(parent, above)| layout.setup(above, *parent).sort)
     }
 }
 

@@ -119,6 +119,7 @@ impl<'a> SwitchStates<'a> {
             label: label.to_owned(),
             text,
             on: hidden_by.iter().all(|suppression| suppression.part.is_some()),
+            off_in: Vec::new(),
             is_empty: false,
             required: self.required(&target, SwitchScope::One),
             hidden_by,

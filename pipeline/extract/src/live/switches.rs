@@ -1,5 +1,7 @@
 //! A listing's facts, packages and fields, each with the suppressions that hide it or would.
 
+use std::collections::BTreeMap;
+
 use galley_model::{
     BaseName, Diagnostic, Diagnostics, Fact, FactType, FieldName, ItemId, Kind, Place, Sku, Suppression,
 };
@@ -8,8 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::switch_states::{SwitchStates, unsuppressed};
 use super::{OutlineNode, Placement, View};
+use crate::content::ItemIndex;
 use crate::extraction::Extraction;
 use crate::listing::{Listing, fact_text, printed};
+use crate::outline::{Node, Outline};
 use crate::plan::suppressions::Rule;
 use crate::suppress;
 
@@ -51,6 +55,8 @@ pub struct Switches {
     /// The first of the item's children, from which facts can move up.
     pub beneath: Vec<OutlineNode>,
     pub switches: Vec<Switch>,
+    /// How many times the base prints the item. A switch holds at each.
+    pub places: usize,
     /// The item's own suppressions that match nothing here.
     pub idle: Vec<StoredSuppression>,
 }
@@ -62,6 +68,8 @@ pub struct Switch {
     /// The target's text before any suppression.
     pub text: String,
     pub on: bool,
+    /// The bases of the publication in which the target is switched off.
+    pub off_in: Vec<BaseName>,
     /// Whether a field has anything left to say, once facts are switched off.
     pub is_empty: bool,
     /// The `required` fact types that are switched off with the target.
@@ -156,27 +164,70 @@ impl View<'_> {
         let rules = suppress::rules(&extraction, &at.item);
         let is_idle = |rule: &&Rule| states.found.iter().all(|(_, by)| by.position != rule.position);
 
-        let mut above = Vec::new();
-        for (depth, node) in path.nodes[..path.nodes.len() - 1].iter().enumerate() {
-            let parent = depth.checked_sub(1).map(|depth| path.nodes[depth]);
-            above.push(self.describe(node.item, parent.map(|it| it.item), parent));
-        }
-        let own = Some(path.own.item);
-        let beneath = if path.own.kind == Kind::Section { Vec::new() } else { self.ordered(own) };
+        let items = path.items();
+        let above = (0..items.len() - 1).map(|depth| self.describe(&items[..depth], items[depth])).collect();
+        let beneath = if path.own.kind == Kind::Section { Vec::new() } else { self.ordered(&items) };
         let beneath = beneath.into_iter().filter(|item| super::child(path.own, *item).is_some());
+        let ways = self.layout().ways(path.own.item);
         Ok(Switches {
             item: at.item.clone(),
             kind: states.before.item.kind,
             name: printed::name(&extraction, &states.before).map(|name| name.plain()),
             above,
-            beneath: beneath.take(MAX_CHILDREN).map(|it| self.describe(it, own, Some(path.own))).collect(),
-            switches: states.switches(),
+            beneath: beneath.take(MAX_CHILDREN).map(|it| self.describe(&items, it)).collect(),
+            switches: self.with_bases(states.switches(), path.own),
+            places: ways.iter().filter(|way| self.cached.outline.node_at(&way.path).is_some()).count().max(1),
             idle: rules
                 .filter(|it| it.row.item.is_some())
                 .filter(is_idle)
                 .map(|it| it.row.clone().into())
                 .collect(),
         })
+    }
+
+    /// Fills in `off_in`. Bases to which the same suppressions apply are tried only once.
+    fn with_bases(&self, mut switches: Vec<Switch>, node: &Node) -> Vec<Switch> {
+        let off = |switches: &[Switch]| {
+            Vec::from_iter(switches.iter().filter(|it| !it.on).map(|it| it.target.clone()))
+        };
+        let rules = |it: &Extraction| {
+            Vec::from_iter(suppress::rules(it, self.id(node.item)).map(|rule| rule.position))
+        };
+        let mut tried =
+            BTreeMap::from([(Vec::new(), Vec::new()), (rules(&self.extraction()), off(&switches))]);
+        for base in self.bases() {
+            let outline = Outline::empty(&base);
+            let extraction = Extraction { outline: &outline, ..self.extraction() };
+            let gone = tried
+                .entry(rules(&extraction))
+                .or_insert_with(|| off(&SwitchStates::new(&extraction, node).switches()));
+            switches
+                .iter_mut()
+                .filter(|it| gone.contains(&it.target))
+                .for_each(|it| it.off_in.push(base.clone()));
+        }
+        switches
+    }
+
+    /// How many of the base's listings have something of the target's type, and how many it has in all.
+    pub fn count_listings(&self, target: &SwitchTarget) -> (usize, usize) {
+        let (content, mut items) = (self.plan.content, Vec::new());
+        self.cached.outline.visit(&mut |node| items.extend((node.kind != Kind::Xref).then_some(node.item)));
+        let kinds = match target {
+            SwitchTarget::Fact { kind, .. } => vec![kind],
+            SwitchTarget::Field(name) => self.plan.field_list.named(name).flat_map(|it| &it.reads).collect(),
+            SwitchTarget::Package(_) => Vec::new(),
+        };
+        let has_one = |item: &&ItemIndex| {
+            let added =
+                self.locale.fragment_rows.get(*item).into_iter().flatten().map(|(kind, _)| kind.as_str());
+            content
+                .facts(**item)
+                .map(|it| it.kind)
+                .chain(added)
+                .any(|kind| kinds.iter().any(|it| *it == kind))
+        };
+        (items.iter().filter(has_one).count(), items.len())
     }
 
     pub fn draft(

@@ -1,33 +1,53 @@
 //! Builds an outline from the root downwards, leaving out what a base does not print.
 //!
-//! An item's children are its own and those that outline rows place under it. Each subtree reports whether it had
-//! products and whether any are left, so that a section which loses them all is left out too.
+//! `galley_outline` says which items stand under each placement, and how. Each subtree reports whether it had products
+//! and whether any are left, so that a section which loses them all is left out too. After a change to the rows, the
+//! subtrees that it cannot have affected are taken over from the earlier outline.
 
 use std::sync::Arc;
 
-use galley_model::{
-    BaseName, Country, Diagnostic, Diagnostics, ItemId, Kind, NodeId, PlaceAs, Sku, Sort, limits,
-};
-use rustc_hash::FxHashMap;
+use galley_model::{BaseName, Country, Diagnostic, Diagnostics, ItemId, Kind, NodeId, Sku, Sort, limits};
+use galley_outline::{Layout, Origin, Rows, Setup, Standing, State};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::{MergedRows, PlacementChange, find};
+use super::rows::{check_holds, find, widgets};
 use super::{FRONT_PARTS, LeftOut, Node, Outline, TableUse, tabulate};
 use crate::content::{Content, ItemIndex};
 use crate::plan::{Plan, check_widgets, suggest};
 
-/// Placements inside placements multiply, so a few rows could otherwise fill the memory.
-const MAX_NODES: usize = 20_000_000;
+/// Placements inside placements multiply, so a few rows could otherwise fill the memory. An outline may have this many
+/// nodes for each item, within the bounds that follow.
+const NODES_PER_ITEM: usize = 20;
+const LOWEST_NODE_LIMIT: usize = 1_000_000;
+const HIGHEST_NODE_LIMIT: usize = 20_000_000;
 
 struct OutlineBuilder<'a> {
     plan: &'a Plan<'a>,
     content: &'a Content,
     countries: &'a [Country],
-    rows: MergedRows,
+    layout: Layout<'a>,
+    /// The items whose nodes cannot be taken over from an earlier outline.
+    affected: FxHashSet<ItemIndex>,
     /// The items above the one that is being built.
     path: Vec<ItemIndex>,
     nodes: usize,
+    is_too_large: bool,
     left_out: FxHashMap<ItemIndex, LeftOut>,
     problems: Diagnostics,
+}
+
+/// What a node gets from the one above it.
+#[derive(Clone, Copy)]
+struct Above {
+    id: NodeId,
+    is_placed: bool,
+    has_table: bool,
+}
+
+impl Above {
+    fn top(id: NodeId) -> Self {
+        Self { id, is_placed: false, has_table: false }
+    }
 }
 
 /// What became of the products in a subtree. The greatest value among the children holds for their parent.
@@ -40,66 +60,90 @@ enum ProductsLeft {
 
 impl Outline {
     pub fn build(plan: &Plan, base: &BaseName) -> Result<Self, Diagnostics> {
-        let countries = plan.publication.bases.get(base).map_or(&[][..], |base| &base.countries);
-        Self::build_for(plan, base, countries)
+        Self::build_for(plan, &plan.rows(), base, None)
     }
 
     /// The outline without the restrictions and rows of any base.
     pub(crate) fn for_all_bases(plan: &Plan) -> Result<Self, Diagnostics> {
-        Self::build_for(plan, &BaseName::new(""), &[])
+        Self::build(plan, &BaseName::new(""))
     }
 
-    fn build_for(plan: &Plan, base: &BaseName, countries: &[Country]) -> Result<Self, Diagnostics> {
-        let mut problems = Diagnostics::default();
-        let rows = MergedRows::merge(plan, base, &mut problems);
-        let (content, path, left_out) = (plan.content, Vec::new(), FxHashMap::default());
-        let mut builder =
-            OutlineBuilder { plan, content, countries, rows, path, nodes: 0, left_out, problems };
-
+    /// `earlier` is an outline of the same content and base, with the rows that it was built from.
+    pub(crate) fn build_for(
+        plan: &Plan,
+        rows: &Rows,
+        base: &BaseName,
+        earlier: Option<(Self, &Rows)>,
+    ) -> Result<Self, Diagnostics> {
+        let (mut builder, content, mut old) =
+            (OutlineBuilder::new(plan, rows, base), plan.content, Vec::new());
+        builder.problems = plan.check_rows(base);
+        // A narrowed outline lacks nodes that no row has left out.
+        if let Some((outline, earlier_rows)) = earlier.filter(|_| plan.selections.only.is_none()) {
+            builder.affected = rows.affected_since(earlier_rows, plan);
+            (old, builder.left_out) = (outline.top, outline.left_out);
+            builder.left_out.retain(|item, _| !builder.affected.contains(item));
+        }
         let roots = builder.roots();
-        let mut top = builder.build_nodes(&roots, NodeId::TOP, false).0;
-        let first = choose_first_placements(&mut top, content.len());
+        let mut top = builder.build_nodes(&roots, Above::top(NodeId::TOP), old).0;
         let mut fronts = Vec::new();
         for edition in plan.editions.iter().filter(|edition| edition.base == *base && content.is_whole) {
             let items = [&edition.cover, &edition.intro, &edition.back];
             let parts = [0, 1, 2].map(|n| builder.front(edition.name.as_str(), FRONT_PARTS[n], items[n]));
             fronts.push((edition.name.clone(), parts));
         }
+        builder.problems.sort_and_dedup();
+        builder.problems.or(())?;
+
+        let first = choose_first_placements(&mut top, content.len());
         let is_numbered = |node: &Node| node.kind == Kind::Section && node.seq.is_some();
         let is_manual = plan.publication.root.is_some() || top.iter().all(is_numbered);
         let top_sort = if is_manual { Sort::Manual } else { Sort::Alphabetical };
-        builder.problems.sort_and_dedup();
-        let outline = Self { base: base.clone(), top, top_sort, fronts, first, left_out: builder.left_out };
-        builder.problems.or(match &plan.selections.only {
-            Some(range) => outline.narrowed(plan, range),
-            None => outline,
-        })
+        let mut outline =
+            Self { top, top_sort, fronts, first, left_out: builder.left_out, ..Self::empty(base) };
+        if let Some(range) = &plan.selections.only {
+            return Ok(outline.narrowed(plan, range));
+        }
+        outline.file_references(plan);
+        Ok(outline)
+    }
+
+    /// Builds one placement by itself, as if all above it printed. If it is left out, this gives the reason.
+    pub(crate) fn try_placement(
+        plan: &Plan,
+        rows: &Rows,
+        base: &BaseName,
+        above: &[ItemIndex],
+        item: ItemIndex,
+    ) -> Result<Node, Option<LeftOut>> {
+        let mut builder = OutlineBuilder { path: above.to_vec(), ..OutlineBuilder::new(plan, rows, base) };
+        let node = builder.build_node(item, Above::top(NodeId::TOP), None).0;
+        node.ok_or_else(|| builder.left_out.get(&item).copied())
     }
 }
 
-impl OutlineBuilder<'_> {
+impl<'a> OutlineBuilder<'a> {
+    fn new(plan: &'a Plan<'a>, rows: &'a Rows, base: &'a BaseName) -> Self {
+        let countries = plan.publication.bases.get(base).map_or(&[][..], |base| &base.countries);
+        let (content, layout) = (plan.content, Layout::new(rows, plan, base));
+        let (affected, path, nodes, is_too_large, left_out, problems) = Default::default();
+        Self { plan, content, countries, layout, affected, path, nodes, is_too_large, left_out, problems }
+    }
+
     fn roots(&mut self) -> Vec<ItemIndex> {
-        if let Some(root) = &self.plan.publication.root {
+        match &self.plan.publication.root {
             // With only some items read, a missing root means that they are not beneath it.
-            let is_unread = !self.content.is_whole && self.content.find(root.as_str()).is_none();
-            return if is_unread {
-                Vec::new()
-            } else {
+            Some(root) if self.content.is_whole => {
                 self.named_in_settings(&["root"], std::slice::from_ref(root))
-            };
+            }
+            _ => self.plan.tops(),
         }
-        let editions = &self.plan.editions;
-        let front: Vec<_> =
-            editions.iter().flat_map(|it| [&it.cover, &it.intro, &it.back]).flatten().collect();
-        let items =
-            self.content.all().filter(|(_, item)| item.parent.is_none() && !front.contains(&&item.id));
-        items.map(|(number, _)| number).collect()
     }
 
     fn front(&mut self, edition: &str, part: &str, items: &[ItemId]) -> Vec<Node> {
         let items = self.named_in_settings(&["editions", edition, part], items);
         let items: indexmap::IndexSet<_> = items.into_iter().collect();
-        self.build_nodes(&Vec::from_iter(items), NodeId::TOP.child("").child(part), false).0
+        self.build_nodes(&Vec::from_iter(items), Above::top(NodeId::TOP.child("").child(part)), Vec::new()).0
     }
 
     fn named_in_settings(&mut self, key: &[&str], items: &[ItemId]) -> Vec<ItemIndex> {
@@ -110,49 +154,71 @@ impl OutlineBuilder<'_> {
         found.collect::<Vec<_>>().into_iter().filter_map(|found| self.problems.keep(found)).collect()
     }
 
+    /// `old` has the nodes that stood here in an earlier outline, in the order of `items`.
     fn build_nodes(
         &mut self,
         items: &[ItemIndex],
-        parent: NodeId,
-        is_placed: bool,
+        above: Above,
+        old: Vec<Node>,
     ) -> (Vec<Node>, ProductsLeft) {
         let (mut nodes, mut products) = (Vec::with_capacity(items.len()), ProductsLeft::NeverAny);
+        let mut old = old.into_iter().peekable();
         for &item in items {
-            let (node, beneath) = self.build_node(item, parent, is_placed);
+            while old.next_if(|node| node.item < item).is_some() {}
+            let (node, beneath) = match old.next_if(|node| node.item == item) {
+                // What a filter finds can change without a row of its own.
+                Some(node) if !self.affected.contains(&item) && self.is_at_home(item) => self.take_over(node),
+                other => self.build_node(item, above, other),
+            };
             nodes.extend(node);
             products = products.max(beneath);
         }
-        if self.path.is_empty() {
-            nodes.iter_mut().for_each(|node| tabulate::assign(node, None));
-        }
         (nodes, products)
+    }
+
+    fn is_at_home(&self, item: ItemIndex) -> bool {
+        self.content.self_and_ancestors(item).nth(1).as_ref() == self.path.last()
+    }
+
+    fn take_over(&mut self, node: Node) -> (Option<Node>, ProductsLeft) {
+        let mut products = ProductsLeft::NeverAny;
+        node.visit(&mut |node| {
+            self.nodes += 1;
+            if node.kind == Kind::Product {
+                products = ProductsLeft::Some;
+            }
+        });
+        (Some(node), products)
     }
 
     fn build_node(
         &mut self,
         number: ItemIndex,
-        parent: NodeId,
-        is_placed: bool,
+        above: Above,
+        old: Option<Node>,
     ) -> (Option<Node>, ProductsLeft) {
-        let (content, above) = (self.content, self.path.last().copied());
-        let (item, change) = (content.item(number), self.rows.change(number, above));
-        let kind = if change.place_as == Some(PlaceAs::Xref) { Kind::Xref } else { item.kind };
-        if change.exclude == Some(true) || self.plan.is_off_sale(number) {
-            let why = if change.exclude == Some(true) { LeftOut::Excluded } else { LeftOut::Discontinued };
+        let (content, state) = (self.content, self.layout.state(&self.path, number));
+        let (item, kind) = (content.item(number), state.kind);
+        let is_unwanted_find = state.standing == Standing::TakenOut && state.origin == Origin::Select;
+        if self.is_too_large || is_unwanted_find || state.standing == Standing::Absent {
+            return (None, ProductsLeft::NeverAny);
+        }
+        if state.standing != Standing::Here || self.plan.is_off_sale(number) {
+            let why =
+                if state.standing == Standing::Here { LeftOut::Discontinued } else { LeftOut::Excluded };
             let had_products = kind != Kind::Xref && self.has_products(number);
             return self.leave_out(number, why, had_products);
         }
-        if let Err(problem) = self.check_cycle_and_size(number, kind) {
-            self.problems.push(problem.at(change.origin.unwrap_or_default()).for_item(&item.id));
+        if let Err(problem) = self.check_placement(number, &state) {
+            self.report(problem, number);
             return (None, ProductsLeft::NeverAny);
         }
 
-        let mut node = Node::detached(parent.child(item.id.as_str()), number, kind);
-        let has_other_parent = above.is_some() && above != content.self_and_ancestors(number).nth(1);
-        node.seq = change.seq.or(item.seq);
-        node.sort = change.sort.or(item.sort).unwrap_or_default();
-        node.is_placed = is_placed || has_other_parent;
-        if has_other_parent || (above.is_none() && kind <= Kind::Product) {
+        let mut node = Node::detached(above.id.child(item.id.as_str()), number, kind);
+        let has_other_parent = state.origin != Origin::Home;
+        (node.seq, node.sort) = (state.setup.seq, state.setup.sort);
+        node.is_placed = above.is_placed || has_other_parent;
+        if has_other_parent || (self.path.is_empty() && kind <= Kind::Product) {
             node.absent_ancestors =
                 content.self_and_ancestors(number).skip(1).filter(|it| !self.path.contains(it)).collect();
         }
@@ -172,22 +238,40 @@ impl OutlineBuilder<'_> {
             );
         }
 
-        node.table = self.table(number, &change);
-        let mut children = [content.children(number), self.rows.placed_children(number)].concat();
-        children.sort();
-        children.dedup();
-        self.path.push(number);
-        let (children, products) = self.build_nodes(&children, node.id, node.is_placed);
-        self.path.pop();
-        node.children = children;
+        node.table =
+            self.table(&state.setup).map_err(|problem| self.report(problem, number)).unwrap_or_default();
+        let products = self.build_children(&mut node, above, old.filter(|_| !state.is_found));
+        let emptied = if is_restricted { LeftOut::Restricted } else { LeftOut::Emptied };
         match products {
-            ProductsLeft::AllLost => self.leave_out(number, LeftOut::Emptied, true),
-            ProductsLeft::NeverAny if self.rows.is_filled(number) && !self.has_placed_children(&node) => {
-                self.leave_out(number, LeftOut::Emptied, true)
+            ProductsLeft::AllLost => self.leave_out(number, emptied, true),
+            ProductsLeft::NeverAny if state.setup.filter.is_some() && !self.has_placed_children(&node) => {
+                self.leave_out(number, emptied, true)
             }
             ProductsLeft::NeverAny if is_restricted => self.leave_out(number, LeftOut::Restricted, false),
             _ => (Some(node), products),
         }
+    }
+
+    fn build_children(&mut self, node: &mut Node, above: Above, old: Option<Node>) -> ProductsLeft {
+        let has_table = above.has_table || node.table.is_some();
+        // Whether a node is a row depends on its siblings, so nothing beneath a table is taken over.
+        let old =
+            old.filter(|old| !has_table && old.table.is_none()).map_or_else(Vec::new, |old| old.children);
+        self.path.push(node.item);
+        let items = self.layout.candidates(&self.path);
+        let (children, products) =
+            self.build_nodes(&items, Above { id: node.id, is_placed: node.is_placed, has_table }, old);
+        self.path.pop();
+        node.children = children;
+        if has_table && !above.has_table {
+            tabulate::assign(node, None);
+        }
+        products
+    }
+
+    fn report(&mut self, problem: Diagnostic, item: ItemIndex) {
+        self.problems
+            .push(problem.at(self.layout.origin(&self.path, item)).for_item(&self.content.item(item).id));
     }
 
     fn leave_out(
@@ -206,11 +290,25 @@ impl OutlineBuilder<'_> {
         !node.children.iter().all(lives_here)
     }
 
-    fn has_products(&self, item: ItemIndex) -> bool {
-        let is_product = |item: &ItemIndex| self.content.item(*item).kind == Kind::Product;
-        is_product(&item)
-            || self.rows.placed_children(item).iter().any(is_product)
-            || self.content.children(item).iter().any(|child| self.has_products(*child))
+    fn has_products(&mut self, item: ItemIndex) -> bool {
+        let content = self.content;
+        if content.item(item).kind.is_leaf() {
+            return content.item(item).kind == Kind::Product;
+        }
+        self.path.push(item);
+        let has_products =
+            self.layout.candidates(&self.path).into_iter().any(|child| match self.is_at_home(child) {
+                true => self.has_products(child),
+                false => {
+                    content.item(child).kind == Kind::Product
+                        && matches!(
+                            self.layout.state(&self.path, child).standing,
+                            Standing::Here | Standing::Excluded
+                        )
+                }
+            });
+        self.path.pop();
+        has_products
     }
 
     /// Whether the base has countries, and the condition holds in each.
@@ -228,15 +326,20 @@ impl OutlineBuilder<'_> {
         unsold.map(|package| package.sku.clone()).collect()
     }
 
-    fn check_cycle_and_size(&mut self, item: ItemIndex, kind: Kind) -> Result<(), Diagnostic> {
-        self.nodes += 1;
-        if kind != Kind::Xref && self.path.contains(&item) {
+    fn check_placement(&mut self, item: ItemIndex, state: &State) -> Result<(), Diagnostic> {
+        if let Some(parent) = self.path.last().filter(|_| state.is_found) {
+            check_holds(self.content, *parent, self.content.item(item).kind)?;
+        }
+        if state.kind != Kind::Xref && self.path.contains(&item) {
             let remedy = "remove the row, or set its `as` to `xref`";
             return Err(Diagnostic::error("invalid-placement", "an item is placed beneath itself", remedy));
         }
-        if self.path.len() >= limits::OUTLINE_DEPTH || self.nodes > MAX_NODES {
+        let most_nodes = (NODES_PER_ITEM * self.content.len()).clamp(LOWEST_NODE_LIMIT, HIGHEST_NODE_LIMIT);
+        self.nodes += 1;
+        self.is_too_large = self.path.len() >= limits::OUTLINE_DEPTH || self.nodes > most_nodes;
+        if self.is_too_large {
             let message =
-                format!("the outline has over {} levels or {MAX_NODES} nodes", limits::OUTLINE_DEPTH);
+                format!("the outline has over {} levels or {most_nodes} nodes", limits::OUTLINE_DEPTH);
             return Err(Diagnostic::error(
                 "outline-too-large",
                 message,
@@ -246,33 +349,30 @@ impl OutlineBuilder<'_> {
         Ok(())
     }
 
-    fn table(&mut self, number: ItemIndex, change: &PlacementChange) -> Option<Arc<TableUse>> {
-        let (item, types) = (self.content.item(number), &self.plan.settings.tables);
-        let place =
-            |problem: Diagnostic| problem.at(change.origin.clone().unwrap_or_default()).for_item(&item.id);
-        let Some(name) = change.table.as_ref().or(item.table.as_ref()) else {
-            if change.widgets.is_some() {
-                let message = "the row has widgets, but its item has no table type";
-                self.problems.push(place(Diagnostic::error(
-                    "invalid-widget",
-                    message,
-                    "set `table` as well",
-                )));
-            }
-            return None;
+    fn table(&self, setup: &Setup) -> Result<Option<Arc<TableUse>>, Diagnostic> {
+        let types = &self.plan.settings.tables;
+        // `check_rows` reports widgets that cannot be read.
+        let own = widgets(setup.widgets.as_deref()).unwrap_or_default();
+        let Some(name) = &setup.table else {
+            let message = "the row has widgets, but its item has no table type";
+            return own.map_or(Ok(None), |_| {
+                Err(Diagnostic::error("invalid-widget", message, "set `table` as well"))
+            });
         };
         let Some(table) = types.get(name) else {
             let otherwise = format!("add `[tables.{name}]` to galley.toml");
             let remedy = suggest(name.as_str(), types.keys().map(|name| name.as_str()), &otherwise);
-            let message = format!("there is no table type `{name}`");
-            self.problems.push(place(Diagnostic::error("unknown-table-type", message, remedy)));
-            return None;
+            return Err(Diagnostic::error(
+                "unknown-table-type",
+                format!("there is no table type `{name}`"),
+                remedy,
+            ));
         };
-        if let Some(widgets) = &change.widgets {
-            self.problems.keep(check_widgets(table, widgets, self.content).map_err(place));
-        }
-        let widgets = change.widgets.as_ref().unwrap_or(&table.widgets).clone();
-        Some(Arc::new(TableUse { name: name.clone(), widgets }))
+        own.as_ref().map(|widgets| check_widgets(table, widgets, self.content)).transpose()?;
+        Ok(Some(Arc::new(TableUse {
+            name: name.clone(),
+            widgets: own.unwrap_or_else(|| table.widgets.clone()),
+        })))
     }
 }
 
@@ -281,6 +381,8 @@ impl OutlineBuilder<'_> {
 pub(super) fn choose_first_placements(top: &mut [Node], items: usize) -> Vec<Option<NodeId>> {
     fn mark_first(nodes: &mut [Node], is_placed: bool, first: &mut [Option<NodeId>]) {
         for node in nodes {
+            // This depends on the first placements, and the node may come from an earlier outline.
+            node.references_go_to = None;
             if node.is_placed == is_placed && node.kind != Kind::Xref {
                 node.is_repeat = *first[node.item.index()].get_or_insert(node.id) != node.id;
             }

@@ -2,6 +2,7 @@
 
 mod build;
 mod only;
+mod references;
 mod rows;
 mod select;
 mod tabulate;
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::content::ItemIndex;
 
 pub use only::Range;
-pub use rows::{MergedRows, find};
+pub use rows::{check_holds, find};
 pub use select::Selections;
 
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub struct Outline {
     /// For each item, the placement to which references lead.
     first: Vec<Option<NodeId>>,
     pub(crate) left_out: FxHashMap<ItemIndex, LeftOut>,
+    /// For each section, the paths to the listings elsewhere that have a node with it as `references_go_to`.
+    referring: FxHashMap<NodeId, Vec<Vec<ItemIndex>>>,
 }
 
 /// The names of the three parts of an edition's front matter.
@@ -49,6 +52,8 @@ pub struct Node {
     pub is_placed: bool,
     /// Whether references and indexes lead to another placement of the item.
     pub is_repeat: bool,
+    /// The section that takes the node's cross references, if there is no alphabetical one above the node.
+    pub references_go_to: Option<NodeId>,
     /// The item's ancestors that are not above this placement, nearest first.
     pub absent_ancestors: Vec<ItemIndex>,
     /// The packages that are not on sale, not in the range, or that no country of the base may buy.
@@ -88,13 +93,28 @@ impl LeftOut {
 
 impl Outline {
     /// An outline without nodes, to use when the real one cannot be built.
-    pub(crate) fn empty(base: &BaseName, items: usize) -> Self {
-        let (top, top_sort, fronts, left_out) = Default::default();
-        Self { base: base.clone(), top, top_sort, fronts, first: vec![None; items], left_out }
+    pub(crate) fn empty(base: &BaseName) -> Self {
+        let (top, top_sort, fronts, first, left_out, referring) = Default::default();
+        Self { base: base.clone(), top, top_sort, fronts, first, left_out, referring }
     }
 
     pub(crate) fn first_placement(&self, item: ItemIndex) -> Option<NodeId> {
-        self.first[item.index()]
+        *self.first.get(item.index())?
+    }
+
+    /// The nodes on a path of items, as far down as they print.
+    pub(crate) fn nodes_on(&self, path: &[ItemIndex]) -> Vec<&Node> {
+        let mut level = &self.top;
+        let step = |item: &ItemIndex| {
+            let node = &level[level.binary_search_by_key(item, |node| node.item).ok()?];
+            level = &node.children;
+            Some(node)
+        };
+        path.iter().map_while(step).collect()
+    }
+
+    pub(crate) fn node_at(&self, path: &[ItemIndex]) -> Option<&Node> {
+        self.nodes_on(path).get(path.len().checked_sub(1)?).copied()
     }
 
     /// The number of nodes in the catalog, without front matter.
@@ -140,6 +160,7 @@ impl Node {
             is_row: false,
             is_placed: false,
             is_repeat: false,
+            references_go_to: None,
             absent_ancestors: Vec::new(),
             dropped_skus: Vec::new(),
             children: Vec::new(),

@@ -92,6 +92,7 @@ impl Outline {
         };
         prune(&mut self.top, &mut leads_somewhere, &mut self.left_out);
         self.first = choose_first_placements(&mut self.top, content.len());
+        self.file_references(plan);
         self
     }
 

@@ -1,157 +1,111 @@
-//! A publication's `outline` rows, merged for one base.
+//! Gives a publication's `outline` rows to `galley_outline`, which says what they mean, and checks them.
 
 use galley_model::settings::Widget;
-use galley_model::{
-    BaseName, Decimal, Diagnostic, Diagnostics, Kind, OutlineRow, Place, PlaceAs, Sort, TableName,
-};
-use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use galley_model::{BaseName, Diagnostic, Diagnostics, Item, ItemId, Kind, OutlineRow, PlaceAs};
+use galley_outline::via::PathEnd;
+use galley_outline::{Items, Rows};
 
 use crate::content::{Content, ItemIndex};
 use crate::plan::{Plan, suggest};
 
-/// What outline rows change about one placement.
-#[derive(Clone, Default)]
-pub struct PlacementChange {
-    pub seq: Option<Decimal>,
-    pub sort: Option<Sort>,
-    pub table: Option<TableName>,
-    pub widgets: Option<Vec<Widget>>,
-    pub exclude: Option<bool>,
-    pub place_as: Option<PlaceAs>,
-    pub origin: Option<Place>,
-}
+impl Items for Plan<'_> {
+    fn find(&self, id: &str) -> Option<ItemIndex> {
+        self.content.find(id)
+    }
 
-impl PlacementChange {
-    /// Fills what this change leaves open from `other`.
-    fn over(self, other: Self) -> Self {
-        Self {
-            seq: self.seq.or(other.seq),
-            sort: self.sort.or(other.sort),
-            table: self.table.or(other.table),
-            widgets: self.widgets.or(other.widgets),
-            exclude: self.exclude.or(other.exclude),
-            place_as: self.place_as.or(other.place_as),
-            origin: self.origin.or(other.origin),
+    fn item(&self, item: ItemIndex) -> &Item {
+        self.content.item(item)
+    }
+
+    fn parent(&self, item: ItemIndex) -> Option<ItemIndex> {
+        self.content.self_and_ancestors(item).nth(1)
+    }
+
+    fn children(&self, item: ItemIndex) -> &[ItemIndex] {
+        self.content.children(item)
+    }
+
+    fn is_top(&self, item: ItemIndex) -> bool {
+        let item = self.content.item(item);
+        let mut front = self.editions.iter().flat_map(|it| [&it.cover, &it.intro, &it.back]).flatten();
+        match &self.publication.root {
+            Some(root) => *root == item.id,
+            None => item.parent.is_none() && front.all(|id| *id != item.id),
         }
+    }
+
+    fn is_off_sale(&self, item: ItemIndex) -> bool {
+        Plan::is_off_sale(self, item)
     }
 }
 
-#[derive(Default)]
-pub struct MergedRows {
-    /// The change for each item and parent. A row without a parent applies to every placement of its item.
-    changes: FxHashMap<(ItemIndex, Option<ItemIndex>), PlacementChange>,
-    /// For each parent, the items that rows place under it although their own parent is another.
-    placed_children: FxHashMap<ItemIndex, Vec<ItemIndex>>,
-    /// The items whose children a `select` chooses.
-    filled: FxHashSet<ItemIndex>,
-}
+impl Plan<'_> {
+    pub(crate) fn rows(&self) -> Rows {
+        Rows::new(self, &self.outline_rows, |filter| self.selections.of(filter))
+    }
 
-impl MergedRows {
-    pub fn merge(plan: &Plan, base: &BaseName, problems: &mut Diagnostics) -> Self {
-        let mut merged = Self::default();
-        let of_all = plan.outline_rows.iter().filter(|row| row.base.is_none());
-        let of_base = plan.outline_rows.iter().filter(|row| row.base.as_ref() == Some(base));
-        let rows = of_all.chain(of_base);
-        let mut report = |row: &OutlineRow, result: Result<(), Diagnostic>| {
-            problems.keep(result.map_err(|problem| problem.at(row.origin.clone()).for_item(&row.item)));
+    /// The items with which the outline starts.
+    pub(crate) fn tops(&self) -> Vec<ItemIndex> {
+        match &self.publication.root {
+            Some(root) => Vec::from_iter(self.content.find(root.as_str())),
+            None => self.content.all().map(|(item, _)| item).filter(|item| self.is_top(*item)).collect(),
+        }
+    }
+
+    /// The mistakes in the rows that hold in a base.
+    pub(super) fn check_rows(&self, base: &BaseName) -> Diagnostics {
+        let rows = self.outline_rows.iter().filter(|row| row.base.as_ref().is_none_or(|own| own == base));
+        let problem = |row: &OutlineRow| {
+            Some(check(self.content, row).err()?.at(row.origin.clone()).for_item(&row.item))
         };
-        for row in rows.clone() {
-            report(row, merged.add(plan.content, row));
-        }
-        // As with any other cell, the last row that has one decides.
-        let selects: IndexMap<_, _> =
-            rows.filter_map(|row| Some((&row.item, (row, row.select.as_ref()?)))).collect();
-        let taken_out = merged.taken_out(plan.content);
-        for (row, cell) in selects.into_values() {
-            // Nobody chose these one by one, so what has been taken out of the publication must not come back.
-            let found = plan.selections.of(cell).iter().filter_map(|id| plan.content.find(id.as_str()));
-            let found = found
-                .filter(|item| !plan.content.self_and_ancestors(*item).any(|it| taken_out.contains(&it)));
-            report(row, merged.fill(plan.content, row, found));
-        }
-        merged
+        rows.filter_map(problem).collect()
     }
 
-    /// The items that are excluded everywhere, or under their own parent while they have no other placement.
-    fn taken_out(&self, content: &Content) -> FxHashSet<ItemIndex> {
-        let placed =
-            self.changes.iter().filter(|((_, parent), it)| parent.is_some() && it.exclude != Some(true));
-        let placed = FxHashSet::from_iter(placed.map(|((item, _), _)| *item));
-        let excluded = self.changes.iter().filter(|((item, parent), change)| {
-            let is_only_place = *parent == content.self_and_ancestors(*item).nth(1) && !placed.contains(item);
-            change.exclude == Some(true) && (parent.is_none() || is_only_place)
-        });
-        excluded.map(|((item, _), _)| *item).collect()
-    }
-
-    /// Places what a `select` has found. A row for one of those placements overrides it.
-    fn fill(
-        &mut self,
-        content: &Content,
-        row: &OutlineRow,
-        found: impl Iterator<Item = ItemIndex>,
-    ) -> Result<(), Diagnostic> {
-        let parent = find(content, row.item.as_str())?;
-        check_holds(content, parent, Kind::Product)?;
-        self.filled.insert(parent);
-        for item in found.filter(|item| content.self_and_ancestors(*item).nth(1) != Some(parent)) {
-            check_holds(content, parent, content.item(item).kind)?;
-            self.placed_children.entry(parent).or_default().push(item);
-            let selected = PlacementChange {
-                place_as: row.place_as,
-                origin: Some(row.origin.clone()),
-                ..PlacementChange::default()
-            };
-            let own = self.changes.entry((item, Some(parent))).or_default();
-            *own = std::mem::take(own).over(selected);
+    /// Warns of the rows that apply nowhere because of their `via`.
+    pub(crate) fn check_vias(&self) -> Diagnostics {
+        if self.outline_rows.iter().all(|row| row.via.is_none()) {
+            return Diagnostics::default();
         }
-        Ok(())
-    }
-
-    pub fn is_filled(&self, item: ItemIndex) -> bool {
-        self.filled.contains(&item)
-    }
-
-    fn add(&mut self, content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
-        let item = find(content, row.item.as_str())?;
-        let parent = row.parent.as_ref().map(|parent| find(content, parent.as_str())).transpose()?;
-        let widgets = row.widgets.as_deref().map(Widget::parse_list).transpose().map_err(|error| {
-            Diagnostic::error("invalid-widget", error.to_string(), "docs/guide/tables.md lists the widgets")
-        })?;
-        // In a row with a `select`, `as` applies to the items that the filter finds.
-        let place_as = row.place_as.filter(|_| row.select.is_none());
-        if let Some(parent) = parent.filter(|parent| content.self_and_ancestors(item).nth(1) != Some(*parent))
-        {
-            let kind = if place_as == Some(PlaceAs::Xref) { Kind::Xref } else { content.item(item).kind };
-            check_holds(content, parent, kind)?;
-            self.placed_children.entry(parent).or_default().push(item);
-        }
-        let change = PlacementChange {
-            seq: row.seq,
-            sort: row.sort,
-            table: row.table.clone(),
-            widgets,
-            exclude: row.exclude,
-            place_as,
-            origin: Some(row.origin.clone()),
+        let is_unknown = |row: &&OutlineRow| PathEnd::parse(self, None, row.via.as_deref()).is_err();
+        let rows = self.rows();
+        let warning = |row: &OutlineRow| {
+            let (via, parent) =
+                (row.via.as_deref().unwrap_or_default(), row.parent.as_ref().map_or("", ItemId::as_str));
+            let message = format!("`{via}` does not lead to `{parent}`, so the outline row applies nowhere");
+            let remedy =
+                "check that the item prints as it should, and then correct, remove or revert the row";
+            Diagnostic::warning("idle-outline-row", message, remedy)
+                .at(row.origin.clone())
+                .for_item(&row.item)
         };
-        let earlier = self.changes.entry((item, parent)).or_default();
-        *earlier = change.over(std::mem::take(earlier));
-        Ok(())
-    }
-
-    pub fn change(&self, item: ItemIndex, parent: Option<ItemIndex>) -> PlacementChange {
-        let get = |parent| self.changes.get(&(item, parent)).cloned().unwrap_or_default();
-        if self.changes.is_empty() { PlacementChange::default() } else { get(parent).over(get(None)) }
-    }
-
-    pub fn placed_children(&self, parent: ItemIndex) -> &[ItemIndex] {
-        self.placed_children.get(&parent).map_or(&[], Vec::as_slice)
+        self.outline_rows.iter().filter(is_unknown).chain(rows.astray(self)).map(warning).collect()
     }
 }
 
-fn check_holds(content: &Content, parent: ItemIndex, kind: Kind) -> Result<(), Diagnostic> {
+fn check(content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
+    let item = find(content, row.item.as_str())?;
+    let parent = row.parent.as_ref().map(|parent| find(content, parent.as_str())).transpose()?;
+    widgets(row.widgets.as_deref().filter(|it| *it != OutlineRow::NONE))?;
+    let is_placing = |parent: &ItemIndex| {
+        content.self_and_ancestors(item).nth(1) != Some(*parent) && row.places != Some(false)
+    };
+    if let Some(parent) = parent.filter(is_placing) {
+        let is_xref = row.place_as == Some(PlaceAs::Xref) && row.select.is_none();
+        check_holds(content, parent, if is_xref { Kind::Xref } else { content.item(item).kind })?;
+    }
+    match row.select.as_deref() {
+        None | Some(OutlineRow::NONE) => Ok(()),
+        Some(_) => check_holds(content, item, Kind::Product),
+    }
+}
+
+pub fn widgets(cell: Option<&str>) -> Result<Option<Vec<Widget>>, Diagnostic> {
+    cell.map(Widget::parse_list).transpose().map_err(|error| {
+        Diagnostic::error("invalid-widget", error.to_string(), "docs/guide/tables.md lists the widgets")
+    })
+}
+
+pub fn check_holds(content: &Content, parent: ItemIndex, kind: Kind) -> Result<(), Diagnostic> {
     let outer = content.item(parent);
     if outer.kind.can_hold(kind) {
         return Ok(());

@@ -25,8 +25,9 @@ impl Selections {
         store: &Transaction,
         problems: &mut Diagnostics,
     ) -> Self {
+        let cells = rows.iter().filter_map(|row| Some((row, row.select.as_ref()?)));
         let (mut found, mut cells) =
-            (BTreeMap::new(), rows.iter().filter_map(|row| Some((row, row.select.as_ref()?))).peekable());
+            (BTreeMap::new(), cells.filter(|(_, cell)| *cell != OutlineRow::NONE).peekable());
         let only = settings.publications.get(name).and_then(|publication| publication.only.as_ref());
         let is_needed = only.is_some() || cells.peek().is_some();
         let selector = is_needed.then(|| problems.keep(Selector::new(settings, store))).flatten();

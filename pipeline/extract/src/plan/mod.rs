@@ -92,9 +92,13 @@ impl<'a> Plan<'a> {
         content: &'a Content,
         store: &Transaction,
     ) -> Result<Self, Diagnostics> {
-        Self::with_selections(instructions, name, publication, content, store, |rows, problems| {
-            Selections::find(name, rows, &instructions.settings, store, problems)
-        })
+        let mut plan =
+            Self::with_selections(instructions, name, publication, content, store, |rows, problems| {
+                Selections::find(name, rows, &instructions.settings, store, problems)
+            })?;
+        let idle_rows = plan.check_vias();
+        plan.warnings.extend(idle_rows);
+        Ok(plan)
     }
 
     /// Makes a plan with the items that `select` gives for the outline rows' filters. The workbench has them cached.

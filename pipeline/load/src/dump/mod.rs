@@ -229,7 +229,14 @@ impl Dump<'_> {
         for (id, cells) in &mut outline {
             cells.iter_mut().for_each(|(column, text)| cell(&last[id], column).clone_into(text));
         }
-        let columns = ["seq", "sort", "table", "widgets", "exclude", "as", "select"];
+        for (id, cells) in &mut outline {
+            if let RowId::Outline { via: Some(via), .. } = id {
+                cells.insert("via".to_owned(), via.clone());
+            }
+        }
+        let is_used = |column: &&str| outline.iter().any(|(_, cells)| cells.contains_key(*column));
+        let mut columns = vec!["seq", "sort", "table", "widgets", "exclude", "as", "select"];
+        columns.extend(["via", "place"].into_iter().filter(is_used));
         self.scoped(Table::Outline, "parent", &columns, outline, settings)?;
         let suppressions = suppressions.iter().map(|row| (row.id(), row.cells())).collect();
         self.scoped(Table::Suppressions, "xpath", &["expect"], suppressions, settings)

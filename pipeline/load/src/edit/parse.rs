@@ -97,8 +97,9 @@ fn key_cells(row: &RowId) -> (Table, Vec<(&'static str, String)>) {
             let subject = sku.as_ref().map_or(("item", item), |sku| ("sku", sku.to_string()));
             (Table::Restrictions, vec![subject, ("country", country.to_string())])
         }
-        RowId::Outline { base, parent, .. } => {
-            (Table::Outline, [scope(base.as_ref()), vec![("parent", or_empty(parent.as_ref()))]].concat())
+        RowId::Outline { base, parent, via, .. } => {
+            let above = vec![("parent", or_empty(parent.as_ref())), ("via", or_empty(via.as_ref()))];
+            (Table::Outline, [scope(base.as_ref()), above].concat())
         }
         RowId::Suppression { base, xpath, .. } => {
             (Table::Suppressions, [scope(base.as_ref()), vec![("xpath", xpath.clone())]].concat())
@@ -146,7 +147,10 @@ fn check_names(row: &RowId, cells: &Cells, settings: &Settings, problems: &mut P
     if let RowId::Outline { publication, base, .. } | RowId::Suppression { publication, base, .. } = row {
         problems.extend(errors::unknown_scope(settings, publication, base.as_ref()));
     }
-    if let (RowId::Item { .. } | RowId::Outline { .. }, Some(table)) = (row, cells.get("table")) {
+    let is_type = |table: &&String| matches!(row, RowId::Item { .. }) || *table != OutlineRow::NONE;
+    if let (RowId::Item { .. } | RowId::Outline { .. }, Some(table)) =
+        (row, cells.get("table").filter(is_type))
+    {
         let problem = errors::unknown_table_type(settings, &table.as_str().into(), problems);
         problems.extend(problem.map(|problem| problem.in_field("table")));
     }

@@ -77,7 +77,9 @@ impl Merge<'_> {
         let mut rows = rows::unpack::<OutlineRow>(&batches)?;
         rows.retain(|SourcedRow { origin, row }| {
             self.check_scope(&row.publication, row.base.as_ref(), *origin);
-            if let Some(table) = row.table.as_ref().filter(|_| !origin.is_person()) {
+            if let Some(table) =
+                row.table.as_ref().filter(|it| !origin.is_person() && it.as_str() != OutlineRow::NONE)
+            {
                 self.check_table_type(table, origin.cell(Some(&row.item), "table"));
             }
             let item = self.find(row.item.as_str(), items, *origin, "item");
@@ -89,7 +91,7 @@ impl Merge<'_> {
 
         let mut placements: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for SourcedRow { origin, row } in &rows {
-            let key = (&row.publication, &row.item, &row.base, &row.parent);
+            let key = (&row.publication, &row.item, &row.base, &row.parent, &row.via);
             placements.entry(key).or_default().push(SourcedRow { origin: *origin, row });
         }
         for ((_, item, ..), rows) in &placements {
@@ -101,6 +103,7 @@ impl Merge<'_> {
             same_key.value("exclude", |row| row.exclude);
             same_key.keyword("as", |row| row.place_as, PlaceAs::as_str);
             same_key.value("select", |row| row.select.as_ref());
+            same_key.value("place", |row| row.places);
         }
         Ok(())
     }

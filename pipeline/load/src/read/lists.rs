@@ -91,6 +91,8 @@ impl TableReader for Outline {
             place_as: row.parsed(Column::As),
             select: row.text(Column::Select).map(Into::into),
             origin: row.place(),
+            via: via(row),
+            places: row.yes_or_no(Column::Place),
         };
         if item.is_none() || publication.is_none() || row.is_shifted {
             return Ok(());
@@ -99,11 +101,21 @@ impl TableReader for Outline {
     }
 }
 
+fn via(row: &mut Row) -> Option<String> {
+    let position = row.filled(Column::Via)?;
+    let text = row.displayed(position);
+    if text != "/" && row.filled(Column::Parent).is_none() {
+        return row.reject(position, "`/` or nothing, since the row has no `parent`");
+    }
+    Some(text.to_owned())
+}
+
 fn widgets(row: &mut Row) -> Option<String> {
     let position = row.filled(Column::Widgets)?;
     let text = row.record.cell(position);
     match Widget::parse_list(text) {
         Ok(_) => Some(text.to_owned()),
+        Err(_) if text == OutlineRow::NONE => Some(text.to_owned()),
         Err(invalid) => row.reject(position, &invalid.expected),
     }
 }

@@ -134,11 +134,12 @@ impl Editable for OutlineRow {
             ("exclude", text(self.exclude)),
             ("as", text(self.place_as.map(|place_as| place_as.as_str()))),
             ("select", self.select.clone()),
+            ("place", text(self.places)),
         ])
     }
 
     fn from_cells(id: &RowId, cells: &Cells) -> Option<Self> {
-        let RowId::Outline { publication, item, base, parent } = id.clone() else { return None };
+        let RowId::Outline { publication, item, base, parent, via } = id.clone() else { return None };
         Some(Self {
             publication,
             item,
@@ -152,6 +153,8 @@ impl Editable for OutlineRow {
             place_as: parsed(cells, "as")?,
             select: name(cells, "select"),
             origin: Place::file(EDITED),
+            via,
+            places: parsed(cells, "place")?,
         })
     }
 }

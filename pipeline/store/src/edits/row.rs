@@ -36,7 +36,14 @@ pub enum RowId {
     #[serde(rename = "restrictions")]
     Restriction { item: ItemId, sku: Option<Sku>, country: Country },
     #[serde(rename = "outline")]
-    Outline { publication: PublicationName, item: ItemId, base: Option<BaseName>, parent: Option<ItemId> },
+    Outline {
+        publication: PublicationName,
+        item: ItemId,
+        base: Option<BaseName>,
+        parent: Option<ItemId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        via: Option<String>,
+    },
     #[serde(rename = "suppressions")]
     Suppression { publication: PublicationName, item: Option<ItemId>, base: Option<BaseName>, xpath: String },
 }
@@ -86,7 +93,13 @@ impl RowId {
 impl From<&OutlineRow> for RowId {
     fn from(row: &OutlineRow) -> Self {
         let (publication, item) = (row.publication.clone(), row.item.clone());
-        Self::Outline { publication, item, base: row.base.clone(), parent: row.parent.clone() }
+        Self::Outline {
+            publication,
+            item,
+            base: row.base.clone(),
+            parent: row.parent.clone(),
+            via: row.via.clone(),
+        }
     }
 }
 
@@ -114,9 +127,14 @@ impl fmt::Display for RowId {
             Self::Restriction { sku, country, .. } => {
                 write!(f, "restriction{} in {country}", after(" of ", sku.as_ref().map(Sku::as_str)))
             }
-            Self::Outline { publication, base, parent, .. } => {
+            Self::Outline { publication, base, parent, via, .. } => {
                 let parent = after(" under ", parent.as_ref().map(ItemId::as_str));
-                write!(f, "placement{parent} in {publication}{}", in_base(base))
+                write!(
+                    f,
+                    "placement{parent}{} in {publication}{}",
+                    after(" via ", via.as_deref()),
+                    in_base(base)
+                )
             }
             Self::Suppression { publication, base, xpath, .. } => {
                 write!(f, "suppression of {xpath} in {publication}{}", in_base(base))

@@ -1,6 +1,7 @@
 // Finding an item, and saying what was saved.
 
-import { attempt, fill, get, h, latest, post, toast } from "../galley.js";
+import { attempt, fill, get, h, latest, post, Refusal, toast } from "../galley.js";
+import { editions } from "./edition.js";
 
 /**
  * @typedef {{id: string, kind: string | null, name: string | null, path: string[]}} Hit
@@ -78,8 +79,20 @@ export function itemPicker(label, pick) {
   return { element: h("div", { class: "picker" }, input, list), input };
 }
 
+/**
+ * Words that follow what was done, such as ", in all bases". A publication with one base needs none.
+ * @param {string[]} bases
+ */
+export function inBases(bases) {
+  const all = new Set(editions().map((it) => it.base));
+  if (all.size < 2) return "";
+  return [...all].every((it) => bases.includes(it)) ? ", in all bases" : `, only in ${new Intl.ListFormat("en").format(bases)}`;
+}
+
 /** @type {(() => Promise<void>)[]} */
-const undoable = [];
+let undoable = [];
+/** Each Ctrl+Z waits for the one before, since that decides which change is the latest. */
+let undoing = Promise.resolve();
 
 /**
  * Says what was done, and offers to take it back.
@@ -88,11 +101,16 @@ const undoable = [];
  * @param {() => Promise<void>} refresh
  */
 export function announce(message, saved, refresh) {
-  if (saved.change === null) return;
+  if (saved.change === null) return toast("It was so already, and nothing has changed.");
+  const forget = () => (undoable = undoable.filter((it) => it !== undo));
   const undo = async () => {
     if (!undoable.includes(undo)) return;
-    undoable.splice(undoable.indexOf(undo), 1);
-    await post(`/api/changes/${saved.change}/undo`, {});
+    await post(`/api/changes/${saved.change}/undo`, {}).catch((error) => {
+      // After any other failure this is still the change to take back.
+      if (error instanceof Refusal && [409, 422].includes(error.status)) forget();
+      throw error;
+    });
+    forget();
     toast("Undone");
     await refresh();
   };
@@ -101,6 +119,8 @@ export function announce(message, saved, refresh) {
 }
 
 /** Takes back the latest change that was made on this page. */
-export async function undoLast() {
-  await undoable.at(-1)?.();
+export function undoLast() {
+  const result = undoing.then(() => undoable.at(-1)?.());
+  undoing = result.catch(() => {});
+  return result;
 }

@@ -5,11 +5,12 @@ import { onContentChange } from "./colleagues.js";
 import { choice, onChoice } from "./edition.js";
 
 /**
- * @typedef {{item: string, parent?: string | null}} Placement
+ * @typedef {{item: string, parent?: string | null, via?: string | null}} Placement
  * @typedef {{stage: string, item: string, message: string}} Note
  * @typedef {{
  *   item: string, png: string, width: number, height: number, focus: [number, number] | null,
- *   is_cut: boolean, has_partial_table: boolean, events: Note[], problems: Parameters<typeof problems>[0],
+ *   is_cut: boolean, has_partial_table: boolean, restriction: string | null,
+ *   events: Note[], problems: Parameters<typeof problems>[0],
  * }} Proof
  */
 
@@ -31,7 +32,7 @@ export function proofPane(pane) {
     try {
       const proof = /** @type {Proof} */ (await get("/api/listing", { ...choice(), ...shown }, signal));
       const figure = await picture(proof);
-      if (!signal.aborted) fill(body, figure, remarks(proof), problems(proof.problems), notes(proof));
+      if (!signal.aborted) fill(body, restriction(proof), figure, remarks(proof), problems(proof.problems), notes(proof));
     } catch (error) {
       // A picture of another listing, or of how this one was, must not pass for the proof.
       if (!signal.aborted) fill(body);
@@ -72,6 +73,11 @@ async function picture(proof) {
     dialog.showModal();
   };
   return h("button", { type: "button", class: "paper proof-picture", "aria-label": `Enlarge the proof of ${proof.item}`, onclick: enlarge }, image, mark);
+}
+
+/** @param {Proof} proof */
+function restriction(proof) {
+  return proof.restriction ? h("p", { class: "notice warn" }, prose(proof.restriction)) : null;
 }
 
 /** @param {Proof} proof */

@@ -2,8 +2,8 @@
 
 import { post, Refusal, toast } from "../galley.js";
 import { choice } from "../live/edition.js";
-import { announce } from "../live/items.js";
-import { title } from "./tree.js";
+import { announce, inBases } from "../live/items.js";
+import { title, under } from "./tree.js";
 
 /**
  * @typedef {import("./tree.js").Node} Node
@@ -34,6 +34,24 @@ export function canHold(parent, kind) {
  */
 export const isNumbered = (parent, kind) => parent.sort === "manual" || ["text", "image", "insert"].includes(kind);
 
+/**
+ * @param {Node} parent
+ * @param {Node} node
+ */
+const isParent = (parent, node) => JSON.stringify(parent.path) === JSON.stringify(node.path.slice(0, -1));
+
+/** @typedef {{bases: string[], passed_over: string[], notes: string[]}} Reach */
+
+/**
+ * Says what was done, in which bases, and what followed from it.
+ * @param {string} message
+ * @param {Reach} reach
+ */
+function withReach(message, { bases, passed_over: others, notes }) {
+  const rest = others.length ? `Nothing changed in ${new Intl.ListFormat("en").format(others)}, where the outline differs here.` : "";
+  return [`${message}${inBases(bases)}.`, rest, ...notes].filter(Boolean).join(" ");
+}
+
 export class Actions {
   /** @type {Node | null} The node that has been picked up. */
   carried = null;
@@ -59,17 +77,34 @@ export class Actions {
   }
 
   /**
+   * A node as the tree has it now. A button or a dialog may have been drawn before the last change.
+   * @param {Node} node
+   */
+  fresh(node) {
+    return this.tree.nodeAt(node.path) ?? node;
+  }
+
+  /**
+   * The last names on a path, which tell one place of an item from another.
+   * @param {string[]} path
+   */
+  nameOf(path) {
+    const nodes = path.flatMap((_, depth) => this.tree.nodeAt(path.slice(0, depth + 1)) ?? []);
+    return nodes.slice(nodes.at(-1)?.entry.kind === "section" ? -1 : -2).map((it) => title(it.entry)).join(" › ");
+  }
+
+  /**
    * @param {Record<string, unknown>} change
    * @param {Node} seen the node that the person had in view
    * @param {string[]} above the path of the parent that the changed node is then under
    * @param {string} message
    */
   async save(change, seen, above, message) {
-    const body = { ...choice(), only_base: this.isForOneBase(), from: seen.level.version, change };
+    const body = { ...choice(), only_base: this.isForOneBase(), from: this.fresh(seen).level.version, change };
     try {
-      const saved = /** @type {import("../live/items.js").Saved & {item: string}} */ (await post("/api/outline/changes", body));
+      const saved = /** @type {import("../live/items.js").Saved & {item: string, reach: Reach}} */ (await post("/api/outline/changes", body));
       await this.tree.reload([...above, saved.item]);
-      announce(message, saved, () => this.tree.reload(seen.path));
+      announce(withReach(message, saved.reach), saved, () => this.tree.reload(seen.path));
     } catch (error) {
       const isStale = error instanceof Refusal && (error.status === 409 || error.diagnostics[0]?.code === "not-placed");
       if (isStale) await this.tree.reload(seen.path);
@@ -83,8 +118,9 @@ export class Actions {
    * @param {string} verb
    */
   onNode(node, change, verb) {
-    const { item, parent } = node.entry;
-    return this.save({ item, parent, ...change }, node, node.path.slice(0, -1), `${verb} ${title(node.entry)}`);
+    const [{ item, parent, via }, above] = [node.entry, node.path.slice(0, -1)];
+    const message = `${verb} ${title(node.entry)}${parent ? ` under ${this.nameOf(above)}` : ""}`;
+    return this.save({ item, parent, via, ...change }, node, above, message);
   }
 
   /** @param {Node} node */
@@ -98,9 +134,10 @@ export class Actions {
    * @param {Spot} spot
    */
   move(node, { parent, before }) {
-    const change = { do: "move", item: node.entry.item, parent: node.entry.parent, to: parent.entry.item, before };
-    const where = parent.entry.item === node.entry.parent ? "" : ` to ${title(parent.entry)}`;
-    return this.save(change, node, parent.path, `Moved ${title(node.entry)}${where}`);
+    const to = under(parent.path);
+    const change = { do: "move", item: node.entry.item, ...under(node.path.slice(0, -1)), to: to.parent, to_via: to.via, before };
+    const where = `${isParent(parent, node) ? "within" : "to"} ${this.nameOf(parent.path)}`;
+    return this.save(change, node, parent.path, `Moved ${title(node.entry)} ${where}`);
   }
 
   /**
@@ -122,7 +159,7 @@ export class Actions {
   canNudge({ entry, level, index }, step) {
     const [position, other] = [level.offset + index + step, level.children[index + step]];
     const isFree = (/** @type {Entry} */ it) => isNumbered(level, printedKind(it));
-    return entry.parent !== null && position >= 0 && position < level.total && isFree(entry) && (!other || isFree(other));
+    return entry.parent !== null && entry.left_out !== "moved" && position >= 0 && position < level.total && isFree(entry) && (!other || isFree(other));
   }
 
   /**
@@ -151,10 +188,11 @@ export class Actions {
    * @param {Node} node
    * @param {Node | undefined} parent
    */
-  fits({ entry }, parent) {
-    const kind = printedKind(entry);
-    if (!parent || !canHold(parent.entry, kind) || (kind !== "xref" && parent.path.includes(entry.item))) return false;
-    return parent.entry.item !== entry.parent || isNumbered(parent.entry, kind);
+  fits(node, parent) {
+    const [{ entry }, kind] = [node, printedKind(node.entry)];
+    if (!parent || [entry, parent.entry].some((it) => it.left_out === "moved")) return false;
+    if (!canHold(parent.entry, kind) || (kind !== "xref" && parent.path.includes(entry.item))) return false;
+    return !isParent(parent, node) || isNumbered(parent.entry, kind);
   }
 
   /**

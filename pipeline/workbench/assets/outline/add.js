@@ -5,7 +5,7 @@ import { project } from "../live/edition.js";
 import { itemPicker } from "../live/items.js";
 import { canHold } from "./actions.js";
 import { field, formDialog } from "./dialog.js";
-import { title } from "./tree.js";
+import { title, under } from "./tree.js";
 
 /**
  * @typedef {import("./tree.js").Node} Node
@@ -29,7 +29,7 @@ const CHOICES = [
  * @param {Node} node
  */
 export async function addDialog(actions, node) {
-  const spot = canHold(node.entry, "text") ? { parent: node, before: undefined } : await actions.beside(node, 1);
+  const spot = canHold(node.entry, "text") && node.entry.left_out !== "moved" ? { parent: node, before: undefined } : await actions.beside(node, 1);
   if (!spot) return toast("Only a section, a group or a substance can hold anything.");
   const { parent, before } = spot;
   const [what, controls] = [h("select", { name: "what" }), h("div", { class: "stack" })];
@@ -40,8 +40,8 @@ export async function addDialog(actions, node) {
   fill(controls, form.controls);
 
   const submit = () => {
-    const change = { parent: parent.entry.item, before, ...form.change() };
-    return actions.save(change, parent, parent.path, `Added to ${title(parent.entry)}`);
+    const change = { ...under(parent.path), before, ...form.change() };
+    return actions.save(change, parent, parent.path, `Added to ${actions.nameOf(parent.path)}`);
   };
   formDialog(`Add to ${title(parent.entry)}`, [field("What", what), controls], { label: "Add", submit });
 }
@@ -58,7 +58,7 @@ function formFor(kind) {
   switch (kind) {
     case "item": {
       const item = chooser("Item");
-      const hint = h("p", { class: "muted small" }, "It prints here in full, and keeps the place that it has.");
+      const hint = h("p", { class: "muted small" }, "It keeps the place that it has, and starts here as a copy of that. Later changes hold at one place only.");
       return { controls: [item.element, hint], change: () => ({ do: "place", item: item.id() }) };
     }
     case "text": {

@@ -2,11 +2,12 @@
 
 import { address, attempt, can, fill, h, options } from "../galley.js";
 import { choice, project } from "../live/edition.js";
+import { prose } from "../live/proof.js";
 import { canHold } from "./actions.js";
 import { addDialog } from "./add.js";
 import { field } from "./dialog.js";
 import { queryDialog } from "./query.js";
-import { LEFT_OUT, title } from "./tree.js";
+import { title } from "./tree.js";
 
 /**
  * @typedef {import("./tree.js").Node} Node
@@ -23,9 +24,9 @@ const ORIGINS = { home: "", row: "Placed here by the outline.", select: "Found b
 export function inspect(body, actions, node) {
   const focused = body.contains(document.activeElement) ? document.activeElement?.id : undefined;
   if (!node) return fill(body, h("p", { class: "empty" }, "Choose a node."));
-  const { item, parent, kind, origin, left_out: leftOut } = node.entry;
+  const { item, parent, via, kind, origin, note, left_out: leftOut } = node.entry;
   const above = node.path.slice(0, -1).flatMap((_, depth) => actions.tree.nodeAt(node.path.slice(0, depth + 1)) ?? []);
-  const isParent = canHold(node.entry, "text");
+  const isParent = canHold(node.entry, "text") && leftOut !== "moved";
   fill(
     body,
     h(
@@ -36,12 +37,12 @@ export function inspect(body, actions, node) {
       h("h3", { class: "node-title" }, title(node.entry)),
       h("p", { class: "muted small" }, `${kind} `, h("span", { class: "mono" }, item), h("br", {}), ORIGINS[origin]),
     ),
-    leftOut ? h("p", { class: "notice warn" }, LEFT_OUT[leftOut]?.[1]) : null,
+    note ? h("p", { class: "notice warn" }, prose(note)) : null,
     h(
       "div",
       { class: "row" },
       h("a", { href: address("/content/item", { ...choice(), id: item }) }, "Its content"),
-      leftOut ? null : h("a", { href: address("/suppression", { ...choice(), item, parent }) }, "Its switches"),
+      leftOut ? null : h("a", { href: address("/suppression", { ...choice(), item, parent, via }) }, "Its switches"),
     ),
     can("editor") ? placement(actions, node) : null,
     isParent ? children(actions, node) : null,
@@ -69,11 +70,11 @@ function placement(actions, node) {
   return h(
     "div",
     { class: "node-buttons" },
-    button("up", "↑ Up", () => actions.nudge(node, -1), actions.canNudge(node, -1)),
-    button("down", "↓ Down", () => actions.nudge(node, 1), actions.canNudge(node, 1)),
-    button("move", "Move to…", pickUp, parent !== null && !isOut),
-    button("add", canHold(node.entry, "text") ? "Add inside…" : "Add after…", () => addDialog(actions, node)),
-    button("exclude", isOut ? "Include" : "Exclude", () => actions.toggle(node)),
+    button("up", "↑ Up", () => actions.nudge(actions.fresh(node), -1), actions.canNudge(node, -1)),
+    button("down", "↓ Down", () => actions.nudge(actions.fresh(node), 1), actions.canNudge(node, 1)),
+    button("move", "Move to…", pickUp, parent !== null && leftOut !== "moved"),
+    button("add", canHold(node.entry, "text") && leftOut !== "moved" ? "Add inside…" : "Add after…", () => addDialog(actions, node)),
+    button("exclude", isOut ? "Include" : "Exclude", () => actions.toggle(node), leftOut !== "taken-out"),
     origin === "row" ? button("remove", "Take away", () => actions.onNode(node, { do: "remove" }, "Took away")) : null,
   );
 }

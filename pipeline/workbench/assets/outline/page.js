@@ -9,7 +9,7 @@ import { allowDragging } from "./drag.js";
 import { inspect } from "./inspector.js";
 import { listen } from "./keys.js";
 import { cloneDialog, syncDialog } from "./publication.js";
-import { title, Tree } from "./tree.js";
+import { idsIn, title, Tree } from "./tree.js";
 
 const [proof, base] = [proofPane(byId("proof", HTMLElement)), baseSelect()];
 const tree = new Tree(byId("tree", HTMLElement), show);
@@ -18,9 +18,9 @@ const actions = new Actions(tree, base.isForOne, showCarried);
 /** @param {import("./tree.js").Node | undefined} node */
 function show(node) {
   inspect(byId("node", HTMLElement), actions, node);
-  proof.show(node ? { item: node.entry.item, parent: node.entry.parent } : null);
+  proof.show(node ? { item: node.entry.item, parent: node.entry.parent, via: node.entry.via } : null);
   fill(byId("trouble", HTMLElement), problems(tree.levelOf([])?.problems ?? []));
-  remember({ item: node?.entry.item ?? null, parent: node?.entry.parent ?? null });
+  remember({ item: node?.entry.item ?? null, parent: node?.entry.parent ?? null, via: node?.entry.via ?? null });
   showCarried();
 }
 
@@ -47,9 +47,9 @@ async function wayTo(item) {
 
 /** Opens the tree at the node that the address names, or else at the top. */
 async function start() {
-  const [item, parent] = [recall("item"), recall("parent")];
-  const way = item ? await wayTo(parent ?? item).catch(() => []) : [];
-  await tree.reload(item && parent && way.length ? [...way, item] : way);
+  const [item, parent, via] = [recall("item"), recall("parent"), recall("via")];
+  const way = parent && via ? [...idsIn(via), parent] : item ? await wayTo(parent ?? item).catch(() => []) : [];
+  await tree.reload(item && parent && way.length ? [...way, item] : way).catch(() => tree.reload([]));
   if (tree.rows.length === 1 && tree.row?.node?.entry.children) await tree.open(tree.row.path);
 }
 

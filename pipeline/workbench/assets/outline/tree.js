@@ -5,8 +5,9 @@ import { choice } from "../live/edition.js";
 
 /**
  * @typedef {{
- *   item: string, parent: string | null, kind: string, name: string | null, summary: string | null,
+ *   item: string, parent: string | null, via: string | null, kind: string, name: string | null, summary: string | null,
  *   origin: "home" | "row" | "select", as: "full" | "xref", children: number, left_out: string | null,
+ *   note: string | null, restricted_in: string[],
  *   sort: "alphabetical" | "manual", table: string | null, select: string | null,
  * }} Entry
  * @typedef {{
@@ -21,16 +22,31 @@ const PAGE = 100;
 /** The most that the server gives at once. */
 const MOST = 1000;
 
-/** @type {Record<string, [string, string]>} */
-export const LEFT_OUT = {
-  excluded: ["excluded", "It is excluded here."],
-  moved: ["moved", "It has been moved from here to another place."],
-  discontinued: ["retired", "It is discontinued, or something above it at home is."],
-  restricted: ["restricted", "It is restricted in every country of this edition's base."],
-  outside: ["not in the range", "The publication's “only” does not find it, so it does not print."],
-  emptied: ["empty", "It has no product left, so it does not print."],
-  above: ["", "It does not print, because something above it does not."],
+/** @type {Record<string, string>} The badge for each reason. A node beneath one that is left out needs none. */
+const LEFT_OUT = {
+  excluded: "excluded",
+  "taken-out": "excluded elsewhere",
+  moved: "moved",
+  discontinued: "retired",
+  restricted: "restricted",
+  outside: "not in the range",
+  emptied: "empty",
 };
+
+/**
+ * How the API names the place under the last item of a path.
+ * @param {string[]} path
+ */
+export function under(path) {
+  const above = path.slice(0, -1).map((id) => id.replace(/[\\/]/g, "\\$&"));
+  return { parent: path.at(-1), via: path.length ? `/${above.join("/")}` : undefined };
+}
+
+/**
+ * The ids in a `via`.
+ * @param {string} via
+ */
+export const idsIn = (via) => (via.match(/(\\.|[^\\/])+/g) ?? []).map((id) => id.replace(/\\(.)/g, "$1"));
 
 /** @param {Entry} entry */
 export const title = (entry) => entry.name ?? entry.item;
@@ -85,7 +101,7 @@ export class Tree {
    * @param {{offset?: number, limit?: number, around?: string}} window
    */
   async #fetch(path, window) {
-    return /** @type {Level} */ (await get("/api/outline", { ...choice(), parent: path.at(-1), limit: PAGE, ...window }));
+    return /** @type {Level} */ (await get("/api/outline", { ...choice(), ...under(path), limit: PAGE, ...window }));
   }
 
   /**
@@ -156,7 +172,7 @@ export class Tree {
     const keys = [keyOf(path), ...ways.toReversed()];
     const row = keys.map((key) => this.rows.find((it) => it.key === key)).find(Boolean) ?? this.rows[0];
     const [box, view] = [row?.element.getBoundingClientRect(), this.element.getBoundingClientRect()];
-    if (box && (box.bottom < view.top || box.top > view.bottom)) row?.element.scrollIntoView({ block: "center" });
+    if (box && (box.top < view.top || box.bottom > view.bottom)) row?.element.scrollIntoView({ block: "center" });
     this.select(row);
   }
 
@@ -228,11 +244,13 @@ function indented(depth, attributes, content) {
  */
 function nodeRow({ path, entry, level, index }, isOpen) {
   const kind = entry.as === "xref" ? "xref" : entry.kind;
-  const why = entry.left_out && LEFT_OUT[entry.left_out]?.[0];
+  const why = entry.left_out ? LEFT_OUT[entry.left_out] : entry.restricted_in.length > 0 && `restricted in ${entry.restricted_in.join(", ")}`;
   const attributes = {
     class: entry.left_out ? "left-out" : "",
     "data-item": entry.item,
     "data-parent": entry.parent ?? "",
+    "data-via": entry.via ?? "",
+    title: entry.note ?? undefined,
     "aria-expanded": entry.children ? String(isOpen) : undefined,
     "aria-posinset": String(level.offset + index + 1),
     "aria-setsize": String(level.total),

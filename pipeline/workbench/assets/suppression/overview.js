@@ -12,12 +12,17 @@ const PAGE = 50;
  * @param {(at: {item: string}, text: string) => HTMLElement} link
  * @param {() => Promise<void>} refresh
  * @param {AbortSignal} [signal]
+ * @returns {Promise<HTMLElement[]>}
  */
 export async function overview(link, refresh, signal) {
   const [{ publication }, offset] = [choice(), Math.max(0, Math.trunc(Number(recall("offset"))) || 0)];
   const found = await get("/api/suppressions", { publication, offset, limit: PAGE }, signal);
   const { total, suppressions, version } = /** @type {Overview} */ (found);
   if (total === 0) return [h("p", { class: "empty" }, `Nothing is switched off in ${publication}. Find a listing to start.`)];
+  if (offset >= total) {
+    remember({ offset: Math.floor((total - 1) / PAGE) * PAGE || null });
+    return overview(link, refresh, signal);
+  }
 
   const turn = (/** @type {string} */ id, /** @type {number} */ to) => {
     const onclick = () => {
@@ -33,7 +38,7 @@ export async function overview(link, refresh, signal) {
   const range = `${offset + 1}–${offset + suppressions.length} of ${total.toLocaleString("en")}`;
   const pager = h("span", { class: "row push" }, range, turn("Previous", offset - PAGE), turn("Next", offset + PAGE));
   return [
-    h("div", { class: "row" }, h("h2", {}, `Switched off in ${publication}`), total > PAGE ? pager : null),
+    h("div", { class: "row" }, h("h2", {}, `Switched off in ${publication}`), total > PAGE || offset > 0 ? pager : null),
     table(["Listing", "What is off"], rows),
   ];
 }

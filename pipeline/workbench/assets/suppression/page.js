@@ -11,7 +11,7 @@ import { switchboard } from "./switches.js";
  * @typedef {import("../live/proof.js").Placement} Placement
  * @typedef {import("../outline/tree.js").Entry} Entry
  * @typedef {{
- *   item: string, kind: string, name: string | null, above: Entry[], beneath: Entry[], version: string,
+ *   item: string, kind: string, name: string | null, above: Entry[], beneath: Entry[], version: string, places: number,
  *   switches: import("./switches.js").Switch[], idle: import("./switches.js").Hiding[],
  * }} Listing
  */
@@ -21,7 +21,7 @@ const [body, proof, base] = [byId("listing", HTMLElement), proofPane(byId("proof
 /** @returns {Placement | null} */
 function shown() {
   const item = recall("item");
-  return item ? { item, parent: recall("parent") } : null;
+  return item ? { item, parent: recall("parent"), via: recall("via") } : null;
 }
 
 /** @param {AbortSignal} [signal] */
@@ -44,7 +44,7 @@ const redraw = latest(draw, byId("trouble", HTMLElement));
 
 /** @param {Placement} at */
 function go(at) {
-  remember({ item: at.item, parent: at.parent ?? null }, true);
+  remember({ item: at.item, parent: at.parent ?? null, via: at.via ?? null }, true);
   redraw();
 }
 
@@ -52,12 +52,12 @@ function go(at) {
  * @param {Placement} at
  * @param {string} text
  */
-function link({ item, parent }, text) {
-  const anchor = h("a", { href: address("/suppression", { ...choice(), item, parent }) }, text);
+function link({ item, parent, via }, text) {
+  const anchor = h("a", { href: address("/suppression", { ...choice(), item, parent, via }) }, text);
   anchor.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go({ item, parent });
+    go({ item, parent, via });
   });
   return anchor;
 }
@@ -68,7 +68,7 @@ function link({ item, parent }, text) {
  */
 async function listing(at, signal) {
   const listing = /** @type {Listing} */ (await get("/api/listing/switches", { ...choice(), ...at }, signal));
-  const { item, kind, name, above, beneath } = listing;
+  const { item, kind, name, above, beneath, places } = listing;
   const to = (/** @type {Entry} */ it) => link(it, it.name ?? it.item);
   const heading = h(
     "div",
@@ -83,6 +83,7 @@ async function listing(at, signal) {
   return [
     h("div", {}, h("nav", { class: "crumbs small", "aria-label": "Above it" }, above.map(to)), heading),
     beneath.length ? h("p", { class: "beneath small" }, h("span", { class: "muted" }, hint), beneath.map(to)) : null,
+    places > 1 ? h("p", { class: "muted small" }, `It prints in ${places} places, and a switch holds in each of them.`) : null,
     switchboard(listing, { at, isForOneBase: base.isForOne, refresh: redraw }),
   ];
 }

@@ -1,8 +1,8 @@
 // The switches of one listing.
 
-import { arrows, ask, attempt, badge, can, h, options, post, Refusal } from "../galley.js";
-import { choice } from "../live/edition.js";
-import { announce } from "../live/items.js";
+import { arrows, ask, attempt, badge, can, count, get, h, options, post, Refusal } from "../galley.js";
+import { base, choice, editions } from "../live/edition.js";
+import { announce, inBases } from "../live/items.js";
 
 /**
  * @typedef {"one" | "here" | "publication"} Scope
@@ -12,7 +12,7 @@ import { announce } from "../live/items.js";
  *   part?: string | null, origin: {file?: string, line?: number},
  * }} Hiding
  * @typedef {{
- *   target: Target, label: string, text: string, on: boolean, is_empty: boolean, required: string[],
+ *   target: Target, label: string, text: string, on: boolean, off_in: string[], is_empty: boolean, required: string[],
  *   hidden_by: Hiding[], gone_with: string | null,
  * }} Switch
  * @typedef {{at: import("../live/proof.js").Placement, isForOneBase: () => boolean, refresh: () => Promise<void>}} Screen
@@ -61,12 +61,12 @@ function row(it, version, screen) {
     event.preventDefault();
     if (isBusy) return;
     isBusy = true;
-    const whole = it.hidden_by.filter((hiding) => !hiding.part);
-    const change = it.on ? switchOff(it, scope.value, version, screen) : remove(whole, version, screen.refresh);
+    const change = it.on ? switchOff(it, scope.value, version, screen) : switchOn(it, version, screen);
     change.finally(() => (isBusy = false));
   });
   const remarks = [
     it.required.length ? badge("required", "warn") : null,
+    it.off_in.length > 0 && !isEverywhere(it.off_in) ? badge(`off in ${it.off_in.join(", ")}`, "info") : null,
     it.is_empty ? badge("nothing left to print") : null,
     it.gone_with ? badge(`goes with ${it.gone_with}`) : null,
   ];
@@ -80,6 +80,12 @@ function row(it, version, screen) {
     it.hidden_by.map((hiding) => stored(hiding, version, screen.refresh)),
   );
 }
+
+/** @param {string[]} bases */
+const isEverywhere = (bases) => editions().every((it) => bases.includes(it.base));
+
+/** @param {boolean} isForOneBase */
+const chosenBases = (isForOneBase) => (isForOneBase ? [base()] : editions().map((it) => it.base));
 
 /**
  * @param {Switch} it
@@ -99,12 +105,14 @@ function scopes({ target }) {
  */
 async function switchOff({ target, text, label }, scope, from, { at, isForOneBase, refresh }) {
   const body = { ...choice(), ...at, target, scope, text, from, only_base: isForOneBase() };
+  const reach = `${scope === "publication" ? " in every listing" : ""}${inBases(chosenBases(body.only_base))}`;
+  if (scope === "publication" && !(await attempt(() => askForEveryListing(target, label, reach)))) return;
   /** Gives the server's warning, where it wants that confirmed. */
   const send = (/** @type {boolean} */ confirm) =>
     attempt(async () => {
       try {
         const saved = /** @type {Saved} */ (await post("/api/suppressions", { ...body, confirm }));
-        announce(`Switched off ${label}`, saved, refresh);
+        announce(`Switched off ${label}${reach}.`, saved, refresh);
         return undefined;
       } catch (error) {
         const warning = error instanceof Refusal && error.diagnostics.find((it) => it.code === "required-unconfirmed");
@@ -120,19 +128,61 @@ async function switchOff({ target, text, label }, scope, from, { at, isForOneBas
 }
 
 /**
+ * @param {Target} target
+ * @param {string} label
+ * @param {string} reach
+ */
+async function askForEveryListing({ fact, field }, label, reach) {
+  const answer = await get("/api/suppressions/extent", { ...choice(), name: fact?.type ?? field, is_field: !fact });
+  const { listings, all_listings: all } = /** @type {{listings: number, all_listings: number}} */ (answer);
+  const share = `${listings.toLocaleString("en")} of the ${count(all, "listing")} of ${choice().edition}`;
+  return ask(`Switch off ${label}${reach}? It would go from ${share}.`, "Switch off");
+}
+
+/**
+ * Whether suppressions are to go. It asks if one hides more than a switch shows.
  * @param {Hiding[]} hidings
+ */
+async function mayRemove(hidings) {
+  const wide = hidings.find((it) => it.item === null || it.scope === null);
+  const reach = wide?.item === null ? "holds in every listing of the publication" : "was written by hand, and may hide more than this";
+  return !wide || ask(`${wide.xpath} ${reach}. Remove it?`, "Remove");
+}
+
+/** @param {Hiding} hiding */
+const keyOf = ({ xpath, item, base: only }) => ({ xpath, item, base: only });
+
+/**
+ * @param {Switch} it
+ * @param {string} from
+ * @param {Screen} screen
+ */
+async function switchOn({ target, label, hidden_by: hidings }, from, { at, isForOneBase, refresh }) {
+  const whole = hidings.filter((hiding) => !hiding.part);
+  if (!(await mayRemove(whole))) return;
+  const body = { ...choice(), suppressions: whole.map(keyOf), only_base: isForOneBase(), from };
+  await attempt(async () => {
+    const saved = /** @type {Saved} */ (await post("/api/suppressions/remove", body).finally(refresh));
+    const { switches } = /** @type {import("./page.js").Listing} */ (await get("/api/listing/switches", { ...choice(), ...at }));
+    const stillOff = switches.find((it) => JSON.stringify(it.target) === JSON.stringify(target))?.off_in ?? [];
+    const meant = [...new Set(chosenBases(body.only_base))];
+    const others = meant.filter((it) => stillOff.includes(it));
+    const rest = others.length ? ` Another suppression keeps it off in ${others.join(", ")}.` : "";
+    announce(`Switched on ${label}${inBases(meant.filter((it) => !others.includes(it)))}.${rest}`, saved, refresh);
+  });
+}
+
+/**
+ * @param {Hiding} hiding
  * @param {string} from
  * @param {() => Promise<void>} refresh
  */
-async function remove(hidings, from, refresh) {
-  const wide = hidings.find((it) => it.item === null || it.scope === null);
-  const reach = wide?.item === null ? "holds in every listing of the publication" : "was written by hand, and may hide more than this";
-  if (wide && !(await ask(`${wide.xpath} ${reach}. Remove it?`, "Remove"))) return;
-  const suppressions = hidings.map(({ xpath, item, base }) => ({ xpath, item, base }));
-  const body = { publication: choice().publication, suppressions, from };
+async function remove(hiding, from, refresh) {
+  if (!(await mayRemove([hiding]))) return;
+  const body = { publication: choice().publication, suppressions: [keyOf(hiding)], from };
   await attempt(async () => {
     const saved = /** @type {Saved} */ (await post("/api/suppressions/remove", body).finally(refresh));
-    announce("Removed the suppression", saved, refresh);
+    announce(`Removed the suppression${inBases(hiding.base ? [hiding.base] : chosenBases(false))}.`, saved, refresh);
   });
 }
 
@@ -143,16 +193,16 @@ async function remove(hidings, from, refresh) {
  * @param {() => Promise<void>} refresh
  */
 export function stored(hiding, version, refresh) {
-  const { xpath, item, base, part, origin, expect } = hiding;
+  const { xpath, item, base: only, part, origin, expect } = hiding;
   const button = h("button", { type: "button", class: "quiet small", "aria-label": `Remove ${xpath}` }, "Remove");
-  button.addEventListener("click", () => remove([hiding], version, refresh));
+  button.addEventListener("click", () => remove(hiding, version, refresh));
   return h(
     "div",
     { class: "row stored" },
     h("code", { title: expect ? `It expects: ${expect}` : "" }, xpath),
     part ? badge(`hides only “${part}”`, "info") : null,
     item === null ? badge("every listing", "info") : null,
-    base ? badge(`only in ${base}`, "info") : null,
+    only ? badge(`only in ${only}`, "info") : null,
     h("span", { class: "muted small" }, `from ${origin.file}${origin.file?.includes("/") ? `, row ${origin.line}` : ""}`),
     can("editor") ? button : null,
   );

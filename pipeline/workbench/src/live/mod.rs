@@ -63,6 +63,8 @@ struct WhichListing {
     item: ItemId,
     /// The parent under which the item is shown. By default, it is the item's first placement.
     parent: Option<ItemId>,
+    /// The items above `parent`, as in `/book/kits`. By default, the parent's first placement is meant.
+    via: Option<String>,
     /// The day on which prices have to be valid; by default today.
     #[schemars(with = "Option<String>")]
     date: Option<Date>,
@@ -89,6 +91,8 @@ struct ListingProof {
     is_cut: bool,
     /// Whether a section's table has more rows than the preview shows.
     has_partial_table: bool,
+    /// A sentence on the countries of the base in which the listing is restricted, if there are any.
+    restriction: Option<String>,
     /// Why facts moved, stayed or went, in every listing of the picture.
     events: Vec<Event>,
     /// What a build would report about these listings.
@@ -96,7 +100,7 @@ struct ListingProof {
 }
 
 fn listing(call: &Call, which: WhichListing) -> Answer<Json<ListingProof>> {
-    let at = Placement { item: which.item, parent: which.parent };
+    let at = Placement { item: which.item, parent: which.parent, via: which.via };
     let proof =
         with_editor(call, which.publication, which.edition, |editor| Ok(editor.proof(&at, which.date)?))?;
     let picture = proof.preview.picture;
@@ -113,6 +117,7 @@ fn listing(call: &Call, which: WhichListing) -> Answer<Json<ListingProof>> {
         focus: proof.preview.focus.map(|focus| [focus.start, focus.end]),
         is_cut: proof.preview.is_cut,
         has_partial_table: proof.has_partial_table,
+        restriction: proof.restriction,
         events: proof.events,
         problems: proof.problems,
     }))

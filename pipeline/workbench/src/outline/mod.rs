@@ -3,7 +3,7 @@
 mod publication;
 
 use galley_editing::edits::Version;
-use galley_editing::live::{Arranged, Arrangement, OutlineChildren, Placement, Window};
+use galley_editing::live::{Arranged, Arrangement, OutlineChildren, Placement, Reach, Window};
 use galley_model::{EditionName, ItemId, PublicationName};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,8 @@ struct WhichLevel {
     edition: Option<EditionName>,
     /// The item whose children are listed. By default, it is the top of the outline.
     parent: Option<ItemId>,
+    /// The items above `parent`, as in `/book/kits`. By default, the parent's first placement is meant.
+    via: Option<String>,
     offset: Option<usize>,
     /// How many children to list: 100 by default, and at most 1000.
     limit: Option<usize>,
@@ -63,7 +65,7 @@ fn level(call: &Call, which: WhichLevel) -> Answer<Json<OutlineLevel>> {
     let limit = which.limit.unwrap_or(USUAL_CHILDREN).min(MOST_CHILDREN);
     let window = Window { offset: which.offset.unwrap_or(0), limit, around: which.around };
     with_editor(call, which.publication, which.edition, |editor| {
-        let (level, version) = editor.level(which.parent.as_ref(), &window)?;
+        let (level, version) = editor.level(which.parent.as_ref(), which.via.as_deref(), &window)?;
         Ok(Json(OutlineLevel { level, version }))
     })
 }
@@ -78,7 +80,7 @@ struct WhichItem {
 
 #[derive(Serialize, JsonSchema)]
 struct OutlinePath {
-    /// The items from the top down to the item's first placement, or to its home if it does not print. The path is
+    /// The items from the top down to the item's first placement, or else to one that does not print. The path is
     /// empty if the item is outside the publication.
     path: Vec<ItemId>,
 }
@@ -108,6 +110,7 @@ struct OutlineSaved {
     /// The node's new place.
     #[serde(flatten)]
     at: Placement,
+    reach: Reach,
     #[serde(flatten)]
     saved: SavedChange,
 }
@@ -115,7 +118,7 @@ struct OutlineSaved {
 fn change(call: &Call, _: Nothing, request: OutlineRequest) -> Answer<Json<OutlineSaved>> {
     let OutlineRequest { publication, edition, only_base, from, change } = request;
     with_editor(call, publication, edition, |editor| {
-        let Arranged { at, saved } = editor.arrange(author(call, from), &change, only_base)?;
-        Ok(Json(OutlineSaved { at, saved: saved.into() }))
+        let Arranged { at, reach, saved } = editor.arrange(author(call, from), &change, only_base)?;
+        Ok(Json(OutlineSaved { at, reach, saved: saved.into() }))
     })
 }

@@ -1,7 +1,7 @@
 //! The API for a publication as a whole: cloning it, comparing its outline, and trying a selection.
 
-use galley_editing::live::{OutlineChange, SelectResult};
-use galley_model::{Diagnostics, PublicationName};
+use galley_editing::live::{OutlineChange, Placement, SelectResult};
+use galley_model::{Diagnostics, EditionName, ItemId, PublicationName};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -74,8 +74,17 @@ fn unsynced(call: &Call, which: WhichPublication) -> Answer<Json<Unsynced>> {
 struct SelectCell {
     /// A filter on products, or `substance: FILTER`.
     select: String,
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    /// The section to fill. With it, the answer says what would print there.
+    item: Option<ItemId>,
+    parent: Option<ItemId>,
+    /// The items above `parent`, as in `/book/kits`. By default, the parent's first placement is meant.
+    via: Option<String>,
 }
 
 fn selected(call: &Call, cell: SelectCell) -> Answer<Json<SelectResult>> {
-    with_editor(call, None, None, |editor| Ok(Json(editor.selected(&cell.select)?)))
+    let SelectCell { select, publication, edition, item, parent, via } = cell;
+    let section = item.map(|item| Placement { item, parent, via });
+    with_editor(call, publication, edition, |editor| Ok(Json(editor.selected(&select, section.as_ref())?)))
 }

@@ -2,7 +2,7 @@
 
 use galley_editing::edits::Version;
 use galley_editing::live::{
-    Placement, StoredSuppression, SuppressionKey, SwitchOff, SwitchScope, SwitchTarget, Switches,
+    Bases, Placement, StoredSuppression, SuppressionKey, SwitchOff, SwitchScope, SwitchTarget, Switches,
 };
 use galley_model::{EditionName, ItemId, PublicationName};
 use schemars::JsonSchema;
@@ -21,6 +21,7 @@ pub fn routes() -> Vec<Route> {
         Route::page("/suppression", Role::Viewer, page),
         Route::get("/api/listing/switches", Role::Viewer, "Give a listing's switches", switches),
         Route::get("/api/suppressions", Role::Viewer, "List a publication's suppressions", list),
+        Route::get("/api/suppressions/extent", Role::Viewer, "Count the listings that have a fact type or field", extent),
         Route::post("/api/suppressions", Role::Editor, "Switch a fact, package or field off", switch_off)
             .describe("One that takes a `required` fact along is refused as `required-unconfirmed` without `confirm`.")
             .refuses::<ConflictDetails>(409, "conflict", clash),
@@ -45,6 +46,8 @@ struct WhichListing {
     item: ItemId,
     /// The parent under which the item is shown. By default, it is the item's first placement.
     parent: Option<ItemId>,
+    /// The items above `parent`, as in `/book/kits`. By default, the parent's first placement is meant.
+    via: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -55,7 +58,7 @@ struct ListingSwitches {
 }
 
 fn switches(call: &Call, which: WhichListing) -> Answer<Json<ListingSwitches>> {
-    let at = Placement { item: which.item, parent: which.parent };
+    let at = Placement { item: which.item, parent: which.parent, via: which.via };
     let (switches, version) =
         with_editor(call, which.publication, which.edition, |editor| Ok(editor.switches(&at)?))?;
     Ok(Json(ListingSwitches { switches, version }))
@@ -87,11 +90,43 @@ fn list(call: &Call, which: WhichRows) -> Answer<Json<SuppressionList>> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct WhichType {
+    publication: Option<PublicationName>,
+    edition: Option<EditionName>,
+    /// The name of a fact type, or of a field.
+    name: String,
+    #[serde(default)]
+    is_field: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SwitchExtent {
+    /// How many of the edition's listings have a fact of the type, or one that the field reads.
+    listings: usize,
+    all_listings: usize,
+}
+
+fn extent(call: &Call, which: WhichType) -> Answer<Json<SwitchExtent>> {
+    let name = which.name.as_str();
+    let target = if which.is_field {
+        SwitchTarget::Field(name.into())
+    } else {
+        SwitchTarget::Fact { kind: name.into(), seq: 1 }
+    };
+    let (listings, all_listings) =
+        with_editor(call, which.publication, which.edition, |editor| Ok(editor.count_listings(&target)?))?;
+    Ok(Json(SwitchExtent { listings, all_listings }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct SwitchRequest {
     publication: Option<PublicationName>,
     edition: Option<EditionName>,
     item: ItemId,
     parent: Option<ItemId>,
+    /// The items above `parent`, as in `/book/kits`. By default, the parent's first placement is meant.
+    via: Option<String>,
     target: SwitchTarget,
     #[serde(default)]
     scope: SwitchScope,
@@ -115,9 +150,20 @@ struct SwitchSaved {
 }
 
 fn switch_off(call: &Call, _: Nothing, request: SwitchRequest) -> Answer<Json<SwitchSaved>> {
-    let SwitchRequest { publication, edition, item, parent, target, scope, only_base, text, confirm, from } =
-        request;
-    let at = Placement { item, parent };
+    let SwitchRequest {
+        publication,
+        edition,
+        item,
+        parent,
+        via,
+        target,
+        scope,
+        only_base,
+        text,
+        confirm,
+        from,
+    } = request;
+    let at = Placement { item, parent, via };
     let switch = SwitchOff { at, target, scope, only_base, text, is_confirmed: confirm };
     let (suppression, saved) =
         with_editor(
@@ -133,13 +179,18 @@ fn switch_off(call: &Call, _: Nothing, request: SwitchRequest) -> Answer<Json<Sw
 #[serde(deny_unknown_fields)]
 struct SuppressionRemoval {
     publication: Option<PublicationName>,
+    edition: Option<EditionName>,
     suppressions: Vec<SuppressionKey>,
+    /// With `true` they go only from the edition's base, and with `false` from every base that has them. If it is left
+    /// out, exactly the named rows are removed.
+    only_base: Option<bool>,
     from: Option<Version>,
 }
 
 fn switch_on(call: &Call, _: Nothing, removal: SuppressionRemoval) -> Answer<Json<SavedChange>> {
-    let SuppressionRemoval { publication, suppressions, from } = removal;
-    with_editor(call, publication, None, |editor| {
-        Ok(Json(editor.switch_on(author(call, from), &suppressions)?.into()))
+    let SuppressionRemoval { publication, edition, suppressions, only_base, from } = removal;
+    let bases = only_base.map_or(Bases::AsStored, |only| if only { Bases::Own } else { Bases::All });
+    with_editor(call, publication, edition, |editor| {
+        Ok(Json(editor.switch_on(author(call, from), &suppressions, bases)?.into()))
     })
 }

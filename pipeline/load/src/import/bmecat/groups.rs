@@ -207,7 +207,7 @@ impl TreeWriter<'_, '_> {
         self.out.push(StoreTable::Items, product.origin.line, &row)?;
         for link in links.iter().skip(1) {
             for publication in &self.rules.publications {
-                let (base, sort, table, widgets, exclude, place_as, select) = Default::default();
+                let (base, sort, table, widgets, exclude, place_as, select, via, places) = Default::default();
                 let (publication, item, origin) = (publication.clone(), id.clone(), self.place(link));
                 let (parent, seq) = (Some(self.rules.group_id(&link.to)), link.order.or(product.order));
                 let row = OutlineRow {
@@ -223,6 +223,8 @@ impl TreeWriter<'_, '_> {
                     place_as,
                     select,
                     origin,
+                    via,
+                    places,
                 };
                 self.out.push(StoreTable::Outline, product.origin.line, &row)?;
             }

@@ -23,7 +23,7 @@ pub struct FetchArguments {
     #[arg(long)]
     new: bool,
     /// The most pictures to ask for; the next run goes on with the rest
-    #[arg(long, value_name = "N", default_value = "10000")]
+    #[arg(long, value_name = "N", default_value_t = galley_fetch::USUAL_LIMIT)]
     limit: usize,
     /// The pause between two requests to one site
     #[arg(long, value_name = "SECONDS", default_value = "0.25", value_parser = seconds)]

@@ -1,24 +1,21 @@
 //! `galley init`: a copy of an example, from inside the binary, or a project for an export of products.
 
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use galley_init::{
-    ColumnChoice, Content, Counts, Options, Proposal, Question, parse_currency, parse_decimal,
+    ColumnChoice, Content, Counts, ExampleFiles, Options, Proposal, Question, parse_currency, parse_decimal,
+    parse_language,
 };
 use galley_model::settings::DecimalMark;
-use galley_model::{Currency, Diagnostic, Diagnostics, Language, Place};
+use galley_model::{Currency, Diagnostic, Diagnostics, Language};
 use serde::Serialize;
 
 use crate::print::printable;
 
-/// The files of the examples: for each, the example's name, the file's path and its bytes.
-const FILES: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
-const IGNORE: (&str, &[u8]) =
-    (".gitignore", b"/out/\n/runs/\n/.galley/\n/galley.db*\n/galley.accounts.json\n");
+pub const EXAMPLES: ExampleFiles = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 #[derive(Args)]
 pub struct ExportArguments {
@@ -29,7 +26,7 @@ pub struct ExportArguments {
     #[arg(long, value_name = "C", requires = "from", value_parser = parse_currency)]
     currency: Vec<Currency>,
     /// The language of the export's texts, such as de
-    #[arg(long, value_name = "L", requires = "from", value_parser = language)]
+    #[arg(long, value_name = "L", requires = "from", value_parser = parse_language)]
     language: Option<Language>,
     /// A folder with the pictures that the export names, which are copied into the project
     #[arg(long, value_name = "DIR", requires = "from")]
@@ -54,10 +51,6 @@ pub struct ExportArguments {
     encoding: Option<String>,
 }
 
-fn language(text: &str) -> Result<Language, &'static str> {
-    text.parse().map_err(|_| "expected a language's code, such as de or pt-BR")
-}
-
 #[derive(Serialize)]
 pub struct Started {
     pub folder: String,
@@ -74,13 +67,11 @@ pub enum Origin {
 }
 
 pub fn examples() -> Vec<&'static str> {
-    FILES.chunk_by(|a, b| a.0 == b.0).map(|files| files[0].0).collect()
+    EXAMPLES.chunk_by(|a, b| a.0 == b.0).map(|files| files[0].0).collect()
 }
 
 pub fn init(folder: &Path, example: &str) -> Result<Started, Diagnostics> {
-    let own = FILES.iter().filter(|file| file.0 == example);
-    let own = own.map(|(_, name, bytes)| ((*name).to_owned(), Content::Bytes(bytes.to_vec())));
-    start(folder, own.collect(), Origin::Example { example: example.to_owned() })
+    start(folder, galley_init::example(EXAMPLES, example), Origin::Example { example: example.to_owned() })
 }
 
 /// Starts a project from an export. If `may_ask`, what cannot be known is asked on the terminal.
@@ -138,26 +129,6 @@ fn ask(problem: &Diagnostic, options: &mut Options) -> bool {
 }
 
 fn start(folder: &Path, own: Vec<(String, Content)>, origin: Origin) -> Result<Started, Diagnostics> {
-    let is_there = |name: &str| folder.join(name).symlink_metadata().is_ok();
-    // A repository's own README and ignore list are no reason to refuse.
-    let files = own
-        .into_iter()
-        .chain([(IGNORE.0.to_owned(), Content::Bytes(IGNORE.1.to_vec()))])
-        .filter(|(name, _)| !(matches!(name.as_str(), "README.md" | ".gitignore") && is_there(name)));
-    let files: Vec<_> = files.collect();
-    if let Some((name, _)) = files.iter().find(|(name, _)| is_there(name)) {
-        let problem = Diagnostic::error(
-            "file-exists",
-            "the new project would overwrite it",
-            "name a new or empty folder",
-        );
-        return Err(problem.at(Place::file(folder.join(name).display().to_string())).into());
-    }
-    for (name, content) in &files {
-        let path = folder.join(name);
-        let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| content.write(&path));
-        written.map_err(|error| Diagnostic::io("write", path.display(), &error))?;
-    }
-    let files = files.into_iter().map(|(name, _)| name).collect();
+    let files = galley_init::write_project(folder, own)?;
     Ok(Started { folder: folder.display().to_string(), origin, files })
 }

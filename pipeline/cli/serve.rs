@@ -43,7 +43,8 @@ pub fn serve(
     printer: Printer,
 ) -> ExitCode {
     let ServeArguments { listen, hosts, certificate, key } = arguments;
-    let options = ServeOptions { listen, hosts, tls: certificate.zip(key), database };
+    let options =
+        ServeOptions { listen, hosts, tls: certificate.zip(key), database, examples: crate::init::EXAMPLES };
     let mut server = None;
     let status = printer.run(|progress, warnings| {
         Ok(Listening { url: server.insert(Server::open(folder, options, progress, warnings)?).url() })

@@ -4,11 +4,13 @@
 
 mod accounts;
 mod actions;
+mod admin;
 mod api;
 mod attempts;
 mod browser;
 mod comments;
 mod content;
+mod data;
 mod end_to_end;
 mod explore;
 mod live;
@@ -25,6 +27,7 @@ mod safety;
 mod seeds;
 mod server;
 mod shell;
+mod start;
 // Public, since the tests of the commands use more of it than these do.
 #[path = "../galley/support.rs"]
 pub mod support;

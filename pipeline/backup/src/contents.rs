@@ -34,7 +34,7 @@ const INPUTS: [&str; 12] = [
 ];
 /// The records that Galley could not make again: the pages that wrappers knew, which files it wrote, and who changed
 /// the project's files.
-const RECORDS: [&str; 3] = [".galley/wrappers", "runs/.written", "runs/changes"];
+const RECORDS: [&str; 4] = [".galley/wrappers", "runs/.written", "runs/changes", "runs/uploads"];
 const WRITEBACK_LOG: &str = "runs/writeback.json";
 
 #[derive(Default)]

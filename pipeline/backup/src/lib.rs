@@ -27,7 +27,7 @@ use contents::{ACCOUNTS, Contents, is_input};
 pub use restore::{RestoreOptions, Restored, restore};
 
 /// The folder for a backup that is given no name.
-const FOLDER: &str = "backups";
+pub const FOLDER: &str = "backups";
 
 /// A summary of what a backup holds.
 #[derive(Serialize)]

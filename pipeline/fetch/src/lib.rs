@@ -16,11 +16,16 @@ use galley_model::{Diagnostic, Diagnostics, Severity, lock};
 use galley_project::{Loading, Progress, Project};
 use galley_scrape::http::Reach;
 use galley_scrape::{Downloader, Timing};
+use galley_store::Transaction;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use picture::{Outcome, Picture};
 use record::Record;
 
+/// The most pictures that one run asks for, and its pause between two requests to a site, unless the user says others.
+pub const USUAL_LIMIT: usize = 10_000;
+pub const USUAL_DELAY: Duration = Duration::from_millis(250);
 const MAX_BYTES: u64 = 50 << 20;
 const TIMEOUT: Duration = Duration::from_secs(60);
 const SITES_AT_ONCE: usize = 4;
@@ -39,7 +44,7 @@ pub struct FetchOptions {
 }
 
 /// What became of the pictures. The other numbers add up to `addresses`.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Fetched {
     pub addresses: usize,
     pub new: usize,
@@ -52,6 +57,13 @@ pub struct Fetched {
     pub not_checked: usize,
     /// Those past the limit.
     pub left: usize,
+}
+
+/// Counts the pictures that the data names by address, and those of them that are not there yet.
+pub fn count_addresses(project: &Project, store: &Transaction) -> Result<(usize, usize), Diagnostic> {
+    let addresses = addresses::find(project, store)?;
+    let images = project.folder.join("images");
+    Ok((addresses.len(), addresses.keys().filter(|it| !images.join(it.fetched_file()).exists()).count()))
 }
 
 /// A picture that cannot be fetched gives a warning, unless no picture can.

@@ -2,24 +2,26 @@
 //!
 //! `galley_formats` reads an export in a known format, and `sheet` understands any other. Either gives the project's
 //! feeds, and says what the book will hold. `pictures` then finds the files of its pictures, `book` chooses its looks
-//! and editions, and `report` tells the user.
+//! and editions, and `report` tells the user. `write` puts a proposal, or an example, into a folder.
 
 mod book;
 mod options;
 mod pictures;
 mod report;
 mod sheet;
+mod write;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use galley_formats::Export;
 use galley_model::{Diagnostic, Diagnostics, Place};
 
 use book::Book;
-pub use options::{ColumnChoice, Options, Question, parse_currency, parse_decimal};
+pub use options::{ColumnChoice, Options, Question, parse_currency, parse_decimal, parse_language};
 use pictures::Pictures;
+pub use pictures::{Closeness, PICTURE_ENDINGS, PictureFolder, picture_file};
 pub use report::{Counts, MAPPING_FILE};
+pub use write::{ExampleFiles, example, write_project};
 
 pub struct Proposal {
     /// The content of each file, after its path in the project.
@@ -32,18 +34,6 @@ pub struct Proposal {
 pub enum Content {
     Bytes(Vec<u8>),
     CopyOf(PathBuf),
-}
-
-impl Content {
-    pub fn write(&self, path: &Path) -> io::Result<()> {
-        match self {
-            Self::Bytes(bytes) => fs::write(path, bytes),
-            // `fs::copy` would keep a read-only file so, and the user could not replace it.
-            Self::CopyOf(original) => {
-                io::copy(&mut fs::File::open(original)?, &mut fs::File::create(path)?).map(drop)
-            }
-        }
-    }
 }
 
 /// Proposes a project for an export, which is a file or a folder of files that belong together.

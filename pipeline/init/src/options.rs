@@ -10,6 +10,7 @@ use galley_model::{Currency, Diagnostic, Language};
 pub const UNCLEAR_PRICE: &str = "unclear-price";
 pub const UNCLEAR_SHEET: &str = "unclear-sheet";
 
+#[derive(Default)]
 pub struct Options {
     /// The currencies of the prices for which the export names none, or only a sign that several share.
     pub currencies: Vec<Currency>,
@@ -95,6 +96,10 @@ impl FromStr for ColumnChoice {
 
 pub fn parse_currency(text: &str) -> Result<Currency, &'static str> {
     text.parse().ok().filter(Currency::is_assigned).ok_or("expected a code of ISO 4217, such as EUR")
+}
+
+pub fn parse_language(text: &str) -> Result<Language, &'static str> {
+    text.parse().map_err(|_| "expected a language's code, such as de or pt-BR")
 }
 
 pub fn parse_decimal(text: &str) -> Result<DecimalMark, &'static str> {

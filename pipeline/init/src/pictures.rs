@@ -10,7 +10,7 @@ use galley_model::file::name_key;
 use galley_model::{Diagnostic, PictureAddress};
 use walkdir::WalkDir;
 
-const ENDINGS: [&str; 9] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "gif", "svg", "pdf"];
+pub const PICTURE_ENDINGS: [&str; 9] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "gif", "svg", "pdf"];
 
 #[derive(Default)]
 pub struct Pictures {
@@ -23,22 +23,22 @@ pub struct Pictures {
 }
 
 /// The pictures of a folder, by their names without the ending. Each has the key of its path from that folder.
-struct Folder(HashMap<String, Vec<(String, PathBuf)>>);
+pub struct PictureFolder(HashMap<String, Vec<(String, PathBuf)>>);
+
+/// How well a file fits a name: the steps that their paths share at the end, whether their endings are the same too,
+/// and whether their whole paths are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Closeness(usize, bool, bool);
 
 impl Pictures {
     pub fn find(names: &[String], folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        let (folder, mut pictures) = (folder.map(Folder::list).transpose()?, Self::default());
+        let (folder, mut pictures) = (folder.map(PictureFolder::list).transpose()?, Self::default());
         for name in names {
-            let address = PictureAddress::parse(name);
-            let path = if address.is_some() { name.split(['?', '#']).next().unwrap_or(name) } else { name };
-            let is_inside = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
-            let target =
-                address.as_ref().map(|it| it.fetched_file().to_string()).or(is_inside.then(|| name.clone()));
-            match folder.as_ref().and_then(|folder| folder.find(path)).zip(target) {
-                Some((file, target)) => {
+            match folder.as_ref().and_then(|folder| folder.find(name)).zip(picture_file(name)) {
+                Some(((file, _), target)) => {
                     drop(pictures.copies.insert(format!("images/{target}"), file.to_owned()))
                 }
-                None if address.is_some() => pictures.to_fetch += 1,
+                None if PictureAddress::parse(name).is_some() => pictures.to_fetch += 1,
                 None => pictures.missing.push(name.clone()),
             }
         }
@@ -46,8 +46,14 @@ impl Pictures {
     }
 }
 
-impl Folder {
-    fn list(folder: &Path) -> Result<Self, Diagnostic> {
+/// Gives the path under images/ at which a build looks for a name or an address, unless that would be outside.
+pub fn picture_file(name: &str) -> Option<String> {
+    let is_inside = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
+    PictureAddress::parse(name).map(|it| it.fetched_file()).or(is_inside.then(|| name.to_owned()))
+}
+
+impl PictureFolder {
+    pub fn list(folder: &Path) -> Result<Self, Diagnostic> {
         let unreadable = |error: std::io::Error| Diagnostic::io("read", folder.display(), &error);
         folder.read_dir().map_err(unreadable)?;
         let mut files = HashMap::<_, Vec<_>>::new();
@@ -63,17 +69,18 @@ impl Folder {
 
     /// Finds the one file whose path has the longest end in common with a name. A file with another ending, as in
     /// `a.png` for `a.jpg` or `a`, is taken only if none has the same.
-    fn find(&self, name: &str) -> Option<&Path> {
-        let key = name_key(name);
+    pub fn find(&self, name: &str) -> Option<(&Path, Closeness)> {
+        let is_address = PictureAddress::parse(name).is_some();
+        let key = name_key(if is_address { name.split(['?', '#']).next().unwrap_or(name) } else { name });
         let closeness = |other: &str| {
             let steps =
                 stem(&key).rsplit('/').zip(stem(other).rsplit('/')).take_while(|(a, b)| a == b).count();
-            (steps, file_name(&key) == file_name(other), stem(&key) == stem(other))
+            Closeness(steps, file_name(&key) == file_name(other), stem(&key) == stem(other))
         };
         let files = self.0.get(file_name(stem(&key)))?;
         let best = files.iter().map(|(other, _)| closeness(other)).max()?;
         let mut closest = files.iter().filter(|(other, _)| closeness(other) == best);
-        closest.next().filter(|_| closest.next().is_none()).map(|(_, path)| path.as_path())
+        closest.next().filter(|_| closest.next().is_none()).map(|(_, path)| (path.as_path(), best))
     }
 }
 
@@ -83,5 +90,5 @@ fn file_name(key: &str) -> &str {
 
 /// Removes the ending of a picture's file.
 fn stem(key: &str) -> &str {
-    key.rsplit_once('.').filter(|(_, ending)| ENDINGS.contains(ending)).map_or(key, |(stem, _)| stem)
+    key.rsplit_once('.').filter(|(_, ending)| PICTURE_ENDINGS.contains(ending)).map_or(key, |(stem, _)| stem)
 }

@@ -91,6 +91,11 @@ pub fn tables_of(path: &str) -> Vec<Table> {
     }
 }
 
+/// Whether a load reads a file of data/ that has this path in the project.
+pub fn is_loaded(path: &str) -> bool {
+    !tables_of(path).is_empty()
+}
+
 /// The error for a file that is named after no table. `name` is its path in the project.
 pub fn unknown_table(name: &str) -> Diagnostic {
     let (folder, file_name) = name.split_once('/').unwrap_or_default();

@@ -31,6 +31,7 @@ pub mod translations;
 mod user_made;
 
 pub use feed::{FeedReport, Feeds, Refresh};
+pub use folder::is_loaded;
 pub use import::bmecat::codes as bmecat_codes;
 pub use import::bmecat::units::feature_unit;
 pub use load::{LoadOptions, Loaded, is_current, load};

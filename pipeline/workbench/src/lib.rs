@@ -4,7 +4,9 @@
 //! the server that answers queries from other sites. Each other module is a group of screens.
 
 pub mod accounts;
+mod admin;
 mod content;
+mod data;
 mod explore;
 mod live;
 mod node;
@@ -31,6 +33,8 @@ pub fn routes() -> Vec<Route> {
         suppression::routes(),
         runs::routes(),
         explore::routes(),
+        data::routes(),
+        admin::routes(),
         web::routes(),
     ];
     groups.into_iter().flatten().collect()

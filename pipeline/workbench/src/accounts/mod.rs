@@ -3,6 +3,7 @@
 mod attempts;
 mod authentication;
 mod file;
+pub(crate) mod management;
 mod screens;
 pub(crate) mod secret;
 mod sessions;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, SubsecRound, Utc};
 use galley_model::{Diagnostic, closest};
+use schemars::JsonSchema;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,9 +31,11 @@ const NAME_LENGTH: usize = 64;
 /// A project's accounts. Each call reads the file, so a change holds at once in every server.
 pub struct Accounts {
     folder: PathBuf,
+    /// Whether a change is refused if no account would be an admin afterwards.
+    keeps_an_admin: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AccountInfo {
     pub name: String,
     pub role: Role,
@@ -41,7 +45,11 @@ pub struct AccountInfo {
 
 impl Accounts {
     pub fn of(folder: &Path) -> Self {
-        Self { folder: folder.to_owned() }
+        Self { folder: folder.to_owned(), keeps_an_admin: false }
+    }
+
+    fn keeping_an_admin(self) -> Self {
+        Self { keeps_an_admin: true, ..self }
     }
 
     pub fn list(&self) -> Result<Vec<AccountInfo>> {
@@ -68,11 +76,11 @@ impl Accounts {
             stamp: secret::random()?,
             tokens: BTreeMap::new(),
         };
-        file::change(&self.folder, |all| all.insert(name.clone(), account).map_or(Ok(()), |_| Err(taken())))
+        self.change_all(|all| all.insert(name.clone(), account).map_or(Ok(()), |_| Err(taken())))
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
-        file::change(&self.folder, |all| all.remove(&key(name)).map(drop).ok_or_else(|| unknown(name, all)))
+        self.change_all(|all| all.remove(&key(name)).map(drop).ok_or_else(|| unknown(name, all)))
     }
 
     /// Changes the role, and ends the account's sessions.
@@ -115,10 +123,23 @@ impl Accounts {
         Ok(file::read(&self.folder)?.and_then(|mut all| all.remove(name)))
     }
 
-    fn change<T>(&self, name: &str, change: impl FnOnce(&mut Account) -> T) -> Result<T> {
+    fn change_all<T>(&self, change: impl FnOnce(&mut file::AccountMap) -> Result<T>) -> Result<T> {
         file::change(&self.folder, |all| {
-            all.get_mut(&key(name)).map(change).ok_or_else(|| unknown(name, all))
+            let result = change(all)?;
+            if self.keeps_an_admin && all.values().all(|account| account.role != Role::Admin) {
+                let message = "no account would be an admin, so nobody could manage the accounts";
+                return Err(Diagnostic::error(
+                    "last-admin",
+                    message,
+                    "give an account the role `admin` first",
+                ));
+            }
+            Ok(result)
         })
+    }
+
+    fn change<T>(&self, name: &str, change: impl FnOnce(&mut Account) -> T) -> Result<T> {
+        self.change_all(|all| all.get_mut(&key(name)).map(change).ok_or_else(|| unknown(name, all)))
     }
 }
 

@@ -9,10 +9,13 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use galley_init::ExampleFiles;
+use galley_intake::start::is_unstarted;
 use galley_model::{Diagnostic, Diagnostics};
 use galley_project::Progress;
 
 use crate::accounts::{Accounts, Authenticator};
+use crate::data::{Examples, sweep_uploads};
 use crate::web::{App, Listener};
 use guard::Guard;
 use watch::Watch;
@@ -25,6 +28,8 @@ pub struct ServeOptions {
     pub tls: Option<(PathBuf, PathBuf)>,
     /// A database to use in place of the one in galley.toml.
     pub database: Option<String>,
+    /// The examples from which a catalog can be started in an empty folder.
+    pub examples: ExampleFiles,
 }
 
 /// A server that is bound to its port. It answers requests once `run` is called.
@@ -43,10 +48,19 @@ impl Server {
         warnings: &mut Diagnostics,
     ) -> Result<Self, Diagnostics> {
         let app = Arc::new(App::new(folder.to_owned(), options.database.clone()));
-        galley_project::Project::open(folder, None)?;
+        app.state::<Examples>().0.get_or_init(|| options.examples);
+        let has_project = !is_unstarted(folder);
+        if has_project {
+            galley_project::Project::open(folder, None)?;
+        } else {
+            let remedy = "open the workbench to start one, or name a project's folder with `galley -C DIR`";
+            warnings.push(Diagnostic::note("no-project", "this folder has no catalog yet", remedy));
+        }
         let authenticator = Authenticator::new(needs_accounts(folder, &options, warnings)?);
         let listener = Listener::bind(options.listen, options.tls.as_ref())?;
-        app.store()?;
+        if has_project {
+            app.store()?;
+        }
         let watch = Watch::begin(&app, progress, warnings);
         let guard = Guard { authenticator, hosts: options.hosts, has_tls: options.tls.is_some() };
         Ok(Self { app, guard, watch, listener })
@@ -60,6 +74,7 @@ impl Server {
     pub fn run(self) -> Result<(), Diagnostic> {
         let Self { app, guard, watch, listener } = self;
         watch.go_on(app.clone()).map_err(|error| listener.failed(&error))?;
+        sweep_uploads(app.clone()).map_err(|error| listener.failed(&error))?;
         listener.serve(router::router(&app, guard))
     }
 }

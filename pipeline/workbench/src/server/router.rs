@@ -103,6 +103,9 @@ async fn run(call: &Arc<Call>, matched: Matched, head: &mut Parts, body: Body) -
     let route = &call.routes[position];
     call.require(route.role, "do this")?;
     let sent = sent(head, body, route.body_bytes).await?;
+    if let Some(redirect) = crate::data::detour(call, route) {
+        return Ok(redirect);
+    }
     let call = call.clone();
     blocking(move || call.state::<Actions>().run_once(&call, &call.routes[position], sent)).await
 }

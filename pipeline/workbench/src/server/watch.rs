@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
+use galley_intake::start::is_unstarted;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostics, Fingerprint, Severity};
 use galley_project::{Loading, Progress};
 use walkdir::WalkDir;
 
+use crate::data::LoadTurn;
 use crate::web::{App, in_background, lock};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -50,6 +52,11 @@ impl Watch {
 }
 
 fn load(app: &App, progress: Progress) {
+    let turn = app.state::<LoadTurn>();
+    let _turn = lock(&turn.0);
+    if is_unstarted(&app.folder) {
+        return;
+    }
     let (offline, mut warnings) = (Loading::new(false, true), Diagnostics::default());
     let loaded = app.project().and_then(|project| {
         in_background(|| galley_project::load::load(&project, offline, progress, &mut warnings))

@@ -23,7 +23,7 @@ pub use galley_model::lock;
 pub use input::{Body, Nothing, RequestData, Upload};
 pub use listen::Listener;
 pub use page::Page;
-pub use reply::{File, Json, Redirect, WithCookie};
+pub use reply::{File, Json, Redirect, Reply, WithCookie};
 pub use role::Role;
 pub use route::{ACTION_HEADER, LONGEST_ACTION_KEY, Operation, Route, Verb};
 

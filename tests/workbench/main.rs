@@ -11,6 +11,7 @@ mod browser;
 mod comments;
 mod content;
 mod data;
+mod design;
 mod end_to_end;
 mod explore;
 mod live;

@@ -80,6 +80,7 @@ fn a_viewer_posts_only_what_changes_nothing_in_the_catalog() {
     let expected = [
         "/api/account/password",
         "/api/transforms/try",
+        "/api/design/preview",
         "/api/runs/{run}/comments",
         "/api/comments/{number}/replies",
         "/api/comments/{number}/resolve",

@@ -1,15 +1,12 @@
 //! Makes a new publication with a copy of another's settings, outline and suppressions.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
-
-use galley_model::file::Draft;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, PublicationName, Settings};
 use galley_project::{Progress, Project, load, lost_edits, select};
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table};
+
+use crate::design::draft_replacement;
 
 #[derive(Serialize)]
 pub struct Cloned {
@@ -83,12 +80,4 @@ fn with_copy(
     Settings::parse(&source)
         .map_err(|_| refuse("no publication can be added to this file".to_owned(), remedy))?;
     Ok(source)
-}
-
-/// Writes a draft that is to replace the file at `path`, with the line ends that the file has.
-pub(crate) fn draft_replacement(path: &Path, text: &str) -> io::Result<Draft> {
-    let line_end = if fs::read(path)?.contains(&b'\r') { "\r\n" } else { "\n" };
-    let mut draft = Draft::create(path)?;
-    draft.write_all(text.replace('\n', line_end).as_bytes())?;
-    draft.sync().map(|()| draft)
 }

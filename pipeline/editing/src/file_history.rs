@@ -72,6 +72,10 @@ impl FileStep {
     pub fn described(file: &str, before: Option<&str>, after: Option<&str>) -> Self {
         Self { file: file.to_owned(), key: Vec::new(), before: before.into(), after: after.into() }
     }
+
+    pub(crate) fn reversed(&self) -> Self {
+        Self { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
+    }
 }
 
 impl FileChange {

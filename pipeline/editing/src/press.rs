@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Value};
 
-use crate::clone::draft_replacement;
+use crate::design::draft_replacement;
 use crate::edits::plain_stem;
 use crate::file_history::{FileHistory, FileStep};
 

@@ -26,6 +26,8 @@ pub struct Project {
     database: Option<String>,
     /// Whether to go on with a store that lacks edits or clones that it once had.
     accepts_losses: bool,
+    /// A text that stands in for transforms.toml.
+    unsaved_transforms: Option<String>,
 }
 
 impl Project {
@@ -40,7 +42,21 @@ impl Project {
         }
         let settings = Settings::parse(&read_text(&path, FILE_NAME)?)?;
         let database = database.or_else(|| settings.database.clone());
-        Ok(Self { folder: folder.to_owned(), settings, opened, database, accepts_losses: false })
+        Ok(Self {
+            folder: folder.to_owned(),
+            settings,
+            opened,
+            database,
+            accepts_losses: false,
+            unsaved_transforms: None,
+        })
+    }
+
+    /// The project as it would be with other settings and transforms. No file is changed.
+    #[must_use]
+    pub fn with_unsaved(&self, settings: Settings, transforms: String) -> Self {
+        let (folder, database) = (self.folder.clone(), self.database.clone());
+        Self { folder, settings, database, unsaved_transforms: Some(transforms), ..*self }
     }
 
     /// Turns off the check for lost edits, when the user has confirmed the loss.
@@ -88,6 +104,9 @@ impl Project {
     }
 
     pub fn transforms(&self) -> Result<(Transforms, String), Diagnostics> {
+        if let Some(source) = &self.unsaved_transforms {
+            return Ok((Transforms::parse(TRANSFORMS, source)?, source.clone()));
+        }
         let path = self.folder.join(TRANSFORMS);
         // A link to nowhere is an error, not an absent file.
         if path.symlink_metadata().is_err() {

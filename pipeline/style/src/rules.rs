@@ -77,7 +77,10 @@ struct Reader<'a> {
 
 impl Rules {
     pub fn read(project: &Path, page: &PageSettings) -> Result<Self, Diagnostics> {
-        let own = read_source(project, STYLE_FILE)?.unwrap_or_default();
+        let own = match &page.unsaved_style {
+            Some(text) => text.clone(),
+            None => read_source(project, STYLE_FILE)?.unwrap_or_default(),
+        };
         let name = page.theme.as_deref().unwrap_or(THEMES[0].0);
         let theme_file = theme::theme_file(name);
         let theme = match theme_file.as_ref().map(|file| read_source(project, file)).transpose()?.flatten() {

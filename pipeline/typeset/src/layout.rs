@@ -122,7 +122,7 @@ pub fn lay_out(
     let key_heading = if has_key { registry.headings.pop() } else { None };
     let root_title = take_root_heading(&mut registry.headings);
     registry.headings.extend(key_heading);
-    builder.report.check_references(&file, &|to| anchors.contains_key(to));
+    builder.report.check_references(&file, &|to| input.page.is_excerpt || anchors.contains_key(to));
     builder.report.stop_on_error()?;
 
     let index_files = builder.set_indexes(&indexes, &anchors, &file)?;

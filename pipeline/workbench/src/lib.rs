@@ -7,6 +7,7 @@ pub mod accounts;
 mod admin;
 mod content;
 mod data;
+mod design;
 mod explore;
 mod live;
 mod node;
@@ -31,6 +32,7 @@ pub fn routes() -> Vec<Route> {
         live::routes(),
         outline::routes(),
         suppression::routes(),
+        design::routes(),
         runs::routes(),
         explore::routes(),
         data::routes(),

@@ -168,6 +168,16 @@ impl EditionEditor<'_> {
         question: impl FnOnce(&mut View) -> Result<T, Diagnostics> + Send,
     ) -> Result<T, Diagnostics> {
         let (instructions, key) = self.project.instructions()?;
+        self.with_view_under(&instructions, key, question)
+    }
+
+    /// Asks a question under these `instructions`. What is cached for the same `key` is used.
+    pub(crate) fn with_view_under<T: Send>(
+        &self,
+        instructions: &galley_extract::Instructions,
+        key: Fingerprint,
+        question: impl FnOnce(&mut View) -> Result<T, Diagnostics> + Send,
+    ) -> Result<T, Diagnostics> {
         let EditionChoice { publication, edition } = self.choice.clone();
         let selection = Selection { publication, editions: Vec::from_iter(edition) };
         // The snapshot is taken under the lock, so that it is never older than the cache.
@@ -187,7 +197,7 @@ impl EditionEditor<'_> {
             // The content is taken out of the cache meanwhile, so that a failure leaves nothing half updated.
             let mut current = CachedContent::current(cached.take(), &snapshot)?;
             let request = ViewRequest {
-                instructions: &instructions,
+                instructions,
                 instructions_fingerprint: key,
                 name: selected.name,
                 publication: selected.publication,
@@ -201,7 +211,7 @@ impl EditionEditor<'_> {
 }
 
 impl LiveCache {
-    fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match self.threads.get_or_init(|| ThreadPoolBuilder::new().build().ok()) {
             Some(threads) => threads.install(work),
             None => work(),

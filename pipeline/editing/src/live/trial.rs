@@ -22,10 +22,9 @@ pub struct TransformSource {
 impl EditionEditor<'_> {
     pub fn transforms(&self) -> Result<Vec<TransformSource>, Diagnostics> {
         let saved = self.saved_transforms()?;
-        let source_of = |(name, _): (&str, _)| {
-            let mut alone = saved.clone();
-            alone.retain(|key, _| key == name);
-            TransformSource { name: name.into(), source: alone.to_string().trim_start().to_owned() }
+        let source_of = |(name, _): (&str, _)| TransformSource {
+            name: name.into(),
+            source: crate::design::source_of(&saved, name).unwrap_or_default(),
         };
         Ok(saved.iter().map(source_of).collect())
     }

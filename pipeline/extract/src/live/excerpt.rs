@@ -95,7 +95,7 @@ impl<'a> View<'a> {
 
     /// The price files and the tab file. Every edition of the base affects the room for a price, and so where the
     /// lines break.
-    fn prices(
+    pub(super) fn prices(
         &self,
         skus: &PrintedSkus,
         date: Date,

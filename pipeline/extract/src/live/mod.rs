@@ -9,9 +9,11 @@ pub(crate) mod inspect;
 mod level;
 mod order;
 mod reason;
+mod sample;
 mod switch_states;
 mod switches;
 mod trial;
+mod vocabulary;
 
 use galley_model::settings::{Edition, Publication};
 use galley_model::{
@@ -34,8 +36,10 @@ pub use check_edit::check_edit;
 pub use excerpt::Excerpt;
 pub use level::{OutlineChildren, OutlineNode, Window};
 pub use order::Sibling;
+pub use sample::{Sample, SampleRequest};
 pub use switches::{NewSuppression, StoredSuppression, SwitchScope, SwitchTarget, Switches};
 pub use trial::TransformTrial;
+pub use vocabulary::DataNames;
 
 /// One place of an item in the outline. Outline rows name it in the same way.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ mod only;
 mod references;
 mod rows;
 mod select;
-mod tabulate;
+pub(crate) mod tabulate;
 
 use std::sync::Arc;
 

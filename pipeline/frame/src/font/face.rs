@@ -64,7 +64,7 @@ pub fn has_colors(font: &FontRef) -> bool {
     has_any_table(font, &[b"CBDT", b"COLR", b"sbix", b"SVG "])
 }
 
-fn has_any_table(font: &FontRef, tags: &[&[u8; 4]]) -> bool {
+pub fn has_any_table(font: &FontRef, tags: &[&[u8; 4]]) -> bool {
     tags.iter().any(|tag| font.table_data(skrifa::Tag::new(tag)).is_some())
 }
 

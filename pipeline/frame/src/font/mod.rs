@@ -168,6 +168,14 @@ impl FontLibrary {
         if *weight == info.weight.0 { name } else { format!("{name}-{weight}") }
     }
 
+    /// The name of each family that text can be set in, and whether it is one of the system's.
+    pub fn family_names(&self) -> impl Iterator<Item = (&str, bool)> {
+        let has_letters =
+            |family: &&Family| family.faces.iter().any(|id| !self.faces[id.0 as usize].has_colors);
+        let families = self.families.iter().filter(has_letters);
+        families.map(|family| (family.name.as_str(), family.origin == Origin::System))
+    }
+
     /// Every font file, and the folders in which another might appear.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let files = self.faces.iter().filter_map(|entry| path_of(&entry.info));
@@ -241,6 +249,17 @@ impl FontLibrary {
         }
         all.fingerprint()
     }
+}
+
+/// Gives the family and the PostScript name of the first face in a font file, unless that face could not be printed.
+pub fn identify(bytes: &[u8]) -> Option<(String, String)> {
+    let (bytes, mut database): (face::Bytes, _) = (Arc::new(bytes.to_vec()), Database::new());
+    database.load_font_source(Source::Binary(bytes.clone()));
+    let info = database.faces().next()?;
+    let face = Face::new(bytes, info.index, info.weight.0)?;
+    let font = FontRef::from_index((*face.bytes).as_ref(), face.index).ok()?;
+    let has_outlines = face::has_any_table(&font, &[b"glyf", b"CFF "]);
+    has_outlines.then_some((info.families.first()?.0.clone(), info.post_script_name.clone()))
 }
 
 fn path_of(info: &FaceInfo) -> Option<&Path> {

@@ -39,6 +39,12 @@ pub struct PageSettings {
     pub title_page: bool,
     pub contents: bool,
     pub thumb_tabs: Option<bool>,
+    /// A text that stands in for styles/page.toml, so that a draft of it can be tried. No file can set this.
+    #[serde(skip)]
+    pub unsaved_style: Option<String>,
+    /// Whether only a part of the catalog is set, so that references may lead out of it. No file can set this.
+    #[serde(skip)]
+    pub is_excerpt: bool,
 }
 
 impl Default for PageSettings {
@@ -59,6 +65,8 @@ impl Default for PageSettings {
             title_page: true,
             contents: true,
             thumb_tabs: None,
+            unsaved_style: None,
+            is_excerpt: false,
         }
     }
 }

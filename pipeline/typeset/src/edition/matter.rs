@@ -70,7 +70,9 @@ pub fn set_matter(
     let context = ChunkContext { file: &file, anchors: &layout.anchors, reservations };
     let setter = MatterSetter { book, layout, list, root: &root, context };
     let matter = report.absorb(book.engines.with(|engine| setter.set(engine)));
-    report.check_references(&file, &|to| layout.anchors.contains_key(to) || matter.anchors.contains_key(to));
+    report.check_references(&file, &|to| {
+        book.input.page.is_excerpt || layout.anchors.contains_key(to) || matter.anchors.contains_key(to)
+    });
     report.stop_on_error()?;
     Ok(matter)
 }

@@ -1,6 +1,7 @@
 // The Changes screen: who changed what and when, with undo.
 
 import { arrows, attempt, badge, byId, can, fill, get, h, latest, options, post, problems, recall, remember, toast, when } from "../galley.js";
+import { fileChangeRow, fileChanges } from "../design/history.js";
 import { conflictIn, rivals, steps } from "./steps.js";
 
 /** @typedef {import("./rows.js").Change} Change */
@@ -23,15 +24,25 @@ async function show(signal) {
     changes.push(...page.changes);
   } while (page.has_more && changes.length < wanted);
 
+  const files = await fileChanges(recall("who"), recall("item") ? 0 : wanted, signal);
+  const rows = byTime(changes, files.changes);
+  const people = [...new Set([...page.people, ...files.people])].sort();
+
   const focused = document.activeElement?.closest("tr")?.id;
   const head = h("tr", {}, ["No.", "When", "Who", "What"].map((title) => h("th", { scope: "col" }, title)), h("td"));
-  const nothing = page.people.length > 0 ? "No change matches." : "No one has changed anything yet. Edits to the content, the outline and the suppressions are listed here.";
-  fill(list, changes.length > 0 ? h("table", {}, h("thead", {}, head), h("tbody", {}, changes.map(line))) : h("p", { class: "empty" }, nothing));
+  const nothing = people.length > 0 ? "No change matches." : "No one has changed anything yet. Edits to the content, the outline, the suppressions and the design are listed here.";
+  fill(list, rows.length > 0 ? h("table", {}, h("thead", {}, head), h("tbody", {}, rows.slice(0, wanted))) : h("p", { class: "empty" }, nothing));
   if (focused) document.getElementById(focused)?.querySelector("button")?.focus();
-  options(who, [["", "Anyone"], ...page.people], recall("who"));
-  byId("older", HTMLElement).hidden = !page.has_more;
+  options(who, [["", "Anyone"], ...people], recall("who"));
+  byId("older", HTMLElement).hidden = !page.has_more && !files.has_more && rows.length <= wanted;
 }
 const refresh = latest(show, failure);
+
+/** The rows of both kinds of change, the newest first. @param {Change[]} changes @param {import("../design/history.js").FileChange[]} files */
+function byTime(changes, files) {
+  const all = [...changes.map((it) => ({ time: it.when, row: line(it) })), ...files.map((it) => ({ time: it.when, row: fileChangeRow(it, refresh) }))];
+  return all.sort((a, b) => Date.parse(b.time) - Date.parse(a.time)).map((it) => it.row);
+}
 
 /** @param {Change} change */
 function line(change) {

@@ -1,9 +1,13 @@
-// The place to try a transform on real items, as it is typed.
+// The place to write transforms, try them on real items and pages as they are typed, and save them.
 
-import { address, attempt, byId, fill, get, h, latest, options, post, recall, remember } from "../galley.js";
+import { address, attempt, byId, can, fill, h, latest, options, post, recall, remember, toast } from "../galley.js";
+import { pageView } from "../design/pages.js";
+import { TRANSFORMS } from "../design/types.js";
 import { choice, onChoice } from "../live/edition.js";
 import { itemPicker } from "../live/items.js";
 import { prose } from "../live/proof.js";
+import { namesIn, readSaved, Saving } from "./saving.js";
+import { askForWording, placeholders } from "./starting.js";
 
 /**
  * @typedef {{severity: string, message: string, remedy: string, place: {line?: number, column?: number}, excerpt?: {length: number}}} Problem
@@ -14,13 +18,29 @@ import { prose } from "../live/proof.js";
  * }} Tried
  */
 
-const STORED = "galley.draft";
+const STORED = "galley.transforms";
 const STARTER = '[trial]\ntext = "<b>{name}</b> ({$id})"\n';
 /** @type {(keyof HTMLElementTagNameMap)[]} */
 const ELEMENTS = ["i", "b", "sub", "sup", "p", "ul", "ol", "li", "table", "caption", "thead", "tbody", "tr", "th", "td", "br"];
 
 const [draft, lines] = [byId("draft", HTMLTextAreaElement), byId("lines", HTMLElement)];
 const [mistakes, results] = [byId("mistakes", HTMLElement), byId("results", HTMLElement)];
+const [starts, facts, pages] = [byId("saved", HTMLSelectElement), byId("facts", HTMLSelectElement), byId("pages", HTMLElement)];
+
+const stored = /** @type {{text?: string, untouched?: string, version?: string}} */ (JSON.parse(sessionStorage.getItem(STORED) ?? "{}"));
+/** The draft's text while nothing in it would be lost, and the version of transforms.toml that the draft began with. */
+let [untouched, version] = [stored.untouched ?? STARTER.trim(), stored.version ?? ""];
+/** @type {import("./saving.js").SavedFiles | undefined} */
+let saved;
+
+const saving = new Saving({
+  source: () => draft.value,
+  saved: () => /** @type {import("./saving.js").SavedFiles} */ (saved),
+  version: () => version,
+  onChoice: update,
+  reread,
+});
+const updatePages = pageView(pages, () => ({ draft: saving.draft(), shown: { ...choice(), item: recall("item") } }));
 
 const run = latest(
   async (signal) => {
@@ -96,31 +116,85 @@ function span(piece) {
 }
 
 function changed() {
-  sessionStorage.setItem(STORED, draft.value);
+  sessionStorage.setItem(STORED, JSON.stringify({ text: draft.value, untouched, version }));
   number([]);
-  run();
+  if (saved) saving.draw();
+  update();
 }
 
-async function offerSaved() {
-  const saved = /** @type {{transforms: {name: string, source: string}[]}} */ (await get("/api/transforms")).transforms;
-  const select = byId("saved", HTMLSelectElement);
-  options(select, [["", "Start from…"], ...saved.map((it) => it.name)]);
-  select.hidden = saved.length === 0;
-  select.addEventListener("change", () => {
-    draft.value = saved.find((it) => it.name === select.value)?.source ?? STARTER;
-    changed();
-  });
+function update() {
+  const showsPages = recall("show") === "pages";
+  [results.hidden, pages.hidden] = [showsPages, !showsPages];
+  const tab = (/** @type {string} */ label, /** @type {string | null} */ show) =>
+    h("button", { type: "button", "aria-current": showsPages === Boolean(show), onclick: () => (remember({ show }), update()) }, label);
+  fill(byId("views", HTMLElement), tab("On items", null), tab("On pages", "pages"));
+  run();
+  if (showsPages && saved) updatePages();
+}
+
+/** Puts a transform into the draft. It takes the place of a text that nobody has touched, and else goes after it. @param {string} source */
+function add(source) {
+  const [name] = namesIn(source);
+  const isUntouched = [untouched, ""].includes(draft.value.trim());
+  if (!isUntouched && namesIn(draft.value).includes(name)) {
+    toast(`The draft has ${name} already, with your changes.`);
+    return;
+  }
+  draft.value = isUntouched ? source : `${draft.value.trimEnd()}\n\n${source}`;
+  if (isUntouched) version = saved?.design.versions[TRANSFORMS] ?? "";
+  if (isUntouched && saved?.transforms.some((it) => it.source === source)) untouched = source.trim();
+  draft.focus();
+  changed();
+}
+
+/** Reads the project's transforms again. @param {string} [savedSource] the draft, if it has just been saved */
+async function reread(savedSource) {
+  saved = await readSaved();
+  if (savedSource !== undefined) untouched = savedSource.trim();
+  if (savedSource !== undefined || !version || draft.value === STARTER) version = saved.design.versions[TRANSFORMS];
+  options(starts, [["", "Start from…"], ...saved.transforms.map((it) => it.name)]).hidden = saved.transforms.length === 0;
+  options(facts, [["", "Insert a fact…"], ...placeholders(saved.design.data.facts)]);
+  changed();
+}
+
+/** @param {string | null} name */
+function startFrom(name) {
+  const source = saved?.transforms.find((it) => it.name === name)?.source;
+  if (source) add(source);
 }
 
 const picker = itemPicker("Try it on…", (hit) => {
   remember({ item: hit.id });
-  run();
+  update();
 });
 byId("find", HTMLElement).append(picker.element);
 draft.addEventListener("input", changed);
 draft.addEventListener("scroll", () => (lines.scrollTop = draft.scrollTop));
-onChoice(run);
-draft.value = sessionStorage.getItem(STORED) ?? STARTER;
+starts.addEventListener("change", () => {
+  startFrom(starts.value);
+  starts.value = "";
+});
+facts.addEventListener("change", () => {
+  draft.setRangeText(facts.value, draft.selectionEnd, draft.selectionEnd, "end");
+  facts.value = "";
+  draft.focus();
+  changed();
+});
+byId("wording", HTMLButtonElement).addEventListener("click", async () => {
+  const source = saved && (await askForWording(saved.design.data.facts, [...saved.design.transforms, ...namesIn(draft.value)]));
+  if (source) add(source);
+});
+addEventListener("keydown", (event) => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !can("editor") || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  if (saved) saving.save();
+});
+onChoice(() => attempt(() => reread()));
+draft.value = stored.text ?? STARTER;
 draft.focus();
 changed();
-attempt(offerSaved);
+attempt(async () => {
+  await reread();
+  startFrom(recall("start"));
+  remember({ start: null });
+});

@@ -135,7 +135,7 @@ fn run(command: Command, folder: &Path, printer: Printer) -> ExitCode {
         Command::Writeback(arguments) => {
             printer.run(|_, warnings| writeback::writeback(&project()?, arguments, warnings))
         }
-        Command::Node(arguments) => node::node(folder, arguments, printer),
+        Command::Node(arguments) => node::node(folder, database(), arguments, printer),
         Command::Serve(arguments) => serve::serve(folder, database(), arguments, printer),
         Command::BuildForServer => galley_workbench::build_for_server(folder, database()),
         Command::User(command) => printer.run(|_, _| user::user(&project()?, command)),

@@ -58,7 +58,7 @@ enum Started {
 }
 
 /// Prints the address that the node listens on, and then serves.
-pub fn node(folder: &Path, arguments: NodeArguments, printer: Printer) -> ExitCode {
+pub fn node(folder: &Path, database: Option<String>, arguments: NodeArguments, printer: Printer) -> ExitCode {
     let NodeArguments { listen, certificate, key, command } = arguments;
     if let Some(NodeCommand::Token { name, role }) = command {
         return printer.run(|_, _| Ok(Started::Token { name, role, made: NodeToken::new()? }));
@@ -66,7 +66,9 @@ pub fn node(folder: &Path, arguments: NodeArguments, printer: Printer) -> ExitCo
     let mut node = None;
     let status = printer.run(|_, warnings| {
         Ok(Started::Listening {
-            url: node.insert(Node::open(folder, listen, certificate.zip(key), warnings)?).url(),
+            url: node
+                .insert(Node::open(folder, listen, certificate.zip(key), warnings)?.with_database(database))
+                .url(),
         })
     });
     match node.map(Node::run) {

@@ -46,9 +46,14 @@ fn expected_outputs() -> [Outputs; 2] {
 fn stored_version(project: &Project) -> usize {
     let store = galley_store::Store::open(&project.path(""), project.database.as_deref()).unwrap();
     let store = store.read().unwrap();
-    let facts =
-        galley_query::fragment::run(&store, "test", "SELECT item, value FROM facts", &"en".parse().unwrap())
-            .unwrap();
+    let facts = galley_query::fragment::run(
+        &store,
+        &galley_model::Settings::parse("format = 1").unwrap(),
+        "test",
+        "SELECT item, value FROM facts",
+        &"en".parse().unwrap(),
+    )
+    .unwrap();
     let prices = store.prices(&"USD".parse().unwrap()).unwrap();
     let (facts, prices) = (format!("{facts:?}"), format!("{prices:?}"));
     let has_all = |version: &usize| {

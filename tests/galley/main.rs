@@ -13,6 +13,7 @@ mod crashes;
 mod databases;
 mod dedupe;
 mod diff;
+mod discounts;
 mod documentation;
 mod edits;
 mod examples;

@@ -40,7 +40,9 @@ fn filled(database: &TestDatabase) -> Transaction {
 
 /// Returns each row as its item and parts.
 fn run(transaction: &Transaction, sql: &str) -> Result<Vec<String>, Diagnostic> {
-    let rows = galley_query::fragment::run(transaction, "fragments/f.sql", sql, &"de".parse().unwrap())?;
+    let settings = galley_model::Settings::parse("format = 1").unwrap();
+    let rows =
+        galley_query::fragment::run(transaction, &settings, "fragments/f.sql", sql, &"de".parse().unwrap())?;
     let lines = rows.iter().map(|row| {
         row.parts.iter().fold(row.item.to_string(), |line, (part, text)| format!("{line} {part}={text}"))
     });
@@ -112,4 +114,31 @@ fn the_dialect_is_plain_sqlite(database: TestDatabase) {
 fn a_no_break_space_separates_words_outside_quotes(database: TestDatabase) {
     let sql = "SELECT\u{a0}item, '5\u{a0}g' AS value FROM\u{a0}facts WHERE language = :language\u{a0}";
     assert_eq!(run(&filled(&database), sql).unwrap(), ["0017 value=5\u{a0}g"]);
+}
+
+#[test]
+fn each_statement_gets_the_prices_that_it_can_need() {
+    let statements = [
+        ("FROM prices WHERE currency = 'USD'", 1),
+        ("FROM prices WHERE currency = 'EUR' AND list IS NULL", 2),
+        ("FROM prices WHERE currency = 'USD' OR amount > 10", 2),
+        ("FROM items i, \"prices\" p WHERE p.sku = i.id AND p.sku = 17", 2),
+        ("FROM items LEFT JOIN prices ON sku = id WHERE currency IS NULL", 0),
+        ("FROM prices WHERE currency = 'USD' AND amount < (SELECT max(amount) FROM prices)", 1),
+        ("FROM prices WHERE currency = 'usd' COLLATE NOCASE", 1),
+        (
+            "FROM (WITH prices AS (SELECT 'X' AS currency FROM main.prices) SELECT * FROM prices WHERE currency = 'X')",
+            3,
+        ),
+        ("FROM items AS prices", 2),
+    ];
+    for (from, rows) in statements {
+        // A store of its own has no prices left over from the statement before.
+        let database = TestDatabase::sqlite().unwrap();
+        let transaction = filled(&database);
+        let price = Price { sku: "17".into(), amount: "3".parse().unwrap(), terms: None };
+        transaction.replace_table(&StoreTable::Prices("USD".parse().unwrap()), &[price]).unwrap();
+        let sql = format!("SELECT 'a' AS item, count(*) AS n {from}");
+        assert_eq!(run(&transaction, &sql).unwrap(), [format!("a n={rows}")], "{from}");
+    }
 }

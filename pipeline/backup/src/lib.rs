@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local, SubsecRound, Utc};
 use galley_model::file::Draft;
-use galley_model::{Diagnostic, Diagnostics, Severity};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Severity};
 use galley_project::disk::{portable_name, resolve};
 use galley_project::lost_edits::StoreNote;
 use galley_project::written::{Destination, Purpose};
 use galley_project::{Progress, Project};
 use galley_review::history::RunId;
-use galley_store::Store;
+use galley_store::{Fingerprints, Store};
 use serde::Serialize;
 
 use archive::{Archive, ArchiveWriter, Manifest, mode_of};
@@ -78,6 +78,11 @@ pub fn backup(
     draft.sync().map_err(failed)?;
     draft.path().map(|written| Archive::open(written, &display_name)).transpose()?;
     destination.keep(draft, warnings)?;
+    let Fingerprints { discounts, customers, .. } = store.read()?.fingerprints()?;
+    if [discounts, customers] != [Fingerprint::default(); 2] {
+        let message = "the backup holds your discounts, and any customers with their prices and ranges";
+        warnings.push(Diagnostic::note("confidential-data", message, "do not hand it to a customer"));
+    }
     Ok(Backup::of(&backup.manifest, display_name))
 }
 

@@ -3,6 +3,7 @@
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostic, Diagnostics, Place, PublicationName, Settings};
 use galley_project::{Progress, Project, load, lost_edits, select};
+use galley_store::Transaction;
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table};
 
@@ -26,7 +27,8 @@ pub fn clone(
     select::publication(&project.settings, from)?;
     let source = with_copy(&project.settings, from, to)?;
     let store = project.store()?;
-    load::committed(project, &store, Default::default(), progress, warnings)?;
+    let (snapshot, _) = load::committed(project, &store, Default::default(), progress, warnings)?;
+    check_customers(snapshot, &project.settings, from)?;
 
     // The rows go first: without its settings a clone is not seen, and the next attempt replaces them.
     let failed = |error| Diagnostic::io("write", FILE_NAME, &error);
@@ -37,6 +39,27 @@ pub fn clone(
     replacement.keep().map_err(failed)?;
     lost_edits::note(&project.folder, &store.read()?)?;
     Ok(Cloned { from: from.clone(), to: to.clone(), outline_rows, suppressions })
+}
+
+/// Refuses a clone if a customer's row names only an edition of `from`. With two editions of that name, no load would
+/// succeed.
+fn check_customers(
+    snapshot: Transaction,
+    settings: &Settings,
+    from: &PublicationName,
+) -> Result<(), Diagnostic> {
+    let currencies = snapshot.currencies()?;
+    for customer in snapshot.customers()?.into_iter().filter(|customer| customer.publication.is_none()) {
+        if customer.edition_in(settings, &currencies)?.0 == from {
+            let message = format!(
+                "the customer `{}` names no publication, and the copy would have its edition too",
+                customer.id
+            );
+            let remedy = format!("give `customers` a column `publication` with `{from}` in it");
+            return Err(Diagnostic::error("cannot-clone", message, remedy).at(customer.origin));
+        }
+    }
+    Ok(())
 }
 
 /// The text of the settings as it was typed, followed by that of the new publication.

@@ -9,6 +9,6 @@ mod provider;
 mod site;
 pub mod writeback;
 
-pub use provider::{session, sources};
+pub use provider::{session, session_with_store, sources};
 
 type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

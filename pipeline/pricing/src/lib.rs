@@ -14,6 +14,6 @@ mod table;
 
 pub use derive::{Derived, Offered};
 pub use rules::Discounts;
-pub use table::{PriceTable, private_lists};
+pub use table::{PriceTable, private_lists, public_lists};
 
 type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

@@ -26,7 +26,8 @@ pub fn private_lists(store: &Transaction, settings: &Settings) -> Result<BTreeSe
     Ok(named.filter(|list| !public.contains(list)).collect())
 }
 
-fn public_lists(settings: &Settings) -> BTreeSet<PriceList> {
+/// The lists that editions name.
+pub fn public_lists(settings: &Settings) -> BTreeSet<PriceList> {
     let editions = settings.publications.values().flat_map(|it| it.editions(&settings.languages, &[]));
     editions.flat_map(|edition| Vec::from_iter(edition.named_lists().cloned())).collect()
 }
@@ -35,7 +36,15 @@ impl PriceTable {
     /// Makes the table of the given prices that are not private, with the derived prices of the lists that editions
     /// name. It also has all prices of the lists in `named`.
     pub fn new(store: &Transaction, settings: &Settings, named: &BTreeSet<PriceList>) -> Result<Self> {
-        let (hidden, derived) = (&private_lists(store, settings)? - named, &public_lists(settings) | named);
+        Self::of_lists(store, &private_lists(store, settings)? - named, &public_lists(settings) | named)
+    }
+
+    /// Makes the table of the given prices except those of the `hidden` lists, with the prices of the `derived` ones.
+    pub fn of_lists(
+        store: &Transaction,
+        hidden: BTreeSet<PriceList>,
+        derived: BTreeSet<PriceList>,
+    ) -> Result<Self> {
         let discounts = Discounts::read(store, &derived)?;
         let (mut products, mut parents) = (FxHashMap::default(), FxHashMap::default());
         if !discounts.is_empty() {
@@ -98,8 +107,17 @@ impl PriceTable {
         let (usual, mut local) = (in_country("")?, Vec::<(Vec<Price>, Vec<Country>)>::new());
         let territories = given.iter().filter_map(Price::territory);
         for code in BTreeSet::from_iter(territories.flat_map(Territory::countries)) {
-            for (_, prices) in in_country(code)?.into_iter().filter(|(list, it)| usual.get(list) != Some(it))
+            for (list, mut prices) in
+                in_country(code)?.into_iter().filter(|(list, it)| usual.get(list) != Some(it))
             {
+                // A country's prices replace all others of the list, so the given ones have to be among them.
+                let own = given.iter().filter(|price| price.list() == Some(&list));
+                if own
+                    .clone()
+                    .all(|price| price.territory().is_none_or(|it| it.countries().all(|other| other != code)))
+                {
+                    prices.extend(own.filter(|price| price.territory().is_none()).cloned());
+                }
                 match local.iter_mut().find(|(known, _)| *known == prices) {
                     Some((_, countries)) => countries.extend(code.parse::<Country>()),
                     None => local.push((prices, Vec::from_iter(code.parse::<Country>()))),

@@ -27,6 +27,7 @@ pub mod source;
 mod sources;
 mod sql;
 mod staging;
+pub mod stored;
 mod survey;
 pub mod table;
 mod text_functions;

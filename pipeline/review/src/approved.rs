@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use galley_catalog::{Events, PageEntry, Placement, Placements};
+use galley_federation::session_with_store;
 use galley_model::{Diagnostic, Diagnostics, Text};
-use galley_project::Project;
+use galley_project::{Loading, Project, load};
 use galley_query::{BuiltinSource, BuiltinTable, ColumnType, RowVisitor, Session, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,9 +15,33 @@ use crate::history::{History, Run, RunEdition};
 type Pages = FxHashMap<Text, Value>;
 type RowsOf = fn(&Placements, &Pages) -> Vec<Vec<Value>>;
 
-/// Returns the project's sources together with `approved`, for queries, reports and write-backs. Feeds do not get
-/// `approved`, so that no build depends on an earlier one.
+/// Returns the project's sources together with `galley` and `approved`, for queries, reports and write-backs. Feeds get
+/// neither, so that no build depends on an earlier one. A statement that names `galley` first loads what has changed.
 pub fn session(project: &Project) -> Session<'_> {
+    let snapshot = move || {
+        let loaded = load::committed(
+            project,
+            &project.store()?,
+            Loading::default(),
+            &|_, _| {},
+            &mut Diagnostics::default(),
+        );
+        loaded.map(|(snapshot, _)| snapshot).map_err(|problems| {
+            let otherwise =
+                || Diagnostic::error("query-failed", "the data cannot be loaded", "run `galley load`");
+            problems.into_iter().find(Diagnostic::is_error).unwrap_or_else(otherwise)
+        })
+    };
+    with_approved(session_with_store(&project.folder, &project.settings, snapshot), project)
+}
+
+/// Returns a session like `session` that loads nothing.
+pub fn session_as_loaded(project: &Project) -> Session<'_> {
+    let snapshot = move || project.store()?.read();
+    with_approved(session_with_store(&project.folder, &project.settings, snapshot), project)
+}
+
+fn with_approved<'a>(session: Session<'a>, project: &Project) -> Session<'a> {
     let table = |name, own: &[(&'static str, ColumnType)], rows_of: RowsOf| {
         let (folder, publications) =
             (project.folder.clone(), Vec::from_iter(project.settings.publications.keys().cloned()));
@@ -37,8 +62,7 @@ pub fn session(project: &Project) -> Session<'_> {
         table("pages", &[item, page, ("main", ColumnType::Integer)], pages),
         table("skus", &[("sku", ColumnType::Text), item, page], skus),
     ];
-    galley_federation::session(&project.folder, &project.settings)
-        .with(BuiltinSource { name: "approved", tables })
+    session.with(BuiltinSource { name: "approved", tables })
 }
 
 fn visit_rows(

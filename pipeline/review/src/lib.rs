@@ -12,4 +12,4 @@ pub mod history;
 pub mod places;
 pub mod preflight;
 
-pub use approved::session;
+pub use approved::{session, session_as_loaded};

@@ -1,8 +1,9 @@
-//! The store's content as plain tables of text, with the names and columns that SQL fragments see.
+//! The store's content as plain tables of text, with the names and columns that SQL fragments and queries see.
+//! Prices are not among them, since discounts add to those that the store has.
 
 use std::collections::BTreeSet;
 
-use galley_model::{Package, PartName, Price, PriceTerms, Restricted};
+use galley_model::{Package, PartName, Restricted};
 
 use crate::edits::Layer;
 use crate::pack::{self, Row};
@@ -16,7 +17,6 @@ pub enum View {
     Items,
     Facts,
     Packages,
-    Prices,
     Restrictions,
     Phrases,
     Outline,
@@ -24,11 +24,10 @@ pub enum View {
 }
 
 impl View {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 7] = [
         Self::Items,
         Self::Facts,
         Self::Packages,
-        Self::Prices,
         Self::Restrictions,
         Self::Phrases,
         Self::Outline,
@@ -40,7 +39,6 @@ impl View {
             Self::Items => "items",
             Self::Facts => "facts",
             Self::Packages => "packages",
-            Self::Prices => "prices",
             Self::Restrictions => "restrictions",
             Self::Phrases => "phrases",
             Self::Outline => "outline",
@@ -54,7 +52,6 @@ impl View {
             Self::Items => &["id", "kind", "parent", "seq", "sort", "table", "status"],
             Self::Facts => &["item", "type", "seq", "part", "language", "value"],
             Self::Packages => &["sku", "item", "seq", "size", "unit"],
-            Self::Prices => &Price::COLUMNS,
             Self::Restrictions => &["item", "sku", "country"],
             Self::Phrases => &["key", "language", "text"],
             Self::Outline => &[
@@ -109,7 +106,6 @@ impl Transaction {
         let table = match view {
             View::Items => return self.scan_items(further, &mut out),
             View::Packages => return self.scan_packages(further, &mut out),
-            View::Prices => return self.scan_prices(&mut out),
             View::Restrictions => return self.scan_restrictions(&mut out),
             View::Outline => return self.scan_outline(&mut out),
             // The packed rows of these start with the view's columns.
@@ -151,16 +147,6 @@ impl Transaction {
             let fields = pack::padded_fields(row).enumerate().filter(|(at, _)| !OUTLINE_ORIGIN.contains(at));
             (out.visit)(&Vec::from_iter(fields.map(|(_, field)| field).take(out.width)))
         })
-    }
-
-    fn scan_prices(&self, out: &mut RowSink) -> Result<()> {
-        for currency in self.currencies()? {
-            for price in self.prices(&currency)? {
-                let terms = price.terms.map_or_else(PriceTerms::default, |terms| *terms);
-                out.push(&((price.sku, currency.as_str()), (price.amount, terms)))?;
-            }
-        }
-        Ok(())
     }
 
     fn scan_restrictions(&self, out: &mut RowSink) -> Result<()> {

@@ -212,3 +212,25 @@ fn a_node_with_tls_is_trusted_only_by_its_authority() {
         &["`http` or `https`"],
     );
 }
+
+#[test]
+fn the_store_is_published_without_its_customers_unless_they_are_named() {
+    let files = [
+        ("data/items.csv", "id\na\n"),
+        ("data/prices.csv", "sku,currency,amount,list\na,EUR,10,\na,EUR,7,bolt\n"),
+        ("data/discounts.csv", "list,percent\ntrade,10\nacme,20\n"),
+        ("data/customers.csv", "customer,edition,price_lists\nacme,e,\"acme, bolt\"\n"),
+    ];
+    let node =
+        Node::new("publications.p.editions.e.price_lists = ['trade']\nnode.sources = ['galley']", &files);
+    node.project.run("load");
+    let hub = project(&source("shop", &node.at("galley"), "reader"), &[]);
+    let amounts =
+        || hub.run("query --format csv \"SELECT amount FROM shop.prices ORDER BY 1\"").replace('\r', "");
+    assert_eq!(amounts(), "amount\n9\n10\n");
+    assert_says(&refusal(&hub, &["query", "SELECT * FROM shop.customers"]), &["unknown-table"]);
+
+    node.project.replace("galley.toml", "['galley']", "['galley', 'galley.discounts']");
+    assert_eq!(amounts(), "amount\n7\n8\n9\n10\n");
+    assert_says(&refusal(&hub, &["query", "SELECT * FROM shop.customers"]), &["unknown-table"]);
+}

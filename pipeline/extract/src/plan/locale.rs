@@ -46,8 +46,13 @@ impl Locale {
         let languages = &plan.settings.languages;
         let (mut fragment_rows, mut problems) = (FxHashMap::<_, Vec<_>>::default(), Diagnostics::default());
         for fragment in &plan.instructions.fragments {
-            let rows =
-                problems.keep(galley_query::fragment::run(store, &fragment.file, &fragment.sql, language));
+            let rows = problems.keep(galley_query::fragment::run(
+                store,
+                plan.settings,
+                &fragment.file,
+                &fragment.sql,
+                language,
+            ));
             for row in rows.into_iter().flatten().filter(|row| !row.parts.is_empty()) {
                 if let Some(item) = plan.content.find(row.item.as_str()) {
                     fragment_rows.entry(item).or_default().push((fragment.kind.clone(), row));

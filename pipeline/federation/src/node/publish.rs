@@ -1,4 +1,4 @@
-//! Answers the requests of a node's callers. Only the node's own reports see more than it publishes.
+//! Answers the requests of a node's callers. Only the node's own reports see more sources than it publishes.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ impl Publisher {
             problems.keep(opened);
         }
         Catalog {
-            sources: settings.sources.keys().filter(|name| node.publishes(name)).cloned().collect(),
+            sources: settings.source_names().filter(|name| node.publishes(name)).map(str::to_owned).collect(),
             wrappers: node.wrappers.clone(),
             reports: node.reports.iter().filter_map(|it| problems.keep(report::info(project, it))).collect(),
             directory: node.directory.keys().cloned().collect(),
@@ -142,11 +142,13 @@ impl Publisher {
             let message = format!("the node publishes no report {}", quoted(name));
             Diagnostic::error("unknown-report", message, "/api/catalog lists those that it does")
         })?;
-        crate::session(project, settings).report(project, name, given, warnings).map_err(|mut problem| {
-            if problem.remedy.contains("--param") {
-                problem.remedy = "give it in the request".to_owned();
-            }
-            problem
-        })
+        crate::provider::reports_session(project, settings).report(project, name, given, warnings).map_err(
+            |mut problem| {
+                if problem.remedy.contains("--param") {
+                    problem.remedy = "give it in the request".to_owned();
+                }
+                problem
+            },
+        )
     }
 }

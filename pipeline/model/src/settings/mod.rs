@@ -39,6 +39,8 @@ use crate::{
 };
 
 pub const FILE_NAME: &str = "galley.toml";
+/// The source that has the store's tables, unless the project has a source of its own with this name.
+pub const STORE_SOURCE: &str = "galley";
 /// The newest `format` that this program reads.
 pub const FORMAT: u32 = 1;
 
@@ -169,6 +171,12 @@ pub enum Check {
 }
 
 impl Settings {
+    /// The names of the sources in the settings, and that of the store.
+    pub fn source_names(&self) -> impl Iterator<Item = &str> {
+        let is_taken = self.sources.keys().any(|name| name.eq_ignore_ascii_case(STORE_SOURCE));
+        self.sources.keys().map(String::as_str).chain((!is_taken).then_some(STORE_SOURCE))
+    }
+
     pub fn parse(source: &str) -> Result<Self, Diagnostics> {
         let table = DeTable::parse(source).map_err(|error| toml_error(source, &error))?;
         check::format(source, table.get_ref())?;

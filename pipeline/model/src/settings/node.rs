@@ -91,6 +91,13 @@ impl NodeSettings {
         own.map(|(_, table)| table).collect::<Option<Vec<_>>>().filter(|tables| !tables.is_empty())
     }
 
+    /// Whether a table is published by its own name, and not just with all of its source.
+    pub fn names_table(&self, source: &str, table: &str) -> bool {
+        self.tables().any(|(name, own)| {
+            name.eq_ignore_ascii_case(source) && own.is_some_and(|it| it.eq_ignore_ascii_case(table))
+        })
+    }
+
     /// Whether `name` is a published source or wrapper.
     pub fn publishes(&self, name: &str) -> bool {
         let sources = self.tables().map(|(source, _)| source);
@@ -103,7 +110,7 @@ impl NodeSettings {
             let path = path.iter().map(|step| step.to_string()).collect();
             faults.push(Fault { path, message, remedy: remedy.to_owned() });
         };
-        let sources = || settings.sources.keys().map(String::as_str);
+        let sources = || settings.source_names();
         for (typed, (source, _)) in self.sources.iter().zip(self.tables()) {
             if !sources().any(|it| it.eq_ignore_ascii_case(source)) {
                 let remedy = closest(source, sources()).map(|near| format!("write `{near}`"));
@@ -113,8 +120,9 @@ impl NodeSettings {
             }
         }
         for (key, names) in [("wrappers", &self.wrappers), ("reports", &self.reports)] {
-            let is_source =
-                |name: &str| key == "wrappers" && sources().any(|it| it.eq_ignore_ascii_case(name));
+            let is_source = |name: &str| {
+                key == "wrappers" && settings.sources.keys().any(|it| it.eq_ignore_ascii_case(name))
+            };
             for name in names.iter().filter(|name| !is_file_name(name) || is_source(name)) {
                 let remedy = format!("name a file of {key}/, without its folder and ending");
                 fault(&[key, name], format!("`{name}` is not one of the {key}"), &remedy);

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use galley_model::{Price, PriceList, Settings};
+use galley_pricing::public_lists;
 use galley_store::{Fingerprints, Transaction, View};
 use rusqlite::params_from_iter;
 
 use super::statement::Statement;
 use crate::Result;
 use crate::scratch::Scratch;
+use crate::stored::prices::WantedPrices;
 use crate::table::quote_name;
 
 const NUMERIC_COLUMNS: [&str; 3] = ["seq", "amount", "min_quantity"];
@@ -19,17 +22,33 @@ pub struct ViewCopies {
     pub fingerprints: Fingerprints,
     /// The views copied so far, with the further columns that each was given.
     copied: BTreeMap<View, BTreeSet<String>>,
+    /// The prices that are in the copy, with the lists that editions named when it was made.
+    copied_prices: Option<(WantedPrices, BTreeSet<PriceList>)>,
 }
+
+/// Receives the cells of one row after another.
+type Visitor<'a> = &'a mut dyn FnMut(&[&str]) -> Result<()>;
 
 impl ViewCopies {
     pub fn new(fingerprints: Fingerprints) -> Result<Self> {
         let scratch = Scratch::new()?;
         scratch.run("PRAGMA page_size = 16384; PRAGMA cache_size = -65536")?;
-        Ok(Self { scratch, fingerprints, copied: BTreeMap::new() })
+        Ok(Self { scratch, fingerprints, copied: BTreeMap::new(), copied_prices: None })
     }
 
     /// Copies each view that the statement names, unless it is there already with the columns that are needed.
-    pub fn prepare(&mut self, store: &Transaction, statement: &Statement) -> Result<()> {
+    pub fn prepare(&mut self, store: &Transaction, settings: &Settings, statement: &Statement) -> Result<()> {
+        let has_prices = statement.words.contains_key("prices");
+        // The copy only grows, so that fragments which take turns for each language do not keep replacing it.
+        let earlier = self.copied_prices.as_ref().map_or(WantedPrices::NONE, |(prices, _)| prices.clone());
+        let wanted = has_prices.then(|| (statement.wanted_prices().with(&earlier), public_lists(settings)));
+        if let Some((prices, _)) = wanted.as_ref().filter(|_| wanted != self.copied_prices) {
+            let indexes = ["currency, sku", "sku"];
+            self.copy("prices", &Price::COLUMNS, &indexes, |visit| {
+                prices.scan(store, settings, false, visit)
+            })?;
+            self.copied_prices = wanted;
+        }
         let named =
             Vec::from_iter(View::ALL.into_iter().filter(|it| statement.words.contains_key(it.name())));
         for &view in &named {
@@ -39,21 +58,29 @@ impl ViewCopies {
             let mut further = store.further_columns(view)?;
             if view == View::Items {
                 // A fact must not shadow another view's column in a join.
-                let is_taken = |column: &str| named.iter().any(|it| it.fixed_columns().contains(&column));
+                let is_taken = |column: &str| {
+                    named.iter().any(|it| it.fixed_columns().contains(&column))
+                        || (has_prices && Price::COLUMNS.contains(&column))
+                };
                 further.retain(|column| statement.words.contains_key(column) && !is_taken(column));
             }
             if self.copied.get(&view) != Some(&further) {
-                self.copy(store, view, &further)?;
+                let columns = view.fixed_columns().iter().copied().chain(further.iter().map(String::as_str));
+                let scan = |visit: Visitor| store.scan_view(view, &further, visit);
+                self.copy(view.name(), &Vec::from_iter(columns), indexes(view), scan)?;
                 self.copied.insert(view, further);
             }
         }
         Ok(())
     }
 
-    fn copy(&self, store: &Transaction, view: View, further: &BTreeSet<String>) -> Result<()> {
-        let name = view.name();
-        let columns =
-            Vec::from_iter(view.fixed_columns().iter().copied().chain(further.iter().map(String::as_str)));
+    fn copy(
+        &self,
+        name: &str,
+        columns: &[&str],
+        indexes: &[&str],
+        scan: impl FnOnce(Visitor) -> Result<()>,
+    ) -> Result<()> {
         let declarations = columns.iter().map(|column| {
             format!(
                 "{} {}",
@@ -64,12 +91,12 @@ impl ViewCopies {
         let declarations = Vec::from_iter(declarations).join(", ");
         self.scratch
             .run(&format!("BEGIN; DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({declarations})"))?;
-        let mut inserter = self.scratch.inserter(name, &columns)?;
-        store.scan_view(view, further, &mut |cells| {
+        let mut inserter = self.scratch.inserter(name, columns)?;
+        scan(&mut |cells| {
             inserter
                 .insert(params_from_iter(cells.iter().map(|cell| Some(*cell).filter(|it| !it.is_empty()))))
         })?;
-        for (number, columns) in indexes(view).iter().enumerate() {
+        for (number, columns) in indexes.iter().enumerate() {
             self.scratch.run(&format!("CREATE INDEX {name}_{number} ON {name} ({columns})"))?;
         }
         self.scratch.analyze(Some(name))?;
@@ -83,7 +110,6 @@ fn indexes(view: View) -> &'static [&'static str] {
         View::Items => &["id", "parent"],
         View::Facts => &["item, type"],
         View::Packages => &["sku", "item"],
-        View::Prices => &["currency, sku", "sku"],
         View::Restrictions => &["item", "sku"],
         View::Phrases => &["key"],
         View::Outline | View::Suppressions => &["item"],

@@ -3,13 +3,16 @@
 //! A fragment runs on a scratch copy of the views that it names, whichever database holds the store. So a project has
 //! one dialect and one result, its joins have indexes, and no statement can reach the store itself. The dialect is
 //! plain SQLite: a fragment gets neither the `functions` nor the checked arithmetic of a query across sources.
+//!
+//! Of `prices`, only the currencies, lists and SKUs that its conditions ask for are copied. What a fragment finds is
+//! printed for everybody, so it never gets the lists of customers.
 
 mod copy;
 mod statement;
 
 use std::time::{Duration, Instant};
 
-use galley_model::{Diagnostic, ItemId, Language, PartName, Place, Text, xml};
+use galley_model::{Diagnostic, ItemId, Language, PartName, Place, Settings, Text, xml};
 use galley_store::Transaction;
 
 use crate::answer::Cursor;
@@ -32,7 +35,13 @@ pub struct FragmentRow {
 }
 
 /// Runs `sql`, the text of `file`. The rows are sorted by item, then `seq`, then value.
-pub fn run(store: &Transaction, file: &str, sql: &str, language: &Language) -> Result<Vec<FragmentRow>> {
+pub fn run(
+    store: &Transaction,
+    settings: &Settings,
+    file: &str,
+    sql: &str,
+    language: &Language,
+) -> Result<Vec<FragmentRow>> {
     let statement = Statement::parse(file, sql, language)?;
     let (mut cache, fingerprints) = (store.view_cache(), store.fingerprints()?);
     // The copies are taken out while they are filled, so that one which fails halfway is not used again.
@@ -40,7 +49,7 @@ pub fn run(store: &Transaction, file: &str, sql: &str, language: &Language) -> R
         Some(copies) if copies.fingerprints == fingerprints => copies,
         _ => Box::new(ViewCopies::new(fingerprints)?),
     };
-    copies.prepare(store, &statement)?;
+    copies.prepare(store, settings, &statement)?;
     let started = Instant::now();
     copies.scratch.interrupt_when(Some(Box::new(move || started.elapsed() >= MAX_TIME)))?;
     let selected = select(&copies.scratch, file, &statement.sql);

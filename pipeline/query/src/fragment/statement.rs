@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use galley_model::{Diagnostic, Language};
+use galley_model::{Diagnostic, Language, Price};
 
-use crate::Result;
-use crate::sql::{Token, TokenKind, flat_tokens};
+use crate::filter::Filter;
+use crate::sql::{self, Token, TokenKind, flat_tokens};
+use crate::stored::prices::WantedPrices;
+use crate::table::{Column, ColumnType, StagedTable, Table};
+use crate::{Arguments, Query, Result};
 
 pub struct Statement {
     /// The SQL to run, with `:language` filled in and without comments or a final semicolon.
@@ -65,6 +68,34 @@ impl Statement {
             return Err(problem.at_span(file, source, 0..0));
         }
         Ok(Self { sql, words })
+    }
+
+    /// Works out which prices can affect the result. The analysis of queries does that, once the table has the name of
+    /// a source before it.
+    pub fn wanted_prices(&self) -> WantedPrices {
+        let (tokens, mut qualified, mut is_read) = (flat_tokens(&self.sql), self.sql.clone(), false);
+        let is = |at: usize, words: &[&str]| tokens.get(at).is_some_and(|token| token.is_any(words));
+        for at in (1..tokens.len()).rev().filter(|at| tokens[*at].spells("prices")) {
+            let is_own_table =
+                is(at + 1, &["("]) || (is(at + 1, &["AS"]) && is(at + 2, &["(", "NOT", "MATERIALIZED"]));
+            if is_own_table {
+                return WantedPrices::of(&Filter::EVERY_ROW);
+            }
+            if !is(at - 1, &["AS"]) && !is(at + 1, &["."]) {
+                is_read = true;
+                qualified.insert_str(tokens[at].span.start, if is(at - 1, &["."]) { "" } else { " main." });
+            }
+        }
+        if !is_read {
+            return WantedPrices::NONE;
+        }
+        let columns = Price::COLUMNS.iter().map(|name| Column::new(name, ColumnType::Text)).collect();
+        let table = Table { address: String::new(), columns, whole: Vec::new(), inputs: Vec::new() };
+        let staged =
+            [StagedTable { source: "main".into(), name: "prices".into(), table, read: Default::default() }];
+        let tokens = sql::tokens(&Query { file: "", sql: &qualified }).unwrap_or_default();
+        let needs = sql::analyse(&qualified, &tokens, &staged, &Arguments::new()).needs;
+        WantedPrices::of(needs.first().map_or(&Filter::EVERY_ROW, |need| &need.filter))
     }
 }
 

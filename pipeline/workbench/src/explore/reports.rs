@@ -74,7 +74,7 @@ pub fn export(call: &Call, download: Download, request: ReportRequest) -> Answer
 impl ReportRequest {
     fn run(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<Report> {
         let (project, given) = (call.project()?, Vec::from_iter(self.parameters.clone()));
-        Ok(galley_review::session(&project).until(&call.cancellation).report(
+        Ok(galley_review::session_as_loaded(&project).until(&call.cancellation).report(
             &project.folder,
             &self.name,
             &given,

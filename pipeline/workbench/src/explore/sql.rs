@@ -43,12 +43,12 @@ pub struct TableNames {
 
 pub fn sources(call: &Call, _: Nothing) -> Answer<Json<SourceNames>> {
     let project = call.project()?;
-    Ok(Json(SourceNames { sources: galley_review::session(&project).source_names()? }))
+    Ok(Json(SourceNames { sources: galley_review::session_as_loaded(&project).source_names()? }))
 }
 
 pub fn tables(call: &Call, WhichSource { source }: WhichSource) -> Answer<Json<TableNames>> {
     let project = call.project()?;
-    Ok(Json(TableNames { tables: galley_review::session(&project).table_names(&source)? }))
+    Ok(Json(TableNames { tables: galley_review::session_as_loaded(&project).table_names(&source)? }))
 }
 
 pub fn run(call: &Call, _: Nothing, statement: Statement) -> Answer<Json<QueryResult>> {
@@ -76,7 +76,7 @@ pub fn export(call: &Call, sheet: Sheet, statement: Statement) -> Answer<File> {
 impl Statement {
     fn ask(&self, call: &Call, warnings: &mut Diagnostics) -> Answer<galley_query::Answer> {
         let project = call.project()?;
-        Ok(galley_review::session(&project)
+        Ok(galley_review::session_as_loaded(&project)
             .until(&call.cancellation)
             .ask(&Query { file: "query", sql: &self.sql }, warnings)?)
     }

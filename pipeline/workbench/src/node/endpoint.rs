@@ -119,7 +119,9 @@ impl Endpoint {
 impl Call {
     pub fn publisher(&self) -> Publisher {
         let trail = self.headers.get(VISITED_SOURCES).and_then(|it| it.to_str().ok()).unwrap_or_default();
-        Publisher::new(self.node.folder.clone(), self.settings.clone(), VisitedSources(trail.to_owned()))
+        let mut settings = self.settings.clone();
+        settings.database = self.node.database.clone().or(settings.database);
+        Publisher::new(self.node.folder.clone(), settings, VisitedSources(trail.to_owned()))
     }
 
     /// Tells whether the caller uses TLS, either to the node itself or to a proxy in front of it.

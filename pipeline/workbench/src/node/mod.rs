@@ -27,6 +27,8 @@ pub struct Node {
 /// The state that lasts from one request to the next. It has no settings, because each request reads them anew.
 struct NodeState {
     folder: PathBuf,
+    /// The store that the command line names in place of that of the settings.
+    database: Option<String>,
     has_tls: bool,
     snapshots: Snapshots,
     directory: Directory,
@@ -64,8 +66,21 @@ impl Node {
             ));
         }
         let (snapshots, directory) = Default::default();
-        let node = NodeState { folder: folder.to_owned(), has_tls: tls.is_some(), snapshots, directory };
+        let node = NodeState {
+            folder: folder.to_owned(),
+            database: None,
+            has_tls: tls.is_some(),
+            snapshots,
+            directory,
+        };
         Ok(Self { node, listener: Listener::bind(listen, tls.as_ref())? })
+    }
+
+    /// Makes the source `galley` read another store than that of the settings, if one is given.
+    #[must_use]
+    pub fn with_database(mut self, database: Option<String>) -> Self {
+        self.node.database = database;
+        self
     }
 
     pub fn url(&self) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use galley_model::NodeId;
 use serde_json::{Value, json};
 
-use super::model::{Base, Kind, Path, joined};
+use super::model::{Base, Kind, Node, Path, joined};
 use super::{BASES, Trial, under};
 use crate::live::strings;
 use crate::support::{parse, text_of};
@@ -46,17 +46,35 @@ impl Trial {
         items[&node.item].kind == Kind::Product && !node.is_xref && base.left_out(path, items).is_none()
     }
 
+    /// Compares the levels in which the model has changed since `before`.
+    pub(super) fn compare_changed_levels(&mut self, before: &[Base]) {
+        let shallow = |node: &Node| {
+            let children = node.children.iter().map(|it| Node { children: Vec::new(), ..it.clone() });
+            format!("{} {:?}", node.is_manual, Vec::from_iter(children))
+        };
+        for (number, old) in before.iter().enumerate() {
+            let mut changed = self.bases[number].nodes();
+            changed.retain(|(path, it)| {
+                !it.children.is_empty() && old.at(path).map(shallow) != Some(shallow(it))
+            });
+            for path in Vec::from_iter(changed.into_iter().map(|(path, _)| path)) {
+                self.compare_level(number, &path, None);
+            }
+        }
+    }
+
     /// Compares every level of every base. Returns the listings that each tree shows as printing.
     pub(super) fn compare_trees(&mut self) -> Vec<Vec<Path>> {
         let tree = |base| {
             let mut printing = vec![vec!["book".to_owned()]];
-            self.compare_level(base, &["book".to_owned()], &mut printing);
+            self.compare_level(base, &["book".to_owned()], Some(&mut printing));
             printing
         };
         (0..BASES.len()).map(tree).collect()
     }
 
-    fn compare_level(&mut self, number: usize, path: &[String], printing: &mut Vec<Path>) {
+    /// With `printing`, it goes on into the levels beneath, and collects what they show as printing.
+    fn compare_level(&mut self, number: usize, path: &[String], mut printing: Option<&mut Vec<Path>>) {
         let ((parent, via), name) = (under(path), BASES[number].0);
         let level = self.server.get(&format!("/api/outline?edition={name}&parent={parent}&via={via}"));
         assert_eq!(level["problems"], json!([]));
@@ -87,14 +105,16 @@ impl Trial {
                     "{place}"
                 );
             }
-            printing.extend((left_out.is_none() && !node.is_xref).then(|| path.clone()));
+            if let Some(printing) = printing.as_mut().filter(|_| left_out.is_none() && !node.is_xref) {
+                printing.push(path.clone());
+            }
             if node.is_full() && kind < Kind::Product {
                 let filter = json!(node.query.map(|grade| format!("grade = '{grade}'")));
                 let setup = (entry["sort"] == "manual", entry["table"] == "plain", &entry["select"]);
                 assert_eq!(setup, (node.is_manual, node.has_table, &filter), "{place}");
                 assert_eq!(entry["children"], node.ordered(items).len(), "{place}");
-                if entry["children"] != 0 {
-                    self.compare_level(number, &path, printing);
+                if printing.is_some() && entry["children"] != 0 {
+                    self.compare_level(number, &path, printing.as_deref_mut());
                 }
             }
         }

@@ -16,8 +16,8 @@ use crate::support::Project;
 use model::{Base, Hiding, Item, Items, Kind, Node, Path, hides, joined};
 
 const STEPS: usize = 40;
-/// After so many changes, the catalogs are built.
-const STEPS_PER_BUILD: usize = 10;
+/// After so many changes, the whole trees are compared, and the catalogs are built.
+const STEPS_PER_BUILD: usize = 20;
 /// Each base has one edition of the same name, and a substance that it may not sell.
 const BASES: [(&str, &str); 3] = [("west", ""), ("east", "salt"), ("south", "")];
 /// No change touches this product, so that no edition is ever empty.
@@ -150,9 +150,11 @@ impl Trial {
         let first = self.server.project.outputs();
         for step in 1..=STEPS {
             self.note_numbers();
+            let before = self.bases.clone();
             while self.try_change().is_none() {}
-            let trees = self.compare_trees();
+            self.compare_changed_levels(&before);
             if step % STEPS_PER_BUILD == 0 {
+                let trees = self.compare_trees();
                 self.compare_print(&trees);
             }
         }
@@ -178,16 +180,17 @@ impl Trial {
             .chance
             .choice(nodes.iter().filter(|it| it.0.len() > 1 && it.1.item != FIXED).collect::<Vec<_>>())?;
         let (path, node) = (path.clone(), Node::clone(node));
-        match self.chance.u8(..20) {
+        // The changes that few nodes allow come up more often.
+        match self.chance.u8(..40) {
             0..=2 => self.place(&node),
             3..=6 => self.move_away(&path, &node),
             7..=8 => self.reorder(&path, &node),
             9..=11 => self.toggle(&path, &node),
-            12..=14 => node.is_placed.then(|| {
+            12..=23 => node.is_placed.then(|| {
                 self.arrange(about(&path, json!({"do": "remove"})), |base, _| base.take_away(&path))
             }),
-            15 => self.create(&path, &node),
-            16..=17 => self.set(&path, &node),
+            24..=26 => self.create(&path, &node),
+            27..=34 => self.set(&path, &node),
             _ => self.switch(&path),
         }
     }

@@ -12,6 +12,17 @@ fn in_east(server: &Server, change: Value) -> Value {
     server.post("/api/outline/changes", json!({"edition": "germany", "only_base": true, "change": change}))
 }
 
+fn open(server: &Server, path: &str) -> Browser {
+    let browser = Browser::open(server, path);
+    keep_messages(&browser);
+    browser
+}
+
+/// On a busy machine, a message would otherwise fade before the page has come to rest.
+fn keep_messages(browser: &Browser) {
+    browser.run("window.setInterval = () => 0");
+}
+
 fn at(via: &str, parent: &str, item: &str) -> String {
     format!("{}[data-via='{via}']", row(parent, item))
 }
@@ -134,7 +145,7 @@ fn the_preview_has_a_cross_reference_only_if_the_catalog_has() {
 fn a_change_at_a_second_placement_holds_there_alone() {
     let server = Server::start(small());
     change(&server, json!({"do": "place", "item": "acetone", "parent": "kits"}));
-    let browser = Browser::open(&server, "/outline?item=acetone&parent=kits");
+    let browser = open(&server, "/outline?item=acetone&parent=kits");
     browser.choose("#sort", "manual");
     browser.click(&format!("{} .tree-twist", row("kits", "acetone")));
     let second = |item| at("/book/kits", "acetone", item);
@@ -163,7 +174,7 @@ fn a_change_at_a_second_placement_holds_there_alone() {
 fn a_change_says_which_bases_it_reached_and_a_clone_stays_chosen() {
     let server = Server::start(small());
     in_east(&server, json!({"do": "move", "item": "water", "parent": "az", "to": "kits"}));
-    let browser = Browser::open(&server, "/outline?edition=usa&item=w1");
+    let browser = open(&server, "/outline?edition=usa&item=w1");
     browser.expect_refusal(422);
     browser.click("#exclude");
     browser.see(".toast", "only in west. Nothing changed in east, where the outline differs here.");
@@ -186,6 +197,7 @@ fn a_change_says_which_bases_it_reached_and_a_clone_stays_chosen() {
     browser.click_text("nav a", "Outline");
     browser.see("h1", "Outline");
     browser.reload();
+    keep_messages(&browser);
     browser.click(&row("book", "kits"));
     browser.click("#exclude");
     browser.see(".toast", "only in west");
@@ -198,7 +210,7 @@ fn a_change_says_which_bases_it_reached_and_a_clone_stays_chosen() {
 #[ignore = "needs Chromium"]
 fn late_and_repeated_actions_do_what_was_meant() {
     let server = Server::start(small());
-    let browser = Browser::open(&server, "/outline?item=k3");
+    let browser = open(&server, "/outline?item=k3");
     browser.double_click("#up");
     browser.see(".toast", "Moved Kit three");
     assert_eq!(level(&server, "parent=kits"), ["k1", "k3", "k2"]);
@@ -237,7 +249,7 @@ fn the_query_dialog_says_what_prints_keeps_what_is_typed_and_shows_a_conflict() 
     for item in ["acetone", "water"] {
         change(&server, json!({"do": "exclude", "item": item, "parent": "az"}));
     }
-    let browser = Browser::open(&server, "/outline?item=kits");
+    let browser = open(&server, "/outline?item=kits");
     browser.click("#query");
     browser.fill("dialog [name=filter]", "grade = 'pure'");
     browser.see("dialog [role=status]", "It finds 2 items now, and none of them will print in west.");
@@ -261,7 +273,7 @@ fn the_query_dialog_says_what_prints_keeps_what_is_typed_and_shows_a_conflict() 
 #[ignore = "needs Chromium"]
 fn the_tree_finds_marks_and_explains_and_a_text_prints_as_typed() {
     let server = Server::start(Project::example("handbook"));
-    let browser = Browser::open(&server, "/outline?edition=germany");
+    let browser = open(&server, "/outline?edition=germany");
     let is_in_view = "((row, tree) => row.top >= tree.top && row.bottom <= tree.bottom)(
         ...['#tree > [aria-selected=true]', '#tree'].map((it) => document.querySelector(it).getBoundingClientRect()))";
     browser.expect_refusal(422);
@@ -299,7 +311,7 @@ fn the_tree_finds_marks_and_explains_and_a_text_prints_as_typed() {
 #[ignore = "needs Chromium"]
 fn a_switch_holds_in_the_chosen_bases_and_asks_before_it_goes_through_the_publication() {
     let server = Server::start(small());
-    let browser = Browser::open(&server, "/suppression?edition=germany&item=a1");
+    let browser = open(&server, "/suppression?edition=germany&item=a1");
     browser.click("#fact-description-2");
     browser.see(".toast", "in all bases");
     browser.choose("#base", "one");

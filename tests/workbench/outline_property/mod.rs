@@ -74,7 +74,7 @@ struct Trial {
 
 fn project() -> Project {
     let project = Project::empty();
-    let mut settings = "format = 1\ntables.plain.columns = [{ title = 'Grade', transform = 'grade' }]\n\
+    let mut settings = "format = 1\ntables.plain.columns = [{ title = 'Text', transform = 'description' }]\n\
                         [publications.book]\nroot = 'book'\ndedupe = []\n"
         .to_owned();
     for ((base, _), country) in BASES.iter().zip(["US", "DE", "AU"]) {

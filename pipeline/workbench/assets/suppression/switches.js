@@ -106,7 +106,7 @@ function scopes({ target }) {
 async function switchOff({ target, text, label }, scope, from, { at, isForOneBase, refresh }) {
   const body = { ...choice(), ...at, target, scope, text, from, only_base: isForOneBase() };
   const reach = `${scope === "publication" ? " in every listing" : ""}${inBases(chosenBases(body.only_base))}`;
-  if (scope === "publication" && !(await attempt(() => askForEveryListing(target, label, reach)))) return;
+  if (scope === "publication" && !(await askForEveryListing(target, label, reach))) return;
   /** Gives the server's warning, where it wants that confirmed. */
   const send = (/** @type {boolean} */ confirm) =>
     attempt(async () => {
@@ -133,7 +133,8 @@ async function switchOff({ target, text, label }, scope, from, { at, isForOneBas
  * @param {string} reach
  */
 async function askForEveryListing({ fact, field }, label, reach) {
-  const answer = await get("/api/suppressions/extent", { ...choice(), name: fact?.type ?? field, is_field: !fact });
+  const answer = await attempt(() => get("/api/suppressions/extent", { ...choice(), name: fact?.type ?? field, is_field: !fact }));
+  if (!answer) return false;
   const { listings, all_listings: all } = /** @type {{listings: number, all_listings: number}} */ (answer);
   const share = `${listings.toLocaleString("en")} of the ${count(all, "listing")} of ${choice().edition}`;
   return ask(`Switch off ${label}${reach}? It would go from ${share}.`, "Switch off");

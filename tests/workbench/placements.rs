@@ -120,7 +120,7 @@ fn placements_that_multiply_are_refused_in_the_workbench_and_in_a_file() {
     let rows = String::from_iter((11..=LEVELS).map(|n| format!("book,s{n}x,t{n}x\n")));
     server.project.write("data/outline.csv", format!("publication,item,parent\n{rows}"));
     let output = server.project.command("build --no-pdf --edition usa").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("64 levels or 1000000 nodes"), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("64 levels or 200000 nodes"), "{output:?}");
 }
 
 #[test]

@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use galley_model::{BaseName, Country, Diagnostic, Diagnostics, ItemId, Kind, NodeId, Sku, Sort, limits};
-use galley_outline::{Layout, Origin, Rows, Setup, Standing, State};
+use galley_outline::{Layout, Origin, Rows, Setup, Standing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::{check_holds, find, widgets};
+use super::rows::{find, widgets};
 use super::{FRONT_PARTS, LeftOut, Node, Outline, TableUse, tabulate};
 use crate::content::{Content, ItemIndex};
 use crate::plan::{Plan, check_widgets, suggest};
@@ -18,7 +18,7 @@ use crate::plan::{Plan, check_widgets, suggest};
 /// Placements inside placements multiply, so a few rows could otherwise fill the memory. An outline may have this many
 /// nodes for each item, within the bounds that follow.
 const NODES_PER_ITEM: usize = 20;
-const LOWEST_NODE_LIMIT: usize = 1_000_000;
+const LOWEST_NODE_LIMIT: usize = 200_000;
 const HIGHEST_NODE_LIMIT: usize = 20_000_000;
 
 struct OutlineBuilder<'a> {
@@ -209,7 +209,7 @@ impl<'a> OutlineBuilder<'a> {
             let had_products = kind != Kind::Xref && self.has_products(number);
             return self.leave_out(number, why, had_products);
         }
-        if let Err(problem) = self.check_placement(number, &state) {
+        if let Err(problem) = self.check_cycle_and_size(number, kind) {
             self.report(problem, number);
             return (None, ProductsLeft::NeverAny);
         }
@@ -326,11 +326,8 @@ impl<'a> OutlineBuilder<'a> {
         unsold.map(|package| package.sku.clone()).collect()
     }
 
-    fn check_placement(&mut self, item: ItemIndex, state: &State) -> Result<(), Diagnostic> {
-        if let Some(parent) = self.path.last().filter(|_| state.is_found) {
-            check_holds(self.content, *parent, self.content.item(item).kind)?;
-        }
-        if state.kind != Kind::Xref && self.path.contains(&item) {
+    fn check_cycle_and_size(&mut self, item: ItemIndex, kind: Kind) -> Result<(), Diagnostic> {
+        if kind != Kind::Xref && self.path.contains(&item) {
             let remedy = "remove the row, or set its `as` to `xref`";
             return Err(Diagnostic::error("invalid-placement", "an item is placed beneath itself", remedy));
         }

@@ -55,9 +55,8 @@ impl Plan<'_> {
     /// The mistakes in the rows that hold in a base.
     pub(super) fn check_rows(&self, base: &BaseName) -> Diagnostics {
         let rows = self.outline_rows.iter().filter(|row| row.base.as_ref().is_none_or(|own| own == base));
-        let problem = |row: &OutlineRow| {
-            Some(check(self.content, row).err()?.at(row.origin.clone()).for_item(&row.item))
-        };
+        let problem =
+            |row: &OutlineRow| Some(check(self, row).err()?.at(row.origin.clone()).for_item(&row.item));
         rows.filter_map(problem).collect()
     }
 
@@ -82,7 +81,8 @@ impl Plan<'_> {
     }
 }
 
-fn check(content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
+fn check(plan: &Plan, row: &OutlineRow) -> Result<(), Diagnostic> {
+    let content = plan.content;
     let item = find(content, row.item.as_str())?;
     let parent = row.parent.as_ref().map(|parent| find(content, parent.as_str())).transpose()?;
     widgets(row.widgets.as_deref().filter(|it| *it != OutlineRow::NONE))?;
@@ -95,7 +95,11 @@ fn check(content: &Content, row: &OutlineRow) -> Result<(), Diagnostic> {
     }
     match row.select.as_deref() {
         None | Some(OutlineRow::NONE) => Ok(()),
-        Some(_) => check_holds(content, item, Kind::Product),
+        Some(filter) => {
+            // A filter finds either products or substances.
+            let first = plan.selections.of(filter).first().and_then(|id| content.find(id.as_str()));
+            check_holds(content, item, first.map_or(Kind::Product, |it| content.item(it).kind))
+        }
     }
 }
 

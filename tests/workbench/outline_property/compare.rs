@@ -96,7 +96,7 @@ impl Trial {
             };
             let place = format!("{name} {path:?} {entry}");
             assert_eq!((&entry["origin"], entry["as"] == "xref"), (&json!(origin), node.is_xref), "{place}");
-            if kind == Kind::Product {
+            if kind == Kind::Product && !node.is_xref {
                 assert_eq!(left_out, base.left_out(&path, items), "{place}");
             } else {
                 assert_eq!(

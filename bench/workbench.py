@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from project import Project
 
 ROUNDS = 100
 SAVE, SEARCH, LEVEL, SWITCH = "save a fact", "search", "open a tree level", "a switch with its preview"
+PRICE, ITEM = "save a price", "read an item"
 PERCENTILE = 95
 
 
@@ -68,6 +70,7 @@ class Analyst:
                 continue
             node = self.chance.choice(printed)
             self.rename(node)
+            self.reprice(node)
             self.search(node)
             (self.arrange if number % 2 else self.rename)(node)
             self.reopen(node)
@@ -84,6 +87,26 @@ class Analyst:
         version = self.client.get("/api/suppressions", limit=0)["version"]
         saved = self.timed(SAVE, lambda: self.client.post("/api/changes", operations=[edit], **{"from": version}))
         self.changes.append(saved["change"])
+
+    def reprice(self, node: Any) -> None:
+        """Adds 1 to a price of the listing's first product, which it reads before and after as the editor does."""
+        details = self.read(node["item"])
+        while details["children"]["items"]:
+            details = self.read(details["children"]["items"][0]["id"])
+        prices = [row for row in details["rows"] if row["row"]["table"] == "prices" and row["cells"]]
+        if not prices:
+            return
+        price = self.chance.choice(prices)
+        amount = Decimal(price["cells"]["amount"]) + 1
+        edit = {"do": "set", "row": price["row"], "cells": {"amount": f"{amount:.4f}"}}
+        body = {"from": details["version"], "operations": [edit], "ask": True}
+        self.changes.append(self.timed(PRICE, lambda: self.client.post("/api/changes", **body))["change"])
+        after = next(row for row in self.read(price["row"]["item"])["rows"] if row["row"] == price["row"])
+        if Decimal(after["cells"]["amount"]) != amount:
+            raise Failed(f"the {price['title']} was not saved")
+
+    def read(self, item: str) -> Any:
+        return self.timed(ITEM, lambda: self.client.get("/api/item", id=item))
 
     def arrange(self, node: Any) -> None:
         change = {"do": "exclude", "item": node["item"], "parent": self.section}
@@ -199,10 +222,14 @@ class Latency(Contender):
             self.failure = str(failure)
             return
         own = sorted(times[self.request])
+        if not own:
+            self.failure = "the project has nothing to try it on"
+            return
         self.samples.append(Sample(own[math.ceil(len(own) * PERCENTILE / 100) - 1], megabytes))
         self.note = f"{len(own)} times: median {1000 * own[len(own) // 2]:.0f} ms, slowest {1000 * own[-1]:.0f} ms"
 
 
 def contenders(project: Project) -> list[Contender]:
     both = [Sessions(project, is_building) for is_building in (False, True)]
-    return [Latency(request, sessions) for sessions in both for request in (SAVE, SEARCH, LEVEL, SWITCH)]
+    requests = (SAVE, PRICE, ITEM, SEARCH, LEVEL, SWITCH)
+    return [Latency(request, sessions) for sessions in both for request in requests]

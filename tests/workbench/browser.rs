@@ -151,7 +151,14 @@ impl Browser {
 
     #[track_caller]
     pub fn click_text(&self, selector: &str, text: &str) {
-        eventually(|| self.act(&self.find(selector, text)?, "click", json!({})));
+        eventually(|| {
+            let element = self.find(selector, text)?;
+            // WebDriver takes an element beneath a pane's header or footer to be in view.
+            let uncover = |_: &String| {
+                drop(self.script("arguments[0].scrollIntoView({ block: 'center' })", json!([element])))
+            };
+            self.act(&element, "click", json!({})).inspect_err(uncover)
+        });
     }
 
     #[track_caller]

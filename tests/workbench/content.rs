@@ -6,15 +6,15 @@ use crate::browser::{Browser, key};
 use crate::server::Server;
 use crate::support::{Project, repository};
 
-fn handbook() -> Server {
+pub fn handbook() -> Server {
     Server::start(Project::example("handbook"))
 }
 
-fn field(title: &str) -> String {
+pub fn field(title: &str) -> String {
     format!("[data-field={}]", json!(title))
 }
 
-fn button(label: &str) -> String {
+pub fn button(label: &str) -> String {
     format!("button[aria-label={}]", json!(label))
 }
 
@@ -25,27 +25,27 @@ pub fn edit_text(browser: &Browser, item: &str, title: &str, text: &str) {
     browser.see(".toast", "Saved");
 }
 
-fn setting(item: &str, kind: &str, language: Option<&str>, text: &str) -> Value {
+pub fn setting(item: &str, kind: &str, language: Option<&str>, text: &str) -> Value {
     let row = json!({ "table": "facts", "item": item, "type": kind, "language": language });
     json!({ "do": "set", "row": row, "cells": { "value": text } })
 }
 
-fn save(server: &Server, operations: Value) -> Value {
+pub fn save(server: &Server, operations: Value) -> Value {
     let from = server.get("/api/changes?limit=0")["version"].clone();
     server.post("/api/changes", json!({ "from": from, "operations": operations }))
 }
 
-fn found(server: &Server, query: &str) -> Vec<String> {
+pub fn found(server: &Server, query: &str) -> Vec<String> {
     let hits = server.get(&format!("/api/items?{query}"));
     hits["items"].as_array().unwrap().iter().map(|hit| hit["id"].as_str().unwrap().to_owned()).collect()
 }
 
-fn row(server: &Server, item: &str, title: &str) -> Value {
+pub fn row(server: &Server, item: &str, title: &str) -> Value {
     let details = server.get(&format!("/api/item?id={item}"));
     details["rows"].as_array().unwrap().iter().find(|row| row["title"] == title).cloned().unwrap_or_default()
 }
 
-fn load(server: &Server, file: &str, old: &str, new: &str) {
+pub fn load(server: &Server, file: &str, old: &str, new: &str) {
     server.project.replace(&format!("data/{file}"), old, new);
     server.project.run("load");
 }
@@ -230,7 +230,7 @@ fn a_conflict_loses_no_typing_and_no_one_elses_edit() {
     browser.screenshot("content-conflict");
 
     browser.click(&button("Take theirs for name in French"));
-    browser.click_text("#save", "Save mine anyway");
+    browser.click_text(".conflict button", "Save mine anyway");
     browser.gone(".conflict");
     let stored = ["name@de", "name@fr", "name@es"]
         .map(|title| row(&server, "acetone", title)["cells"]["value"].clone());

@@ -14,11 +14,13 @@ mod data;
 mod design;
 mod end_to_end;
 mod explore;
+mod item_editor;
 mod live;
 mod outline;
 mod outline_property;
 mod placements;
 mod press;
+mod prices;
 #[path = "../galley/press/profile.rs"]
 mod profile;
 mod released;
@@ -33,3 +35,4 @@ mod start;
 #[path = "../galley/support.rs"]
 pub mod support;
 mod suppression;
+mod translations;

@@ -149,7 +149,11 @@ impl Transaction {
 
     /// Returns the phrases, sorted by key and language.
     pub fn phrases(&self) -> Result<Vec<Phrase>> {
-        self.all(&StoreTable::Phrases)
+        self.phrases_in(Layer::Edited)
+    }
+
+    pub fn phrases_in(&self, layer: Layer) -> Result<Vec<Phrase>> {
+        self.rows_in(layer, &StoreTable::Phrases, &Keys::ALL, |row| row)
     }
 
     /// Returns a publication's rows, sorted by file and row. People's rows come last.
@@ -202,6 +206,7 @@ impl Transaction {
                 pack::push_row(&mut content, &(table, fingerprint));
             }
         }
+        self.add_price_edits(&mut prices)?;
         // Once there are prices, every product is shown with a SKU.
         pack::push_row(&mut content, &prices.is_empty());
         if let Some(edits) = self.edits_fingerprint()? {

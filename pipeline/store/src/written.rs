@@ -214,8 +214,8 @@ impl Transaction {
         Ok(bodies.iter().flat_map(|[body]| pack::split_rows(body)).map(|(_, row)| digest(row)).collect())
     }
 
-    /// Returns the written rows that give prices to `skus`, by file and row. It reads the whole currency, so ask once
-    /// for all.
+    /// Returns the rows that give prices to `skus`, by file and row, and then people's edits. It reads the whole
+    /// currency, so ask once for all.
     pub fn price_origins(&self, currency: &Currency, skus: &BTreeSet<Sku>) -> Result<Vec<(Place, Price)>> {
         let mut origins = Vec::new();
         for batch in self.written(&StoreTable::Prices(currency.clone()))? {
@@ -226,6 +226,7 @@ impl Transaction {
                 }
             }
         }
+        self.edit_price_origins(currency, skus, &mut origins)?;
         Ok(origins)
     }
 

@@ -28,6 +28,16 @@ pub fn package(item: &str, sku: &str) -> RowId {
     RowId::Package { item: item.into(), sku: sku.into() }
 }
 
+/// `terms` has the key's further columns, such as `list`.
+pub fn price(sku: &str, currency: &str, mut terms: Value) -> RowId {
+    (terms["table"], terms["sku"], terms["currency"]) = ("prices".into(), sku.into(), currency.into());
+    row(terms)
+}
+
+pub fn phrase(key: &str, language: &str) -> RowId {
+    RowId::Phrase { key: key.into(), language: language.parse().ok() }
+}
+
 pub fn row(json: Value) -> RowId {
     from_value(json).unwrap()
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use galley_editing::edits::{Operation, Refusal, RowId};
-use galley_model::ItemId;
+use galley_model::{ItemId, Sku};
 use galley_store::Scope;
 use galley_store::testing::TestDatabase;
 use serde_json::json;
 
-use super::editor::{Editor, fact, item, package, row, set};
+use super::editor::{Editor, fact, item, package, phrase, price, row, set};
 use crate::seeds::seeds;
 
 const SETTINGS: &str =
@@ -19,6 +19,9 @@ const PRODUCTS: [&str; 4] = ["p1", "p2", "p3", "0017"];
 /// No file has the last two.
 const IDS: [&str; 10] = ["s1", "s2", "s3", "g", "p1", "p2", "p3", "0017", "m1", "m2"];
 const SKUS: [&str; 6] = ["A", "B", "C", "N", "p1", "m1"];
+const KEYS: [&str; 2] = ["Bolt", "label.note"];
+const LANGUAGES: [&str; 3] = ["", "en", "de"];
+const AMOUNTS: [&str; 6] = ["2", "3,50", "1.2340", "€ 7", "1.234", ""];
 const TYPES: [&str; 6] = ["name", "name@de", "note", "weight", "Pack Size", "status"];
 const TEXTS: [&str; 12] = [
     "Bolt",
@@ -68,12 +71,28 @@ fn write_files(editor: &Editor, random: &mut Rng) {
         }
     }
     let priced = SKUS.into_iter().chain(["p2"]).filter(|_| random.bool());
-    let prices: String = priced.map(|sku| format!("{sku},EUR,\"1,234\"\n")).collect();
+    let priced = Vec::from_iter(priced);
+    // A currency or a list that the files have stays known when people remove its prices, so one price is out of reach.
+    let mut prices = "sku,currency,amount,list,per,valid_to\nunused,EUR,1,trade,,\n".to_owned();
+    for sku in priced {
+        let [amount, list, per, end] =
+            [["1,234", "2"], ["", "trade"], ["", "100"], ["", "2027-06-30"]].map(|it| pick(random, &it));
+        prices += &format!("{sku},EUR,\"{amount}\",{list},{per},{end}\n");
+    }
+    let mut phrases = "key,language,text\n".to_owned();
+    for (key, language) in KEYS.into_iter().flat_map(|key| LANGUAGES.map(|language| (key, language))) {
+        phrases += &if random.bool() {
+            format!("{key},{language},Text {}\n", random.u8(..2))
+        } else {
+            String::new()
+        };
+    }
     let files = [
         ("items", items),
         ("packages", packages),
         ("packages.more", colours),
-        ("prices", format!("sku,currency,amount\n{prices}")),
+        ("prices", prices),
+        ("phrases", phrases),
         ("restrictions", restrictions),
         ("outline", outline),
         ("suppressions", suppressions),
@@ -88,7 +107,7 @@ fn operation(editor: &Editor, random: &mut Rng) -> Operation {
         None => (id, pick(random, &SKUS)),
     };
     let kinds = ["section", "group", "product", "product"];
-    let change = match random.u8(..13) {
+    let change = match random.u8(..20) {
         0 | 1 => {
             Operation::add(item(id), [("kind", pick(random, &kinds)), ("parent", pick(random, &SECTIONS))])
         }
@@ -114,6 +133,24 @@ fn operation(editor: &Editor, random: &mut Rng) -> Operation {
                 row(json!({"table": "outline", "publication": "catalog", "item": item, "parent": parent}));
             set(placement, pick(random, &["seq", "exclude"]), pick(random, &["", "0", "1"]))
         }
+        12..=16 => {
+            let (sku, owner) = if random.u8(..4) == 0 { (id, id) } else { (sku, owner) };
+            let terms = [
+                json!({}),
+                json!({}),
+                json!({"list": "trade"}),
+                json!({"list": "sale", "min_quantity": "10"}),
+            ];
+            let dated = [json!({"valid_to": "2027-06-30"}), json!({"valid_from": "2027-07-01"})];
+            let mut terms = random.choice(Vec::from_iter(terms.into_iter().chain(dated))).unwrap();
+            terms["item"] = json!(random.bool().then_some(owner));
+            let row = price(sku, pick(random, &["EUR", "EUR", "CHF"]), terms);
+            match random.u8(..5) {
+                0 => set(row, "per", pick(random, &["", "100"])),
+                _ => set(row, "amount", pick(random, &AMOUNTS)),
+            }
+        }
+        17 | 18 => set(phrase(pick(random, &KEYS), pick(random, &LANGUAGES)), "text", pick(random, &TEXTS)),
         _ => {
             let id = json!({"table": "suppressions", "publication": "catalog", "item": id, "xpath": "/listing/note"});
             Operation::add(row(id), [])
@@ -134,6 +171,12 @@ fn check_scoped_reads(editor: &Editor) {
     let store = editor.read();
     let (items, facts) = (store.items(Scope::All).unwrap(), store.facts(Scope::All).unwrap());
     let packages = store.packages(Scope::All).unwrap();
+    for (currency, sku) in
+        store.currencies().unwrap().iter().flat_map(|it| SKUS.map(|sku| (it, Sku::from(sku))))
+    {
+        let own = store.prices(currency).unwrap().into_iter().filter(|price| price.sku == sku);
+        assert_eq!(Vec::from_iter(own), store.prices_of(currency, [&sku].into_iter()).unwrap());
+    }
     for id in IDS.map(ItemId::from) {
         let scope = [id.clone()];
         let children = items.iter().filter(|item| item.parent.as_ref() == Some(&id));
@@ -173,7 +216,7 @@ fn play(database: TestDatabase, seed: u64) {
     let (editor, mut random) = (Editor::new(database, SETTINGS, &[]), Rng::with_seed(seed));
     load_anew(&editor, &mut random);
     let mut seen = BTreeMap::new();
-    for step in 1..=60 {
+    for step in 1..=75 {
         let (before, latest) = (editor.content(), editor.read().edits().unwrap().latest());
         let outcome = match random.u8(..10) {
             0 => {

@@ -4,11 +4,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use galley_model::{Diagnostic, FactValue, Fingerprint, Item, ItemId, Kind, Package, Settings, Text};
+use galley_model::{
+    Decimal, Diagnostic, FactValue, Fingerprint, Item, ItemId, Kind, Package, Settings, Text,
+};
 use galley_store::edits::Edits;
 use galley_store::{Scope, Store, Transaction};
 
 use super::languages::TextLanguages;
+use super::printed::{Printed, SharedTexts};
 use super::search::fold;
 
 /// The index and its lock. A server has one.
@@ -22,6 +25,7 @@ pub(super) struct SearchIndex {
     /// The items that have an edit which is set aside. A change to another item can bring that edit back.
     set_aside: BTreeSet<ItemId>,
     pub languages: TextLanguages,
+    pub shared: SharedTexts,
     /// The entries, sorted by id.
     pub entries: Vec<IndexEntry>,
 }
@@ -31,6 +35,9 @@ pub(super) struct IndexEntry {
     /// The item's kind. It is `None` for an item that is gone, and of which only edits remain.
     pub kind: Option<Kind>,
     pub parent: Option<ItemId>,
+    /// The position of the parent's entry.
+    pub parent_position: Option<usize>,
+    pub seq: Option<Decimal>,
     pub name: Option<Text>,
     pub is_retired: bool,
     pub is_edited: bool,
@@ -40,6 +47,7 @@ pub(super) struct IndexEntry {
     /// The terms by which the item can be found, one on each line. `folded` has the same lines after `fold`.
     pub terms: String,
     pub folded: String,
+    pub printed: Printed,
 }
 
 impl ContentIndex {
@@ -69,8 +77,11 @@ impl ContentIndex {
 impl SearchIndex {
     fn of(key: Fingerprint, settings: &Settings, snapshot: &Transaction) -> Result<Self, Diagnostic> {
         let (edits, languages) = (snapshot.edits()?, TextLanguages::new(settings, snapshot)?);
-        let mut index = Self { key, edits, set_aside: set_aside(snapshot)?, languages, entries: Vec::new() };
+        let (shared, entries) = Default::default();
+        let mut index = Self { key, edits, set_aside: set_aside(snapshot)?, languages, shared, entries };
+        index.shared.set_phrases(&snapshot.phrases()?);
         index.entries = index.read(Scope::All, settings, snapshot)?.0;
+        index.link_parents(0..index.entries.len());
         Ok(index)
     }
 
@@ -78,6 +89,13 @@ impl SearchIndex {
         let (edits, known) = (snapshot.edits()?, self.edits.changes());
         if known.last() != known.len().checked_sub(1).and_then(|last| edits.changes().get(last)) {
             return Self::of(self.key, settings, snapshot);
+        }
+        if edits.last_change_of_phrases() != self.edits.last_change_of_phrases() {
+            let phrases = snapshot.phrases()?;
+            if !self.languages.has_same_phrase_keys(&phrases) {
+                return Self::of(self.key, settings, snapshot);
+            }
+            self.shared.set_phrases(&phrases);
         }
         let steps = edits.changes_after(self.edits.latest()).iter().flat_map(|change| &change.steps);
         let mut items: BTreeSet<ItemId> = steps.filter_map(|step| step.row.item().cloned()).collect();
@@ -94,7 +112,9 @@ impl SearchIndex {
         }
         let mut entries: BTreeMap<_, _> =
             entries.into_iter().map(|entry| (entry.id.clone(), entry)).collect();
+        let mut has_shifted = false;
         for id in &items {
+            has_shifted |= self.position(id).is_ok() != entries.contains_key(id);
             match (self.position(id), entries.remove(id)) {
                 (Ok(position), Some(entry)) => self.entries[position] = entry,
                 (Err(position), Some(entry)) => self.entries.insert(position, entry),
@@ -102,7 +122,19 @@ impl SearchIndex {
                 (Err(_), None) => {}
             }
         }
+        let relinked: Vec<_> = match has_shifted {
+            true => (0..self.entries.len()).collect(),
+            false => items.iter().filter_map(|id| self.position(id).ok()).collect(),
+        };
+        self.link_parents(relinked.into_iter());
         Ok(self)
+    }
+
+    fn link_parents(&mut self, positions: impl Iterator<Item = usize>) {
+        for at in positions {
+            let parent = self.entries[at].parent.as_ref().and_then(|id| self.position(id).ok());
+            self.entries[at].parent_position = parent;
+        }
     }
 
     fn position(&self, id: &ItemId) -> Result<usize, usize> {
@@ -115,7 +147,7 @@ impl SearchIndex {
 
     /// The entry's ancestors, nearest first.
     pub fn ancestors<'i>(&'i self, entry: &'i IndexEntry) -> impl Iterator<Item = &'i IndexEntry> {
-        std::iter::successors(Some(entry), |entry| self.get(entry.parent.as_ref()?)).skip(1)
+        std::iter::successors(Some(entry), |entry| self.entries.get(entry.parent_position?)).skip(1)
     }
 
     /// Reads the entries of a scope, sorted by id. It also returns whether they showed a further part to be
@@ -128,6 +160,7 @@ impl SearchIndex {
     ) -> Result<(Vec<IndexEntry>, bool), Diagnostic> {
         let (items, facts, packages) =
             (snapshot.items(scope)?, snapshot.facts(scope)?, snapshot.packages(scope)?);
+        self.shared.read_labels(snapshot)?;
         let mut has_new_translatable = false;
         for value in items.iter().flat_map(|item| facts.of(item.id.as_str())) {
             has_new_translatable |= self.languages.record_language(&value);
@@ -140,7 +173,8 @@ impl SearchIndex {
             values.clear();
             values.extend(facts.of(item.id.as_str()));
             let terms = terms.of_item(&item.id, &values, own);
-            entries.push(self.entry(item, &values, terms));
+            let printed = self.shared.printed(settings, &values, own);
+            entries.push(self.entry(item, &values, terms, printed));
         }
         for id in snapshot.flags(scope)?.iter().filter_map(|flag| flag.row.item()) {
             let position = entries.binary_search_by(|entry| entry.id.cmp(id)).unwrap_or_else(|position| {
@@ -152,7 +186,15 @@ impl SearchIndex {
         Ok((entries, has_new_translatable))
     }
 
-    fn entry(&self, item: Item, facts: &[FactValue], terms: String) -> IndexEntry {
+    fn entry(&self, item: Item, facts: &[FactValue], mut terms: String, printed: Printed) -> IndexEntry {
+        // A code such as `67-64-1` is found without its hyphens too.
+        let mut folded = fold(&terms);
+        let is_code =
+            |term: &&str| term.contains('-') && term.bytes().all(|it| it == b'-' || it.is_ascii_digit());
+        for code in Vec::from_iter(terms.lines().filter(is_code).map(str::to_owned)) {
+            folded.extend(["\n", &code.replace('-', "")]);
+            terms.extend(["\n", &code]);
+        }
         let mut missing: Vec<_> = self.languages.missing(facts).map(|(_, language)| language).collect();
         missing.sort_unstable();
         missing.dedup();
@@ -161,14 +203,17 @@ impl SearchIndex {
             id: item.id,
             kind: Some(item.kind),
             parent: item.parent,
+            parent_position: None,
+            seq: item.seq,
             name: self.languages.name(facts).map(Text::from),
             is_retired: item
                 .status
                 .is_some_and(|it| self.languages.settings.data.is_on_sale(&it) != Some(true)),
             flags: 0,
             missing,
-            folded: fold(&terms),
+            folded,
             terms,
+            printed,
         }
     }
 }
@@ -179,12 +224,15 @@ fn set_aside(snapshot: &Transaction) -> Result<BTreeSet<ItemId>, Diagnostic> {
 
 impl IndexEntry {
     fn gone(id: &ItemId) -> Self {
-        let (kind, parent, name, missing) = Default::default();
+        let (kind, parent, parent_position, seq, name, missing, printed) = Default::default();
         let (terms, folded) = (id.to_string(), fold(id.as_str()));
         Self {
             id: id.clone(),
             kind,
             parent,
+            parent_position,
+            seq,
+            printed,
             name,
             is_retired: false,
             is_edited: true,

@@ -3,15 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
-use galley_load::edit::{Version, flag_warning, origins};
-use galley_model::{Diagnostic, FactType, FactValue, ItemId, Language, PartName, Place, Settings, TableName};
-use galley_store::edits::{Cells, Layer, RowId};
+use galley_load::edit::{Version, flag_warning};
+use galley_model::{
+    Country, Currency, Diagnostic, EditionName, FactType, FactValue, ItemId, Language, PartName, Place,
+    PriceList, PublicationName, Restricted, Settings, TableName, status,
+};
+use galley_store::edits::{Cells, Entry, Flag, Layer, RowId};
 use galley_store::{Scope, Store, Transaction};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::index::{ContentIndex, IndexEntry, SearchIndex};
+use super::origins::origins;
 use super::search::{Hit, Hits, Search};
+
+/// The most phrase keys that are offered for one item.
+const MOST_PHRASE_KEYS: usize = 2000;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ItemDetails {
@@ -22,7 +29,7 @@ pub struct ItemDetails {
     pub ancestors: Vec<ItemId>,
     /// The first 50 of the items directly beneath it.
     pub children: Hits,
-    /// The item's own row, its facts, packages and restrictions, and those of its outline rows and suppressions that
+    /// The item's own row, its facts, packages, prices and restrictions, and those of its outline rows and suppressions that
     /// have an edit.
     pub rows: Vec<RowDetails>,
     /// The facts that a translation would fill.
@@ -30,6 +37,35 @@ pub struct ItemDetails {
     /// All the fact types in the store.
     pub fact_types: Vec<FactTypeDetails>,
     pub table_types: Vec<TableName>,
+    /// What the items above it pass on to it, the nearest first.
+    pub inherited: Vec<InheritedState>,
+    /// The editions that are for a country, which is what a restriction names.
+    pub editions: Vec<EditionCountries>,
+    /// The currencies that prices or editions have.
+    pub currencies: Vec<Currency>,
+    pub price_lists: Vec<PriceList>,
+    /// The usual statuses, and those of the settings, each with whether it means "on sale".
+    pub statuses: BTreeMap<String, bool>,
+    /// The first 2,000 keys of phrases, which a fact can have as its value.
+    pub phrase_keys: Vec<String>,
+}
+
+/// An item above this one that is not on sale, or is restricted.
+#[derive(Serialize, JsonSchema)]
+pub struct InheritedState {
+    pub item: ItemId,
+    /// Its status, if that keeps it out of print.
+    pub status: Option<String>,
+    pub restricted_in: Vec<Country>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EditionCountries {
+    pub publication: PublicationName,
+    pub edition: EditionName,
+    pub country: Option<Country>,
+    /// The countries of its base. What is restricted in all of them is left out.
+    pub base_countries: Vec<Country>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,6 +77,7 @@ pub struct RowDetails {
     pub cells: Option<Cells>,
     /// The cells as files, feeds and clones give them, without edits.
     pub loaded: Option<Cells>,
+    /// Where files and feeds give the row. Prices and phrases have none, since those would take too long to find.
     pub origins: Vec<Place>,
     pub edit: Option<EditDetails>,
     /// For a stale translation, the text that it was translated from. Setting its value, even to the same, confirms
@@ -52,12 +89,27 @@ pub struct RowDetails {
 pub struct EditDetails {
     /// The cells that people have set. An empty text is a cell that they have emptied.
     pub cells: Cells,
+    /// The loaded values of those cells when the edit was made.
+    pub beneath: Cells,
     /// The number of the last change to the row.
     pub change: u64,
     pub who: String,
     pub when: String,
     /// The warning `changed-beneath-edit` or `edit-set-aside`.
     pub flag: Option<Diagnostic>,
+}
+
+impl EditDetails {
+    pub(super) fn of(entry: &Entry, flag: Option<&Flag>) -> Self {
+        Self {
+            cells: entry.edit.cells.clone(),
+            beneath: entry.edit.beneath.clone(),
+            change: entry.change,
+            who: entry.who.clone(),
+            when: entry.when.clone(),
+            flag: flag.map(flag_warning),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -104,7 +156,11 @@ impl SearchIndex {
             FactTypeDetails { name: info.kind, parts: info.parts, text_parts }
         });
         let mut ancestors: Vec<_> = self.ancestors(entry).map(|above| above.id.clone()).collect();
+        let inherited = inherited(snapshot, settings, &ancestors)?;
         ancestors.reverse();
+        let mut phrase_keys = Vec::from_iter(snapshot.phrases()?.into_iter().map(|it| it.key.to_string()));
+        phrase_keys.dedup();
+        phrase_keys.truncate(MOST_PHRASE_KEYS);
         Ok(ItemDetails {
             item: self.hit(entry, 0),
             version: Version::of_item(snapshot, id)?,
@@ -117,8 +173,70 @@ impl SearchIndex {
                 .collect(),
             fact_types: fact_types.collect(),
             table_types: settings.tables.keys().cloned().collect(),
+            inherited,
+            editions: editions(snapshot, settings)?,
+            currencies: known_currencies(snapshot, settings)?,
+            price_lists: snapshot.price_lists()?,
+            statuses: statuses(settings),
+            phrase_keys,
         })
     }
+}
+
+fn inherited(
+    snapshot: &Transaction,
+    settings: &Settings,
+    ancestors: &[ItemId],
+) -> Result<Vec<InheritedState>, Diagnostic> {
+    let (items, restrictions) = (snapshot.items(Scope::Items(ancestors))?, snapshot.restrictions()?);
+    let state = |id: &ItemId| {
+        let status = items.iter().find(|it| it.id == *id).and_then(|it| it.status.as_deref());
+        let own =
+            restrictions.iter().filter(|it| matches!(&it.subject, Restricted::Item(item) if item == id));
+        InheritedState {
+            item: id.clone(),
+            status: status.filter(|it| settings.data.is_on_sale(it) != Some(true)).map(str::to_owned),
+            restricted_in: own.map(|it| it.country.clone()).collect(),
+        }
+    };
+    Ok(ancestors.iter().map(state).filter(|it| it.status.is_some() || !it.restricted_in.is_empty()).collect())
+}
+
+fn editions(snapshot: &Transaction, settings: &Settings) -> Result<Vec<EditionCountries>, Diagnostic> {
+    let (currencies, mut all) = (snapshot.currencies()?, Vec::new());
+    for (name, publication) in &settings.publications {
+        all.extend(publication.editions(&settings.languages, &currencies).into_iter().map(|it| {
+            EditionCountries {
+                publication: name.clone(),
+                base_countries: publication
+                    .bases
+                    .get(&it.base)
+                    .map(|base| base.countries.clone())
+                    .unwrap_or_default(),
+                edition: it.name,
+                country: it.country,
+            }
+        }));
+    }
+    all.retain(|it| it.country.is_some() || !it.base_countries.is_empty());
+    Ok(all)
+}
+
+/// Returns the currencies of the editions, and then the others that have prices.
+pub(super) fn known_currencies(
+    snapshot: &Transaction,
+    settings: &Settings,
+) -> Result<Vec<Currency>, Diagnostic> {
+    let (priced, mut seen) = (snapshot.currencies()?, BTreeSet::new());
+    let editions = settings.publications.values().flat_map(|it| it.editions(&settings.languages, &priced));
+    let all = editions.filter_map(|it| it.currency).chain(priced.iter().cloned());
+    Ok(all.filter(|it| seen.insert(it.clone())).collect())
+}
+
+fn statuses(settings: &Settings) -> BTreeMap<String, bool> {
+    let own = settings.data.on_sale.iter().chain(&settings.data.not_on_sale).map(String::as_str);
+    let all = ["active", "new", "draft", status::DISCONTINUED].into_iter().chain(own);
+    all.filter_map(|it| Some((it.to_owned(), settings.data.is_on_sale(it)?))).collect()
 }
 
 fn translation(item: &ItemId, of: &FactValue, language: Option<Language>) -> RowId {
@@ -130,10 +248,15 @@ fn rows(snapshot: &Transaction, settings: &Settings, id: &ItemId) -> Result<Vec<
     let edited: BTreeSet<_> = edits.of_item(id.as_str()).map(|(row, _)| row).collect();
     let layer = |layer| -> Result<_, Diagnostic> {
         let mut rows = snapshot.content_of(layer, id)?;
+        rows.extend(snapshot.prices_of_item(layer, id)?);
         rows.extend(snapshot.cells(layer, &edited)?);
         Ok(rows)
     };
-    let (shown, loaded, mut origins) = (layer(Layer::Edited)?, layer(Layer::Loaded)?, origins(snapshot, id)?);
+    let (mut shown, loaded, mut origins) =
+        (layer(Layer::Edited)?, layer(Layer::Loaded)?, origins(snapshot, id)?);
+    // A price whose SKU has gone to another item is that item's now.
+    let violations = snapshot.violations()?;
+    shown.retain(|row, _| row.price().is_none() || !violations.contains_key(row));
     let scope = Scope::Items(slice::from_ref(id));
     let (flags, packages) = (snapshot.flags(scope)?, snapshot.packages(scope)?);
 
@@ -157,13 +280,7 @@ fn rows(snapshot: &Transaction, settings: &Settings, id: &ItemId) -> Result<Vec<
         loaded: loaded.get(row).cloned(),
         stale: stale.get(row).map(|source| (*source).to_owned()),
         origins: origins.remove(row).unwrap_or_default(),
-        edit: edits.get(row).map(|entry| EditDetails {
-            cells: entry.edit.cells.clone(),
-            change: entry.change,
-            who: entry.who.clone(),
-            when: entry.when.clone(),
-            flag: flags.iter().find(|flag| flag.row == *row).map(flag_warning),
-        }),
+        edit: edits.get(row).map(|entry| EditDetails::of(entry, flags.iter().find(|flag| flag.row == *row))),
     };
     Ok(all.into_iter().map(details).collect())
 }

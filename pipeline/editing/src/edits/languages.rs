@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use galley_extract::{holds_words, is_neutral};
-use galley_model::{Diagnostic, FactValue, Language, Settings, Text};
+use galley_model::{Diagnostic, FactValue, Language, Phrase, Settings, Text};
 use galley_store::Transaction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,6 +38,11 @@ impl TextLanguages {
         !value.language.is_empty()
             && !self.is_tagged(value.kind, value.part)
             && self.tagged.entry(value.kind.into()).or_default().insert(value.part.into())
+    }
+
+    /// Whether these are the keys of the phrases that were read.
+    pub fn has_same_phrase_keys(&self, phrases: &[Phrase]) -> bool {
+        self.phrase_keys == phrases.iter().map(|phrase| phrase.key.clone()).collect::<FxHashSet<_>>()
     }
 
     pub fn is_tagged(&self, kind: &str, part: &str) -> bool {

@@ -1,23 +1,29 @@
-//! Finds items by a few letters of an id, a SKU, a name or a code.
+//! Finds items by a few letters of an id, a SKU, a name, a code, or anything else that they print.
 
-use galley_model::{Diagnostic, ItemId, Language, Settings};
+use std::collections::BTreeSet;
+
+use galley_model::{Diagnostic, ItemId, Kind, Language, Settings};
 use galley_store::Store;
+use galley_store::edits::{RowId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::index::{ContentIndex, IndexEntry, SearchIndex};
+use super::printed::{Words, words_in, words_that};
 
 const DEFAULT_HITS: usize = 50;
 const MAX_HITS: usize = 500;
 /// The most words of a search that count. Further words are ignored.
 const MAX_WORDS: usize = 12;
+/// The most characters of a printed line that a match shows.
+const MATCHED_CHARACTERS: usize = 90;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
-    /// Words that are all in the item's id, SKUs, names in any language, synonyms, CAS number or GTINs. Case and
-    /// accents do not count.
+    /// Words that are all in the item's id, SKUs, names or other facts, in any language. Some may belong to the items
+    /// that print above it. Case and accents do not count.
     pub text: String,
     pub only: Option<ItemFilter>,
     /// With `only=missing`, the one language to look at.
@@ -64,7 +70,7 @@ pub struct Hit {
     pub name: Option<String>,
     /// The names, or else the ids, of the items above it, the outermost first.
     pub path: Vec<String>,
-    /// The SKU, name or code that matched, unless that is `id` or `name`.
+    /// The SKU, name, code or other text that matched, unless that is `id` or `name`.
     pub matched: Option<String>,
     pub is_retired: bool,
     pub is_edited: bool,
@@ -83,25 +89,104 @@ enum Closeness {
     Within,
     /// The words are in several terms, or in another order.
     Scattered,
+    /// Some of the words are in its terms, and the others elsewhere in its listing.
+    PartlyPrinted,
+    Printed,
 }
 
 impl ContentIndex {
     pub fn search(&self, store: &Store, settings: &Settings, search: &Search) -> Result<Hits, Diagnostic> {
         self.with(store, settings, |index, _| index.search(search))
     }
+
+    /// Returns the changes that concern what `text` names: by an item's id, SKUs and names or those of the items above it,
+    /// or by the title or a value of one of their rows. Only the rows that `is_shown` accepts are looked at.
+    pub fn changes_about(
+        &self,
+        store: &Store,
+        settings: &Settings,
+        text: &str,
+        is_shown: impl Fn(&RowId) -> bool,
+    ) -> Result<BTreeSet<u64>, Diagnostic> {
+        let text = fold(text);
+        let words = words_of(&text);
+        self.with(store, settings, |index, snapshot| {
+            let is_about = |step: &Step| {
+                let entry = step.row.item().and_then(|id| index.get(id));
+                let lineage =
+                    entry.into_iter().flat_map(|entry| [entry].into_iter().chain(index.listing_above(entry)));
+                let cells =
+                    step.old.iter().chain(&step.new).flat_map(|cells| cells.values()).map(|it| fold(it));
+                let title = format!("{} {}", step.row.item().map_or("", ItemId::as_str), step.row);
+                let texts =
+                    Vec::from_iter(lineage.map(|it| it.folded.clone()).chain(cells).chain([fold(&title)]));
+                is_shown(&step.row) && words.iter().all(|word| texts.iter().any(|text| text.contains(word)))
+            };
+            let edits = snapshot.edits()?;
+            Ok(edits
+                .changes()
+                .iter()
+                .filter(|it| it.steps.iter().any(is_about))
+                .map(|it| it.number)
+                .collect())
+        })?
+    }
+}
+
+/// Splits a folded text into words, without the punctuation that follows a label or a name in print.
+pub(super) fn words_of(text: &str) -> Vec<&str> {
+    let words = text.split_whitespace().map(|word| word.trim_end_matches([',', ':', ';']));
+    words.filter(|word| !word.is_empty()).take(MAX_WORDS).collect()
 }
 
 impl SearchIndex {
+    /// Lists the items above an entry that print in one listing with it, nearest first.
+    fn listing_above<'i>(&'i self, entry: &'i IndexEntry) -> impl Iterator<Item = &'i IndexEntry> {
+        self.ancestors(entry).take_while(|above| above.kind != Some(Kind::Section))
+    }
+
+    /// Lists the positions of the entries that have all the words, each with whether its terms alone have them.
+    ///
+    /// An item has to have one of the words itself. The others may be labels of its facts, or belong to the items that
+    /// print above it, as in `acetone hplc`.
+    pub(super) fn matching(&self, words: &[&str]) -> impl Iterator<Item = (usize, bool)> {
+        let (all, shared): (Words, _) = ((1 << words.len()) - 1, self.shared.matches(words));
+        let of_entry = |entry: &IndexEntry| {
+            let in_terms = words_that(words, |word| entry.folded.contains(word));
+            let found = in_terms | shared.in_phrases(&entry.printed);
+            (found | words_in(&entry.printed.values, words), in_terms == all)
+        };
+        let own: Vec<(Words, bool)> = self.entries.iter().map(of_entry).collect();
+        (0..own.len()).filter_map(move |position| {
+            let (mut found, is_named) = own[position];
+            let mut next = Some(position).filter(|_| found != 0);
+            while let Some(at) = next.filter(|_| found != all) {
+                found |= own[at].0 | shared.in_labels(&self.entries[at].printed);
+                next = self.entries[at]
+                    .parent_position
+                    .filter(|it| self.entries[*it].kind != Some(Kind::Section));
+            }
+            (found == all).then_some((position, is_named))
+        })
+    }
+
     pub(super) fn search(&self, search: &Search) -> Hits {
         let text = fold(&search.text);
-        let words: Vec<_> = text.split_whitespace().take(MAX_WORDS).collect();
-        let phrase = words.join(" ");
-        let is_match = |entry: &&IndexEntry| {
-            self.passes_filters(search, entry) && words.iter().all(|it| entry.folded.contains(it))
-        };
+        let words = words_of(&text);
+        let phrase = Vec::from_iter(text.split_whitespace().take(MAX_WORDS)).join(" ");
         let mut ranked = Vec::new();
-        for (position, entry) in self.entries.iter().enumerate().filter(|(_, entry)| is_match(entry)) {
-            let (closeness, length, term) = best_term(&entry.folded, &phrase);
+        for (position, is_named) in self.matching(&words) {
+            let entry = &self.entries[position];
+            if !self.passes_filters(search, entry) {
+                continue;
+            }
+            let (closeness, length, term) = match is_named {
+                true => best_term(&entry.folded, &phrase),
+                false if words.iter().any(|word| entry.folded.contains(word)) => {
+                    (Closeness::PartlyPrinted, 0, 0)
+                }
+                false => (Closeness::Printed, 0, 0),
+            };
             ranked.push((closeness, entry.is_retired, length, entry.kind, position, term));
         }
         let total = ranked.len();
@@ -111,10 +196,14 @@ impl SearchIndex {
             ranked.truncate(end);
         }
         ranked.sort_unstable();
-        let hits = ranked
-            .into_iter()
-            .skip(search.offset)
-            .map(|(.., position, term)| self.hit(&self.entries[position], term));
+        let hits = ranked.into_iter().skip(search.offset).map(|(closeness, .., position, term)| {
+            let entry = &self.entries[position];
+            let mut hit = self.hit(entry, term);
+            if closeness > Closeness::Scattered {
+                hit.matched = self.shared.best_line(&entry.printed, &words).map(|line| around(line, &words));
+            }
+            hit
+        });
         let flagged = self.entries.iter().filter(|entry| entry.flags > 0).count();
         Hits { total, flagged, languages: self.languages.all.clone(), items: hits.collect() }
     }
@@ -149,6 +238,14 @@ impl SearchIndex {
             missing: entry.missing.iter().map(|at| self.languages.all[*at].clone()).collect(),
         }
     }
+}
+
+/// Cuts a line down to the part that has the first of the words.
+fn around(line: &str, words: &[&str]) -> String {
+    let first = words.iter().filter_map(|word| line.find(word)).min().unwrap_or_default();
+    let skipped = line[..first].chars().count().saturating_sub(MATCHED_CHARACTERS / 3);
+    let start = if skipped > 0 { "…" } else { "" };
+    start.chars().chain(line.chars().skip(skipped).take(MATCHED_CHARACTERS)).collect()
 }
 
 /// How close the best of the terms comes, its length, and its line.

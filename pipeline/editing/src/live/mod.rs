@@ -223,7 +223,12 @@ impl CachedContent {
     fn current(earlier: Option<Self>, snapshot: &Transaction) -> Result<Self, Diagnostic> {
         let (edits, content) = (snapshot.edits()?, snapshot.fingerprints()?.content);
         let version = ContentVersion {
-            loaded: snapshot.loaded_fingerprint()?,
+            // Phrases can be names, and the first price gives every product a SKU, so either has all read again.
+            loaded: Fingerprint::of(&(
+                snapshot.loaded_fingerprint()?,
+                snapshot.currencies()?,
+                edits.last_change_of_phrases(),
+            )),
             changes: edits.changes().len(),
             content,
         };
@@ -250,6 +255,12 @@ fn content_changes<'a>(rows: impl Iterator<Item = &'a RowId>) -> ContentChanges 
                 content_changes.shape = true;
             }
             RowId::Package { .. } | RowId::Restriction { .. } => content_changes.shape = true,
+            // A section's query may ask for a price, and a price may make a product its own SKU.
+            RowId::Price(price) => {
+                content_changes.facts.extend(price.item.clone());
+                content_changes.shape |= row.item().is_some_and(|item| price.sku == *item.as_str());
+            }
+            RowId::Phrase { .. } => {}
             // Each request reads these afresh.
             RowId::Outline { .. } | RowId::Suppression { .. } => {}
         }

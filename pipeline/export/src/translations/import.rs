@@ -1,28 +1,30 @@
 //! Imports the translations that translators send back, and confirms stale ones that still hold.
 //!
 //! Each translation is kept with the text that it was made of, so that it becomes stale when that changes. Most go
-//! into two data files. One that replaces a stale text from another file, or from an edit, becomes an edit.
+//! into two data files. One that replaces a stale text from another file, or from an edit, becomes an edit, and so
+//! does each that is typed in the workbench.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use galley_extract::Content;
-use galley_load::edit::{self, Operation, Save, Version};
+use galley_load::edit::{self, Operation, Save, Saved, Version};
 use galley_load::translations::{
     self as files, ImportedText, ImportedTranslations, Number, ReturnedText, numbers_in,
 };
 use galley_locale::NumberFormat;
 use galley_model::{
     Diagnostic, Diagnostics, Language, Place, Settings, Severity, TextKey, Translatable, file, has_words,
-    is_stale,
+    is_stale, quoted,
 };
 use galley_project::written::{Destination, Purpose};
 use galley_project::{Progress, Project, load};
 use galley_store::edits::RowId;
 use galley_store::{Store, Transaction};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Catalogs;
 
@@ -31,7 +33,7 @@ const ALL: &str = "all";
 /// The author that the journal names for these edits.
 const AUTHOR: &str = "translations";
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct ImportReport {
     pub added: usize,
     /// Corrections of an earlier import, and replacements of stale translations.
@@ -48,13 +50,24 @@ pub struct ImportReport {
     pub files: Vec<&'static str>,
 }
 
+/// A translation that a person has typed or confirmed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TypedTranslation {
+    pub key: String,
+    /// The text that the person translated. If the catalog has another by now, the translation is refused.
+    pub source: String,
+    pub translation: String,
+}
+
 /// Checks translations, and collects those that pass.
 struct TranslationImport<'a> {
     settings: &'a Settings,
     snapshot: &'a Transaction,
     /// The keys of the translations that are accepted even if they look wrong.
     confirmed: &'a [String],
-    imported: ImportedTranslations,
+    /// The rows of the two data files. Without them, every translation becomes an edit.
+    imported: Option<ImportedTranslations>,
     edits: Vec<Operation>,
     counts: ImportReport,
     warnings: &'a mut Diagnostics,
@@ -72,13 +85,64 @@ pub fn import_translations(
     let returned: Vec<_> = paths.iter().filter_map(|path| problems.keep(read(path))).flatten().collect();
     problems.or(())?;
 
-    let counts = import(project, confirmed, |_| Ok(returned), progress, warnings)?;
+    let counts = import(project, AUTHOR, confirmed, |_| Ok(returned), progress, warnings)?;
     // A file with work in it that was not taken must not be exported over.
     for path in paths.iter().filter(|_| counts.unfinished + counts.held == 0) {
         let noted = Destination::new(&project.folder, path, Purpose::Export).note_imported(warnings);
         warnings.extend(noted.err().map(|problem| problem.with_severity(Severity::Warning)));
     }
     Ok(counts)
+}
+
+/// Imports a file that `who` has uploaded. `name` is the name that it had.
+pub fn import_upload(
+    project: &Project,
+    who: &str,
+    (path, name): (&Path, &str),
+    confirmed: &[String],
+    warnings: &mut Diagnostics,
+) -> Result<ImportReport, Diagnostics> {
+    let returned = files::read(path, name)?;
+    import(project, who, confirmed, |_| Ok(returned), &|_, _| {}, warnings)
+}
+
+/// Saves translations as one change, if all of them pass an import's checks. `confirmed` has the keys of those that are
+/// right although they look wrong.
+pub fn save_translations(
+    (project, store): (&Project, &Store),
+    who: &str,
+    language: &Language,
+    typed: &[TypedTranslation],
+    confirmed: &[String],
+) -> Result<Saved, edit::Refusal> {
+    let (settings, snapshot) = (&project.settings, store.read()?);
+    let returned = typed.iter().map(|it| ReturnedText {
+        language: language.clone(),
+        key: it.key.clone(),
+        source: it.source.clone(),
+        translation: it.translation.trim().to_owned(),
+        unfinished: None,
+        place: Place { field: Some(it.key.clone()), ..Place::default() },
+    });
+    let check = || {
+        let ((instructions, _), content) = (project.instructions()?, Content::read(&snapshot)?);
+        let catalogs = Catalogs::new(&instructions, &content, &snapshot)?;
+        let (imported, edits, counts, mut doubts) = Default::default();
+        let mut importer = TranslationImport {
+            settings,
+            snapshot: &snapshot,
+            confirmed,
+            imported,
+            edits,
+            counts,
+            warnings: &mut doubts,
+        };
+        importer.check_all(&catalogs, &Vec::from_iter(returned))?;
+        let operations = importer.edits;
+        Diagnostics::from_iter(doubts.into_iter().map(|it| it.with_severity(Severity::Error))).or(operations)
+    };
+    let operations = check().map_err(edit::Refusal::Invalid)?;
+    edit::save(store, settings, &Save { who: who.to_owned(), from: Version::of_load(&snapshot)?, operations })
 }
 
 /// Says that the stale translations with these keys still hold.
@@ -110,7 +174,7 @@ pub fn confirm_translations(
     };
     // Confirming all is no way round the check of a text's numbers.
     let named = Vec::from_iter(keys.iter().filter(|key| *key != ALL).cloned());
-    import(project, &named, as_they_are, progress, warnings)
+    import(project, AUTHOR, &named, as_they_are, progress, warnings)
 }
 
 fn is_among(key: &str, keys: &[String]) -> bool {
@@ -119,6 +183,7 @@ fn is_among(key: &str, keys: &[String]) -> bool {
 
 fn import(
     project: &Project,
+    who: &str,
     confirmed: &[String],
     returned_texts: impl FnOnce(&Catalogs) -> Result<Vec<ReturnedText>, Diagnostics>,
     progress: Progress,
@@ -133,14 +198,15 @@ fn import(
     // Of two imports at once, the second would write the files without the rows of the first.
     let write_lock = store.write()?;
     let (imported, (edits, counts)) =
-        (ImportedTranslations::read(&project.folder, settings)?, Default::default());
+        (Some(ImportedTranslations::read(&project.folder, settings)?), Default::default());
     let mut importer =
         TranslationImport { settings, snapshot: &write_lock, confirmed, imported, edits, counts, warnings };
     importer.check_all(&catalogs, &returned)?;
     let TranslationImport { imported, edits: operations, mut counts, .. } = importer;
-    counts.files = write_and_load(project, &store, write_lock, &imported, progress, warnings)?;
+    counts.files =
+        write_and_load(project, &store, write_lock, &imported.unwrap_or_default(), progress, warnings)?;
     if !operations.is_empty() {
-        let save = Save { who: AUTHOR.to_owned(), from: Version::of(&store.read()?)?, operations };
+        let save = Save { who: who.to_owned(), from: Version::of(&store.read()?)?, operations };
         warnings
             .extend(edit::save(&store, settings, &save).map_err(|refusal| refusal.diagnostics())?.warnings);
     }
@@ -192,12 +258,15 @@ impl TranslationImport<'_> {
                 return Ok(());
             }
         };
-        let is_imported = self.imported.has(&text.key, language);
+        let is_imported = self.is_imported(text, language);
         let new = ImportedText { text: translation.to_owned(), source: text.source.to_owned() };
         if text.translation == Some(translation) {
             self.counts.unchanged += 1;
-            if is_imported && self.edited_row(text, language)?.is_none() {
-                self.imported.set(text.key.clone(), language.clone(), new);
+            if is_imported
+                && !self.is_edited(text, language)?
+                && let Some(imported) = &mut self.imported
+            {
+                imported.set(text.key.clone(), language.clone(), new);
             }
             return Ok(());
         }
@@ -213,22 +282,30 @@ impl TranslationImport<'_> {
             None if text.translation.is_none() => &mut self.counts.added,
             _ => &mut self.counts.changed,
         } += 1;
-        let is_elsewhere =
-            !is_imported && text.stale.is_some_and(|stale| stale.language == language.as_str());
-        match self
-            .edited_row(text, language)?
-            .or_else(|| row_of(&text.key, language).filter(|_| is_elsewhere))
-        {
-            Some(row) => self.edits.push(Operation::set(row, [("value", translation)])),
-            None => self.imported.set(text.key.clone(), language.clone(), new),
+        // A phrase that is only confirmed can stand in both files, since they agree.
+        let is_fact = matches!(text.key, TextKey::Fact { .. });
+        let is_elsewhere = !is_imported
+            && text.stale.is_some_and(|it| {
+                it.language == language.as_str() && (is_fact || it.translation != translation)
+            });
+        let is_edit = is_elsewhere || self.is_edited(text, language)?;
+        match self.imported.as_mut().filter(|_| !is_edit) {
+            Some(imported) => imported.set(text.key.clone(), language.clone(), new),
+            None => {
+                let column = if is_fact { "value" } else { "text" };
+                self.edits.push(Operation::set(row_of(&text.key, language), [(column, translation)]));
+            }
         }
         Ok(())
     }
 
-    /// The translation's row, if a person's edit would hide whatever a file says there.
-    fn edited_row(&self, text: &Translatable, language: &Language) -> Result<Option<RowId>, Diagnostic> {
-        let edits = self.snapshot.edits()?;
-        Ok(row_of(&text.key, language).filter(|row| edits.get(row).is_some()))
+    fn is_imported(&self, text: &Translatable, language: &Language) -> bool {
+        self.imported.as_ref().is_some_and(|it| it.has(&text.key, language))
+    }
+
+    /// Whether a person's edit would hide whatever a file says of the translation.
+    fn is_edited(&self, text: &Translatable, language: &Language) -> Result<bool, Diagnostic> {
+        Ok(self.snapshot.edits()?.get(&row_of(&text.key, language)).is_some())
     }
 
     /// Returns the text that a translation is of, or a warning if the catalog has changed since the export.
@@ -240,22 +317,28 @@ impl TranslationImport<'_> {
     ) -> Result<&'t Translatable<'t>, Diagnostic> {
         let key = &returned.key;
         let is_foreign = |text: &Translatable| {
-            let is_stale_phrase = matches!(text.key, TextKey::Phrase(_))
-                && text.stale.is_some_and(|it| {
-                    it.language == language.as_str() && it.translation != returned.translation
-                });
-            let is_edited = self.edited_row(text, language).is_ok_and(|row| row.is_some());
-            let differs = text.translation.is_some_and(|it| it != returned.translation);
-            (differs && is_edited)
-                || ((differs || is_stale_phrase) && !self.imported.has(&text.key, language))
+            text.translation.is_some_and(|it| it != returned.translation)
+                && (!self.is_imported(text, language) || self.is_edited(text, language).unwrap_or_default())
         };
+        let is_typed = self.imported.is_none();
         let (message, remedy) = match text {
             None => {
                 (format!("no catalog has a text `{key}`"), "restore the key, if it was changed in the file")
             }
             Some(text) if is_stale(&returned.source, Some(text.source)) => (
                 format!("`{key}` is no longer the text that was translated"),
-                "export again, and have the new text translated",
+                if is_typed {
+                    "translate the new text"
+                } else {
+                    "export again, and have the new text translated"
+                },
+            ),
+            Some(text) if is_typed && is_foreign(text) => (
+                format!(
+                    "`{key}` has been translated meanwhile, as {}",
+                    quoted(text.translation.unwrap_or_default())
+                ),
+                "if yours is better, change it in the item or the phrase",
             ),
             Some(text) if is_foreign(text) => (
                 format!("`{key}` has a text in `{language}` that no import gave it"),
@@ -304,16 +387,20 @@ impl TranslationImport<'_> {
         };
         let remedy = match returned.place.file {
             Some(_) => format!("have it corrected; if it is right, import again with `--confirm '{key}'`"),
+            None if self.imported.is_none() => "correct it, or confirm that it is right".to_owned(),
             None => "have it translated again; if it is right, confirm it by its key".to_owned(),
         };
         Some(Diagnostic::warning("translation-held", message, remedy))
     }
 }
 
-/// The row that an edit of this text would change. A phrase has none, since phrases cannot be edited.
-fn row_of(key: &TextKey, language: &Language) -> Option<RowId> {
-    let TextKey::Fact { item, kind, seq, part } = key.clone() else { return None };
-    Some(RowId::Fact { item, kind, seq, part, language: Some(language.clone()) })
+/// The row that an edit of this text would change.
+fn row_of(key: &TextKey, language: &Language) -> RowId {
+    let language = Some(language.clone());
+    match key.clone() {
+        TextKey::Fact { item, kind, seq, part } => RowId::Fact { item, kind, seq, part, language },
+        TextKey::Phrase(key) => RowId::Phrase { key: key.into(), language },
+    }
 }
 
 fn translated_twice(first: &ReturnedText, second: &ReturnedText) -> Diagnostic {

@@ -1,6 +1,7 @@
 //! Exports the texts that lack a translation, and imports what the translators send back.
 
 mod import;
+mod missing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,11 @@ use galley_store::Transaction;
 use serde::Serialize;
 
 pub use galley_load::translations::Format as TranslationFormat;
-pub use import::{ImportReport, confirm_translations, import_translations};
+pub use import::{
+    ImportReport, TypedTranslation, confirm_translations, import_translations, import_upload,
+    save_translations,
+};
+pub use missing::{MissingChoice, MissingTexts, write_missing};
 
 pub struct TranslationOptions {
     /// The language to translate into. By default, each language of an edition gets a file.

@@ -1,8 +1,9 @@
 //! Refuses a save or an undo when someone else has changed the same rows in the meantime.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use galley_model::{Diagnostic, Place};
+use galley_model::{Diagnostic, ItemId, Place};
 use galley_store::Transaction;
 use galley_store::edits::{Cells, Change, RowId};
 
@@ -51,20 +52,31 @@ pub fn refusal(draft: &EditDraft, version: Version, changes: Vec<Arc<Change>>) -
     }))
 }
 
-/// Whether a change to one row conflicts with a change to the other. An item's content is judged as a whole, since a
+/// What two changes conflict over. An item's content is judged as a whole, and so are the languages of a phrase, since a
 /// translation goes wrong when its original changes. Each outline row and each suppression stands by itself.
-fn is_related(a: &RowId, b: &RowId) -> bool {
-    a == b || (a.publication().is_none() && b.publication().is_none() && a.item() == b.item())
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Subject<'r> {
+    Item(&'r ItemId),
+    Phrase(&'r str),
+    Row(&'r RowId),
+}
+
+fn subject(row: &RowId) -> Subject<'_> {
+    match (row, row.item()) {
+        (RowId::Phrase { key, .. }, _) => Subject::Phrase(key),
+        (_, Some(item)) if row.publication().is_none() => Subject::Item(item),
+        _ => Subject::Row(row),
+    }
 }
 
 pub fn refuse_stale(snapshot: &Transaction, draft: &EditDraft, from: Version) -> Result<(), Refusal> {
     let content = draft.after.keys().filter(|row| row.publication().is_none());
     let now = match content.filter_map(RowId::item).find(|item| from.is_of(item)) {
         Some(item) => Some(Version::of_item(snapshot, item)?),
-        None => None,
+        None => from.is_of_load().then(|| Version::of_load(snapshot)).transpose()?,
     };
-    let changes =
-        changes_touching(draft, from.change, |row| draft.after.keys().any(|own| is_related(own, row)));
+    let subjects: BTreeSet<_> = draft.after.keys().map(subject).collect();
+    let changes = changes_touching(draft, from.change, |row| subjects.contains(&subject(row)));
     let is_of_this_journal = from.change <= draft.edits.latest();
     if changes.is_empty() && is_of_this_journal && now.is_none_or(|now| now.has_same_load(&from)) {
         return Ok(());

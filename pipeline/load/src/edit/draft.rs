@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use galley_model::{Diagnostic, status};
 use galley_store::Transaction;
-use galley_store::edits::{Cells, Edit, Edits, Layer, Presence, RowId, Violation};
+use galley_store::edits::{Cells, Edit, Edits, Layer, Presence, PriceId, RowId, Violation};
 
 use super::flags::violation_error;
 use super::parse::{ParsedOperation, place};
@@ -59,7 +59,15 @@ impl EditDraft {
         let is_set_aside = self.before(row).is_some() && !self.shown.contains_key(row);
         match operation {
             Operation::Add { .. } if exists && is_entity(row) && !is_set_aside => return Err(duplicate(row)),
-            Operation::Add { row: RowId::Fact { .. }, .. } if exists => return Err(duplicate(row)),
+            Operation::Add { row: RowId::Fact { .. } | RowId::Price(_) | RowId::Phrase { .. }, .. }
+                if exists =>
+            {
+                return Err(duplicate(row));
+            }
+            Operation::Add { row: RowId::Price(_), cells }
+            | Operation::Set { row: RowId::Price(_), cells } => {
+                self.set_price(row, cells)?;
+            }
             Operation::Set { .. } if !exists && is_entity(row) => return Err(unknown(row)),
             Operation::Add { cells, .. } | Operation::Set { cells, .. } => {
                 self.set(row, cells, label.clone())
@@ -75,6 +83,17 @@ impl EditDraft {
             Operation::Remove { .. } => self.forget_with_dependents(row),
             Operation::Revert { .. } if exists && !is_loaded => self.forget_with_dependents(row),
             Operation::Revert { .. } => self.put(row, None),
+            Operation::RevertCells { columns, .. } if is_loaded && exists => {
+                let loaded = |column: &String| self.loaded.get(row).and_then(|it| it.get(column)).cloned();
+                let cells = columns.iter().map(|it| (it.clone(), loaded(it).unwrap_or_default())).collect();
+                if row.price().is_some() { self.set_price(row, &cells)? } else { self.set(row, &cells, None) }
+            }
+            Operation::RevertCells { .. } => {
+                let message = format!("the {row} has no loaded cells to go back to");
+                return Err(
+                    Diagnostic::error("invalid-value", message, "revert the whole row").at(place(row, None))
+                );
+            }
             Operation::Keep { .. } => self.keep(row),
         }
         Ok(())
@@ -100,6 +119,25 @@ impl EditDraft {
         self.put(row, says_something.then_some(edit));
     }
 
+    /// Sets some cells of a price. Its edit holds them all, so that no load can put an amount with another `per`.
+    fn set_price(&mut self, row: &RowId, typed: &Cells) -> Result<()> {
+        let mut cells = self.drafted(row).unwrap_or_default();
+        cells.extend(typed.clone());
+        cells.retain(|_, text| !text.is_empty());
+        if !cells.contains_key("amount") {
+            let problem = Diagnostic::error("missing-value", "the price has no `amount`", "fill it in");
+            return Err(problem.at(place(row, Some("amount"))));
+        }
+        let loaded = self.loaded.get(row).cloned();
+        let edit = (loaded.as_ref() != Some(&cells)).then(|| Edit {
+            cells: PriceId::CELLS.map(|it| (it.to_owned(), cells.remove(it).unwrap_or_default())).into(),
+            beneath: loaded.unwrap_or_default(),
+            ..Edit::new(Presence::Added)
+        });
+        self.put(row, edit);
+        Ok(())
+    }
+
     fn keep(&mut self, row: &RowId) {
         let Some(mut edit) = self.edit(row).cloned() else { return };
         edit.beneath = self.loaded.get(row).cloned().unwrap_or_default();
@@ -110,12 +148,18 @@ impl EditDraft {
     }
 
     /// Drops the row's edit. For an item that includes the edits that name it, and for a package those of its
-    /// restrictions.
+    /// restrictions and prices.
     fn forget_with_dependents(&mut self, row: &RowId) {
+        if !is_entity(row) {
+            return self.put(row, None);
+        }
         let depends = |other: &&RowId| match (row, other) {
             (RowId::Item { item }, _) => other.items_named().any(|it| it == item),
             (RowId::Package { item, sku }, RowId::Restriction { item: of, sku: Some(named), .. }) => {
                 item == of && sku == named
+            }
+            (RowId::Package { item, sku }, RowId::Price(price)) => {
+                other.item() == Some(item) && price.sku == *sku
             }
             _ => false,
         };
@@ -140,6 +184,10 @@ fn duplicate(row: &RowId) -> Diagnostic {
                 (format!("`{row}` has a value already"), "change that one, or take the next number");
             Diagnostic::error("conflicting-values", message, remedy).at(place(row, None))
         }
+        RowId::Price(_) | RowId::Phrase { .. } => {
+            Diagnostic::error("conflicting-values", format!("there is a {row} already"), "change that one")
+                .at(place(row, None))
+        }
         _ => {
             let message = format!("the id `{}` is taken", row.item().map_or("", |id| id.as_str()));
             Diagnostic::error("duplicate-id", message, "give each item an id of its own")
@@ -150,9 +198,9 @@ fn duplicate(row: &RowId) -> Diagnostic {
 
 pub fn unknown(row: &RowId) -> Diagnostic {
     let violation = match row {
-        RowId::Package { sku, .. } | RowId::Restriction { sku: Some(sku), .. } => {
-            Violation::UnknownSku(sku.clone())
-        }
+        RowId::Package { sku, .. }
+        | RowId::Price(PriceId { sku, .. })
+        | RowId::Restriction { sku: Some(sku), .. } => Violation::UnknownSku(sku.clone()),
         _ => Violation::UnknownItem(row.item().cloned().unwrap_or_else(|| "".into())),
     };
     violation_error(row, &violation)

@@ -53,7 +53,7 @@ pub fn flag_warning(Flag { row, entry, cause }: &Flag) -> Diagnostic {
 fn describe_cells(cells: &Cells) -> String {
     let describe_cells =
         cells.iter().filter(|(_, text)| !text.is_empty()).map(|(column, text)| match column.as_str() {
-            "value" => quoted(text),
+            "value" | "text" => quoted(text),
             _ => format!("{column} {}", quoted(text)),
         });
     let describe_cells: Vec<_> = describe_cells.collect();
@@ -83,6 +83,16 @@ pub fn violation_error(row: &RowId, violation: &Violation) -> Diagnostic {
                 "only products have packages",
             );
             (problem, matches!(row, RowId::Item { .. }).then_some("kind"))
+        }
+        Violation::UnknownSku(sku)
+            if row.price().is_some() && row.item().is_some_and(|it| sku == it.as_str()) =>
+        {
+            let message =
+                format!("`{sku}` has a price of its own, which only a product without packages can have");
+            (
+                Diagnostic::error("unknown-sku", message, "give prices to its packages, and none to itself"),
+                None,
+            )
         }
         Violation::UnknownSku(sku) => {
             let message = format!("no package of the item has the SKU `{sku}`");

@@ -6,14 +6,13 @@
 mod conflict;
 mod draft;
 mod flags;
-mod origins;
 mod parse;
 mod pending;
+mod prices;
 mod translations;
-mod version;
 
 use galley_model::{Diagnostic, Diagnostics, Settings};
-use galley_store::edits::{Cells, RowId};
+use galley_store::edits::{Cells, Change, RowId};
 use galley_store::{Store, Transaction};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,14 +21,14 @@ pub use conflict::{Conflict, ConflictingRow};
 use draft::EditDraft;
 pub(crate) use flags::flag_warnings;
 pub use flags::{flag_warning, flags};
-pub use origins::origins;
+pub use galley_store::edits::Version;
+pub use parse::place as place_of;
 use pending::PendingChange;
-pub use version::Version;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Operation {
-    /// Makes an item, a package or a fact, unless it is there already. For other tables it is the same as `set`.
+    /// Makes an item, a package, a fact, a price or a phrase, unless it is there already. For other tables it is the same as `set`.
     Add {
         row: RowId,
         #[serde(default)]
@@ -46,6 +45,9 @@ pub enum Operation {
     Remove { row: RowId },
     /// Forgets the row's edit, so that what is loaded shows again.
     Revert { row: RowId },
+    /// Forgets the edits of some of the row's cells, and leaves those of the others.
+    #[serde(rename = "revert-cells")]
+    RevertCells { row: RowId, columns: Vec<String> },
     /// Keeps an edit although the loaded value beneath it has changed, and clears its flag.
     Keep { row: RowId },
 }
@@ -64,6 +66,17 @@ impl Operation {
         | Self::Set { row, .. }
         | Self::Remove { row }
         | Self::Revert { row }
+        | Self::RevertCells { row, .. }
+        | Self::Keep { row }) = self;
+        row
+    }
+
+    fn row_mut(&mut self) -> &mut RowId {
+        let (Self::Add { row, .. }
+        | Self::Set { row, .. }
+        | Self::Remove { row }
+        | Self::Revert { row }
+        | Self::RevertCells { row, .. }
         | Self::Keep { row }) = self;
         row
     }
@@ -123,20 +136,42 @@ pub fn save(store: &Store, settings: &Settings, save: &Save) -> Result<Saved, Re
 }
 
 pub fn save_checked(store: &Store, settings: &Settings, save: &Save, check: Check) -> Result<Saved, Refusal> {
-    let (mut operations, mut warnings) =
-        parse::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
+    let (operations, warnings) = parse::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
     let (lock, snapshot) = (store.lock_journal()?, store.read()?);
-    translations::redirect_to_untagged(&mut operations, &snapshot, settings)?;
-    let mut draft = EditDraft::on(&snapshot, operations.iter().map(|typed| typed.operation.row()))?;
-    let problems: Diagnostics = operations.iter().filter_map(|typed| draft.apply(typed).err()).collect();
-    conflict::refuse_stale(&snapshot, &draft, save.from)?;
-    problems.or(()).map_err(Refusal::Invalid)?;
-    translations::record_sources(&mut draft, &operations, &snapshot, &settings.languages)?;
+    prepare(&snapshot, settings, save, operations)?.commit(lock, check, warnings)
+}
 
-    let pending = PendingChange::of(&snapshot, draft, &save.who, None)?;
+/// Returns the change that a save would make, with its warnings, and saves nothing. From then on, `snapshot` reads as
+/// if the change had been made.
+pub fn rehearse(
+    snapshot: &Transaction,
+    settings: &Settings,
+    save: &Save,
+) -> Result<(Change, Diagnostics), Refusal> {
+    let (operations, warnings) = parse::read_all(&save.operations, settings).map_err(Refusal::Invalid)?;
+    Ok((prepare(snapshot, settings, save, operations)?.into_change()?, warnings))
+}
+
+fn prepare<'s>(
+    snapshot: &'s Transaction,
+    settings: &Settings,
+    save: &Save,
+    mut operations: Vec<parse::ParsedOperation>,
+) -> Result<PendingChange<'s>, Refusal> {
+    translations::redirect_to_untagged(&mut operations, snapshot, settings)?;
+    prices::add_items(&mut operations, snapshot)?;
+    let mut draft = EditDraft::on(snapshot, operations.iter().map(|typed| typed.operation.row()))?;
+    let problems: Diagnostics = operations.iter().filter_map(|typed| draft.apply(typed).err()).collect();
+    conflict::refuse_stale(snapshot, &draft, save.from)?;
+    problems.or(()).map_err(Refusal::Invalid)?;
+    translations::record_sources(&mut draft, &operations, snapshot, &settings.languages)?;
+    translations::record_phrase_sources(&mut draft, &operations, snapshot, &settings.languages)?;
+
+    let overlaps = prices::Overlaps::of(snapshot, &draft)?;
+    let pending = PendingChange::of(snapshot, draft, &save.who, None)?;
     pending.check_outcome(&operations)?;
-    warnings.sort_and_dedup();
-    pending.commit(lock, check, warnings)
+    pending.check_overlaps(&overlaps)?;
+    Ok(pending)
 }
 
 /// Puts the edits of a change's rows back as they were. That is a change too, so it can itself be undone.

@@ -1,10 +1,12 @@
 //! Parses what a person typed with the readers of data files, by treating it as a table of one row.
 
 use galley_model::{
-    Diagnostic, Diagnostics, OutlineRow, Package, Place, Restriction, Settings, Suppression, quoted,
+    Currency, Diagnostic, Diagnostics, OutlineRow, Package, Phrase, Place, Price, Restriction, Settings,
+    Suppression, quoted,
 };
-use galley_store::edits::{Cells, Editable, RowId};
+use galley_store::edits::{Cells, Editable, PriceId, RowId};
 use galley_store::{Batch, BatchWriter, FactRow, FactTypeRow, ItemRow, Row, StoreTable};
+use galley_tabular::cell::{amount, number};
 
 use super::Operation;
 use crate::fact_key::FactKey;
@@ -12,7 +14,7 @@ use crate::merge::errors;
 use crate::problems::Problems;
 use crate::progress::Progress;
 use crate::sheet::Sheet;
-use crate::table::Table;
+use crate::table::{Column, Table};
 use crate::{header, read};
 
 /// An operation whose key and cells are as a load would store them.
@@ -33,6 +35,7 @@ pub fn read_all(
         all.extend(read_one(operation, settings, &mut found));
         problems.extend(found.finish().into_iter().map(|problem| placed(problem, operation.row())));
     }
+    problems.sort_and_dedup();
     if problems.has_errors() { Err(problems) } else { Ok((all, problems)) }
 }
 
@@ -44,6 +47,32 @@ fn read_one(operation: &Operation, settings: &Settings, problems: &mut Problems)
     let columns: Vec<_> = cells.keys().map(|title| problems.keep(column(table, title))).collect();
     let columns = columns.into_iter().collect::<Option<Vec<_>>>()?;
     typed.extend(cells.iter().map(|(title, text)| (title.as_str(), text.clone())));
+    match row {
+        RowId::Price(_) | RowId::Phrase { .. }
+            if columns.iter().any(|it| !cells_of(row).contains(&it.as_str())) =>
+        {
+            let message =
+                format!("only these cells of the {row} can be set: `{}`", cells_of(row).join("`, `"));
+            problems.push(Diagnostic::error("unknown-column", message, "give the other columns in `row`"));
+            return None;
+        }
+        RowId::Price(price) => {
+            match columns.iter().zip(cells.values()).find(|(column, _)| *column == "amount") {
+                Some((_, text)) if text.trim().is_empty() && matches!(operation, Operation::Set { .. }) => {
+                    return Some(ParsedOperation {
+                        operation: Operation::Remove { row: row.clone() },
+                        label: None,
+                    });
+                }
+                given => {
+                    // The reader needs an amount, although only the cells that were typed are kept.
+                    typed.extend(given.is_none().then(|| ("amount", "1".to_owned())));
+                    problems.keep(settle_numbers(&price.currency, &mut typed))?;
+                }
+            }
+        }
+        _ => {}
+    }
     let (mut out, progress) = (BatchWriter::in_memory(), Progress::new(&|_, _| {}, 1));
     if let Some(missing) = table
         .required()
@@ -63,7 +92,7 @@ fn read_one(operation: &Operation, settings: &Settings, problems: &mut Problems)
     let types = out.take(&StoreTable::FactTypes);
     let label = first::<FactTypeRow>(&types).filter(|it| it.kind != *it.label).map(|it| it.label);
     let Some((row, mut read)) = stored(row, &mut out) else {
-        // Only a fact without a value gives neither a row nor an error.
+        // Only a fact or a phrase without a text gives neither a row nor an error.
         return Some(ParsedOperation { operation: Operation::Remove { row: row.clone() }, label });
     };
     check_names(&row, &read, settings, problems);
@@ -73,6 +102,34 @@ fn read_one(operation: &Operation, settings: &Settings, problems: &mut Problems)
         operation: if is_new { Operation::Add { row, cells } } else { Operation::Set { row, cells } },
         label,
     })
+}
+
+/// The cells of a price or a phrase.
+fn cells_of(row: &RowId) -> &'static [&'static str] {
+    if row.price().is_some() { &PriceId::CELLS } else { &["text"] }
+}
+
+/// Refuses a number of a price such as `1.200`. A file's other rows say how it is meant, but a typed one has none.
+fn settle_numbers(currency: &Currency, typed: &mut [(&str, String)]) -> Result<(), Diagnostic> {
+    for (title, text) in typed {
+        let Some(column @ (Column::Amount | Column::Per | Column::MinQuantity)) =
+            header::fixed_column(Table::Prices, title)
+        else {
+            continue;
+        };
+        let digits = amount::split(text.trim()).0.trim_end_matches('+');
+        let number::Reading::Ambiguous { with_point, with_comma } = number::read(digits) else { continue };
+        match (column, currency.minor_units()) {
+            (Column::Amount, 0) if digits.contains(',') => *text = text.replace(',', ""),
+            // A stored quantity such as `2.125` is sent back as it is.
+            (Column::MinQuantity, _) if !digits.ends_with('0') => {}
+            _ => {
+                let message = format!("{} may be {with_point} or {with_comma}", quoted(digits));
+                return Err(Diagnostic::error("ambiguous-number", message, "").in_field(column.name()));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn key_cells(row: &RowId) -> (Table, Vec<(&'static str, String)>) {
@@ -93,6 +150,21 @@ fn key_cells(row: &RowId) -> (Table, Vec<(&'static str, String)>) {
             (Table::Facts, ["item", "type", "seq", "part", "language"].into_iter().zip(cells).collect())
         }
         RowId::Package { sku, .. } => (Table::Packages, vec![("item", item), ("sku", sku.to_string())]),
+        RowId::Price(price) => {
+            let cells = vec![
+                ("sku", price.sku.to_string()),
+                ("currency", price.currency.to_string()),
+                ("list", or_empty(price.list.as_ref())),
+                ("min_quantity", or_empty(price.min_quantity.as_ref())),
+                ("valid_from", or_empty(price.valid_from.as_ref())),
+                ("valid_to", or_empty(price.valid_to.as_ref())),
+                ("territory", or_empty(price.territory.as_ref())),
+            ];
+            (Table::Prices, cells)
+        }
+        RowId::Phrase { key, language } => {
+            (Table::Phrases, vec![("key", key.clone()), ("language", or_empty(language.as_ref()))])
+        }
         RowId::Restriction { sku, country, .. } => {
             let subject = sku.as_ref().map_or(("item", item), |sku| ("sku", sku.to_string()));
             (Table::Restrictions, vec![subject, ("country", country.to_string())])
@@ -134,6 +206,11 @@ fn stored(typed: &RowId, out: &mut BatchWriter) -> Option<(RowId, Cells)> {
         RowId::Item { .. } => of::<ItemRow>(&out.take(&StoreTable::Items)),
         RowId::Fact { .. } => of::<FactRow>(&out.take(&StoreTable::Facts)),
         RowId::Package { .. } => of::<Package>(&out.take(&StoreTable::Packages)),
+        RowId::Price(PriceId { item, currency, .. }) => {
+            let price: Price = first(&out.take(&StoreTable::Prices(currency.clone())))?;
+            Some((RowId::Price(PriceId::of(item.as_ref(), currency, &price)), PriceId::cells_of(&price)))
+        }
+        RowId::Phrase { .. } => of::<Phrase>(&out.take(&StoreTable::Phrases)),
         RowId::Restriction { .. } => {
             first::<Restriction>(&out.take(&StoreTable::Restrictions)).map(|_| (typed.clone(), Cells::new()))
         }
@@ -159,17 +236,27 @@ fn check_names(row: &RowId, cells: &Cells, settings: &Settings, problems: &mut P
 /// Moves a problem from the table of one row to its item and field.
 fn placed(mut problem: Diagnostic, row: &RowId) -> Diagnostic {
     if problem.code == "ambiguous-number" {
-        problem.remedy =
-            "write a whole number without separators, and a fraction with the other mark".to_owned();
+        problem.remedy = match row {
+            RowId::Price(_) => {
+                "write a whole number without separators, and a fraction with two or four decimals"
+            }
+            _ => "write a whole number without separators, and a fraction with the other mark",
+        }
+        .to_owned();
+    } else if problem.code == "ambiguous-date" {
+        problem.remedy = "write the year first, as in `2027-01-31`".to_owned();
+    } else if problem.code == "unknown-status" {
+        problem.remedy = "write one such as `active`, `draft` or `discontinued`".to_owned();
     }
     let column = problem.place.field.take();
     problem.at(place(row, column.as_deref()))
 }
 
+/// Returns the place by which diagnostics refer to an edited row, or to one of its cells.
 pub fn place(row: &RowId, column: Option<&str>) -> Place {
     let field = match (row, column) {
         (RowId::Item { .. }, column) => column.map(str::to_owned),
-        (RowId::Fact { .. }, _) | (_, None) => Some(row.to_string()),
+        (RowId::Fact { .. } | RowId::Phrase { .. }, _) | (_, None) => Some(row.to_string()),
         (_, Some(column)) => Some(format!("{row}: {column}")),
     };
     Place { item: row.item().cloned(), field, ..Place::default() }

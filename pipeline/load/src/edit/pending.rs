@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat, Utc};
-use galley_model::{Diagnostic, Diagnostics, xml};
+use galley_model::{Diagnostic, Diagnostics, limits, xml};
 use galley_store::edits::{Cause, Change, Edit, Edits, JournalLock, Layer, Presence, RowId, Step, Violation};
 use galley_store::{Scope, Transaction};
 
 use super::draft::{self, EditDraft};
 use super::flags::{flag_warning, violation_error};
 use super::parse::{ParsedOperation, place};
+use super::prices::Overlaps;
 use super::{Check, Operation, Refusal, Saved, Version, conflict};
 use crate::Result;
 
@@ -40,11 +41,16 @@ impl<'a> PendingChange<'a> {
             undoes,
             steps: rows.iter().map(step).collect(),
         };
-        let mut edits = Edits::clone(&draft.edits);
-        edits.apply(change.clone());
-        snapshot.assume(Arc::new(edits));
+        let assume = |change: &Change| {
+            let mut edits = Edits::clone(&draft.edits);
+            edits.apply(change.clone());
+            snapshot.assume(Arc::new(edits));
+        };
+        assume(&change);
         let mut new = snapshot.cells(Layer::Edited, &rows)?;
         change.steps.iter_mut().for_each(|step| step.new = new.remove(&step.row));
+        // A check that reads the change from the snapshot gets it with its new rows.
+        assume(&change);
         Ok(Self { snapshot, draft, change, violations_before, violations: snapshot.violations()? })
     }
 
@@ -61,7 +67,7 @@ impl<'a> PendingChange<'a> {
         let mut problems: Diagnostics = self
             .new_violations()
             .chain(ineffective)
-            .map(|(row, violation)| violation_error(row, violation))
+            .map(|(row, violation)| self.refusal(row, violation))
             .collect();
         if problems.is_empty() {
             let last: BTreeMap<_, _> =
@@ -75,6 +81,7 @@ impl<'a> PendingChange<'a> {
                     (Operation::Add { .. } | Operation::Set { .. }, true) => {
                         problems.extend(self.wrong_item(row)?)
                     }
+                    (Operation::Remove { row: RowId::Price(_) }, true) => problems.push(draft::unknown(row)),
                     (Operation::Remove { .. }, true) if !matches!(row, RowId::Item { .. }) => {
                         problems.push(still_in_use(row))
                     }
@@ -84,6 +91,35 @@ impl<'a> PendingChange<'a> {
         }
         problems.sort_and_dedup();
         problems.or(()).map_err(Refusal::Invalid)
+    }
+
+    /// Explains a violation. One that comes from deleting an item is put down to that, and not to what is beneath it.
+    fn refusal(&self, row: &RowId, violation: &Violation) -> Diagnostic {
+        let is_deleted =
+            |it: &RowId| self.draft.after.get(it) == Some(&None) && self.draft.before(it).is_some();
+        // An item that a person added goes with its parent, so its own rows then have violations too.
+        let mut cause = (row, violation);
+        for _ in 0..=limits::OUTLINE_DEPTH {
+            let (Violation::UnknownItem(item) | Violation::UnknownParent(item)) = cause.1 else { break };
+            let named = RowId::Item { item: item.clone() };
+            if let Some(child) = cause.0.item().filter(|it| *it != item && is_deleted(&named)) {
+                let message = format!("`{item}` cannot be deleted while `{child}` is beneath it");
+                let remedy = "first move or delete what is beneath it, or retire it instead";
+                return Diagnostic::error("still-in-use", message, remedy).at(place(&named, None));
+            }
+            match self.violations.get_key_value(&named).filter(|(it, _)| *it != cause.0) {
+                Some(next) => cause = next,
+                None => break,
+            }
+        }
+        violation_error(row, violation)
+    }
+
+    pub fn check_overlaps(&self, before: &Overlaps) -> Result<(), Refusal> {
+        Overlaps::of(self.snapshot, &self.draft)?
+            .new_since(before, &self.draft)
+            .or(())
+            .map_err(Refusal::Invalid)
     }
 
     /// Checks that a package's restriction names the package's own item, where people will look for it.
@@ -155,6 +191,10 @@ impl<'a> PendingChange<'a> {
             }));
         }
         Ok(problems)
+    }
+
+    pub fn into_change(self) -> Result<Change, Refusal> {
+        self.still_named()?.or(self.change).map_err(Refusal::Invalid)
     }
 
     pub fn commit(self, lock: JournalLock, check: Check, warnings: Diagnostics) -> Result<Saved, Refusal> {

@@ -1,10 +1,10 @@
 //! Records which text an edited translation was made from, so that it becomes stale when that text changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::settings::Languages;
-use galley_model::{FactValue, ItemId, Language, Settings, is_stale};
-use galley_store::edits::{Edit, Layer, Presence, RowId};
+use galley_model::{FactValue, ItemId, Language, Phrase, Settings, is_stale};
+use galley_store::edits::{Edit, Editable, Layer, Presence, RowId};
 use galley_store::{FactTable, Scope, Transaction};
 
 use super::Operation;
@@ -74,6 +74,55 @@ pub fn record_sources(
             _ => continue,
         };
         draft.put(row, Some(edit));
+    }
+    Ok(())
+}
+
+/// Does for phrases what `record_sources` does for facts.
+pub fn record_phrase_sources(
+    draft: &mut EditDraft,
+    operations: &[ParsedOperation],
+    snapshot: &Transaction,
+    languages: &Languages,
+) -> Result<()> {
+    let operations = operations.iter().map(|typed| &typed.operation);
+    let operations = Vec::from_iter(operations.filter(|it| matches!(it.row(), RowId::Phrase { .. })));
+    if operations.is_empty() {
+        return Ok(());
+    }
+    let by_row = |phrases: Vec<Phrase>| BTreeMap::from_iter(phrases.into_iter().map(|it| (it.id(), it)));
+    let (loaded, shown) = (by_row(snapshot.phrases_in(Layer::Loaded)?), by_row(snapshot.phrases()?));
+    for operation in operations {
+        let row @ RowId::Phrase { key, language } = operation.row() else { continue };
+        let sources = languages.default.and_broader().map(Some).chain([None]);
+        let sources = Vec::from_iter(sources.map(|language| RowId::Phrase { key: key.clone(), language }));
+        let text_after = |row: &RowId| match draft.after.contains_key(row) {
+            true => draft.drafted(row)?.remove("text"),
+            false => shown.get(row).map(|it| it.text.clone()),
+        };
+        let translates = sources.iter().find_map(text_after);
+        let is_outdated = |own: &Phrase| {
+            let made_from = own
+                .source
+                .as_ref()
+                .or_else(|| sources.iter().find_map(|it| loaded.get(it)).map(|it| &it.text));
+            translates.is_some() && made_from.is_some_and(|text| is_stale(text, translates.as_deref()))
+        };
+        let edit = match (draft.edit(row).cloned(), operation) {
+            (edit, _) if languages.is_source(language.as_ref().map_or("", Language::as_str)) => {
+                let is_source = sources.iter().find(|it| *it == row || text_after(it).is_some()) == Some(row);
+                edit.map(|edit| Edit { is_source, ..edit })
+            }
+            (Some(edit), Operation::Add { .. } | Operation::Set { .. }) => Some(Edit { translates, ..edit }),
+            (None, Operation::Add { .. } | Operation::Set { .. })
+                if loaded.get(row).is_some_and(is_outdated) =>
+            {
+                let beneath = draft.loaded.get(row).cloned().unwrap_or_default();
+                Some(Edit { translates, beneath, ..Edit::new(Presence::Changed) })
+            }
+            (edit, _) => edit,
+        };
+        draft.put(row, edit);
     }
     Ok(())
 }

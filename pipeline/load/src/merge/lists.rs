@@ -7,6 +7,7 @@ use galley_model::{
     Suppression,
 };
 use galley_store::StoreTable;
+use galley_store::edits::Layer;
 
 use super::items::Items;
 use super::packages::Skus;
@@ -44,7 +45,7 @@ impl Merge<'_> {
         let batches = self.transaction.written(&StoreTable::Phrases)?;
         let mut phrases = rows::unpack::<Phrase>(&batches)?;
         phrases.sort_by(|a, b| (&a.row.key, &a.row.language).cmp(&(&b.row.key, &b.row.language)));
-        let earlier = self.transaction.phrases()?;
+        let earlier = self.transaction.phrases_in(Layer::Loaded)?;
         translations::add_phrase_sources(
             &mut phrases,
             &earlier,

@@ -14,7 +14,9 @@ pub fn on_required_facts(
     store: &Transaction,
     warnings: &mut Diagnostics,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let phrases = flagged_required_phrases(settings, store)?;
     let is_required = |row: &RowId| match row {
+        RowId::Phrase { key, .. } => phrases.contains(key),
         RowId::Fact { kind, .. } => settings.facts.get(kind).is_some_and(|fact| fact.is_required()),
         _ => false,
     };
@@ -29,4 +31,20 @@ pub fn on_required_facts(
     let doubts = BTreeSet::from_iter(store.flags(Scope::All)?.iter().filter(is_in_doubt).map(flag_warning));
     *warnings = std::mem::take(warnings).into_iter().filter(|warning| !doubts.contains(warning)).collect();
     Ok(doubts.into_iter().map(|doubt| doubt.with_severity(Severity::Error)).collect())
+}
+
+/// Returns the keys of the flagged phrases that some required fact names.
+fn flagged_required_phrases(
+    settings: &Settings,
+    store: &Transaction,
+) -> Result<BTreeSet<String>, Diagnostic> {
+    let key = |flag: Flag| if let RowId::Phrase { key, .. } = flag.row { Some(key) } else { None };
+    let flagged = BTreeSet::from_iter(store.phrase_flags()?.into_iter().filter_map(key));
+    if flagged.is_empty() {
+        return Ok(flagged);
+    }
+    let (items, facts) = (store.item_rows()?, store.facts(Scope::All)?);
+    let values = items.iter().flat_map(|item| facts.of(item.id.as_str()));
+    let named = values.filter(|it| flagged.contains(it.value) && settings.fact(it.kind).is_required());
+    Ok(named.map(|it| it.value.to_owned()).collect())
 }

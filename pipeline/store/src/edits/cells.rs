@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
-use galley_model::{Country, ItemId, OutlineRow, Package, Place, Restricted, Restriction, Sku, Suppression};
+use galley_model::{
+    Country, ItemId, OutlineRow, Package, Phrase, Place, Restricted, Restriction, Sku, Suppression,
+};
 
 use super::{Cells, EDITED, RowId};
 use crate::pack::{self, Row};
@@ -33,19 +35,19 @@ pub trait Editable {
     }
 }
 
-fn filled<const N: usize>(cells: [(&str, Option<String>); N]) -> Cells {
+pub(super) fn filled<const N: usize>(cells: [(&str, Option<String>); N]) -> Cells {
     cells.into_iter().filter_map(|(column, text)| Some((column.to_owned(), text?))).collect()
 }
 
-fn text(value: Option<impl ToString>) -> Option<String> {
+pub(super) fn text(value: Option<impl ToString>) -> Option<String> {
     value.map(|value| value.to_string())
 }
 
-fn parsed<T: FromStr>(cells: &Cells, column: &str) -> Option<Option<T>> {
+pub(super) fn parsed<T: FromStr>(cells: &Cells, column: &str) -> Option<Option<T>> {
     cells.get(column).map(|text| text.parse()).transpose().ok()
 }
 
-fn name<'c, T: From<&'c str>>(cells: &'c Cells, column: &str) -> Option<T> {
+pub(super) fn name<'c, T: From<&'c str>>(cells: &'c Cells, column: &str) -> Option<T> {
     cells.get(column).map(|text| text.as_str().into())
 }
 
@@ -238,6 +240,12 @@ impl Transaction {
             &StoreTable::Suppressions,
             &keys(|row| matches!(row, RowId::Suppression { .. })),
         )?;
+        let phrase_keys = rows.iter().filter_map(|row| match row {
+            RowId::Phrase { key, .. } => Some(key.as_str()),
+            _ => None,
+        });
+        all.table::<Phrase>(&StoreTable::Phrases, &Keys::among(phrase_keys))?;
+        all.found.extend(self.cells_of_prices(layer, rows)?);
         let restrictions: Vec<_> = rows.iter().filter_map(|row| Some((*row, row.restriction()?))).collect();
         if !restrictions.is_empty() {
             let known: Vec<Restriction> =
@@ -276,6 +284,21 @@ impl Transaction {
             all.found.insert(RowId::Restriction { item: item.clone(), sku, country }, Cells::new());
         }
         Ok(all.found)
+    }
+
+    /// Returns the item of each of these SKUs that some package has. Edits that are set aside count too.
+    pub fn items_of_skus(&self, skus: &BTreeSet<&Sku>) -> Result<BTreeMap<Sku, ItemId>> {
+        let (loaded, edits) = (self.loaded()?.items_by_sku()?, self.edits()?);
+        let mut found: BTreeMap<_, _> =
+            skus.iter().filter_map(|sku| Some((Sku::clone(sku), loaded.get(*sku)?.clone()))).collect();
+        for (row, _) in edits.made() {
+            if let RowId::Package { item, sku } = row
+                && skus.contains(sku)
+            {
+                found.insert(sku.clone(), item.clone());
+            }
+        }
+        Ok(found)
     }
 
     /// Returns a country in which a file or a feed restricts the package, if there is one.

@@ -30,11 +30,11 @@ pub struct Edit {
     /// A fact's type as it was typed, where that is not its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-    /// The text that the fact translates, if the fact is in another language. An edit without `cells` confirms that the
+    /// The text that the fact or phrase translates, if it is in another language. An edit without `cells` confirms that the
     /// value `beneath` translates this text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub translates: Option<String>,
-    /// Whether the fact is tagged with the language that the others are translated from.
+    /// Whether the fact or phrase is the one that the others are translated from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_source: bool,
 }
@@ -109,12 +109,20 @@ pub struct Edits {
     changes: Vec<Arc<Change>>,
     /// The sum of the edits' fingerprints. An undo brings back the old sum, so caches are valid again.
     digest: u128,
+    /// The part of that sum which comes from prices.
+    price_digest: u128,
+    last_change_of_phrases: u64,
 }
 
 impl Edits {
     /// Returns the number of the last change, or 0 if there is none.
     pub fn latest(&self) -> u64 {
         self.changes.len() as u64
+    }
+
+    /// Returns the number of the last change that touched a phrase, or 0 if none did.
+    pub fn last_change_of_phrases(&self) -> u64 {
+        self.last_change_of_phrases
     }
 
     /// Returns all changes, oldest first.
@@ -154,6 +162,11 @@ impl Edits {
         self.by_item.get(&Some(item.into())).into_iter().flat_map(|rows| rows.iter())
     }
 
+    /// Lists the edits of phrases, and of the suppressions for every listing.
+    pub fn of_no_item(&self) -> impl Iterator<Item = (&RowId, &Entry)> {
+        self.by_item.get(&None).into_iter().flat_map(|rows| rows.iter())
+    }
+
     /// Lists the items and packages that people have added.
     pub fn made(&self) -> impl Iterator<Item = (&RowId, &Edit)> {
         self.iter().map(|(row, entry)| (row, &entry.edit)).filter(|(row, edit)| {
@@ -165,13 +178,27 @@ impl Edits {
         Fingerprint(self.digest)
     }
 
+    /// Returns the digest of all edits but those of prices, or None if there are no such edits.
+    pub(crate) fn content_digest(&self) -> Option<Fingerprint> {
+        (self.digest != self.price_digest).then(|| Fingerprint(self.digest.wrapping_sub(self.price_digest)))
+    }
+
     pub fn apply(&mut self, change: Change) {
         let digest = |row: &RowId, it: &Edit| {
             let confirmed = it.cells.is_empty().then_some(&it.beneath);
-            Fingerprint::of(&(row, it.presence, &it.cells, &it.label, &it.translates, confirmed)).0
+            Fingerprint::of(&(
+                row,
+                it.presence,
+                &it.cells,
+                &it.label,
+                &it.translates,
+                it.is_source,
+                confirmed,
+            ))
+            .0
         };
         for Step { row, after, .. } in &change.steps {
-            let item = row.item().cloned();
+            let (item, earlier) = (row.item().cloned(), self.digest);
             let rows = Arc::make_mut(self.by_item.entry(item.clone()).or_default());
             if let Some(old) = rows.remove(row) {
                 self.digest = self.digest.wrapping_sub(digest(row, &old.edit));
@@ -183,6 +210,12 @@ impl Edits {
             }
             if rows.is_empty() {
                 self.by_item.remove(&item);
+            }
+            if matches!(row, RowId::Phrase { .. }) {
+                self.last_change_of_phrases = change.number;
+            }
+            if row.price().is_some() {
+                self.price_digest = self.price_digest.wrapping_add(self.digest.wrapping_sub(earlier));
             }
         }
         self.changes.push(Arc::new(change));

@@ -1,6 +1,6 @@
 //! Finds the edits that a person should look at again.
 
-use super::{Cells, Entry, Layer, RowId, Violation};
+use super::{Cells, Edits, Entry, Layer, RowId, Violation};
 use crate::{Result, Scope, Transaction};
 
 #[derive(Clone, Debug)]
@@ -26,10 +26,21 @@ impl Transaction {
             Scope::All => edits.iter().collect(),
             Scope::Items(items) => items.iter().flat_map(|item| edits.of_item(item.as_str())).collect(),
         };
+        self.flags_among(&edits, entries)
+    }
+
+    /// Returns the flagged edits of phrases.
+    pub fn phrase_flags(&self) -> Result<Vec<Flag>> {
+        let edits = self.edits()?;
+        let entries = edits.of_no_item().filter(|(row, _)| matches!(row, RowId::Phrase { .. }));
+        self.flags_among(&edits, entries.collect())
+    }
+
+    fn flags_among(&self, edits: &Edits, entries: Vec<(&RowId, &Entry)>) -> Result<Vec<Flag>> {
         if entries.is_empty() {
             return Ok(Vec::new());
         }
-        let resolution = self.resolve_edits(&edits)?;
+        let resolution = self.resolve_edits(edits)?;
         let loaded = self.cells(Layer::Loaded, &entries.iter().map(|(row, _)| *row).collect())?;
         let flag = |(row, entry): (&RowId, &Entry)| {
             let cause = match resolution.aside.get(row) {

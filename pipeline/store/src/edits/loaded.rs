@@ -53,9 +53,13 @@ impl Transaction {
         if edits.is_empty() {
             return Ok(Arc::default());
         }
-        let loaded = Loaded { transaction: self, fingerprints: self.table_fingerprints()? };
+        let loaded = self.loaded()?;
         let key = Fingerprint::of(&(&loaded.fingerprints, edits.digest()));
         self.caches().resolutions.get(key, || Resolution::of(edits, &loaded))
+    }
+
+    pub(super) fn loaded(&self) -> Result<Loaded<'_>> {
+        Ok(Loaded { transaction: self, fingerprints: self.table_fingerprints()? })
     }
 
     /// Returns a fingerprint that changes whenever a load changes anything, and not with edits.

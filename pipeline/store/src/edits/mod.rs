@@ -11,10 +11,13 @@ mod flags;
 mod journal;
 mod loaded;
 mod overlay;
+mod phrases;
+mod prices;
 mod resolution;
 mod row;
 mod stored;
 mod tree;
+mod version;
 
 pub use cells::{Editable, Layer};
 pub use change::{Change, Edit, Edits, Entry, Presence, Step};
@@ -22,9 +25,11 @@ pub use flags::{Cause, Flag};
 pub use journal::JournalLock;
 pub(crate) use journal::{Journal, has_table};
 pub(crate) use loaded::Caches;
+pub use prices::PriceId;
 pub use resolution::Violation;
 pub use row::{Cells, RowId};
 pub(crate) use stored::StoredChange;
+pub use version::Version;
 
 /// The `origin` of an outline row or a suppression that a person has edited.
 pub const EDITED: &str = "the workbench";

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{
-    FactValue, Fingerprint, ItemId, Language, OutlineRow, Package, Restricted, Restriction, Suppression,
+    Currency, FactValue, Fingerprint, ItemId, Language, OutlineRow, Package, Price, PriceList, Restricted,
+    Restriction, Sku, Suppression,
 };
 
 use super::resolution::Resolution;
-use super::{Cells, Edit, Editable, Edits, Presence, RowId};
+use super::{Cells, Edit, Editable, Edits, Presence, RowId, phrases, prices};
 use crate::pack::{self, Row};
 use crate::read::Keys;
 use crate::{ChildRow, FactRow, FactTypeRow, ItemRow, Pages, Result, StoreTable, Transaction};
@@ -16,9 +17,7 @@ impl Transaction {
     /// Applies the edits to `pages`, which are the table's pages that would hold `keys`.
     pub(crate) fn with_edits(&self, table: &StoreTable, keys: &Keys, mut pages: Pages) -> Result<Pages> {
         let edits = self.edits()?;
-        if edits.is_empty()
-            || matches!(table, StoreTable::Prices(_) | StoreTable::PriceLists | StoreTable::Phrases)
-        {
+        if edits.is_empty() {
             return Ok(pages);
         }
         let overlay = Overlay { resolution: &*self.resolve_edits(&edits)?, edits: &edits, keys };
@@ -26,11 +25,12 @@ impl Transaction {
         Ok(pages)
     }
 
-    /// Returns a fingerprint of all that edits add to the tables, or None if there are no edits.
+    /// Returns a fingerprint of all that edits add to the tables other than prices, or None if they add nothing.
     pub(crate) fn edits_fingerprint(&self) -> Result<Option<Fingerprint>> {
         let edits = self.edits()?;
         let resolution = self.resolve_edits(&edits)?;
-        Ok((!edits.is_empty()).then(|| Fingerprint::of(&(edits.digest(), &resolution.own_skus))))
+        let (digest, own_skus) = (edits.content_digest(), &resolution.own_skus);
+        Ok((digest.is_some() || !own_skus.is_empty()).then(|| Fingerprint::of(&(digest, own_skus))))
     }
 }
 
@@ -64,6 +64,9 @@ impl<'a> Overlay<'a> {
                 let items = items.chain(self.resolution.own_skus.iter().map(ItemId::as_str));
                 self.splice(pages, items, |item, rows, out| self.packages(item, rows, out))
             }
+            StoreTable::Prices(currency) => self.prices(currency, pages),
+            StoreTable::PriceLists => self.price_lists(pages),
+            StoreTable::Phrases => self.phrases(pages),
             StoreTable::Restrictions => self.restrictions(pages),
             StoreTable::Outline => {
                 self.lists::<OutlineRow>(pages, |row| matches!(row, RowId::Outline { .. }))
@@ -232,6 +235,47 @@ impl<'a> Overlay<'a> {
         packages.sort_by_key(|it| (it.seq.is_none(), it.seq.map(|seq| (seq, it.sku.clone()))));
         packages.iter().for_each(|row| pack::push_row(out, row));
         Some(())
+    }
+
+    fn prices(&self, currency: &Currency, pages: &mut Pages) -> Option<()> {
+        let edited = &self.resolution.prices;
+        let Some(skus) = edited.currencies.get(currency).map(|it| &it.skus) else { return Some(()) };
+        self.splice(pages, skus.keys().map(Sku::as_str), |sku, rows, out| {
+            let mut all: Vec<Price> = pack::unpack_all(rows)?;
+            for (id, edit) in edited.of_sku(self.edits, currency, sku) {
+                all.retain(|price| !prices::replaces(id, price));
+                if let Some(cells) = edit.over(None) {
+                    all.push(id.with_cells(&cells)?);
+                }
+            }
+            all.sort_by_cached_key(|price| {
+                let terms = price.terms.as_deref().cloned().unwrap_or_default();
+                (terms.list, terms.min_quantity, terms.valid_from, terms.valid_to, terms.territory)
+            });
+            all.iter().for_each(|row| pack::push_row(out, row));
+            Some(())
+        })
+    }
+
+    fn price_lists(&self, pages: &mut Pages) -> Option<()> {
+        self.splice(pages, self.resolution.prices.lists.iter().map(PriceList::as_str), |list, _, out| {
+            pack::push_row(out, &list);
+            Some(())
+        })
+    }
+
+    fn phrases(&self, pages: &mut Pages) -> Option<()> {
+        let mut by_key: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for (row, entry) in self.edits.of_no_item() {
+            if let RowId::Phrase { key, language } = row {
+                by_key.entry(key.as_str()).or_default().push((language, &entry.edit));
+            }
+        }
+        self.splice(pages, by_key.keys().copied(), |key, rows, out| {
+            let all = phrases::edited(key, pack::unpack_all(rows)?, by_key.get(key)?);
+            all.iter().for_each(|row| pack::push_row(out, row));
+            Some(())
+        })
     }
 
     fn restrictions(&self, pages: &mut Pages) -> Option<()> {

@@ -1,13 +1,14 @@
 //! Decides which edits apply to the loaded data, and which are set aside.
 //!
-//! `tree` first resolves the edits of items. Other edits are set aside if their item is gone, and those of packages and
-//! restrictions if their SKU is unknown or belongs to another item.
+//! `tree` first resolves the edits of items. Other edits are set aside if their item is gone, and those of packages,
+//! prices and restrictions if their SKU is unknown or belongs to another item.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{ItemId, Kind, Sku};
 
 use super::loaded::Loaded;
+use super::prices::PriceEdits;
 use super::tree::{Tree, kind};
 use super::{Edit, Edits, Layer, Presence, RowId};
 use crate::read::Keys;
@@ -40,6 +41,7 @@ pub(super) struct Resolution {
     pub absent_skus: BTreeSet<Sku>,
     /// The products that edits have left with a price and no packages, so that each is its own SKU.
     pub own_skus: BTreeSet<ItemId>,
+    pub prices: PriceEdits,
 }
 
 impl Transaction {
@@ -63,8 +65,9 @@ impl Resolution {
                 resolution.aside.insert(row.clone(), Violation::UnknownItem(id.clone()));
             }
         }
-        let names_sku =
-            |row: &RowId| matches!(row, RowId::Package { .. } | RowId::Restriction { sku: Some(_), .. });
+        let names_sku = |row: &RowId| {
+            matches!(row, RowId::Package { .. } | RowId::Price(_) | RowId::Restriction { sku: Some(_), .. })
+        };
         if edits.iter().any(|(row, _)| names_sku(row))
             || !resolution.tree.absent.is_empty()
             || resolution.new_products().next().is_some()
@@ -122,7 +125,16 @@ impl Resolution {
             self.aside.insert(row.clone(), violation);
         }
 
+        let prices =
+            || edits.iter().filter_map(|(row, entry)| Some((row, row.item()?, row.price()?, &entry.edit)));
+        let priced_by_people: BTreeSet<&ItemId> = prices()
+            .filter(|(_, item, price, edit)| {
+                price.sku == *item.as_str() && edit.presence != Presence::Removed
+            })
+            .filter_map(|(_, item, price, _)| loaded_item(&price.sku).is_none().then_some(item))
+            .collect();
         let mut bare: BTreeSet<&ItemId> = self.new_products().chain(removed.values().copied()).collect();
+        bare.extend(&priced_by_people);
         bare.retain(|id| tree.get(id).map(kind) == Some(Kind::Product));
         let keys = Keys::among(bare.iter().copied().chain(&tree.absent).map(ItemId::as_str));
         let packages: Vec<(ItemId, Sku)> =
@@ -133,7 +145,30 @@ impl Resolution {
         }
         let is_listed = |sku: &Sku| loaded_item(sku).is_some() || added.contains_key(sku);
         bare.retain(|id| !is_listed(&id.as_str().into()));
-        self.own_skus = BTreeSet::clone(&*loaded.priced(&Vec::from_iter(bare))?);
+        let (own, others): (Vec<_>, Vec<_>) = bare.into_iter().partition(|id| priced_by_people.contains(id));
+        let priced = loaded.priced(&others)?;
+        self.own_skus = own.into_iter().chain(priced.iter()).cloned().collect();
+
+        for (row, item, price, edit) in prices() {
+            // The prices of a package that a person has removed stay, as its loaded prices do.
+            let sku = &price.sku;
+            let listed = loaded_item(sku).or_else(|| added.get(sku).copied());
+            let owner =
+                listed.or_else(|| self.own_skus.get(sku.as_str())).or_else(|| removed.get(sku).copied());
+            let violation = match owner {
+                _ if self.aside.contains_key(row) => continue,
+                Some(owner) if owner == item => {
+                    if tree.get(item).is_some() {
+                        self.prices.add(item, price, edit);
+                    }
+                    continue;
+                }
+                Some(owner) => Violation::SkuElsewhere(sku.clone(), owner.clone()),
+                None if edit.presence == Presence::Removed => continue,
+                None => Violation::UnknownSku(sku.clone()),
+            };
+            self.aside.insert(row.clone(), violation);
+        }
 
         let exists = |sku: &Sku| is_listed(sku) || self.own_skus.contains(sku.as_str());
         self.absent_skus.extend(packages.iter().map(|(_, sku)| sku.clone()));

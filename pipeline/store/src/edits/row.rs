@@ -10,6 +10,8 @@ use galley_model::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::PriceId;
+
 /// A row's columns other than its key, named and written as in a data file.
 pub type Cells = BTreeMap<String, String>;
 
@@ -32,6 +34,10 @@ pub enum RowId {
     },
     #[serde(rename = "packages")]
     Package { item: ItemId, sku: Sku },
+    #[serde(rename = "prices")]
+    Price(PriceId),
+    #[serde(rename = "phrases")]
+    Phrase { key: String, language: Option<Language> },
     /// A restriction. With a SKU it concerns that package alone, whichever item comes to have it.
     #[serde(rename = "restrictions")]
     Restriction { item: ItemId, sku: Option<Sku>, country: Country },
@@ -57,7 +63,7 @@ fn value() -> PartName {
 }
 
 impl RowId {
-    /// Returns the row's item. A suppression for every listing has none.
+    /// Returns the row's item. A phrase has none, and nor has a suppression for every listing.
     pub fn item(&self) -> Option<&ItemId> {
         match self {
             Self::Item { item }
@@ -65,7 +71,8 @@ impl RowId {
             | Self::Package { item, .. }
             | Self::Restriction { item, .. }
             | Self::Outline { item, .. } => Some(item),
-            Self::Suppression { item, .. } => item.as_ref(),
+            Self::Suppression { item, .. } | Self::Price(PriceId { item, .. }) => item.as_ref(),
+            Self::Phrase { .. } => None,
         }
     }
 
@@ -81,6 +88,10 @@ impl RowId {
     pub fn items_named(&self) -> impl Iterator<Item = &ItemId> {
         let parent = if let Self::Outline { parent, .. } = self { parent.as_ref() } else { None };
         self.item().into_iter().chain(parent)
+    }
+
+    pub fn price(&self) -> Option<&PriceId> {
+        if let Self::Price(price) = self { Some(price) } else { None }
     }
 
     pub fn restriction(&self) -> Option<Restriction> {
@@ -124,6 +135,10 @@ impl fmt::Display for RowId {
                 write!(f, "{kind}{part}{seq}{}", after("@", language.as_ref().map(Language::as_str)))
             }
             Self::Package { sku, .. } => write!(f, "package {sku}"),
+            Self::Price(price) => write!(f, "price of {} in {}", price.sku, price.terms()),
+            Self::Phrase { key, language } => {
+                write!(f, "phrase {key}{}", after("@", language.as_ref().map(Language::as_str)))
+            }
             Self::Restriction { sku, country, .. } => {
                 write!(f, "restriction{} in {country}", after(" of ", sku.as_ref().map(Sku::as_str)))
             }

@@ -1,19 +1,14 @@
 // One value: its field, where it comes from, and what stands against it.
 
 import { can, h, options } from "../galley.js";
-import { fieldOf, find, keyOf } from "./rows.js";
+import { fieldOf, keyOf, storedText, written } from "./rows.js";
 
 /**
  * @typedef {import("./rows.js").Row} Row
  * @typedef {import("./rows.js").RowId} RowId
  * @typedef {import("./rows.js").Operation} Operation
- * @typedef {object} Editor
- * @property {import("./rows.js").Details} details
- * @property {import("./drafts.js").Drafts} drafts
- * @property {() => void} typed
- * @property {() => void} redraw
- * @property {(operations: Operation[], done: string) => Promise<unknown>} act saves at once, and shows any refusal
- * @property {(operations: Operation[], done: string) => Promise<void>} send as `act`, but throws the refusal
+ * @typedef {Pick<import("./editor.js").Editor<import("./rows.js").Rows>, "details" | "drafts" | "typed" | "redraw" | "act" | "send" | "conflictNotice">} Editor
+ * @typedef {import("./editor.js").Editor<import("./rows.js").Details>} ItemEditor
  * @typedef {object} Look
  * @property {string} label
  * @property {readonly (string | readonly string[])[]} [choices]
@@ -27,7 +22,7 @@ const MOST_CHARACTERS = 100_000;
 
 /** The field of a cell, with any clash beneath it. @param {Editor} editor @param {RowId} row @param {string} column @param {Look} look */
 export function field(editor, row, column, look) {
-  const stored = find(editor.details, row)?.cells?.[column] ?? "";
+  const stored = storedText(editor.details, row, column);
   if (stored.length > MOST_CHARACTERS) return h("span", { class: "muted" }, `${Math.round(stored.length / 1024)} KB of data`);
   const draft = editor.drafts.get(row, column);
   const text = draft?.text ?? stored;
@@ -37,7 +32,7 @@ export function field(editor, row, column, look) {
   // An input would drop the line breaks of a text.
   const input = look.choices
     ? options(h("select", { ...attributes, disabled: !can("editor") }), isListed ? look.choices : [...look.choices, text], text)
-    : row.table === "facts" || text.includes("\n")
+    : (["facts", "phrases"].includes(row.table) && !look.list) || text.includes("\n")
       ? h("textarea", { ...typing, rows: Math.min(6, Math.ceil((text.length + 1) / 30)), lang: row.language, dir: "auto", value: text })
       : h("input", { ...typing, value: text, list: look.list, autocomplete: "off" });
   input.classList.toggle("missing", Boolean(look.isMissing));
@@ -76,29 +71,70 @@ export function provenance(editor, row) {
   if (!row) return null;
   const { edit, title, loaded, origins } = row;
   const places = origins.map(({ file, line }) => `${file}:${line}`).join(", ");
-  if (!edit) return h("div", { class: "origin", title: places }, h("span", {}, places.replaceAll("data/", "")));
+  if (!edit) return places && h("div", { class: "origin", title: places }, h("span", {}, places.replaceAll("data/", "")));
 
-  /** @param {"revert" | "keep"} verb @param {string} done */
-  const run = (verb, done) => () => editor.act([{ do: verb, row: row.row }], `${done} ${title}`);
-  const isOwn = !loaded && ["items", "packages", "restrictions"].includes(row.row.table) && row.cells;
-  const revert = !isOwn && action(`Revert ${title}`, "Revert", run("revert", "Reverted"));
   const verb = row.cells || Object.keys(edit.cells).length > 0 ? (loaded || edit.flag ? "edited" : "added") : "removed";
   const beneath = Object.entries(loaded ?? {}).filter(([column]) => verb === "removed" || column in edit.cells);
-  const said = beneath.map(([column, text]) => `${column === "value" ? "" : `${column} `}“${text}”`).join(", ");
-  const hint = `${verb} by ${edit.who} on ${new Date(edit.when).toLocaleString("en-GB")}${said && `\n${places} has ${said}`}`;
-  const byline = h("div", { class: "origin edited", title: hint }, h("span", {}, `${verb} by ${edit.who}`), !edit.flag && revert);
+  const said = beneath.map(([column, text]) => `${columnName(column)}“${written(row.row, column, text)}”`).join(", ");
+  const hint = `${verb} by ${edit.who} on ${new Date(edit.when).toLocaleString("en-GB")}${said && `\n${places || "The data"} has ${said}`}`;
+  const isOwn = !loaded && ["items", "packages", "restrictions"].includes(row.row.table) && row.cells;
+  const revertRow = !isOwn && action(`Revert ${title}`, "Revert", () => editor.act([{ do: "revert", row: row.row }], `Reverted ${title}`));
+  // An item's cells have nothing to do with one another, and nor have a package's, so each is reverted by itself.
+  const isByCell = loaded && row.cells && ["items", "packages"].includes(row.row.table);
+  const revertCell = (/** @type {string} */ column) => action(`Revert ${fieldOf(row.row, column)}`, `Revert ${column}`, () =>
+    editor.act([{ do: "revert-cells", row: row.row, columns: [column] }], `Reverted ${fieldOf(row.row, column)}`));
+  const isAside = edit.flag?.code === "edit-set-aside";
+  const isDoubted = (/** @type {string} */ column) => Boolean(edit.flag)
+    && (isAside ? row.row.table !== "items" || ["kind", "parent"].includes(column) : loaded?.[column] !== edit.beneath[column]);
+  const [doubted, others] = [true, false].map((wanted) => Object.keys(edit.cells).filter((column) => isDoubted(column) === wanted));
+  const byline = h("div", { class: "origin edited", title: hint }, h("span", {}, `${verb} by ${edit.who}`), isByCell ? others.map(revertCell) : !edit.flag && revertRow);
   if (!edit.flag) return byline;
 
-  const cells = (/** @type {[string, string][]} */ all) =>
-    all.length > 0 ? all.map(([column, text], at) => [at > 0 && ", ", column !== "value" && `${column} `, value(text)]) : value("");
-  const isAside = edit.flag.code === "edit-set-aside";
+  const cells = (/** @type {[string, string][]} */ all) => (all.length > 0
+    ? all.map(([column, text], at) => [at > 0 && ", ", columnName(column), value(written(row.row, column, text))])
+    : value(""));
   const reason = edit.flag.message.replace(/^.*? because /, "").replace(/`([^`]*)`/g, "“$1”");
   return [byline, h("div", { class: "remark flag" },
     isAside
-      ? h("div", {}, cells(Object.entries(edit.cells)), ` is set aside: ${reason}.`)
-      : h("div", {}, "The loaded value is now ", cells(beneath)),
-    revert,
-    !isAside && action(`Keep the edit of ${title}`, "Keep", run("keep", "Kept the edit of")))];
+      ? h("div", {}, cells(Object.entries(edit.cells).filter(([, text]) => text)), ` is set aside: ${reason}.`)
+      : h("div", {}, "The loaded value is now ", cells(isByCell ? doubted.map((column) => [column, loaded[column] ?? ""]) : beneath)),
+    keepBoth(editor, row),
+    isByCell && doubted.length > 0 ? doubted.map(revertCell) : revertRow,
+    !isAside && action(`Keep the edit of ${title}`, "Keep", () => editor.act([{ do: "keep", row: row.row }], `Kept the edit of ${title}`)))];
+}
+
+/** @param {string} column */
+function columnName(column) {
+  return ["value", "text", "amount"].includes(column) ? "" : `${column} `;
+}
+
+/**
+ * For a fact that a person added, and whose number a load has since given to another: moves theirs, with all its parts and
+ * languages, to the next free number.
+ * @param {Editor} editor @param {Row} flagged
+ */
+function keepBoth(editor, { row, title, edit, loaded }) {
+  if (row.table !== "facts" || row.type === "name" || !loaded || !edit?.cells.value || edit.beneath.value) return null;
+  const operations = () => {
+    const ofType = editor.details.rows.filter((it) => it.row.table === "facts" && it.row.type === row.type);
+    const seq = 1 + Math.max(...ofType.map((it) => it.row.seq ?? 1));
+    const own = ofType.filter((it) => it.row.seq === row.seq && it.edit?.cells.value && !it.edit.beneath.value);
+    // A stale translation stays behind, since adding it again would confirm it.
+    return own.flatMap((it) => /** @type {Operation[]} */ ([
+      { do: "revert", row: it.row },
+      ...(it.stale ? [] : [{ do: "add", row: { ...it.row, seq }, cells: it.edit?.cells }]),
+    ]));
+  };
+  return action(`Keep both values of ${title}`, "Keep both", () => editor.act(operations, `Kept both values of ${title}`));
+}
+
+/** Says that a translation is of an earlier wording. @param {Editor} editor @param {Row | undefined} row */
+export function staleness(editor, row) {
+  if (!row?.stale) return null;
+  const confirm = () => editor.act([{ do: "set", row: row.row, cells: row.cells ?? {} }], `Confirmed ${row.title}`);
+  return h("div", { class: "remark flag" },
+    h("div", {}, "This does not print. It translates the earlier ", value(row.stale)),
+    action(`Confirm ${row.title}`, "Still right", confirm));
 }
 
 /** @param {string} title @param {import("../galley.js").Child} tools @param {import("../galley.js").Child[]} children */

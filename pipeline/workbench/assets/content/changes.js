@@ -19,12 +19,12 @@ async function show(signal) {
   /** @type {ChangeList} */
   let page;
   do {
-    const query = { item: recall("item"), who: recall("who"), before: changes.at(-1)?.number, limit: wanted - changes.length };
+    const query = { item: recall("item"), text: recall("text"), who: recall("who"), before: changes.at(-1)?.number, limit: wanted - changes.length };
     page = /** @type {ChangeList} */ (await get("/api/changes", query, signal));
     changes.push(...page.changes);
   } while (page.has_more && changes.length < wanted);
 
-  const files = await fileChanges(recall("who"), recall("item") ? 0 : wanted, signal);
+  const files = await fileChanges(recall("who"), recall("item") || recall("text") ? 0 : wanted, signal);
   const rows = byTime(changes, files.changes);
   const people = [...new Set([...page.people, ...files.people])].sort();
 
@@ -48,7 +48,7 @@ function byTime(changes, files) {
 function line(change) {
   const { number, undoes, undone_by: undoneBy } = change;
   const [verb, remark] = [undoneBy ? "Redo" : "Undo", h("div")];
-  const button = h("button", { type: "button", class: "small", "aria-label": `${verb} change ${number}`, onclick: () => undo(undoneBy ?? number, remark) }, verb);
+  const button = h("button", { type: "button", class: "small", "aria-label": `${verb} change ${number}`, onclick: () => undo(change, remark) }, verb);
   return h("tr", { id: `change-${number}`, class: undoneBy ? "undone" : null },
     h("td", { class: "number muted" }, number),
     h("td", { class: "nowrap" }, when(change.when)),
@@ -58,12 +58,12 @@ function line(change) {
       undoneBy ? badge(`undone by ${undoneBy}`) : undoes && badge(`undoes ${undoes}`, "info"), " ", can("editor") && button));
 }
 
-/** @param {number} number @param {HTMLElement} remark */
-function undo(number, remark) {
+/** A change that is undone is made again by undoing its undo. @param {Change} change @param {HTMLElement} remark */
+function undo({ number, undone_by: undoneBy }, remark) {
   return attempt(async () => {
     try {
-      const saved = /** @type {import("./rows.js").Saved} */ (await post(`/api/changes/${number}/undo`, {}));
-      toast([`Undid change ${number}`, saved.warnings.length > 0 && problems(saved.warnings)]);
+      const saved = /** @type {import("./rows.js").Saved} */ (await post(`/api/changes/${undoneBy ?? number}/undo`, {}));
+      toast([`${undoneBy ? "Redid" : "Undid"} change ${number}`, saved.warnings.length > 0 && problems(saved.warnings)]);
       await refresh();
     } catch (error) {
       const conflict = conflictIn(error);
@@ -81,8 +81,8 @@ function filter(values) {
   refresh();
 }
 
-item.value = recall("item") ?? "";
-item.addEventListener("input", () => filter({ item: item.value.trim() }));
+item.value = recall("item") ?? recall("text") ?? "";
+item.addEventListener("input", () => filter({ item: "", text: item.value.trim() }));
 who.addEventListener("change", () => filter({ who: who.value }));
 byId("more", HTMLButtonElement).addEventListener("click", () => {
   wanted += PAGE;

@@ -1,14 +1,20 @@
 // Forms that add a row. Each stays open, with what was typed, until the row is saved.
 
-import { address, attempt, fill, get, h, latest, options, post, Refusal } from "../galley.js";
-import { factRow, KINDS, languageName, rowsOf } from "./rows.js";
+import { address, fill, get, h, latest, options, post } from "../galley.js";
+import { factRow, KINDS, languageName, rowsOf, titleOf } from "./rows.js";
+import { asking } from "./saving.js";
+import { conflictIn } from "./steps.js";
 
-/** @typedef {import("./cell.js").Editor} Editor */
+/** @typedef {import("./cell.js").ItemEditor} Editor */
 /** @typedef {import("./rows.js").Operation} Operation */
 
-/** @param {string} title @param {import("../galley.js").Child[]} fields @param {(value: (name: string) => string) => Promise<unknown>} save */
-function dialog(title, fields, save) {
-  const [failure, submit] = [h("div"), h("button", { class: "primary" }, "Add")];
+/**
+ * @param {string} title @param {import("../galley.js").Child[]} fields
+ * @param {(value: (name: string) => string, asks: boolean) => Promise<unknown>} save
+ * @param {{ editor?: import("./cell.js").Editor, verb?: string }} [more] the editor whose conflicts it shows
+ */
+export function dialog(title, fields, save, { editor, verb = "Add" } = {}) {
+  const [failure, submit] = [h("div"), h("button", { class: "primary" }, verb)];
   const box = document.body.appendChild(h("dialog", { class: "content-dialog", "aria-labelledby": "dialog-title" }));
   const cancel = h("button", { type: "button", class: "push", onclick: () => box.close() }, "Cancel");
   const form = h("form", { class: "stack" }, h("h2", { id: "dialog-title" }, title), fields, failure, h("div", { class: "row" }, cancel, submit));
@@ -19,20 +25,24 @@ function dialog(title, fields, save) {
     if (isSending) return;
     isSending = true;
     const values = new FormData(form);
-    await attempt(() => save((name) => String(values.get(name) ?? "").trim()).then(() => box.close()), failure);
+    await asking((accepted) => save((name) => String(values.get(name) ?? "").trim(), !accepted).then(() => box.close(), (error) => {
+      if (!editor || !conflictIn(error)) throw error;
+      fill(failure, editor.conflictNotice(() => fill(failure)));
+    }), failure, `${verb} anyway`);
     isSending = false;
   });
   box.addEventListener("close", () => box.remove());
   box.showModal();
+  return form;
 }
 
 /** @param {string} label @param {HTMLElement} input */
-function labelled(label, input) {
+export function labelled(label, input) {
   return h("label", { class: "field grow" }, h("span", {}, label), input);
 }
 
 /** @param {string} name @param {import("../common/dom.js").Attributes} [attributes] */
-function input(name, attributes) {
+export function input(name, attributes) {
   return h("input", { name, autocomplete: "off", ...attributes });
 }
 
@@ -73,7 +83,15 @@ export function addFact(editor) {
   // `Pack Size` is stored as `pack_size`.
   const name = (/** @type {HTMLInputElement} */ it) => it.value.trim().toLowerCase().replaceAll(" ", "_");
   const sameLine = () => rowsOf(editor.details, "facts").filter((it) => it.cells && it.row.type === name(type) && it.row.part === name(part));
-  const number = () => (seq.value = String(1 + Math.max(0, ...sameLine().map((it) => it.row.seq ?? 0))));
+  const language = options(h("select", { name: "language" }), [["", "None"], ...languages.map((tag) => [tag, languageName(tag)])]);
+  // A text in another language has the number of the text that it translates.
+  const number = () => {
+    const numbers = (/** @type {string[]} */ tags) => sameLine().filter((it) => tags.includes(it.row.language ?? "")).map((it) => it.row.seq ?? 0);
+    const [originals, isOriginal] = [numbers(["", languages[0]]), ["", languages[0]].includes(language.value)];
+    const taken = isOriginal ? originals : numbers([language.value]);
+    seq.value = String(name(type) === "name" ? 1 : originals.find((it) => !taken.includes(it)) ?? 1 + Math.max(0, ...taken));
+  };
+  language.addEventListener("change", number);
   part.addEventListener("input", number);
   type.addEventListener("input", () => {
     const known = types.find((it) => it.name === name(type))?.parts ?? ["value"];
@@ -81,15 +99,14 @@ export function addFact(editor) {
     part.value = known.includes("value") ? "value" : known[0];
     number();
   });
-  const language = options(h("select", { name: "language" }), [["", "None"], ...languages.map((tag) => [tag, languageName(tag)])]);
   dialog("Add a fact", [
     labelled("Type", type), h("datalist", { id: "types" }, types.map((it) => h("option", { value: it.name }))),
-    labelled("Value", input("value", { required: true })),
+    labelled("Value", input("value", { required: true, list: "phrase-keys" })),
     h("div", { class: "row" }, labelled("Part", part), parts, labelled("Number", seq), labelled("Language", language)),
-  ], (value) => {
+  ], (value, asks) => {
     const row = factRow(item.id, value("type"), Number(value("seq")), value("part"), value("language") || null);
-    return editor.send([{ do: "add", row, cells: { value: value("value") } }], `Added ${value("type")}`);
-  });
+    return editor.send([{ do: "add", row, cells: { value: value("value") } }], `Added ${titleOf(row)}`, asks);
+  }, { editor });
 }
 
 /** @param {Editor} editor @param {string[]} columns */
@@ -100,27 +117,9 @@ export function addPackage(editor, columns) {
   dialog("Add a package", [
     labelled("SKU", input("sku", { required: true })),
     h("div", { class: "row" }, columns.map((column) => labelled(column, input(`cell ${column}`, { value: column === "seq" ? seq : "" })))),
-    h("p", { class: "small muted" }, "Its prices come from the price files or feeds, by this SKU."),
-  ], (value) => {
+  ], (value, asks) => {
     const cells = Object.fromEntries(columns.map((column) => [column, value(`cell ${column}`)]));
     const row = { table: "packages", item: editor.details.item.id, sku: value("sku") };
-    return editor.send([{ do: "add", row, cells }], `Added package ${row.sku}`);
-  });
-}
-
-/** @param {Editor} editor */
-export function addRestriction(editor) {
-  const skus = rowsOf(editor.details, "packages").filter((it) => it.cells).map(({ row }) => [row.sku ?? "", `Only ${row.sku}`]);
-  dialog("Add a restriction", [
-    labelled("Countries", input("countries", { required: true, placeholder: "Two-letter codes, such as JP or DE FR" })),
-    labelled("Covers", options(h("select", { name: "sku" }), [["", "The item, with all beneath it"], ...skus])),
-  ], async (value) => {
-    const countries = value("countries").normalize("NFKC").toUpperCase().split(/[\s,;/]+/).filter(Boolean);
-    const wrong = countries.find((code) => !/^[A-Z]{2}$/.test(code) || code === "UK");
-    if (wrong || countries.length === 0) {
-      throw Refusal.saying(422, `\`${wrong ?? value("countries")}\` is not a country code`, "write two letters of ISO 3166, such as `DE`, `JP` or `GB`");
-    }
-    const row = { table: "restrictions", item: editor.details.item.id, sku: value("sku") || null };
-    await editor.send(countries.map((country) => ({ do: "add", row: { ...row, country } })), `Restricted in ${countries.join(", ")}`);
-  });
+    return editor.send([{ do: "add", row, cells }], `Added package ${row.sku}`, asks);
+  }, { editor });
 }

@@ -1,10 +1,9 @@
 // What has been typed and not saved. It outlives each redrawing of the editor, so no conflict or revert loses it.
 
-import { find, keyOf } from "./rows.js";
+import { keyOf, storedText } from "./rows.js";
 
 /**
  * @typedef {import("./rows.js").RowId} RowId
- * @typedef {import("./rows.js").Details} Details
  * @typedef {object} Draft
  * @property {RowId} row
  * @property {string} column
@@ -47,12 +46,18 @@ export class Drafts {
     }
   }
 
-  /** Takes note of the item as it now is. @param {Details} details */
-  meet(details) {
+  /**
+   * Takes note of the rows as they now are. Returns whether a cell has changed beneath its typing since they were last read.
+   * @param {import("./rows.js").Rows} details @param {import("./rows.js").Rows | null} earlier
+   */
+  meet(details, earlier) {
+    let hasClash = false;
     for (const draft of this.all.values()) {
-      const stored = find(details, draft.row)?.cells?.[draft.column] ?? "";
+      const stored = storedText(details, draft.row, draft.column);
       draft.base ??= stored;
       if (draft.text === stored) this.drop(draft.row, draft.column);
+      else hasClash ||= draft.base !== stored && earlier !== null && stored !== storedText(earlier, draft.row, draft.column);
     }
+    return hasClash;
   }
 }

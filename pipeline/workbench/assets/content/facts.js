@@ -1,11 +1,11 @@
 // An item's texts, with the languages side by side, and its other facts.
 
 import { can, h } from "../galley.js";
-import { action, field, provenance, section, value } from "./cell.js";
+import { action, field, provenance, section, staleness } from "./cell.js";
 import { addFact } from "./dialogs.js";
 import { factRow, find, languageName, rowsOf, titleOf } from "./rows.js";
 
-/** @typedef {import("./cell.js").Editor} Editor */
+/** @typedef {import("./cell.js").ItemEditor} Editor */
 /** @typedef {import("./rows.js").RowId} RowId */
 
 const HIDDEN_LANGUAGES = "galley.hidden-languages";
@@ -19,6 +19,7 @@ export function factSections(editor) {
   return [
     section("Texts", languageSwitches(editor), textTable(editor, texts)),
     section("Facts", add, h("div", { class: "fields" }, others.map((row) => plainFact(editor, row)))),
+    h("datalist", { id: "phrase-keys" }, editor.details.phrase_keys.map((value) => h("option", { value }))),
   ];
 }
 
@@ -85,7 +86,7 @@ function textTable(editor, texts) {
     const rows = given.length > 0 ? given : [line];
     return h("td", {}, rows.map((row) => [
       rows.length > 1 && !row.language && h("div", { class: "small muted" }, "without a language"),
-      field(editor, row, "value", { label: `${titleOf(line)} in ${row.language || rows.length === 1 ? languageName(language) : "no language"}`, isMissing }),
+      field(editor, row, "value", { label: `${titleOf(line)} in ${row.language || rows.length === 1 ? languageName(language) : "no language"}`, isMissing, list: keyList(editor, row) }),
       provenance(editor, find(details, row)),
       staleness(editor, find(details, row)),
     ]));
@@ -97,13 +98,9 @@ function textTable(editor, texts) {
   return h("div", { class: "sideways", tabindex: can("editor") ? null : 0 }, table);
 }
 
-/** Says that a translation is of an earlier wording. @param {Editor} editor @param {import("./rows.js").Row | undefined} row */
-function staleness(editor, row) {
-  if (!row?.stale) return null;
-  const confirm = () => editor.act([{ do: "set", row: row.row, cells: { value: row.cells?.value ?? "" } }], `Confirmed ${row.title}`);
-  return h("div", { class: "remark flag" },
-    h("div", {}, "This does not print. It translates the earlier ", value(row.stale)),
-    action(`Confirm ${row.title}`, "Still right", confirm));
+/** A fact that names a phrase is offered the other keys. @param {Editor} editor @param {RowId} row */
+function keyList({ details }, row) {
+  return details.phrase_keys.includes(find(details, row)?.cells?.value ?? "") ? "phrase-keys" : undefined;
 }
 
 /** @param {Editor} editor @param {RowId} row */
@@ -112,6 +109,6 @@ function plainFact(editor, row) {
   const isLong = (stored?.cells?.value ?? "").length > 28 || stored?.edit?.flag;
   return h("div", { class: isLong ? "wide" : null },
     h("div", { class: "caption" }, titleOf(row)),
-    field(editor, row, "value", { label: titleOf(row) }),
+    field(editor, row, "value", { label: titleOf(row), list: keyList(editor, row) }),
     provenance(editor, stored));
 }

@@ -1,6 +1,6 @@
 // Items as a search or their parent lists them.
 
-import { badge, h, itemLink } from "../galley.js";
+import { address, badge, h } from "../galley.js";
 
 /** @typedef {import("./rows.js").Hit} Hit */
 
@@ -21,7 +21,7 @@ export function hitRow(hit, text) {
   const path = hit.path.slice(hit.path.length > 1 ? 1 : 0).join(" › ");
   const isEvident = [hit.name, hit.id].some((it) => it?.toLowerCase().includes(text.trim().toLowerCase()));
   return h("tr", { "data-id": hit.id },
-    h("td", {}, itemLink(hit.id, name), hit.matched && !isEvident && h("div", { class: "small muted" }, hit.matched)),
+    h("td", {}, h("a", { href: address("/content/item", { id: hit.id, found: isEvident ? null : text.trim() }) }, name), hit.matched && !isEvident && h("div", { class: "small muted" }, hit.matched)),
     h("td", { class: "mono" }, hit.id),
     h("td", { class: "muted" }, hit.kind),
     h("td", { class: "muted clipped", title: path }, path),

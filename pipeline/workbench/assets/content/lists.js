@@ -2,11 +2,11 @@
 
 import { address, attempt, can, count, h, itemLink, post, Refusal } from "../galley.js";
 import { action, field, provenance, section } from "./cell.js";
-import { addItem, addPackage, addRestriction, parentChoices } from "./dialogs.js";
+import { addItem, addPackage, parentChoices } from "./dialogs.js";
 import { states } from "./hits.js";
-import { countryName, factRow, find, KINDS, rowsOf } from "./rows.js";
+import { factRow, find, KINDS, rowsOf } from "./rows.js";
 
-/** @typedef {import("./cell.js").Editor} Editor */
+/** @typedef {import("./cell.js").ItemEditor} Editor */
 /** @typedef {import("./rows.js").Row} Row */
 
 const IMAGE_BYTES = 20 << 20;
@@ -35,20 +35,12 @@ export function packages(editor) {
 }
 
 /** Rows that are only there or not. @param {Editor} editor @param {Row[]} rows @param {(row: Row) => string} describe */
-function plainRows(editor, rows, describe) {
+export function plainRows(editor, rows, describe) {
   const line = (/** @type {Row} */ it) => h("tr", {},
     h("td", {}, it.cells ? describe(it) : h("s", { class: "muted" }, describe(it))),
     h("td", { class: "from" }, provenance(editor, it)),
     h("td", { class: "number" }, it.row.table === "restrictions" && remover(editor, it)));
   return rows.length > 0 && h("table", { class: "listed" }, h("tbody", {}, rows.map(line)));
-}
-
-/** @param {Editor} editor */
-export function restrictions(editor) {
-  const describe = (/** @type {Row} */ { row: { sku, country = "" } }) => `${countryName(country)} (${country})${sku ? `, only ${sku}` : ""}`;
-  const add = action("Add a restriction", "Add restriction…", () => addRestriction(editor));
-  const above = editor.details.ancestors.length > 0 && h("span", { class: "small muted" }, "Those of the items above it apply too");
-  return section("Restricted in", [above, add], plainRows(editor, rowsOf(editor.details, "restrictions"), describe));
 }
 
 /** The edits made on the Outline and Suppression screens, which can be flagged too. @param {Editor} editor */
@@ -75,8 +67,11 @@ export function images(editor) {
     return h("figure", {}, image, action(`Remove the image ${it.title}`, "Remove", remove));
   };
 
-  const seq = 1 + Math.max(0, ...rowsOf(details, "facts").filter((it) => it.row.type === "image").map((it) => it.row.seq ?? 0));
-  const row = isLeaf ? factRow(details.item.id, "file") : factRow(details.item.id, "image", seq, "file");
+  // Another image may be added while this one is on its way, so its number is taken only when it is saved.
+  const nextRow = () => {
+    const seq = 1 + Math.max(0, ...rowsOf(editor.details, "facts").filter((it) => it.row.type === "image").map((it) => it.row.seq ?? 0));
+    return isLeaf ? factRow(details.item.id, "file") : factRow(details.item.id, "image", seq, "file");
+  };
   const chooser = h("input", { id: "upload", type: "file", class: "unseen", tabindex: -1, accept: ".png,.jpg,.jpeg,.gif,.webp,.tif,.tiff,.svg,.pdf", "aria-label": "Image file" });
   chooser.addEventListener("change", () => attempt(async () => {
     const [chosen] = chooser.files ?? [];
@@ -84,7 +79,7 @@ export function images(editor) {
     if (!chosen) return;
     if (chosen.size > IMAGE_BYTES) throw Refusal.saying(413, "the file has over 20 MiB", "save it with fewer pixels, or as JPEG");
     const { file } = /** @type {{ file: string }} */ (await post(address("/api/images", { name: chosen.name }), chosen));
-    await editor.act([{ do: "set", row, cells: { value: file } }], "Added the image");
+    await editor.act(() => [{ do: "set", row: nextRow(), cells: { value: file } }], "Added the image");
   }));
   const add = can("editor") && [chooser, action("Add an image", isLeaf ? "Choose image…" : "Add image…", () => chooser.click())];
   return section("Images", add, h("div", { class: "row pictures" }, pictures.map(picture)));
@@ -103,7 +98,8 @@ export function place(editor) {
       cell("kind", { choices: kinds }), parent, cell("seq"),
       cell("sort", { choices: [["", "default"], "alphabetical", "manual"] }),
       cell("table", { choices: [["", "none"], ...details.table_types] }),
-      cell("status")),
+      cell("status", { list: "statuses", placeholder: "on sale" })),
+    h("datalist", { id: "statuses" }, Object.entries(details.statuses).map(([value, isOnSale]) => h("option", { value }, isOnSale ? "on sale" : "does not print"))),
     parentChoices("parents", parent),
     provenance(editor, find(details, row)));
 }
@@ -115,5 +111,6 @@ export function children({ details: { item, children: { items, total } } }) {
     h("li", { title: hit.id }, itemLink(hit.id, hit.name ?? hit.id), states({ ...hit, missing: [] }));
   const all = total > MOST_CHILDREN && h("a", { href: address("/content", { parent: item.id }) }, `All ${count(total, "item")}`);
   const add = action("Add an item beneath this one", "Add item…", () => addItem(item.id, items[0]?.kind ?? "product"));
-  return section("Beneath it", [all, add], h("ul", { class: "children" }, items.slice(0, MOST_CHILDREN).map(line)));
+  const grid = total > 0 && h("a", { href: address("/content/grid", { under: item.id }) }, "Edit in the grid");
+  return section("Beneath it", [all, grid, add], h("ul", { class: "children" }, items.slice(0, MOST_CHILDREN).map(line)));
 }

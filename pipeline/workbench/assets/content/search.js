@@ -1,6 +1,6 @@
 // The Content screen: search as you type.
 
-import { address, arrows, badge, byId, can, count, fill, get, h, latest, options, recall, remember } from "../galley.js";
+import { arrows, badge, byId, can, count, fill, get, h, latest, options, recall, remember } from "../galley.js";
 import { proofPane } from "../live/proof.js";
 import { addItem } from "./dialogs.js";
 import { hitRow } from "./hits.js";
@@ -90,7 +90,7 @@ hits.addEventListener("keydown", (event) => {
 arrows(hits, "a");
 body.addEventListener("focusin", ({ target }) => target instanceof Element && choose(target.closest("tr")));
 body.addEventListener("click", ({ target }) => target instanceof Element && target.closest("tr")?.querySelector("a")?.focus());
-body.addEventListener("dblclick", () => chosen && location.assign(address("/content/item", { id: chosen })));
+body.addEventListener("dblclick", ({ target }) => target instanceof Element && target.closest("tr")?.querySelector("a")?.click());
 
 const add = byId("add-item", HTMLButtonElement);
 add.hidden = !can("editor");

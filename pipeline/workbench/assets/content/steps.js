@@ -1,6 +1,7 @@
 // What a change did, in words.
 
 import { count, h, itemLink, Refusal, when } from "../galley.js";
+import { written } from "./rows.js";
 
 /** @typedef {import("./rows.js").Change} Change */
 /** @typedef {import("./rows.js").Step} Step */
@@ -32,7 +33,8 @@ function difference(old, now) {
 function effect({ row, old, new: now, is_reverted }) {
   const columns = Object.keys({ ...old, ...now }).filter((column) => old?.[column] !== now?.[column]);
   const cells = columns.map((column) =>
-    h("span", {}, column !== "value" && h("span", { class: "muted" }, `${column} `), difference(old?.[column] ?? "", now?.[column] ?? "")));
+    h("span", {}, !["value", "text", "amount"].includes(column) && h("span", { class: "muted" }, `${column} `),
+      difference(written(row, column, old?.[column]), written(row, column, now?.[column]))));
   if (Boolean(old) !== Boolean(now)) return [row.table !== "facts" && h("span", {}, now ? "added" : "removed"), cells];
   return cells.length > 0 ? cells : h("span", { class: "muted" }, is_reverted ? "edit dropped" : "edit kept");
 }
@@ -40,7 +42,7 @@ function effect({ row, old, new: now, is_reverted }) {
 /** @param {Change} change @param {boolean} [namesItems] */
 export function steps({ steps: all }, namesItems = true) {
   const line = (/** @type {Step} */ step) => h("li", {},
-    namesItems && (step.row.item ? itemLink(step.row.item) : h("span", { class: "muted" }, "all listings")),
+    namesItems && step.row.table !== "phrases" && (step.row.item ? itemLink(step.row.item) : h("span", { class: "muted" }, "all listings")),
     h("b", {}, step.title), effect(step));
   const list = (/** @type {Step[]} */ some) => h("ul", { class: "steps" }, some.map(line));
   const rest = all.slice(MOST_STEPS);

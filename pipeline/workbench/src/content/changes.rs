@@ -2,16 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use galley_editing::edits::{self, Cells, Change, Operation, Refusal, RowId, Save, Saved, Step, Version};
+use galley_editing::edits::{
+    self, Cells, Change, ContentIndex, Operation, Refusal, RowId, Save, Saved, Step, Version,
+};
 use galley_editing::live::check_edit;
-use galley_model::{Diagnostics, ItemId};
+use galley_model::limits::exceeded;
+use galley_model::{Diagnostics, ItemId, Severity};
+use galley_store::Transaction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hidden::HiddenLists;
 use crate::web::{Answer, Call, Failure, Json, Nothing};
 
 const DEFAULT_CHANGES: usize = 50;
 const MOST_CHANGES: usize = 500;
+const MOST_OPERATIONS: usize = 10_000;
+/// The largest body of a change, which has room for that many operations.
+pub const CHANGE_BYTES: usize = 4 << 20;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -20,6 +28,19 @@ pub struct NewChange {
     from: Version,
     /// The operations are saved together, or not at all.
     operations: Vec<Operation>,
+    /// Refuses the save with `doubtful-edit` if it looks like a slip, so that the person can be asked first.
+    #[serde(default)]
+    ask: bool,
+}
+
+impl NewChange {
+    fn into_save(self, call: &Call) -> Answer<Save> {
+        if self.operations.len() > MOST_OPERATIONS {
+            let message = format!("the change has over {MOST_OPERATIONS} operations");
+            return Err(exceeded(message, "save it in parts, or load so many values as a data file").into());
+        }
+        Ok(Save { who: call.user.name.clone(), from: self.from, operations: self.operations })
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -36,11 +57,36 @@ impl From<Saved> for SavedChange {
     }
 }
 
-pub fn save(call: &Call, _: Nothing, NewChange { from, operations }: NewChange) -> Answer<Json<SavedChange>> {
-    let save = Save { who: call.user.name.clone(), from, operations };
+pub fn save(call: &Call, _: Nothing, change: NewChange) -> Answer<Json<SavedChange>> {
+    let (asks, save) = (change.ask, change.into_save(call)?);
     let (store, project) = (call.store()?, call.project()?);
-    let check = |after: &_| check_edit(&project.settings, &store.read()?, after);
+    let check = |after: &Transaction| {
+        let (before, edits) = (store.read()?, after.edits()?);
+        check_edit(&project.settings, &before, after)?;
+        let Some(change) = edits.changes().last().filter(|_| asks) else { return Ok(()) };
+        let doubts = edits::doubts(&project.settings, &before, change)?;
+        Diagnostics::from_iter(doubts.into_iter().map(|it| it.with_severity(Severity::Error))).or(())
+    };
     Ok(Json(edits::save_checked(&store, &project.settings, &save, &check)?.into()))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RehearsedChange {
+    steps: Vec<StepDetails>,
+    /// The warnings of the save, and a `doubtful-edit` for each step that looks like a slip.
+    warnings: Diagnostics,
+}
+
+pub fn rehearse(call: &Call, _: Nothing, change: NewChange) -> Answer<Json<RehearsedChange>> {
+    let (store, project) = (call.store()?, call.project()?);
+    let (before, after) = (store.read()?, store.read()?);
+    after.assume(before.edits()?);
+    let (change, mut warnings) = edits::rehearse(&after, &project.settings, &change.into_save(call)?)?;
+    if !change.steps.is_empty() {
+        check_edit(&project.settings, &before, &after)?;
+    }
+    warnings.extend(edits::doubts(&project.settings, &before, &change)?);
+    Ok(Json(RehearsedChange { steps: ChangeDetails::of(&change, None).steps, warnings }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -59,6 +105,8 @@ pub fn undo(call: &Call, WhichChange { number }: WhichChange, _: Nothing) -> Ans
 pub struct WhichChanges {
     /// Lists only the changes that touched this item.
     item: Option<ItemId>,
+    /// Lists only the changes that have all these words in a name, an id, a SKU, a row's title or a value.
+    text: Option<String>,
     /// Lists only the changes that this person made.
     who: Option<String>,
     /// Lists only the changes with a lower number than this.
@@ -118,18 +166,24 @@ impl ChangeDetails {
 }
 
 pub fn list(call: &Call, which: WhichChanges) -> Answer<Json<ChangeList>> {
-    let snapshot = call.store()?.read()?;
+    let (store, project) = (call.store()?, call.project()?);
+    let snapshot = store.read()?;
     let edits = snapshot.edits()?;
+    let (hidden, index) = (HiddenLists::of(call)?, call.state::<ContentIndex>());
+    let about = |text: &str| index.changes_about(&store, &project.settings, text, |row| hidden.shows(row));
+    let named = which.text.as_deref().map(about).transpose()?;
     let is_meant = |change: &Change| {
         which.before.is_none_or(|before| change.number < before)
+            && named.as_ref().is_none_or(|named| named.contains(&change.number))
             && which.who.as_ref().is_none_or(|who| change.who == *who)
             && (which.item.is_none()
                 || change.steps.iter().any(|step| step.row.item() == which.item.as_ref()))
     };
     let (undone, mut meant) = (edits.undone(), edits.changes().iter().rev().filter(|it| is_meant(it)));
     let shown = meant.by_ref().take(which.limit.unwrap_or(DEFAULT_CHANGES).min(MOST_CHANGES));
-    let changes =
+    let mut changes: Vec<_> =
         shown.map(|change| ChangeDetails::of(change, undone.get(&change.number).copied())).collect();
+    changes.iter_mut().for_each(|change| change.steps.retain(|step| hidden.shows(&step.row)));
     let people = BTreeSet::from_iter(edits.changes().iter().map(|change| &change.who));
     let (version, people) = (Version::of(&snapshot)?, people.into_iter().cloned().collect());
     Ok(Json(ChangeList { version, changes, has_more: meant.next().is_some(), people }))

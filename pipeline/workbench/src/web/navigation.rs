@@ -4,7 +4,15 @@ use super::Call;
 
 /// Each section with the path and name of its pages. A page has a link once its route exists and the user may open it.
 const SECTIONS: &[(&str, &[(&str, &str)])] = &[
-    ("Content", &[("/content", "Items"), ("/content/grid", "Grid"), ("/translations", "Translations")]),
+    (
+        "Content",
+        &[
+            ("/content", "Items"),
+            ("/content/grid", "Grid"),
+            ("/content/phrases", "Phrases"),
+            ("/translations", "Translations"),
+        ],
+    ),
     ("Outline", &[("/outline", "Outline")]),
     ("Suppression", &[("/suppression", "Suppression")]),
     ("Design", &[("/design", "Design"), ("/transforms", "Transforms")]),

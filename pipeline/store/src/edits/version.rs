@@ -4,19 +4,22 @@ use std::fmt;
 use std::str::FromStr;
 
 use galley_model::{Fingerprint, InvalidValue, ItemId};
-use galley_store::Transaction;
-use galley_store::edits::Layer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use super::Layer;
+use crate::{Result, Transaction};
+
+/// Stands in a version where the digest of an item's id would.
+const ALL_ITEMS: u64 = 0;
 
 /// The state of people's edits that a save starts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(with = "String")]
 #[serde(try_from = "String", into = "String")]
 pub struct Version {
-    pub(super) change: u64,
+    /// The number of the last change that was seen.
+    pub change: u64,
     /// Digests of one item's id and of its loaded content, so that a save also notices a load that came between.
     item: Option<(u64, u64)>,
 }
@@ -28,20 +31,30 @@ impl Version {
 
     /// Returns a version that also becomes stale when a load changes the item.
     pub fn of_item(snapshot: &Transaction, item: &ItemId) -> Result<Self> {
-        let loaded = snapshot.content_of(Layer::Loaded, item)?;
+        let mut loaded = snapshot.content_of(Layer::Loaded, item)?;
+        loaded.extend(snapshot.prices_of_item(Layer::Loaded, item)?);
         let loaded = loaded.iter().filter(|(row, _)| row.restriction().is_none());
         Ok(Self { item: Some((digest(item), digest(&Vec::from_iter(loaded)))), ..Self::of(snapshot)? })
     }
 
-    pub(super) fn after(change: u64) -> Self {
+    /// Returns a version that also becomes stale when a load changes anything.
+    pub fn of_load(snapshot: &Transaction) -> Result<Self> {
+        Ok(Self { item: Some((ALL_ITEMS, digest(&snapshot.loaded_fingerprint()?))), ..Self::of(snapshot)? })
+    }
+
+    pub fn is_of_load(&self) -> bool {
+        self.item.is_some_and(|(id, _)| id == ALL_ITEMS)
+    }
+
+    pub fn after(change: u64) -> Self {
         Self { change, item: None }
     }
 
-    pub(super) fn is_of(&self, item: &ItemId) -> bool {
+    pub fn is_of(&self, item: &ItemId) -> bool {
         self.item.is_some_and(|(id, _)| id == digest(item))
     }
 
-    pub(super) fn has_same_load(&self, other: &Self) -> bool {
+    pub fn has_same_load(&self, other: &Self) -> bool {
         self.item == other.item
     }
 }

@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use galley_model::{ItemId, Package, Place, Restricted, Restriction};
+use galley_model::{Diagnostic, ItemId, Package, Place, Restricted, Restriction};
 use galley_store::edits::{Editable, RowId};
 use galley_store::{FactRow, ItemRow, StoreTable, Transaction};
 
-use crate::Result;
-
 /// Finds the places in the data of an item's own row, its facts, its packages and their restrictions. Several files may
 /// give one row.
-pub fn origins(snapshot: &Transaction, item: &ItemId) -> Result<BTreeMap<RowId, Vec<Place>>> {
+pub fn origins(snapshot: &Transaction, item: &ItemId) -> Result<BTreeMap<RowId, Vec<Place>>, Diagnostic> {
     let mut origins: BTreeMap<RowId, Vec<Place>> = BTreeMap::new();
     for store_table in [StoreTable::Items, StoreTable::Facts, StoreTable::Packages] {
         for batch in &snapshot.written_with(&store_table, item.as_str())? {

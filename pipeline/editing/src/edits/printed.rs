@@ -1,0 +1,141 @@
+//! All that an item may print, for search.
+//!
+//! Phrases and the labels of fact types are the same for thousands of items, so each is kept once, and an item has
+//! only their numbers. A search first finds out which of its words each of them has.
+
+use galley_model::{Diagnostic, FactValue, Package, PartName, Phrase, Settings, Text};
+use galley_store::Transaction;
+use rustc_hash::FxHashMap;
+
+use super::search::fold;
+
+/// A set of a search's words, with a bit for each.
+pub(super) type Words = u16;
+
+pub(super) fn words_that(words: &[&str], holds: impl Fn(&str) -> bool) -> Words {
+    words.iter().enumerate().filter(|(_, word)| holds(word)).map(|(at, _)| 1 << at).sum()
+}
+
+/// Finds the words that a word of `text` starts with. Prose in several languages has nearly any letters within a word.
+pub(super) fn words_in(text: &str, words: &[&str]) -> Words {
+    let starts_word = |(at, _): (usize, &str)| !text[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+    words_that(words, |word| text.contains(word) && text.match_indices(word).any(starts_word))
+}
+
+#[derive(Default)]
+pub(super) struct Printed {
+    /// The item's values and package sizes after `fold`, one on each line.
+    pub values: String,
+    phrases: Vec<u32>,
+    labels: Vec<u32>,
+}
+
+/// Texts after `fold`, each with a number that stays for as long as the index lives.
+#[derive(Default)]
+struct Numbered {
+    numbers: FxHashMap<Text, u32>,
+    texts: Vec<String>,
+}
+
+impl Numbered {
+    fn text_of(&mut self, key: &str) -> &mut String {
+        let next = self.texts.len() as u32;
+        let number = *self.numbers.entry(key.into()).or_insert(next) as usize;
+        self.texts.resize(self.texts.len().max(number + 1), String::new());
+        &mut self.texts[number]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct SharedTexts {
+    phrases: Numbered,
+    labels: Numbered,
+}
+
+/// Which of a search's words each shared text has.
+pub(super) struct SharedMatches {
+    phrases: Vec<Words>,
+    labels: Vec<Words>,
+}
+
+impl SharedTexts {
+    pub fn set_phrases(&mut self, phrases: &[Phrase]) {
+        self.phrases.texts.iter_mut().for_each(String::clear);
+        for phrase in phrases {
+            self.phrases.text_of(&phrase.key).extend([fold(&phrase.text).as_str(), "\n"]);
+        }
+    }
+
+    pub fn read_labels(&mut self, snapshot: &Transaction) -> Result<(), Diagnostic> {
+        for info in snapshot.fact_types()? {
+            let key = format!("label.{}", info.kind);
+            let phrase =
+                self.phrases.numbers.get(key.as_str()).map_or("", |at| &self.phrases.texts[*at as usize]);
+            *self.labels.text_of(info.kind.as_str()) =
+                format!("{} {} {phrase}", info.kind, fold(&info.label));
+        }
+        Ok(())
+    }
+
+    pub fn printed(&self, settings: &Settings, facts: &[FactValue], packages: &[Package]) -> Printed {
+        let (mut printed, mut values) = (Printed::default(), String::new());
+        for of_type in facts.chunk_by(|a, b| a.kind == b.kind) {
+            if settings.facts.get(of_type[0].kind).is_some_and(|fact| fact.print == Some(false)) {
+                continue;
+            }
+            printed.labels.extend(self.labels.numbers.get(of_type[0].kind));
+            for fact in of_type.iter().filter(|it| is_text(it)) {
+                match self.phrases.numbers.get(fact.value) {
+                    Some(number) => printed.phrases.push(*number),
+                    None => values.extend([fact.value, "\n"]),
+                }
+            }
+        }
+        for package in packages {
+            values.extend(
+                [&package.size, &package.unit].into_iter().flatten().flat_map(|it| [it.as_str(), " "]),
+            );
+            values.extend(package.extra.iter().flat_map(|(_, text)| [text.as_str(), " "]));
+        }
+        Printed { values: fold(&values), ..printed }
+    }
+
+    pub fn matches(&self, words: &[&str]) -> SharedMatches {
+        // A label counts only by its whole words, since nearly every item has it.
+        let in_label = |label: &String| -> Words {
+            let has = |word: &str| label.split(|c: char| !c.is_alphanumeric()).any(|it| it == word);
+            words_that(words, has)
+        };
+        SharedMatches {
+            phrases: self.phrases.texts.iter().map(|text| words_in(text, words)).collect(),
+            labels: self.labels.texts.iter().map(in_label).collect(),
+        }
+    }
+
+    /// Returns the item's printed line that has most of the words.
+    pub fn best_line<'t>(&'t self, printed: &'t Printed, words: &[&str]) -> Option<&'t str> {
+        let phrases = printed.phrases.iter().map(|at| &self.phrases.texts[*at as usize]);
+        let lines = phrases.chain([&printed.values]).flat_map(|text| text.lines());
+        let counted = lines.map(|line| (words_in(line, words).count_ones(), line));
+        counted
+            .filter(|(count, _)| *count > 0)
+            .min_by_key(|(count, _)| u32::MAX - count)
+            .map(|(_, line)| line)
+    }
+}
+
+impl SharedMatches {
+    pub fn in_phrases(&self, printed: &Printed) -> Words {
+        printed.phrases.iter().fold(0, |found, at| found | self.phrases[*at as usize])
+    }
+
+    pub fn in_labels(&self, printed: &Printed) -> Words {
+        printed.labels.iter().fold(0, |found, at| found | self.labels[*at as usize])
+    }
+}
+
+/// Whether a value prints as text, unlike a picture's file or data.
+fn is_text(fact: &FactValue) -> bool {
+    let is_picture = matches!(fact.kind, "image" | "file" | "data") && fact.part != "caption";
+    !is_picture && !PartName::is_internal(fact.kind) && !PartName::is_internal(fact.part)
+}

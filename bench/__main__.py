@@ -25,8 +25,7 @@ def main() -> int:
         rows = Rows(options(arguments, Path(scratch)))
         with rows.servers:
             comparisons = set_up(rows, arguments.rows)
-            pairs = ([pair.galley, *pair.rivals] for pair in comparisons)
-            contenders = list({id(each): each for pair in pairs for each in pair}.values())
+            contenders = list({id(each): each for pair in comparisons for each in pair.contenders}.values())
             measure_in_turn(contenders, arguments.runs)
     content = arguments.project or f"{arguments.substances:,} generated substances"
     print(f"{content}, edition {rows.options.edition}; runs: {arguments.runs}; {report.machine()}\n")
@@ -50,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--postgres", metavar="URL", help="an empty database that the benchmark may fill, for four rows")
     add("--photographs", type=positive, default=2000, metavar="N", help="how many the row `pictures` sets (2000)")
     add("--photograph-folder", type=Path, default=TARGET / "photographs", metavar="DIR", help="where they are kept")
+    add("--customers", type=positive, default=500, metavar="N", help="how many the row `customers` builds (500)")
     add("--galley", default=str(DIST_BUILD), metavar="FILE", help="the program (target/dist/galley)")
     add("--generate", type=Path, metavar="DIR", help="only write the generated project, to a new folder")
     arguments = parser.parse_args()
@@ -86,8 +86,9 @@ def options(arguments: argparse.Namespace, scratch: Path) -> Options:
     edition = arguments.edition or first_edition(source)
     if edition is None:
         raise Failed("galley.toml names no edition; give --edition")
-    galley, photographs = file(arguments.galley), (arguments.photographs, arguments.photograph_folder.absolute())
-    return Options(galley, scratch, source, edition, arguments.stylesheet, arguments.postgres, large, *photographs)
+    galley = file(arguments.galley)
+    sizes = (arguments.photographs, arguments.photograph_folder.absolute(), arguments.customers)
+    return Options(galley, scratch, source, edition, arguments.stylesheet, arguments.postgres, large, *sizes)
 
 
 def set_up(rows: Rows, chosen: list[str]) -> list[Comparison]:

@@ -36,12 +36,18 @@ def print_targets(comparisons: Sequence[Comparison]) -> None:
 
 def verdicts(comparison: Comparison) -> Iterator[list[str]]:
     galley = comparison.galley
-    if galley.failure is not None:
+    fewer = comparison.fewer
+    if galley.failure is not None or (fewer is not None and fewer.contender.failure is not None):
         yield ["", "", "", "failed"]
         return
     finished = [rival for rival in comparison.rivals if rival.failure is None]
     rival = min(finished, key=lambda rival: rival.seconds, default=None)
-    if rival is not None:
+    if rival is not None and fewer is not None:
+        each = (galley.seconds - fewer.contender.seconds) / fewer.further
+        yield from verdict(f"time of each further ÷ {rival.name}", each / rival.seconds, comparison.time_ratio, "{:.3f}")
+        growth = galley.megabytes / fewer.contender.megabytes
+        yield from verdict(f"memory ÷ {fewer.contender.name}", growth, fewer.memory_ratio, "{:.3f}")
+    elif rival is not None:
         yield from verdict(f"time ÷ {rival.name}", galley.seconds / rival.seconds, comparison.time_ratio, "{:.3f}")
         yield from verdict(
             f"memory ÷ {rival.name}", galley.megabytes / rival.megabytes, comparison.memory_ratio, "{:.3f}"

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import bmecat
+import customers
 import exports
 import find
 import hub
@@ -36,6 +37,16 @@ class Options:
     large: Path | int | None
     photographs: int
     photograph_folder: Path
+    customers: int
+
+
+@dataclass(frozen=True)
+class Fewer:
+    """The same work for fewer customers. The time that is compared is that of each further one."""
+
+    contender: Contender
+    further: int
+    memory_ratio: float
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,11 @@ class Comparison:
     size_ratio: float | None = None
     seconds: float | None = None
     megabytes: float | None = None
+    fewer: Fewer | None = None
+
+    @property
+    def contenders(self) -> list[Contender]:
+        return [self.galley, *self.rivals, *([self.fewer.contender] if self.fewer else [])]
 
 
 class Rows:
@@ -105,6 +121,20 @@ class Rows:
             Comparison(first, rivals, time_ratio=1, size_ratio=1 / 5, megabytes=500),
             Comparison(photographs.second_build(project), [first], time_ratio=1 / 10),
         ]
+
+    def customers(self) -> list[Comparison]:
+        galley, source, many = self.options.galley, self.scratch / "customers-source", self.options.customers
+        few = max(1, many // SCALE)
+        if few == many:
+            raise Unavailable("it needs at least 2 customers")
+        customers.write_catalog(source)
+        edition = customers.forced_edition(galley, source, self.scratch)
+
+        def compare(own_ranges: bool, time_ratio: float) -> Comparison:
+            more, fewer = (customers.build(galley, source, self.scratch, count, own_ranges) for count in [many, few])
+            return Comparison(more, [edition], time_ratio, megabytes=1000, fewer=Fewer(fewer, many - few, 1.25))
+
+        return [compare(False, 1 / 4), compare(True, 1)]
 
     def unchanged(self) -> list[Comparison]:
         galley = self.whole.contender("build when nothing changed", "build")
@@ -249,7 +279,7 @@ ROWS = {
         Rows.load, Rows.build, Rows.xslt, Rows.proof, Rows.editions,
         Rows.find,
         Rows.wrap,
-        Rows.press, Rows.pictures,
+        Rows.press, Rows.pictures, Rows.customers,
         Rows.workbench,
         Rows.unchanged, Rows.show, Rows.postgres, Rows.jobs, Rows.scale, Rows.bmecat, Rows.init,
         Rows.query, Rows.diff, Rows.web, Rows.nodes, Rows.writeback,

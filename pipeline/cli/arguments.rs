@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use galley_extract::Stage;
 use galley_model::Date;
 use galley_project::{Loading, Selection};
-use galley_review::history::{RunId, Starter};
+use galley_review::history::{CustomerChoice, RunId, Starter};
 use galley_runs::BuildOptions;
 
 /// Turns a product database into a printed catalog: XML, price files and PDF proofs.
@@ -200,6 +200,12 @@ pub struct Scope {
     /// Only this edition; may be repeated
     #[arg(long = "edition", value_name = "E")]
     editions: Vec<String>,
+    /// Make each customer's catalog and price workbook too
+    #[arg(long)]
+    customers: bool,
+    /// The same for this customer alone; may be repeated
+    #[arg(long, value_name = "ID", conflicts_with = "customers")]
+    customer: Vec<String>,
     /// Stop before the proofs
     #[arg(long)]
     no_pdf: bool,
@@ -241,6 +247,10 @@ impl Scope {
             loading: Loading::new(allow_shrink, self.offline),
             allow_lost_prices: false,
             queue: false,
+            customers: CustomerChoice::new(
+                self.customers,
+                self.customer.iter().map(|id| id.as_str().into()).collect(),
+            ),
             started_by: Starter::command(),
         }
     }

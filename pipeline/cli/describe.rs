@@ -8,13 +8,15 @@ use galley_extract::sync::OutlineChange;
 use galley_model::ItemId;
 use galley_project::LoadReport;
 use galley_project::sync::SyncReport;
-use galley_runs::{ProofReport, Report, Shown};
+use galley_runs::{CustomerReport, ProofReport, Report, Shown};
 
 use crate::init::{Origin, Started};
 use crate::xml::{Transformed, Valid};
 
 /// How many changes of one kind `sync` lists. The first sync of a project adds every node.
 const MOST_CHANGES: usize = 50;
+/// How many customers a build lists.
+const MOST_CUSTOMERS: usize = 20;
 
 pub trait Describe {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()>;
@@ -149,17 +151,39 @@ impl Describe for Report {
                     )?;
                 }
             }
+            describe_customers(&publication.customers, out)?;
         }
+        let customers =
+            self.publications.iter().map(|publication| publication.customers.len()).sum::<usize>();
+        let customers =
+            if customers > 0 { format!(" and {}", counted(customers, "customer")) } else { String::new() };
         let verb = if editions().all(|edition| edition.files.is_empty()) { "Checked" } else { "Built" };
         let run = self.run.map(|id| format!(", as run {id}")).unwrap_or_default();
         writeln!(
             out,
-            "{verb} {} for {} in {:.1} s{run}.",
+            "{verb} {}{customers} for {} in {:.1} s{run}.",
             counted(editions().count(), "edition"),
             self.date,
             self.seconds
         )
     }
+}
+
+/// Lists the customers whose files were made, and counts the others.
+fn describe_customers(customers: &[CustomerReport], out: &mut dyn Write) -> io::Result<()> {
+    let made = Vec::from_iter(customers.iter().filter(|customer| !customer.cached));
+    for CustomerReport { id, edition, pages, files, .. } in made.iter().take(MOST_CUSTOMERS) {
+        let pages = pages.map(|pages| format!(", {}", counted(pages, "page"))).unwrap_or_default();
+        let file = files.first().map(|file| format!("; {file}")).unwrap_or_default();
+        writeln!(out, "customer {id}: edition {edition}{pages}{file}")?;
+    }
+    if made.len() > MOST_CUSTOMERS {
+        writeln!(out, "… and {}", counted(made.len() - MOST_CUSTOMERS, "more customer"))?;
+    }
+    if made.len() < customers.len() {
+        writeln!(out, "{} (unchanged)", counted(customers.len() - made.len(), "customer"))?;
+    }
+    Ok(())
 }
 
 impl Describe for Shown {

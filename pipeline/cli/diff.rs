@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use galley_review::diff::{Appearance, Change, ChangeKind, Diff, DiffOptions, EditionDiff, PageNumber};
+use galley_review::diff::{
+    Appearance, Change, ChangeKind, CustomerState, Diff, DiffOptions, EditionDiff, PageNumber,
+};
 use galley_review::history::RunId;
 
 use crate::describe::{Describe, counted};
@@ -24,6 +26,9 @@ pub struct Comparison {
     /// Only this edition; may be repeated
     #[arg(long, value_name = "E")]
     edition: Vec<String>,
+    /// Compare this customer's catalog, instead of the editions
+    #[arg(long, value_name = "ID")]
+    customer: Option<String>,
     /// Write the changed pages, with change bars, to this file
     #[arg(long, value_name = "FILE")]
     pdf: Option<PathBuf>,
@@ -32,7 +37,8 @@ pub struct Comparison {
 impl Comparison {
     pub fn options(self) -> DiffOptions {
         let selection = crate::arguments::selection(self.publication, self.edition);
-        DiffOptions { from: self.from, to: self.to, selection, round_of_run: false, pdf: self.pdf }
+        let customer = self.customer.as_deref().map(Into::into);
+        DiffOptions { from: self.from, to: self.to, selection, customer, round_of_run: false, pdf: self.pdf }
     }
 }
 
@@ -55,10 +61,34 @@ impl Describe for Diff {
             } else {
                 format!(" on {}", counted(pages.len(), "page"))
             };
-            writeln!(out, "{prefix}{edition}: {count}{pages} from run {from} to run {}", self.run)?;
+            let customer = self.customer.as_ref().map(|id| format!(" for {id}")).unwrap_or_default();
+            writeln!(out, "{prefix}{edition}{customer}: {count}{pages} from run {from} to run {}", self.run)?;
         }
+        describe_customers(self, out)?;
         self.pdf.iter().try_for_each(|pdf| writeln!(out, "Wrote {pdf}."))
     }
+}
+
+fn describe_customers(diff: &Diff, out: &mut dyn Write) -> io::Result<()> {
+    let ids = |state| {
+        Vec::from_iter(diff.customers.iter().filter(|it| it.state == state).map(|it| it.customer.as_str()))
+    };
+    let states = [
+        (CustomerState::Added, "new"),
+        (CustomerState::Changed, "changed"),
+        (CustomerState::Removed, "removed"),
+    ];
+    for (ids, word) in
+        states.map(|(state, word)| (ids(state), word)).iter().filter(|(ids, _)| !ids.is_empty())
+    {
+        writeln!(out, "{} {word}: {}", counted(ids.len(), "customer"), ids.join(", "))?;
+    }
+    if let count @ 1.. = ids(CustomerState::Unchanged).len() {
+        writeln!(out, "{} unchanged", counted(count, "customer"))?;
+    }
+    ids(CustomerState::Changed)
+        .first()
+        .map_or(Ok(()), |id| writeln!(out, "For the changes of one: galley diff --customer {id}"))
 }
 
 fn heading(change: &Change, is_one_publication: bool) -> String {

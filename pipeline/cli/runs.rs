@@ -155,13 +155,14 @@ fn list(runs: &[RecordedRun], out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn remarks(RecordedRun { run, has_files }: &RecordedRun) -> Vec<String> {
-    let same = run.editions.iter().map(|edition| edition.round).max().filter(|_| run.is_repeat());
+    let same = run.all_editions().map(|edition| edition.round).max().filter(|_| run.is_repeat());
     let remarks = [
         match &run.editions[..] {
             [] => None,
             [only] => Some(only.name.to_string()),
             all => Some(counted(all.len(), "edition")),
         },
+        (!run.customers.is_empty()).then(|| counted(run.customers.len(), "customer")),
         (run.errors > 0).then(|| counted(run.errors, "error")),
         (run.warnings > 0).then(|| counted(run.warnings, "warning")),
         same.map(|id| format!("no change since run {id}")),
@@ -190,11 +191,14 @@ fn show(kept: &RecordedRun, out: &mut dyn Write) -> io::Result<()> {
         lines.push(format!("Took {:.1} s: {}", run.seconds, stages.collect::<Vec<_>>().join(", ")));
     }
     lines.push(format!("Prices of {}", run.date));
-    for edition in &run.editions {
+    let editions = run.editions.iter().map(|edition| (edition.name.to_string(), edition));
+    for (name, edition) in
+        editions.chain(run.customers.iter().map(|it| (format!("customers/{}", it.id), &it.edition)))
+    {
         let pages = edition.pages.map(|pages| format!(", {}", counted(pages, "page"))).unwrap_or_default();
         let change =
             if edition.round == run.id { "new".into() } else { format!("as in run {}", edition.round) };
-        lines.push(format!("{}/{}: {change}{pages}", edition.publication, edition.name));
+        lines.push(format!("{}/{name}: {change}{pages}", edition.publication));
     }
     // The checksums are printed in the format of sha256sum, so that it can check them.
     let files = run.own_files().filter(|(name, _)| !name.ends_with(".dtd"));

@@ -9,6 +9,7 @@ mod cache;
 mod company;
 mod conventions;
 mod crashes;
+mod customers;
 #[cfg(unix)]
 mod databases;
 mod dedupe;

@@ -112,6 +112,48 @@ fn two_workers_of_which_one_is_killed_give_the_bytes_of_a_local_build() {
 
 #[test]
 #[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
+fn two_workers_of_which_one_is_killed_give_the_customers_files_of_a_local_build() {
+    let (database, all) = (TestDatabase::postgres().unwrap(), format!("{BUILD} --customers"));
+    let [local, project] = [None, database.url()].map(|url| {
+        let project = catalog(url);
+        project.write("data/discounts.csv", "list,percent,min_quantity\nlow,10,\nhigh,30,\nhigh,40,10\n");
+        let customers = "c1,usa,low\nc2,usa,high\nc3,usa,low\nc4,quebec,high\nc5,france,low\n";
+        project.write("data/customers.csv", format!("customer,edition,price_lists\n{customers}"));
+        project.write("data/assortments.csv", "customer,item\nc3,b\n");
+        project
+    });
+    local.run(&all);
+    // With the editions up to date, each job is a batch of customers.
+    project.run(BUILD);
+    let (first, second) = (machine(&project), machine(&project));
+    let doomed = stuck_worker(&first);
+    let mut build = Running::start(&project, &format!("{all} --queue"));
+    await_attempt(&project);
+    let mut survivor = Running::start(&second, "worker");
+    survivor.await_line("done in", 2);
+    assert!(project.names("out/p/west/customers").is_empty() && !build.has_ended());
+    drop(doomed);
+    build.succeed();
+    project.assert_outputs(&local.outputs());
+    assert_eq!(project.names("out/p/west/customers").len(), 8);
+
+    // What the workers made counts as the build's own.
+    for project in [&local, &project] {
+        project.replace("data/discounts.csv", "high,30", "high,35");
+    }
+    local.run(&all);
+    assert!(project.run(&format!("{all} --queue")).contains("3 customers (unchanged)"));
+    project.assert_outputs(&local.outputs());
+    assert!(project.run("diff --customer c2").contains("price a1"));
+    survivor.stop();
+    assert_eq!(
+        survivor.log().lines().filter(|it| it.contains("customers of p") && it.contains("done in")).count(),
+        4
+    );
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server in GALLEY_TEST_POSTGRES"]
 fn a_worker_with_other_files_or_a_fault_in_a_job_publishes_nothing() {
     let database = TestDatabase::postgres().unwrap();
     let project = catalog(database.url());

@@ -10,6 +10,7 @@ mod attempts;
 mod browser;
 mod comments;
 mod content;
+mod customers;
 mod data;
 mod design;
 mod end_to_end;

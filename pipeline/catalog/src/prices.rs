@@ -25,6 +25,8 @@ pub struct PriceHeader {
     pub note: Option<Text>,
     /// The heads of the list prices and of the net prices, if the edition sets those in columns.
     pub column_heads: Option<[Text; 2]>,
+    /// Whether the file only asks for room, so that each of its digits stands for any digit.
+    pub is_room: bool,
 }
 
 /// What an edition prints for one SKU.
@@ -111,7 +113,11 @@ impl<'a> PriceFile<'a> {
             ["edition", "currency", "note", "list_head", "net_head"]
                 .map(|name| root.attribute(name).map(Text::from));
         let column_heads = list_head.zip(net_head).map(Into::into);
-        Ok(Self { header: PriceHeader { edition, currency, note, column_heads }, events: Some(events) })
+        let is_room = root.attribute("room").is_some();
+        Ok(Self {
+            header: PriceHeader { edition, currency, note, column_heads, is_room },
+            events: Some(events),
+        })
     }
 }
 

@@ -23,6 +23,7 @@ use galley_review::preflight::{flagged_edits, lost_prices};
 use serde::Serialize;
 
 pub use data::{ExportedData, export_data};
+pub use prices::CustomerPriceList;
 
 pub struct ExportOptions {
     /// The first edition that it selects is exported.

@@ -1,13 +1,17 @@
 //! A price list, as a workbook or as CSV: one row for each price, and one for each SKU that has none.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use galley_extract::export::products::{Offer, Product};
+use galley_extract::Quotes;
+use galley_extract::export::products::{Offer, Product, ProductList};
+use galley_model::settings::Edition;
 use galley_model::{Currency, Date, Decimal, Diagnostic, FieldName, Price, PriceBasis};
-use galley_query::write::csv_cell;
-use rust_xlsxwriter::{Format, XlsxError};
+use galley_query::write::{csv_cell, new_workbook, titled_workbook};
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::{EditionData, unexportable};
 
@@ -31,6 +35,7 @@ const REQUIRED_WIDTH: u16 = 48;
 /// A spreadsheet would round a number with more digits than this one's fifteen.
 const LARGEST_EXACT: i128 = 999_999_999_999_999;
 
+#[derive(Hash)]
 enum Cell<'a> {
     Text(Cow<'a, str>),
     /// A number, and the fewest decimals to show of it.
@@ -42,40 +47,32 @@ enum Cell<'a> {
 /// for required images.
 type Row<'a> = Vec<Option<Cell<'a>>>;
 
+/// The edition and the products that a list is of.
+#[derive(Clone, Copy)]
+struct Table<'a> {
+    edition: &'a Edition,
+    assortment: &'a ProductList,
+}
+
+/// One customer's prices for their range.
+#[derive(Hash)]
+pub struct CustomerPriceList<'a> {
+    name: &'a str,
+    columns: Vec<(String, u16)>,
+    rows: Vec<Row<'a>>,
+}
+
 /// Writes the list in the format that the name of `file` ends in, and returns the number of SKUs.
 pub fn write(data: &EditionData, out: &mut dyn Write, file: &Path) -> Result<usize, Diagnostic> {
-    let products = &data.assortment.products;
-    let required = &data.assortment.required_fields;
-    let image_column = data.assortment.are_images_required.then_some("image");
-    let offers =
-        || products.iter().flat_map(|product| product.offers.iter().map(move |offer| (product, offer)));
-    let comparison = data.edition.comparison();
-    let rows = offers().flat_map(|(product, offer)| {
-        let unpriced = (offer.is_on_request || offer.prices.is_empty()).then_some((None, None));
-        let priced = offer.lines().map(|(price, compared)| (Some(price), compared));
-        unpriced.into_iter().chain(priced).map(move |(price, compared)| {
-            let compared =
-                comparison.map(|_| [compared.map(|it| amount(data, it)), compared.and_then(status)]);
-            let required_cells = required.iter().map(|field| field_cell(product, field));
-            let images = image_column.map(|_| Some(Cell::Text(product.images.join("; ").into())));
-            let cells = row(data, product, offer, price).into_iter().chain(compared.into_iter().flatten());
-            cells.chain(required_cells).chain(images).collect()
-        })
+    let table = Table { edition: data.edition, assortment: &data.assortment };
+    let rows = table.offers().flat_map(|(product, offer)| {
+        table.rows(product, offer, offer.is_on_request || offer.prices.is_empty(), offer.lines())
     });
-    let compared =
-        comparison.map(|kind| ["amount", "status"].map(|title| format!("{}_{title}", kind.word())));
-    let compared = compared.iter().flatten().map(|title| (title.as_str(), COMPARED_WIDTH));
-    let further =
-        required.iter().map(FieldName::as_str).chain(image_column).map(|title| (title, REQUIRED_WIDTH));
-    let columns = Vec::from_iter(COLUMNS.into_iter().chain(compared).chain(further));
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("csv") => {
-            csv(&columns, rows, out).map_err(|error| Diagnostic::io("write", file.display(), &error))?
-        }
-        Some("xlsx") => workbook(&columns, rows, out).map_err(|error| match error {
-            XlsxError::IoError(error) => Diagnostic::io("write", file.display(), &error),
-            error => unexportable(format!("the list does not fit a workbook: {error}"), "write it as .csv"),
-        })?,
+        Some("csv") => csv(&table.columns(), rows, out)
+            .map_err(|error| Diagnostic::io("write", file.display(), &error))?,
+        Some("xlsx") => workbook(new_workbook(), &table.columns(), rows, out)
+            .map_err(|error| unwritable(error, file.display(), "write it as .csv"))?,
         _ => {
             return Err(unexportable(
                 format!("`{}` names no format", file.display()),
@@ -83,11 +80,92 @@ pub fn write(data: &EditionData, out: &mut dyn Write, file: &Path) -> Result<usi
             ));
         }
     }
-    Ok(offers().count())
+    Ok(table.offers().count())
+}
+
+impl<'a> CustomerPriceList<'a> {
+    /// Lists those of the edition's `products` that the customer has `quotes` for.
+    pub fn new(name: &'a str, edition: &'a Edition, products: &'a ProductList, quotes: &'a Quotes) -> Self {
+        let table = Table { edition, assortment: products };
+        let quoted = table
+            .offers()
+            .filter_map(|(product, offer)| Some((product, offer, quotes.of(&offer.package.sku)?)));
+        let rows = quoted.flat_map(|(product, offer, quote)| {
+            table.rows(
+                product,
+                offer,
+                quote.is_unpriced,
+                quote.lines.iter().map(|(own, other)| (own, other.as_ref())),
+            )
+        });
+        Self { name, columns: table.columns(), rows: rows.collect() }
+    }
+
+    /// Writes the workbook, which diagnostics call `file`.
+    pub fn write(self, out: &mut dyn Write, file: &str) -> Result<(), Diagnostic> {
+        let mut book = titled_workbook(self.name);
+        // A run writes hundreds of them, and the usual level takes much longer to save a little.
+        book.set_zip_compression_level(2);
+        workbook(book, &self.columns, self.rows.into_iter(), out).map_err(|error| {
+            unwritable(error, file, "give the customer a smaller range, or shorten the text")
+        })
+    }
+}
+
+impl<'a> Table<'a> {
+    fn offers(self) -> impl Iterator<Item = (&'a Product, &'a Offer)> {
+        self.assortment
+            .products
+            .iter()
+            .flat_map(|product| product.offers.iter().map(move |offer| (product, offer)))
+    }
+
+    fn columns(self) -> Vec<(String, u16)> {
+        let compared = self
+            .edition
+            .comparison()
+            .map(|kind| ["amount", "status"].map(|title| format!("{}_{title}", kind.word())));
+        let compared = compared.into_iter().flatten().map(|title| (title, COMPARED_WIDTH));
+        let image = self.assortment.are_images_required.then_some("image");
+        let further = self.assortment.required_fields.iter().map(FieldName::as_str).chain(image);
+        let usual = COLUMNS.into_iter().map(|(title, width)| (title.to_owned(), width));
+        usual.chain(compared).chain(further.map(|title| (title.to_owned(), REQUIRED_WIDTH))).collect()
+    }
+
+    /// The rows of one package. `lines` has each of its prices, with the one that it is compared with.
+    fn rows(
+        self,
+        product: &'a Product,
+        offer: &'a Offer,
+        is_unpriced: bool,
+        lines: impl Iterator<Item = (&'a Price, Option<&'a Price>)>,
+    ) -> impl Iterator<Item = Row<'a>> {
+        let priced = lines.map(|(price, compared)| (Some(price), compared));
+        is_unpriced.then_some((None, None)).into_iter().chain(priced).map(move |(price, compared)| {
+            let compared = self
+                .edition
+                .comparison()
+                .map(|_| [compared.map(|it| amount(self, it)), compared.and_then(status)]);
+            let required = self.assortment.required_fields.iter().map(|field| field_cell(product, field));
+            let images = self
+                .assortment
+                .are_images_required
+                .then(|| Some(Cell::Text(product.images.join("; ").into())));
+            let cells = row(self, product, offer, price).into_iter().chain(compared.into_iter().flatten());
+            cells.chain(required).chain(images).collect()
+        })
+    }
+}
+
+fn unwritable(error: XlsxError, file: impl Display, remedy: &str) -> Diagnostic {
+    match error {
+        XlsxError::IoError(error) => Diagnostic::io("write", file, &error),
+        error => unexportable(format!("the list does not fit a workbook: {error}"), remedy),
+    }
 }
 
 fn row<'a>(
-    data: &'a EditionData,
+    data: Table<'a>,
     product: &'a Product,
     offer: &'a Offer,
     price: Option<&'a Price>,
@@ -113,7 +191,7 @@ fn row<'a>(
     ]
 }
 
-fn amount<'a>(data: &EditionData, price: &Price) -> Cell<'a> {
+fn amount<'a>(data: Table, price: &Price) -> Cell<'a> {
     let is_whole = price.amount.significant_decimals() == 0;
     let decimals =
         |currency: &Currency| if is_whole { currency.usual_decimals() } else { currency.minor_units() };
@@ -139,7 +217,7 @@ fn field_cell<'a>(product: &Product, field: &FieldName) -> Option<Cell<'a>> {
 }
 
 fn csv<'a>(
-    columns: &[(&str, u16)],
+    columns: &[(String, u16)],
     rows: impl Iterator<Item = Row<'a>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -158,14 +236,15 @@ fn csv<'a>(
 }
 
 fn workbook<'a>(
-    columns: &[(&str, u16)],
+    mut book: Workbook,
+    columns: &[(String, u16)],
     rows: impl Iterator<Item = Row<'a>>,
     out: &mut dyn Write,
 ) -> Result<(), XlsxError> {
-    let (mut book, mut last) = (galley_query::write::new_workbook(), 0);
+    let (mut formats, mut last) = (BTreeMap::new(), 0);
     let sheet = book.add_worksheet().set_name("prices")?.set_freeze_panes(1, 0)?;
-    for ((title, width), column) in columns.iter().copied().zip(0..) {
-        sheet.set_column_width(column, width)?.write_string_with_format(
+    for ((title, width), column) in columns.iter().zip(0..) {
+        sheet.set_column_width(column, *width)?.write_string_with_format(
             0,
             column,
             title,
@@ -180,13 +259,11 @@ fn workbook<'a>(
                 Cell::Date(date) => sheet.write_string(last, column, date.to_string()),
                 Cell::Number(number, places) => match number.to_string().parse::<f64>() {
                     Ok(value) if number.mantissa() <= LARGEST_EXACT => {
-                        let zeros = format!("{:.*}", places.max(number.scale()) as usize, 0.0);
-                        sheet.write_number_with_format(
-                            last,
-                            column,
-                            value,
-                            &Format::new().set_num_format(zeros),
-                        )
+                        let format =
+                            formats.entry(places.max(number.scale()) as usize).or_insert_with_key(|places| {
+                                Format::new().set_num_format(format!("{:.*}", *places, 0.0))
+                            });
+                        sheet.write_number_with_format(last, column, value, format)
                     }
                     _ => sheet.write_string(last, column, number.to_string()),
                 },

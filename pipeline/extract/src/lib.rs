@@ -54,5 +54,7 @@ pub use plan::locale::Locale;
 pub use plan::selectors::{SelectedName, Selectors};
 pub use plan::stylesheets::Stylesheets;
 pub use plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
-pub use prices::{ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Tabs};
+pub use prices::{
+    ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Quote, Quotes, Tabs,
+};
 pub use tables::{SkuPattern, Variant};

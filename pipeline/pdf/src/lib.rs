@@ -28,6 +28,6 @@ mod thumbnail;
 
 pub use job::{EditionFiles, Job, PdfPictures, ProofSummary};
 pub use preview::{Preview, Previewer};
-pub use proof::{folios, make_proofs, page_numbers};
+pub use proof::{CustomerJob, CustomerPages, CustomerPrinter, FilesRead, folios, make_proofs, page_numbers};
 pub use raster::{PageImage, page_image};
 pub use thumbnail::thumbnail;

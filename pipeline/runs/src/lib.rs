@@ -13,10 +13,10 @@ mod service;
 mod show;
 mod worker;
 
-pub use build::{BuildOptions, build, finish_publishing};
+pub use build::{BuildOptions, build, finish_publishing, is_about_customers};
 pub use check::check;
 pub use proof::{ProofOptions, ProofReport, proof};
-pub use report::{Outcome, Report};
+pub use report::{CustomerReport, Outcome, Report};
 pub use service::Log;
 pub use show::{Shown, show};
 pub use worker::run_worker;

@@ -5,7 +5,9 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use galley_extract::{Counts, PriceCounts};
-use galley_model::{BaseName, Currency, Date, Diagnostics, EditionName, Language, PublicationName, lock};
+use galley_model::{
+    BaseName, Currency, CustomerId, Date, Diagnostics, EditionName, Language, PublicationName, lock,
+};
 use galley_pdf::PdfPictures;
 use galley_project::LoadReport;
 use galley_review::history::{RunId, Step, to_milliseconds};
@@ -44,6 +46,19 @@ pub struct PublicationReport {
     pub outline: OutlineCounts,
     pub catalogs: Vec<CatalogReport>,
     pub editions: Vec<EditionReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub customers: Vec<CustomerReport>,
+}
+
+/// A customer's files. It has nothing of their name, their prices or their range.
+#[derive(Serialize)]
+pub struct CustomerReport {
+    pub id: CustomerId,
+    pub edition: EditionName,
+    pub pages: Option<u32>,
+    /// Whether an earlier build's files were still right.
+    pub cached: bool,
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

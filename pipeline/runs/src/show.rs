@@ -126,12 +126,8 @@ fn ranges(
     store: &Transaction,
     warnings: &mut Diagnostics,
 ) -> Result<Vec<Range>, Diagnostics> {
-    let assortment = Some(store.assortment(&customer.id)?).filter(|goods| !goods.is_empty());
-    let mut ranges = Vec::from_iter(assortment.map(Range::of));
-    if let Some(only) = &customer.only {
-        let place = |problem: Diagnostic| problem.at(customer.origin.clone()).in_field("only");
-        let range = Range::of_filter(&Selector::new(settings, store)?, only, warnings);
-        ranges.push(range.map_err(|problems| Diagnostics::from_iter(problems.into_iter().map(place)))?);
-    }
-    Ok(ranges)
+    let selector = customer.only.as_ref().map(|_| Selector::new(settings, store)).transpose()?;
+    let place = |problem: Diagnostic| problem.at(customer.origin.clone()).in_field("only");
+    Range::of_customer(customer, selector.as_ref(), store, warnings)
+        .map_err(|problems| problems.into_iter().map(place).collect())
 }

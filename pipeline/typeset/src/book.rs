@@ -6,23 +6,25 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use galley_catalog::{Chunks, Element, Events, display_path, wrong_root};
-use galley_frame::Anchors;
 use galley_frame::font::FontLibrary;
 use galley_frame::images::ImageStore;
 use galley_frame::project_files::FONT_FOLDER;
+use galley_frame::{Anchors, Folio};
 use galley_model::settings::PageSettings;
-use galley_model::{Diagnostics, Fingerprint, Fingerprinter, Language};
+use galley_model::{Diagnostic, Diagnostics, Fingerprint, Fingerprinter, Language};
 use galley_resolve::engine::{EnginePool, Environment};
 use galley_resolve::report::Report;
 use galley_resolve::words::Words;
 use galley_resolve::{StyledNode, resolve};
 use galley_style::Rules;
 use galley_style::template::Templates;
+use rayon::prelude::*;
 
+use crate::edition::{Stamp, Stamper, is_reference};
 use crate::index::check_stylesheets;
 use crate::input::{Input, Progress};
 use crate::layout::{Layout, lay_out};
-use crate::prices::Prices;
+use crate::prices::{CustomerPrices, Prices};
 use crate::sink::{PageSink, Resources};
 
 pub struct Book<'a> {
@@ -69,6 +71,27 @@ impl Book<'_> {
         }
         report.stop_on_error()?;
         Ok(report.into_diagnostics())
+    }
+
+    /// Reads a customer's prices, which have no part in the layout.
+    pub fn read_customer_prices(&self, path: &Path) -> Result<CustomerPrices, Diagnostic> {
+        let events = Events::open(path, self.input.project)?;
+        self.engines.with(|engine| self.prices.read_customer(events, engine)).value
+    }
+
+    /// Whether a customer's prices can be stamped onto all that has been set.
+    pub fn has_room_for(&self, prices: &CustomerPrices) -> bool {
+        self.engines.with(|engine| self.prices.have_room_for(prices, engine)).value
+    }
+
+    /// Makes the page numbers and links of these shared pages, which are the same for every customer.
+    pub fn references(&self, layout: &Layout, folios: &[Folio]) -> Vec<Stamp> {
+        let stamper = Stamper { prices: &self.prices, list: None, anchors: [&layout.anchors; 2] };
+        let stamp = |folio: &Folio| {
+            let page = &layout.pages[folio.number() as usize - 1];
+            self.engines.with(|engine| stamper.stamp_only(is_reference, page, engine)).value
+        };
+        folios.par_iter().map(stamp).collect()
     }
 
     /// A fingerprint of all that the layout depends on, except for the files that `restore` checks.

@@ -64,7 +64,7 @@ pub struct Layout {
 }
 
 /// What is kept of a page in order to stamp it.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PageSummary {
     /// The deferred values, each after its x and y on the page.
     pub deferred: Vec<(Cp, Cp, Deferred)>,

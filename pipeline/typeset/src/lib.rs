@@ -35,11 +35,12 @@ mod preview;
 mod sink;
 
 pub use book::{Book, check};
-pub use edition::{Design, Edition, Link, Stamp};
+pub use edition::{Addressee, Design, Detail, Edition, Link, Stamp};
 pub use index::IndexFile;
 pub use input::{IndexRequest, Input, Progress};
 pub use layout::Layout;
 pub use paginate::Heading;
 pub use preview::{Preview, PreviewInput, PreviewSetter};
+pub use prices::CustomerPrices;
 pub use sink::{PageSink, Resources};
 pub use text::bidi_levels;

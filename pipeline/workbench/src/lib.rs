@@ -6,6 +6,7 @@
 pub mod accounts;
 mod admin;
 mod content;
+mod customers;
 mod data;
 mod design;
 mod explore;
@@ -34,6 +35,7 @@ pub fn routes() -> Vec<Route> {
         suppression::routes(),
         design::routes(),
         runs::routes(),
+        customers::routes(),
         explore::routes(),
         data::routes(),
         admin::routes(),

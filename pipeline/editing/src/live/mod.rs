@@ -5,6 +5,7 @@
 
 mod arrange;
 mod create;
+mod customer;
 mod placing;
 mod proof;
 mod rows;

@@ -1,8 +1,8 @@
 //! One listing as it will print.
 
 use galley_extract::Event;
-use galley_extract::live::Placement;
-use galley_model::{Date, Diagnostics, EditionName, ItemId, PublicationName};
+use galley_extract::live::{Excerpt, Placement, View};
+use galley_model::{CustomerId, Date, Diagnostics, EditionName, ItemId, PublicationName};
 use galley_pdf::Preview;
 use galley_typeset::PreviewInput;
 
@@ -29,9 +29,28 @@ pub struct ListingProof {
 impl EditionEditor<'_> {
     /// Typesets one listing, with the prices of `date`, or of today.
     pub fn proof(&self, at: &Placement, date: Option<Date>) -> Result<ListingProof, Diagnostics> {
+        self.typeset(date, |view, date| view.excerpt(at, date))
+    }
+
+    /// Does the same with a customer's edition, prices and range.
+    pub fn proof_for(
+        &self,
+        id: &CustomerId,
+        at: &Placement,
+        date: Option<Date>,
+    ) -> Result<ListingProof, Diagnostics> {
+        let (customer, edition, editor) = self.for_customer(id)?;
+        editor.typeset(date, |view, date| view.excerpt_for(&customer, &edition, at, date))
+    }
+
+    fn typeset(
+        &self,
+        date: Option<Date>,
+        excerpt: impl FnOnce(&mut View, Date) -> Result<Excerpt, Diagnostics> + Send,
+    ) -> Result<ListingProof, Diagnostics> {
         let date = date.unwrap_or_else(|| chrono::Local::now().date_naive());
-        let (excerpt, publication, edition) = self
-            .with_view(|view| Ok((view.excerpt(at, date)?, view.plan.name.clone(), view.edition.clone())))?;
+        let (excerpt, publication, edition) =
+            self.with_view(|view| Ok((excerpt(view, date)?, view.plan.name.clone(), view.edition.clone())))?;
         let input = PreviewInput {
             catalog: &excerpt.catalog,
             prices: &excerpt.prices,

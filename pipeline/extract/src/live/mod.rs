@@ -4,6 +4,7 @@
 //! content between questions, and reads again only what has been edited.
 
 mod check_edit;
+mod customer;
 mod excerpt;
 pub(crate) mod inspect;
 mod level;

@@ -7,7 +7,8 @@
 use std::collections::BTreeSet;
 
 use galley_find::Selector;
-use galley_model::{Diagnostic, Diagnostics, Fingerprint, Goods, ItemId, Kind, Sku};
+use galley_model::{Customer, Diagnostic, Diagnostics, Fingerprint, Goods, ItemId, Kind, Sku};
+use galley_store::Transaction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::choose_first_placements;
@@ -32,6 +33,19 @@ impl Range {
             };
         }
         range
+    }
+
+    /// The ranges to which a customer's catalog is narrowed: their filter's and their assortment, if they have those. A
+    /// customer with a filter needs a `selector`.
+    pub fn of_customer(
+        customer: &Customer,
+        selector: Option<&Selector>,
+        store: &Transaction,
+        warnings: &mut Diagnostics,
+    ) -> Result<Vec<Self>, Diagnostics> {
+        let (filter, assortment) = (selector.zip(customer.only.as_deref()), store.assortment(&customer.id)?);
+        let filter = filter.map(|(selector, only)| Self::of_filter(selector, only, warnings)).transpose()?;
+        Ok(filter.into_iter().chain((!assortment.is_empty()).then(|| Self::of(assortment))).collect())
     }
 
     /// The range that an `only` finds. The caller gives the problems their place.

@@ -1,7 +1,9 @@
 //! Checks a publication's settings against the content, before any stage runs.
 
 use galley_model::settings::{TableType, Widget};
-use galley_model::{Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Language, Severity, closest};
+use galley_model::{
+    Customer, Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Language, Severity, closest,
+};
 use galley_pricing::Discounts;
 use galley_store::Transaction;
 
@@ -32,9 +34,14 @@ impl<'a> Plan<'a> {
         let ungiven = Vec::from_iter(named.filter(|list| !lists.contains(list)));
         let discounts = Discounts::read(store, ungiven.iter().copied())?;
         lists.extend(ungiven.into_iter().filter(|list| discounts.makes(list)).cloned());
-        problems.extend(
-            self.editions.iter().flat_map(|edition| crate::prices::check_lists(self, edition, &lists)),
-        );
+        for edition in &self.editions {
+            let is_customers = |it: &Customer| {
+                it.edition == edition.name && it.publication.as_ref().is_none_or(|name| name == self.name)
+            };
+            let has_customers =
+                crate::prices::compares_with_itself(edition) && store.customers()?.iter().any(is_customers);
+            problems.extend(crate::prices::check_lists(self, edition, &lists, has_customers));
+        }
         for (name, table) in &self.settings.tables {
             let locate = |problem| self.settings.locate(problem, &["tables", name.as_str(), "widgets"]);
             problems.keep(check_widgets(table, &table.widgets, self.content).map_err(locate));

@@ -90,14 +90,25 @@ impl Locale {
     /// Joins a label and a text as `label: text`, with the punctuation of the language.
     pub(crate) fn labelled(&self, mut label: RichText, text: RichText) -> RichText {
         if !label.is_empty() {
-            label.push(Inline::Text(Text::const_new(match self.language.primary() {
-                "fr" => "\u{A0}: ",
-                "ja" | "zh" => "：",
-                _ => ": ",
-            })));
+            label.push(Inline::Text(Text::const_new(self.colon())));
         }
         label.append(text);
         label
+    }
+
+    fn colon(&self) -> &'static str {
+        match self.language.primary() {
+            "fr" => "\u{A0}: ",
+            "ja" | "zh" => "：",
+            _ => ": ",
+        }
+    }
+
+    /// What prints before the value of a customer's further column: its phrase or else its title, and a colon.
+    pub fn column_label(&self, column: &str) -> String {
+        let mut letters = column.chars().map(|c| if c == '_' { ' ' } else { c });
+        let typed = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+        [self.label(column, &typed), self.colon()].concat()
     }
 
     /// The phrase `label.NAME`, or else the label as it was `typed`.

@@ -186,7 +186,10 @@ impl PriceChecks {
         date: Date,
         counts: &PriceCounts,
     ) -> Option<Diagnostic> {
-        let compare = edition.compare.as_ref().filter(|_| counts.priced > 0 && counts.compared == 0)?;
+        let compare = edition
+            .compare
+            .as_ref()
+            .filter(|_| counts.priced > 0 && counts.compared == 0 && !super::compares_with_itself(edition))?;
         let (name, currency) = (edition.name.as_str(), edition.currency.as_ref()?);
         let list =
             compare.list.as_ref().map_or("the unnamed list".to_owned(), |list| format!("the list `{list}`"));

@@ -7,7 +7,7 @@ use galley_model::{Date, Diagnostic, Diagnostics, Price, PriceList, Sku};
 use galley_store::Transaction;
 
 use super::checks::{PriceChecks, PriceCounts};
-use super::compare::is_comparable;
+use super::compare::{compares_with_itself, is_comparable};
 use crate::plan::Plan;
 
 /// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
@@ -80,7 +80,8 @@ impl<'a> PriceChooser<'a> {
         compared: &mut Vec<Option<&'p Price>>,
     ) {
         compared.clear();
-        let Some(Compare { list, kind, .. }) = &self.edition.compare else { return };
+        let compare = self.edition.compare.as_ref().filter(|_| !compares_with_itself(self.edition));
+        let Some(Compare { list, kind, .. }) = compare else { return };
         let mut offered = Vec::new();
         self.offered(prices, list.as_ref(), &mut offered);
         self.checks.has_compared_list |= !offered.is_empty();

@@ -10,6 +10,12 @@ use crate::plan::{Plan, suggest};
 /// The list into which a BMEcat import puts what the seller pays.
 const PURCHASE_PRICES: &str = "net_customer";
 
+/// Whether the list that the edition compares with is the one that its prices come from first. Such an edition prints
+/// one price, and only its customers, whose own lists come before that one, get two.
+pub fn compares_with_itself(edition: &Edition) -> bool {
+    edition.compare.as_ref().is_some_and(|compare| compare.list.as_ref() == edition.price_lists.first())
+}
+
 /// Whether `other` may print beside `own`. Both are for the same least quantity.
 pub fn is_comparable(kind: Comparison, own: &Price, other: &Price) -> bool {
     let [own_per, other_per] =
@@ -26,7 +32,12 @@ pub fn is_comparable(kind: Comparison, own: &Price, other: &Price) -> bool {
 
 /// Checks the price lists that an edition names, of which the store has `known`. A misspelt one would print the prices
 /// of the unnamed list, or no second price.
-pub fn check_lists(plan: &Plan, edition: &Edition, known: &[PriceList]) -> Vec<Diagnostic> {
+pub fn check_lists(
+    plan: &Plan,
+    edition: &Edition,
+    known: &[PriceList],
+    has_customers: bool,
+) -> Vec<Diagnostic> {
     let name = edition.name.as_str();
     let unknown = |list: &PriceList, among: &mut dyn Iterator<Item = &PriceList>, otherwise| {
         let remedy = suggest(list.as_str(), among.map(PriceList::as_str), otherwise);
@@ -44,7 +55,8 @@ pub fn check_lists(plan: &Plan, edition: &Edition, known: &[PriceList]) -> Vec<D
             &mut known.iter().filter(|list| !looks_private(list)),
             "load that list's prices, or leave out `list` to compare with the prices that are in no list",
         ),
-        list if list.as_ref() == edition.price_lists.first() => Diagnostic::error(
+        _ if compares_with_itself(edition) && has_customers => return problems,
+        _ if compares_with_itself(edition) => Diagnostic::error(
             "compare-with-itself",
             format!("the edition `{name}` would compare each price with itself"),
             "put the list of reduced or net prices first in `price_lists`, and the other list in `compare`",

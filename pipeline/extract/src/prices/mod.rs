@@ -3,6 +3,7 @@
 mod checks;
 pub(crate) mod choose;
 mod compare;
+mod customer;
 pub(crate) mod derived;
 mod facts;
 mod line;
@@ -19,6 +20,7 @@ use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
 
 use self::choose::PriceChooser;
+use self::customer::PricedSku;
 use self::derived::{EditionDiscounts, with_derived};
 use self::line::LineWriter;
 use crate::content::ItemIndex;
@@ -26,7 +28,8 @@ use crate::outline::{Node, Outline};
 use crate::plan::Plan;
 
 pub use checks::{PriceCounts, PriceEnd};
-pub(crate) use compare::check_lists;
+pub(crate) use compare::{check_lists, compares_with_itself};
+pub use customer::{Quote, Quotes};
 pub use derived::{ExplainedPrice, PriceStep};
 pub(crate) use facts::check_amounts_in_facts;
 pub use tabs::Tabs;
@@ -102,16 +105,18 @@ impl Pricing<'_> {
         problems: &mut Diagnostics,
     ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let given = self.edition.currency.as_ref().map(|it| self.skus.prices(store, it)).transpose()?;
-        self.write_from(given.as_deref().unwrap_or_default(), store, out, problems)
+        self.write_from(given.as_deref().unwrap_or_default(), store, out, problems, |_| ())
     }
 
     /// Does what `write` does, with the currency's `given` prices read already. They are sorted by SKU.
-    pub fn write_from(
+    /// `visit` is shown each SKU once its prices are chosen.
+    fn write_from(
         &self,
         given: &[Price],
         store: &Transaction,
         mut out: Option<(&mut dyn Write, &str)>,
         problems: &mut Diagnostics,
+        mut visit: impl FnMut(PricedSku),
     ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
@@ -160,6 +165,17 @@ impl Pricing<'_> {
             } else {
                 xml.push('>');
             }
+            let (opening, line_writer) = (&xml[start..], writer.as_ref());
+            visit(PricedSku {
+                sku,
+                is_withheld,
+                is_priced,
+                all: own,
+                chosen: &chosen,
+                compared: &compared,
+                opening,
+                line_writer,
+            });
             for (writer, (line, price)) in writer.iter().cycle().zip(chosen.iter().enumerate()) {
                 let other = compared.get(line).copied().flatten();
                 let is_break = line > 0 || !is_priced;
@@ -225,7 +241,9 @@ impl Pricing<'_> {
 
     /// Whether the edition sets list prices and net prices side by side.
     fn has_columns(&self) -> bool {
-        self.edition.comparison() == Some(Comparison::Column) && self.edition.currency.is_some()
+        self.edition.comparison() == Some(Comparison::Column)
+            && self.edition.currency.is_some()
+            && !compares_with_itself(self.edition)
     }
 
     fn head(&self, phrases: &Phrases) -> String {

@@ -28,6 +28,9 @@ pub struct ScheduleSettings {
     pub offline: bool,
     #[serde(default)]
     pub queue: bool,
+    /// Whether the customers' catalogs are made too.
+    #[serde(default)]
+    pub customers: bool,
     #[serde(default)]
     pub on_success: Hook,
     #[serde(default)]

@@ -60,6 +60,19 @@ impl PictureUses {
         other.0.iter().for_each(|(id, size)| self.note(*id, *size));
     }
 
+    /// The uses that the pictures which were made for `earlier` do not serve.
+    pub fn beyond(&self, earlier: &Self) -> Self {
+        let is_served = |id, size: &PrintSize| {
+            earlier.0.get(id).is_some_and(|made| made.width >= size.width && made.height >= size.height)
+        };
+        let mut rest = Self::default();
+        for (id, size) in self.0.iter().filter(|(id, size)| !is_served(*id, size)) {
+            // The new picture takes the name of the earlier one, and so has to serve its uses too.
+            [size].into_iter().chain(earlier.0.get(id)).for_each(|size| rest.note(*id, *size));
+        }
+        rest
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = ImageId> {
         self.0.keys().copied()
     }

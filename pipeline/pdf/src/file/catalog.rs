@@ -9,6 +9,7 @@ use super::outline::{self, Bookmark};
 use super::{ObjectNumber, PdfWriter};
 
 /// A page of the file, with the number that a viewer shows for it.
+#[derive(Clone)]
 pub struct LabelledPage {
     pub object: ObjectNumber,
     pub folio: Folio,
@@ -16,6 +17,7 @@ pub struct LabelledPage {
     pub prefix: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Catalog {
     /// The root of the page tree, which each page names as its parent.
     pub tree: ObjectNumber,

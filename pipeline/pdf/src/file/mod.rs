@@ -16,7 +16,7 @@ pub use catalog::{Catalog, LabelledPage, reading_direction, title_info};
 pub use copy::{Copier, is_left_out};
 pub use outline::Bookmark;
 pub use reader::{ProofReader, damaged, inflate};
-pub use writer::{ObjectNumber, PdfWriter, pack};
+pub use writer::{ObjectNumber, PdfWriter, Written, pack};
 
 /// Converts hundredths of a point to the unit of PDF.
 pub fn points(length: Cp) -> f32 {

@@ -6,6 +6,7 @@ use lopdf::{Dictionary, Object, dictionary};
 
 use super::{ObjectNumber, PdfWriter};
 
+#[derive(Clone)]
 pub struct Bookmark {
     /// The depth in the tree. The outermost bookmarks are at level 0.
     pub level: u8,

@@ -31,11 +31,28 @@ pub struct PdfWriter<W> {
     locations: Vec<Location>,
 }
 
+/// What a writer knows of the bytes that it has written.
+#[derive(Clone)]
+pub struct Written {
+    bytes: u64,
+    locations: Vec<Location>,
+}
+
 impl<W: Write> PdfWriter<W> {
     pub fn new(version: &str, out: W) -> io::Result<Self> {
         let mut file = Self { out, written: 0, locations: vec![Location::Unused] };
         file.write(&[b"%PDF-", version.as_bytes(), b"\n%\xE2\xE3\xCF\xD3\n"].concat())?;
         Ok(file)
+    }
+
+    /// Stops in the middle of the file.
+    pub fn suspend(self) -> Written {
+        Written { bytes: self.written, locations: self.locations }
+    }
+
+    /// Goes on with a file whose start is in `out` already.
+    pub fn resume(start: Written, out: W) -> Self {
+        Self { out, written: start.bytes, locations: start.locations }
     }
 
     pub fn out(&self) -> &W {

@@ -12,7 +12,11 @@ use crate::embed::Fonts;
 /// The glyphs used so far. Pages are painted before the last glyph is known, so a glyph's place in the embedded
 /// font is the order in which it was first used.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Glyphs(BTreeMap<FaceId, UsedGlyphs>);
+pub struct Glyphs {
+    faces: BTreeMap<FaceId, UsedGlyphs>,
+    /// The number that the first face gets.
+    first_number: u16,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct UsedGlyphs {
@@ -62,12 +66,17 @@ impl UsedGlyphs {
 }
 
 impl Glyphs {
+    /// Starts a further set of fonts, for a file that has those of `earlier` already.
+    pub fn following(earlier: &Self) -> Self {
+        Self { faces: BTreeMap::new(), first_number: earlier.first_number + earlier.faces.len() as u16 }
+    }
+
     /// Gives a code to each glyph of `frame` that has none.
     pub fn add(&mut self, frame: &Frame, fonts: &dyn Fonts) {
         frame.walk(&mut |_, item| {
             if let FrameItem::Text(run) = item {
-                let number = self.0.len() as u16;
-                self.0
+                let number = self.first_number + self.faces.len() as u16;
+                self.faces
                     .entry(run.face)
                     .or_insert_with(|| UsedGlyphs::new(number, fonts.face(run.face)))
                     .add(run);
@@ -77,12 +86,12 @@ impl Glyphs {
 
     /// The number of a face in the content streams.
     pub fn font_number(&self, face: FaceId) -> u16 {
-        self.0.get(&face).map_or(0, |used| used.number)
+        self.faces.get(&face).map_or(0, |used| used.number)
     }
 
     /// Gives the function from a glyph of `face` to its code in the content streams.
     pub(super) fn codes(&self, face: FaceId) -> impl Fn(u16) -> u16 {
-        let used = self.0.get(&face);
+        let used = self.faces.get(&face);
         move |glyph| match used {
             Some(UsedGlyphs { cids: Some(cids), .. }) => cids.get(&glyph).copied().unwrap_or(glyph),
             _ => used.map_or(0, |used| used.place(glyph).0),
@@ -91,7 +100,7 @@ impl Glyphs {
 
     /// The run's text, if its glyphs would be copied as something else.
     pub(super) fn actual_text(&self, run: &TextRun) -> Option<String> {
-        let used = self.0.get(&run.face)?;
+        let used = self.faces.get(&run.face)?;
         match &run.text {
             Some(text) => (used.text(run.glyphs.first()?.id) != &**text).then(|| text.to_string()),
             None => {
@@ -109,6 +118,6 @@ impl Glyphs {
 
     /// Each face that is used, with its glyphs in the order of their codes and the text that each is copied as.
     pub fn faces(&self) -> impl Iterator<Item = (FaceId, &[(u16, Text)])> {
-        self.0.iter().map(|(face, used)| (*face, &used.order[..]))
+        self.faces.iter().map(|(face, used)| (*face, &used.order[..]))
     }
 }

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use super::ProofPictures;
 use crate::embed::{PictureUses, write_fonts};
 use crate::file::{
-    Bookmark, Catalog, LabelledPage, ObjectNumber, PdfWriter, pack, points, reading_direction, title_info,
+    Bookmark, Catalog, LabelledPage, ObjectNumber, PdfWriter, Written, pack, points, reading_direction,
+    title_info,
 };
 use crate::page_map::attach_traces;
 use crate::paint::{Glyphs, ProofPage};
@@ -40,6 +41,31 @@ pub struct ProofFile<'a> {
     resources: ObjectNumber,
     /// The images that the added pages show.
     images: PictureUses,
+    /// What the start of the file has embedded, if it was written earlier.
+    embedded: Embedded,
+}
+
+/// The fonts and pictures that are in a file, by their names in the content streams.
+#[derive(Clone, Default)]
+struct Embedded {
+    fonts: Dictionary,
+    pictures: Dictionary,
+    uses: PictureUses,
+}
+
+/// The start of a file, which can be given many endings. It has the contents of its pages, but not the pages themselves.
+pub struct FileStart {
+    written: Written,
+    catalog: Catalog,
+    resources: ObjectNumber,
+    embedded: Embedded,
+    pages: Vec<Dictionary>,
+}
+
+impl FileStart {
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
 }
 
 impl<'a> ProofFile<'a> {
@@ -56,23 +82,70 @@ impl<'a> ProofFile<'a> {
             folio,
             prefix: None,
         }));
-        Ok(Self { file, book, catalog, written: 0, resources, images: PictureUses::default() })
+        let (images, embedded) = Default::default();
+        Ok(Self { file, book, catalog, written: 0, resources, images, embedded })
+    }
+
+    /// Embeds the fonts and pictures so far, and stops. `pages` are all that `write_contents` gave.
+    pub fn suspend(
+        mut self,
+        pages: Vec<Dictionary>,
+        glyphs: &Glyphs,
+        pictures: &ProofPictures,
+    ) -> io::Result<FileStart> {
+        self.embed(glyphs, pictures)?;
+        let Self { file, catalog, resources, embedded, .. } = self;
+        Ok(FileStart { written: file.suspend(), catalog, resources, embedded, pages })
+    }
+
+    /// Goes on with a file whose `start` is in `out` already. It gets further pages before and after those of the start.
+    pub fn resume(
+        out: &'a mut (dyn Write + Sync),
+        start: &FileStart,
+        [before, after]: [&[Folio]; 2],
+        book: Resources<'a>,
+    ) -> Self {
+        let (mut file, mut catalog) = (PdfWriter::resume(start.written.clone(), out), start.catalog.clone());
+        let mut page = |folio: &Folio| LabelledPage { object: file.reserve(), folio: *folio, prefix: None };
+        catalog.pages.splice(0..0, before.iter().map(&mut page));
+        catalog.pages.extend(after.iter().map(&mut page));
+        let (resources, embedded) = (start.resources, start.embedded.clone());
+        Self { file, book, catalog, written: 0, resources, images: PictureUses::default(), embedded }
+    }
+
+    pub fn resources(&self) -> Resources<'a> {
+        self.book
     }
 
     /// Adds the next pages.
     pub fn add(&mut self, pages: &[StampedPage]) -> io::Result<()> {
+        self.write_contents(pages)?.into_iter().try_for_each(|page| self.put_page(page))
+    }
+
+    /// Adds the pages of `start` from the position `first` on, each with one more stamp over it.
+    pub fn finish_pages(&mut self, start: &FileStart, first: usize, stamps: &[ProofPage]) -> io::Result<()> {
+        for (mut page, stamp) in start.pages[first..].iter().cloned().zip(stamps) {
+            let layer = self.write_layer(stamp)?;
+            if let Ok(Object::Array(contents)) = page.get_mut(b"Contents") {
+                contents.extend(layer);
+            }
+            self.put_page(page)?;
+        }
+        Ok(())
+    }
+
+    /// Writes all that the pages refer to, and gives their dictionaries.
+    pub fn write_contents(&mut self, pages: &[StampedPage]) -> io::Result<Vec<Dictionary>> {
         let ids: Vec<_> =
             pages.iter().map(|page| (!page.links.is_empty()).then(|| self.file.reserve())).collect();
         let links = pages
             .par_iter()
             .zip(ids)
             .map(|(page, id)| id.map(|id| (id, pack(id, &self.annotations(&page.links)))));
+        let mut dictionaries = Vec::new();
         for (StampedPage { base, stamp, .. }, links) in pages.iter().zip(links.collect::<Vec<_>>()) {
-            let mut contents: Vec<Object> = Vec::new();
-            for layer in [&base.layer, &stamp.layer].into_iter().filter(|layer| !layer.content.is_empty()) {
-                contents.push(self.file.add_stream(Dictionary::new(), &layer.content)?.into());
-            }
-            [base, stamp].iter().for_each(|page| self.images.merge(&page.pictures));
+            let contents =
+                Vec::from_iter(self.write_layer(base)?.into_iter().chain(self.write_layer(stamp)?));
             let mut page =
                 dictionary! { "Type" => "Page", "Parent" => self.catalog.tree, "Contents" => contents };
             page.set("Resources", self.resources);
@@ -81,9 +154,32 @@ impl<'a> ProofFile<'a> {
                 self.file.put_packed(id, &packed)?;
                 page.set("Annots", id);
             }
-            self.file.put(self.catalog.pages[self.written].object, &page.into())?;
-            self.written += 1;
+            dictionaries.push(page);
         }
+        Ok(dictionaries)
+    }
+
+    /// Writes a content stream, unless it is empty, and notes its pictures.
+    fn write_layer(&mut self, painted: &ProofPage) -> io::Result<Option<Object>> {
+        self.images.merge(&painted.pictures);
+        let content = Some(&painted.layer.content).filter(|content| !content.is_empty());
+        content.map(|content| self.file.add_stream(Dictionary::new(), content).map(Object::from)).transpose()
+    }
+
+    fn put_page(&mut self, page: Dictionary) -> io::Result<()> {
+        self.file.put(self.catalog.pages[self.written].object, &page.into())?;
+        self.written += 1;
+        Ok(())
+    }
+
+    /// Embeds the fonts of `glyphs`, and the pictures that the file lacks.
+    fn embed(&mut self, glyphs: &Glyphs, pictures: &ProofPictures) -> io::Result<()> {
+        let Self { file, book, images, embedded, .. } = self;
+        let fonts = glyphs.faces().next().map(|_| write_fonts(glyphs, book.fonts, file)).transpose()?;
+        let pictures = pictures.write(&images.beyond(&embedded.uses), book.images, file)?;
+        fonts.into_iter().flatten().for_each(|(name, font)| embedded.fonts.set(name, font));
+        pictures.into_iter().for_each(|(name, picture)| embedded.pictures.set(name, picture));
+        embedded.uses.merge(images);
         Ok(())
     }
 
@@ -118,8 +214,8 @@ impl<'a> ProofFile<'a> {
         glyphs: &Glyphs,
         pictures: &ProofPictures,
     ) -> io::Result<()> {
-        let fonts = write_fonts(glyphs, self.book.fonts, &mut self.file)?;
-        let images = pictures.write(&self.images, self.book.images, &mut self.file)?;
+        self.embed(glyphs, pictures)?;
+        let Embedded { fonts, pictures: images, .. } = std::mem::take(&mut self.embedded);
         self.file.put(self.resources, &dictionary! { "Font" => fonts, "XObject" => images }.into())?;
         let paper: Vec<Object> = [0, 0, self.book.width, self.book.height].map(|it| points(it).into()).into();
         self.catalog.inherited.set("MediaBox", paper);

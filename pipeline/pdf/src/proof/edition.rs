@@ -13,10 +13,10 @@ use rayon::prelude::*;
 
 use super::{ProofFile, ProofPictures, SharedPages, StampedPage};
 use crate::job::Job;
-use crate::paint::ProofPage;
+use crate::paint::{Glyphs, ProofPage};
 
 /// The number of pages that are stamped at once.
-const BATCH: usize = 128;
+pub(super) const BATCH: usize = 128;
 
 struct ProofWriter<'a> {
     job: &'a Job,
@@ -97,15 +97,7 @@ impl ProofWriter<'_> {
 
         let mut document = ProofFile::new(out, folios.iter().copied(), resources)?;
         for (folios, pages) in folios.chunks(BATCH).zip(pages.chunks(BATCH)) {
-            let (frames, links): (_, Vec<_>) =
-                edition.stamp(folios).into_iter().map(|stamp| (stamp.frame, stamp.links)).unzip();
-            let stamps = ProofPage::paint_all(frames, &mut glyphs, resources);
-            let layers = pages.iter().zip(&stamps).zip(links);
-            document.add(&Vec::from_iter(layers.map(|((base, stamp), links)| StampedPage {
-                base,
-                stamp,
-                links,
-            })))?;
+            add_pages(&mut document, edition, folios, pages, &mut glyphs)?;
             advance(pages.len());
         }
         // The error keeps the file from being saved. `save` reports its cause.
@@ -114,4 +106,19 @@ impl ProofWriter<'_> {
         }
         document.finish(&shared.layout.title, edition.headings(), &glyphs, pictures)
     }
+}
+
+/// Stamps the pages that have these numbers, and adds them to the file.
+pub(super) fn add_pages(
+    document: &mut ProofFile,
+    edition: &mut Edition,
+    folios: &[Folio],
+    pages: &[&ProofPage],
+    glyphs: &mut Glyphs,
+) -> io::Result<()> {
+    let (frames, links): (_, Vec<_>) =
+        edition.stamp(folios).into_iter().map(|stamp| (stamp.frame, stamp.links)).unzip();
+    let stamps = ProofPage::paint_all(frames, glyphs, document.resources());
+    let layers = pages.iter().zip(&stamps).zip(links);
+    document.add(&Vec::from_iter(layers.map(|((base, stamp), links)| StampedPage { base, stamp, links })))
 }

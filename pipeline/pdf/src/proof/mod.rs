@@ -1,6 +1,7 @@
 //! Runs a whole job: lays the catalog out, and writes each edition's proof and the side files.
 
 mod cache;
+mod customers;
 mod document;
 mod edition;
 mod page_numbers;
@@ -20,6 +21,7 @@ use crate::embed::PictureUses;
 use crate::job::{Job, PdfPictures, ProofSummary};
 use crate::paint::{Glyphs, ProofPage};
 use cache::Cache;
+pub use customers::{CustomerJob, CustomerPages, CustomerPrinter, FilesRead};
 pub use document::{ProofFile, StampedPage};
 use edition::write_editions;
 pub use page_numbers::{folios, page_numbers};

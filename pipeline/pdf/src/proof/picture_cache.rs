@@ -44,12 +44,19 @@ pub struct PictureCache {
 impl PictureCache {
     /// Returns `None` if the job names no folder and no temporary one can be made.
     pub fn open(job: &Job) -> Option<Self> {
-        let temporary = if job.pictures.is_none() { Some(TempDir::new().ok()?) } else { None };
-        let folder = job.pictures.as_deref().or(temporary.as_ref().map(TempDir::path))?.to_owned();
+        Self::in_folder(
+            job.pictures.as_deref(),
+            display_path(job.cache.as_ref().unwrap_or(&job.catalog), &job.project),
+        )
+    }
+
+    /// Opens the cache for the catalog that has this name in the index.
+    pub fn in_folder(folder: Option<&Path>, catalog: String) -> Option<Self> {
+        let temporary = if folder.is_none() { Some(TempDir::new().ok()?) } else { None };
+        let folder = folder.or(temporary.as_ref().map(TempDir::path))?.to_owned();
         let (program, bytes) = (program(), fs::read(folder.join(INDEX)).unwrap_or_default());
         let index =
             unseal(program, &bytes).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default();
-        let catalog = display_path(job.cache.as_ref().unwrap_or(&job.catalog), &job.project);
         let used = Mutex::default();
         Some(Self { folder, program, catalog, index, used, _temporary: temporary })
     }
@@ -78,7 +85,11 @@ impl PictureCache {
 
     /// Saves the index, and deletes the pictures that no catalog uses any more.
     pub fn save(&self, images: &ImageStore) {
-        let mut index = Index { known: images.known(), uses: self.index.uses.clone() };
+        self.save_with(images.known());
+    }
+
+    pub fn save_with(&self, known: KnownPictures) {
+        let mut index = Index { known, uses: self.index.uses.clone() };
         index.uses.insert(self.catalog.clone(), lock(&self.used).clone());
         index.uses.retain(|_, keys| !keys.is_empty());
         if index != self.index {

@@ -4,7 +4,7 @@ pub mod markup;
 mod table;
 mod workbook;
 
-pub use workbook::new_workbook;
+pub use workbook::{new_workbook, titled_workbook};
 
 use std::io::{self, Write};
 

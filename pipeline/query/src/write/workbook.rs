@@ -14,9 +14,13 @@ const MAX_DIGITS: usize = 15;
 
 /// Starts a workbook with a fixed creation date, so that the same rows always give the same bytes.
 pub fn new_workbook() -> Workbook {
+    titled_workbook("")
+}
+
+pub fn titled_workbook(title: &str) -> Workbook {
     let mut book = Workbook::new();
     if let Ok(date) = ExcelDateTime::from_ymd(1980, 1, 1) {
-        book.set_properties(&DocProperties::new().set_creation_datetime(&date));
+        book.set_properties(&DocProperties::new().set_title(title).set_creation_datetime(&date));
     }
     book
 }

@@ -4,11 +4,12 @@ use std::fmt;
 
 use galley_catalog::ElementNumber;
 use galley_frame::Folio;
-use galley_model::{EditionName, ItemId, PublicationName, Sku, Text};
+use galley_model::{CustomerId, EditionName, ItemId, PublicationName, Sku, Text};
 use galley_pdf::changes::XmlLocation;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use super::CustomerDiff;
 use crate::history::RunId;
 
 /// How many characters a summary keeps on each side of what changed in a long text.
@@ -23,6 +24,12 @@ pub struct Diff {
     pub changes: Vec<Change>,
     /// The file of changed pages, if one was written.
     pub pdf: Option<String>,
+    /// The customer whose catalog was compared, instead of the editions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<CustomerId>,
+    /// What has become of each customer's files, if the later run built any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub customers: Vec<CustomerDiff>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -9,6 +9,7 @@
 
 pub(crate) mod assets;
 mod change;
+mod customers;
 mod dedupe;
 mod designs;
 mod edits;
@@ -24,7 +25,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use galley_catalog::ElementNumber;
-use galley_model::{Diagnostic, Diagnostics};
+use galley_model::{CustomerId, Diagnostic, Diagnostics};
 use galley_project::{Progress, Project, Selection};
 use rayon::prelude::*;
 
@@ -39,6 +40,7 @@ use read::Document;
 use rounds::{BuiltEdition, Rounds};
 
 pub use change::{Appearance, Change, ChangeKind, Diff, EditionDiff, PageNumber};
+pub use customers::{CustomerDiff, CustomerState};
 
 #[derive(Clone, Debug, Default)]
 pub struct DiffOptions {
@@ -50,6 +52,8 @@ pub struct DiffOptions {
     /// Whether the latest round is that of the whole run, and not that of the selected editions. An edition then has
     /// the same changes whether it is compared alone or with the others.
     pub round_of_run: bool,
+    /// The customer whose catalog is compared, instead of the editions.
+    pub customer: Option<CustomerId>,
     /// Where to write the changed pages.
     pub pdf: Option<PathBuf>,
 }
@@ -59,6 +63,7 @@ struct CatalogGroup<'a> {
     project: &'a Path,
     editions: &'a [[BuiltEdition<'a>; 2]],
     assets: [Assets; 2],
+    customer: Option<&'a CustomerId>,
 }
 
 pub fn diff(
@@ -67,7 +72,8 @@ pub fn diff(
     progress: Progress,
     warnings: &mut Diagnostics,
 ) -> Result<Diff, Diagnostics> {
-    let rounds = Rounds::find(&History::of(&project.folder), options)?;
+    let history = History::as_seen_by(&project.folder, options.customer.clone());
+    let rounds = Rounds::find(&history, options)?;
     let mut pairs = rounds.pairs(options, warnings)?;
     if options.pdf.is_some() {
         pairs.iter().try_for_each(|[_, new]| require_proof(*new))?;
@@ -83,10 +89,16 @@ pub fn diff(
     for editions in pairs.chunk_by(|a, b| catalogs(a) == catalogs(b)) {
         progress("compare", done as f32 / pairs.len() as f32);
         let assets = [Assets::of(editions[0][0].run)?, Assets::of(editions[0][1].run)?];
-        CatalogGroup { project: &project.folder, editions, assets }.compare(&mut collector)?;
+        CatalogGroup { project: &project.folder, editions, assets, customer: options.customer.as_ref() }
+            .compare(&mut collector)?;
         done += editions.len();
     }
-    collector.finish(options.pdf.as_deref(), warnings)
+    let customers = customers::compare(&history, &rounds.later, options)?;
+    Ok(Diff {
+        customer: options.customer.clone(),
+        customers,
+        ..collector.finish(options.pdf.as_deref(), warnings)?
+    })
 }
 
 fn require_proof(built: BuiltEdition) -> Result<(), Diagnostic> {
@@ -115,7 +127,8 @@ impl CatalogGroup<'_> {
             let prices: Vec<_> = prices.findings(&old, &new).collect();
             let [old, new] = [0, 1].map(|side| self.assets[side].designs(pair[side].edition));
             let designs = Designs::findings(&old, &new);
-            let mut all: Vec<_> = [&styles, &designs, &front.findings, &catalog.findings, &prices]
+            let cover = Vec::from_iter(customers::cover_finding(*pair, self.customer));
+            let mut all: Vec<_> = [&styles, &designs, &cover, &front.findings, &catalog.findings, &prices]
                 .into_iter()
                 .flatten()
                 .collect();

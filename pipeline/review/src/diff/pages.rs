@@ -39,7 +39,7 @@ impl<'a> Collector<'a> {
         let (editions, changes, pdf, known, excerpted) = Default::default();
         Self {
             project,
-            diff: Diff { run, editions, changes, pdf },
+            diff: Diff { run, editions, changes, pdf, customer: None, customers: Vec::new() },
             known,
             excerpts: is_for_pdf.then(Vec::new),
             excerpted,

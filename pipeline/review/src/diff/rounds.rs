@@ -6,7 +6,7 @@ use galley_model::{Diagnostic, Diagnostics};
 use galley_project::Checksum;
 
 use super::DiffOptions;
-use crate::history::{EditionFilter, History, Run, RunEdition};
+use crate::history::{EditionFilter, History, Run, RunEdition, RunId};
 
 /// One edition as one run built it.
 #[derive(Clone, Copy)]
@@ -38,7 +38,17 @@ pub struct Rounds {
 }
 
 impl DiffOptions {
-    fn wants(&self, edition: &RunEdition) -> bool {
+    /// The run that began the latest round of all that is compared.
+    pub(super) fn round_start(&self, later: &Run) -> RunId {
+        later
+            .all_editions()
+            .filter(|it| self.round_of_run || self.wants(it))
+            .map(|it| it.round)
+            .max()
+            .unwrap_or(later.id)
+    }
+
+    pub(super) fn wants(&self, edition: &RunEdition) -> bool {
         let selection = &self.selection;
         selection.publication.as_ref().is_none_or(|name| *name == edition.publication)
             && (selection.editions.is_empty() || selection.editions.contains(&edition.name))
@@ -53,6 +63,7 @@ impl Rounds {
             Some(id) => history.find(id)?,
             None => history.latest(EditionFilter { publication, edition })?.ok_or_else(|| {
                 let message = match (edition, publication) {
+                    _ if let Some(id) = &options.customer => format!("no run has built the customer `{id}`"),
                     (Some(edition), _) => format!("no run has built the edition `{edition}`"),
                     (_, Some(publication)) => format!("no run has built the publication `{publication}`"),
                     _ => "no build has succeeded yet".to_owned(),
@@ -61,6 +72,9 @@ impl Rounds {
             })?,
         };
         later.require_files()?;
+        if let Some(id) = options.customer.as_ref().filter(|_| later.editions.is_empty()) {
+            return Err(nothing_to_compare(format!("run {} did not build the customer `{id}`", later.id)));
+        }
         let is_built = |name: &&_| later.editions.iter().any(|it| it.name == **name && options.wants(it));
         if let Some(name) = options.selection.editions.iter().find(|name| !is_built(name)) {
             return Err(nothing_to_compare(format!("run {} did not build the edition `{name}`", later.id)));
@@ -93,7 +107,10 @@ impl Rounds {
         }
         let other = options.from.map_or("any earlier run".to_owned(), |id| format!("run {id}"));
         if pairs.is_empty() {
-            let message = format!("run {} has no edition in common with {other}", self.later.id);
+            let message = match &options.customer {
+                Some(id) => format!("the customer `{id}` was not built by {other}"),
+                None => format!("run {} has no edition in common with {other}", self.later.id),
+            };
             return Err(nothing_to_compare(message));
         }
         if !unpaired.is_empty() {
@@ -108,8 +125,7 @@ impl Rounds {
 /// has no changes, and a schedule's identical runs are passed over.
 fn round_before(history: &History, later: &Run, options: &DiffOptions) -> Result<Vec<Run>, Diagnostic> {
     let mut open: Vec<_> = later.editions.iter().filter(|edition| options.wants(edition)).collect();
-    let deciding = later.editions.iter().filter(|edition| options.round_of_run || options.wants(edition));
-    let start = deciding.map(|edition| edition.round).max().unwrap_or(later.id);
+    let start = options.round_start(later);
     let (mut before, mut within) = (Vec::new(), None);
     for run in history.runs()? {
         let run = run?;

@@ -1,6 +1,7 @@
 //! The record of a project's builds, in runs/. Reading it takes no lock, and is safe while a build runs.
 
 mod approve;
+mod customers;
 mod inputs;
 pub mod lock;
 mod pages;
@@ -12,9 +13,10 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-use galley_model::{Diagnostic, Diagnostics, EditionName, Place, PublicationName, Severity};
+use galley_model::{CustomerId, Diagnostic, Diagnostics, EditionName, Place, PublicationName, Severity};
 use galley_project::folders::RUNS;
 
+pub use customers::{CustomerChoice, RunCustomer};
 pub use galley_project::folders::RunId;
 pub use inputs::{InputFiles, names as input_names};
 pub use lock::BuildLock;
@@ -27,6 +29,8 @@ pub use recording::{Recording, RunOutput};
 #[derive(Clone, Debug)]
 pub struct History {
     project: PathBuf,
+    /// The customer whose editions take the place of the public ones in each run that is read.
+    customer: Option<CustomerId>,
 }
 
 /// Says which editions a run must have built to be found. A field that is None matches any.
@@ -57,7 +61,12 @@ impl<'a> EditionFilter<'a> {
 
 impl History {
     pub fn of(project: &Path) -> Self {
-        Self { project: project.to_owned() }
+        Self::as_seen_by(project, None)
+    }
+
+    /// The history of one customer's catalogs, if there is a `customer`. It is only for reading.
+    pub(crate) fn as_seen_by(project: &Path, customer: Option<CustomerId>) -> Self {
+        Self { project: project.to_owned(), customer }
     }
 
     /// Iterates over the runs, newest first. Each record is read only when it is asked for.
@@ -133,7 +142,10 @@ impl History {
     /// Reads one run. It is None for a folder without a record, which is not a run.
     pub fn read(&self, id: RunId) -> Result<Option<Run>, Diagnostic> {
         let folder = self.folder(id);
-        let run = Run::read(id, &folder)?;
+        let mut run = Run::read(id, &folder)?;
+        if let Some(customer) = &self.customer {
+            run = run.map(|run| run.only_for(customer));
+        }
         if run.as_ref().is_none_or(|run| run.status != Status::Running) || lock::is_held(&folder) {
             return Ok(run);
         }

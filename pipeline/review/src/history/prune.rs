@@ -3,6 +3,7 @@
 //! It goes from the newest run back. A run keeps its files if one of its editions is in one of that edition's newest
 //! `keep_rounds` rounds, and its record if it is among the newest `keep_runs`. The last run of each such round, and any
 //! approved run, stays whatever its age. So a schedule's identical runs never push out the last different result.
+//! A customer's catalog counts as an edition.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -68,8 +69,11 @@ enum Retention {
 
 impl Rounds {
     fn retention(&mut self, run: &Run) -> Retention {
-        let retentions = run.editions.iter().filter(|_| run.has_files()).map(|edition| {
-            let seen = self.seen.entry(format!("{}/{}", edition.publication, edition.name)).or_default();
+        let editions = run.editions.iter().map(|edition| (edition.name.to_string(), edition));
+        let customers = run.customers.iter().map(|it| (format!("customers/{}", it.id), &it.edition));
+        let has_files = run.has_files();
+        let retentions = editions.chain(customers).filter(|_| has_files).map(|(name, edition)| {
+            let seen = self.seen.entry(format!("{}/{name}", edition.publication)).or_default();
             if seen.contains(&edition.round) {
                 Retention::InKeptRound
             } else if seen.len() < self.most && seen.insert(edition.round) {

@@ -16,7 +16,7 @@ use galley_project::folders::{OUT, RUN_RECORD, RunId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::display_name;
+use super::{CustomerChoice, RunCustomer, display_name};
 use crate::preflight::Preflight;
 
 /// The newest `format` of a record that this program reads.
@@ -47,6 +47,8 @@ pub struct Run {
     pub stages: BTreeMap<Step, f64>,
     /// The editions that the run built. There are none unless it succeeded.
     pub editions: Vec<RunEdition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub customers: Vec<RunCustomer>,
     /// The checksum of each output, by its path within the run's folder.
     pub outputs: BTreeMap<String, Checksum>,
     /// The checksum of each file of the approved pages, by its path within the run's folder. There are none in a run
@@ -96,6 +98,8 @@ pub struct Request {
     pub force: bool,
     pub strict: bool,
     pub queue: bool,
+    #[serde(default, skip_serializing_if = "CustomerChoice::is_none")]
+    pub customers: CustomerChoice,
 }
 
 /// The fingerprints of a run's input. They tell only whether two runs had the same.
@@ -182,9 +186,9 @@ impl Run {
         Settings::parse(&self.settings)
     }
 
-    /// Whether every edition came out as it did the time before.
+    /// Whether every edition and every customer's catalog came out as it did the time before.
     pub fn is_repeat(&self) -> bool {
-        !self.editions.is_empty() && self.editions.iter().all(|edition| edition.round != self.id)
+        !self.editions.is_empty() && self.all_editions().all(|edition| edition.round != self.id)
     }
 
     /// Whether it was approved, and is no longer.
@@ -312,6 +316,8 @@ pub enum Step {
     Prices,
     Validate,
     Proof,
+    /// All the stages of the customers' catalogs.
+    Customers,
     /// The taking of checksums for the history.
     Record,
 }

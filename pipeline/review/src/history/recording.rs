@@ -17,8 +17,8 @@ use walkdir::WalkDir;
 
 use super::record::FORMAT;
 use super::{
-    BuildLock, History, InputFiles, Inputs, Request, Run, RunEdition, RunId, Starter, Status, Step,
-    display_name, inputs, lock, prune, settings, to_milliseconds,
+    BuildLock, History, InputFiles, Inputs, Request, Run, RunCustomer, RunEdition, RunId, Starter, Status,
+    Step, display_name, inputs, lock, prune, settings, to_milliseconds,
 };
 use crate::preflight::Preflight;
 
@@ -39,6 +39,7 @@ pub struct Recording {
 #[derive(Default)]
 pub struct RunOutput {
     pub editions: Vec<RunEdition>,
+    pub customers: Vec<RunCustomer>,
     /// The present path and the checksum of each output, by its name in the run.
     pub outputs: BTreeMap<String, (PathBuf, Checksum)>,
     pub inputs: InputFiles,
@@ -74,6 +75,7 @@ impl Recording {
             inputs: None,
             stages: BTreeMap::new(),
             editions: Vec::new(),
+            customers: Vec::new(),
             outputs: BTreeMap::new(),
             stored_pages: BTreeMap::new(),
             preflight: None,
@@ -119,6 +121,7 @@ impl Recording {
             run.outputs.insert(name, checksum);
         }
         run.editions = results.editions;
+        run.customers = self.history.continue_customers_rounds(results.customers, &run)?;
         (run.preflight, run.unprintable) = (results.preflight, results.unprintable.abridged());
         let before = self.history.continue_rounds(&mut run)?;
         let files = write_inputs(&run, &results.inputs, before.as_ref());
@@ -141,7 +144,7 @@ impl Recording {
     pub fn fail(self, stages: BTreeMap<Step, f64>, found: [&Diagnostics; 2], keep: HistorySettings) {
         let _ = fs::remove_file(self.run.path(SUCCESS));
         let mut run = self.ended(Status::Failed, stages, found.into_iter().flat_map(|found| found.iter()));
-        (run.editions, run.outputs, run.preflight, run.unprintable) = Default::default();
+        (run.editions, run.customers, run.outputs, run.preflight, run.unprintable) = Default::default();
         run.inputs.iter_mut().for_each(|inputs| inputs.files = None);
         let _ = prune::remove_files(&run);
         let _ = run.save().and_then(|()| prune::after(&self.history, &run, keep));
@@ -213,6 +216,27 @@ impl History {
             }
         }
         Ok(newest)
+    }
+
+    /// Sets the round of each customer in the same way.
+    fn continue_customers_rounds(
+        &self,
+        mut customers: Vec<RunCustomer>,
+        run: &Run,
+    ) -> Result<Vec<RunCustomer>, Diagnostic> {
+        let (mut open, mut runs) = (Vec::from_iter(&mut customers), self.runs()?.flatten());
+        while !open.is_empty()
+            && let Some(earlier) = runs.next()
+        {
+            open.retain_mut(|new| {
+                let Some(old) = earlier.customer(&new.edition.publication, &new.id) else { return true };
+                if new.is_same(run, old, &earlier) {
+                    new.edition.round = old.edition.round;
+                }
+                false
+            });
+        }
+        Ok(customers)
     }
 
     /// Frees the space that a killed build took. What cannot be removed harms no build.

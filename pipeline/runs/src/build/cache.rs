@@ -21,6 +21,7 @@ use galley_review::preflight::Cases;
 use serde::{Deserialize, Serialize};
 
 use super::artifacts::{Document, Layout, Pdf, PricedBase};
+use super::customers::Made;
 use super::staging::Staging;
 use crate::outputs::Output;
 
@@ -35,6 +36,9 @@ pub struct Cache {
     pub layouts: Table<Layout>,
     pub pdfs: Table<Pdf>,
     pub moved_prices: Table<Cases>,
+    /// What each customer's files were made from, under the name of the workbook. The entries hold their own keys.
+    #[serde(default)]
+    pub customers: Table<Made>,
     style_inputs: Inputs,
     proof_inputs: Inputs,
     /// The font files among `proof_inputs` in which some text was set.
@@ -78,10 +82,11 @@ impl Cache {
         let mut cache: Self = serde_json::from_slice(&bytes).unwrap_or_default();
         cache.project = project.to_owned();
         if !cache.style_inputs.are_unchanged(project) {
-            (cache.documents, cache.style_inputs) = Default::default();
+            (cache.documents, cache.customers, cache.style_inputs) = Default::default();
         }
         if !cache.proof_inputs.are_unchanged(project) {
-            (cache.layouts, cache.pdfs, cache.proof_inputs, cache.fonts) = Default::default();
+            (cache.layouts, cache.pdfs, cache.customers, cache.proof_inputs, cache.fonts) =
+                Default::default();
         }
         cache
     }
@@ -135,10 +140,12 @@ impl Cache {
         // A file that changed while the build ran may have been read before or after.
         if self.style_inputs.changed_since(project.opened) {
             lock(&self.documents.0).clear();
+            lock(&self.customers.0).clear();
         }
         if self.proof_inputs.changed_since(project.opened) {
             lock(&self.layouts.0).clear();
             lock(&self.pdfs.0).clear();
+            lock(&self.customers.0).clear();
         }
         let (file, bytes) = (Output::work(FILE), serde_json::to_vec(self).unwrap_or_default());
         let written =
@@ -166,6 +173,10 @@ impl<T: Clone> Table<T> {
 
     pub fn keys(&self) -> Keys {
         lock(&self.0).iter().map(|(name, entry)| (name.clone(), entry.key)).collect()
+    }
+
+    pub fn visit(&self, mut visit: impl FnMut(&T)) {
+        lock(&self.0).values().for_each(|entry| visit(&entry.value));
     }
 
     pub fn forget(&self, name: &Output) {

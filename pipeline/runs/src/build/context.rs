@@ -147,8 +147,9 @@ impl<'a> Build<'a> {
 }
 
 impl Snapshot {
-    pub fn into_transaction(self) -> Transaction {
-        self.store
+    /// Frees the content. It is read again if it is needed.
+    pub fn forget_content(&mut self) {
+        self.content.take();
     }
 
     pub fn content(&self, clock: &Clock) -> Result<&Content, Diagnostic> {

@@ -11,7 +11,7 @@ use galley_project::disk::portable_name;
 use walkdir::WalkDir;
 
 use super::staging::Staging;
-use crate::outputs::BaseFolder;
+use crate::outputs::{BaseFolder, Output};
 
 const STYLES: &str = "styles";
 const EXTENSIONS: [&str; 3] = ["dtd", "ent", "mod"];
@@ -54,8 +54,12 @@ impl Dtds {
     }
 
     pub fn copy_to(&self, folder: BaseFolder, staging: &Staging) -> Result<(), Diagnostic> {
+        self.copy_as(|name| folder.file(name), staging)
+    }
+
+    pub fn copy_as(&self, file_of: impl Fn(&str) -> Output, staging: &Staging) -> Result<(), Diagnostic> {
         for (name, bytes) in &self.0 {
-            let file = folder.file(name);
+            let file = file_of(name);
             if fs::read(staging.path(&file)).ok().as_ref() != Some(bytes) {
                 staging
                     .create(&file)?

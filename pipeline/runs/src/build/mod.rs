@@ -7,6 +7,7 @@
 mod artifacts;
 mod cache;
 mod context;
+mod customers;
 pub(crate) mod distributed;
 mod documents;
 mod dtds;
@@ -30,6 +31,7 @@ use galley_review::history::{BuildLock, History, Recording, RunId};
 
 use crate::report::{Clock, Outcome, Report};
 use context::{ProofMode, Setup};
+pub use customers::is_about_customers;
 pub use options::BuildOptions;
 use publish::Changeset;
 pub use publish::finish_publishing;
@@ -106,6 +108,9 @@ pub(crate) fn dry_run(
     let proofs = if options.pdf { ProofMode::LaidOut } else { ProofMode::Skipped };
     let setup = Setup { project, options, proofs, staging, clock, progress };
     let mut report = stages::run(setup, &store, None, warnings)?.report;
-    report.publications.iter_mut().flat_map(|it| &mut it.editions).for_each(|edition| edition.files.clear());
+    for publication in &mut report.publications {
+        publication.editions.iter_mut().for_each(|edition| edition.files.clear());
+        publication.customers.iter_mut().for_each(|customer| customer.files.clear());
+    }
     Ok(report)
 }

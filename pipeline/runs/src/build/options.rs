@@ -2,7 +2,7 @@
 
 use galley_model::Date;
 use galley_project::{Loading, Selection};
-use galley_review::history::{Request, Starter};
+use galley_review::history::{CustomerChoice, Request, Starter};
 
 #[derive(Clone, Debug)]
 pub struct BuildOptions {
@@ -19,14 +19,16 @@ pub struct BuildOptions {
     pub allow_lost_prices: bool,
     /// Leaves the catalogs and the proofs to workers.
     pub queue: bool,
+    pub customers: CustomerChoice,
     pub started_by: Starter,
 }
 
 impl BuildOptions {
     /// The options as a run's record holds them.
     pub(super) fn request(&self) -> Request {
-        let Self { selection: Selection { publication, editions }, pdf, force, strict, queue, .. } =
-            self.clone();
-        Request { publication, editions, pdf, force, strict, queue }
+        let Self {
+            selection: Selection { publication, editions }, pdf, force, strict, queue, customers, ..
+        } = self.clone();
+        Request { publication, editions, pdf, force, strict, queue, customers }
     }
 }

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::artifacts::{Extracted, Proofs};
 use super::context::Build;
+use super::customers;
 use crate::outputs::{BaseFolder, Output};
 
 /// Leaves nothing in a base's folder that disagrees with what this build put there.
@@ -33,8 +34,10 @@ pub fn remove_files(build: &Build, extracted: &Extracted, proofs: &Proofs) -> Re
     let candidates = BTreeSet::from_iter(named.chain(build.staging.recorded()));
     for folder in extracted.bases().into_iter().map(|base| BaseFolder(extracted.selected.name, base)) {
         for file in candidates.iter().filter(|file| !current.contains(file) && **file != folder.tabs()) {
-            let is_outdated =
-                folder.name_of(file).is_some_and(|name| build.dtds.names().all(|dtd| dtd != name));
+            // Customers' files are looked after by their own stage.
+            let is_outdated = folder.name_of(file).is_some_and(|name| {
+                build.dtds.names().all(|dtd| dtd != name) && !name.starts_with(customers::FOLDER)
+            });
             let path = build.staging.path(file);
             // Where case does not count, the old name `prices.US.xml` leads to the new `prices.us.xml`.
             let is_renamed = |new: &&Output| is_same_file(&path, &build.staging.path(new));

@@ -14,7 +14,7 @@ use super::context::{Build, ProofMode};
 use crate::outputs::{BaseFolder, Output};
 
 /// The folder in .galley/ for reduced pictures. Its name cannot be that of a publication.
-const PICTURES: &str = ".pictures";
+pub const PICTURES: &str = ".pictures";
 
 /// Stage 10 for one publication.
 pub struct ProofStage<'a> {

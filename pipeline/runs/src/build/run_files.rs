@@ -6,13 +6,16 @@ use galley_extract::PriceEnd;
 use galley_model::settings::Edition;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint};
 use galley_pdf::press::is_unprintable;
-use galley_review::history::{Inputs, PricesEnd, RunEdition, RunId, RunOutput, Step, input_names};
+use galley_review::history::{
+    Inputs, PricesEnd, RunCustomer, RunEdition, RunId, RunOutput, Step, input_names,
+};
 use galley_store::Fingerprints;
 use rayon::prelude::*;
 
 use super::artifacts::{Extracted, Proofs, share_pages};
 use super::cache::InputPaths;
 use super::context::Build;
+use super::customers::{Built, CustomerFiles, FOLDER};
 use crate::outputs::Output;
 use crate::report::Report;
 
@@ -20,6 +23,7 @@ use crate::report::Report;
 #[derive(Default)]
 pub struct RunFiles {
     editions: Vec<RunEdition>,
+    customers: Vec<RunCustomer>,
     /// The files, by their names in the run. The prices of an edition that was only measured are among them, though
     /// they are not published.
     files: BTreeMap<String, Output>,
@@ -77,6 +81,39 @@ impl RunFiles {
         }
     }
 
+    /// Adds a customer's files, and the XML files that they were made from. Their edition has to have been added.
+    pub fn add_customer(&mut self, build: &Build, extracted: &Extracted, Built { order, made, .. }: &Built) {
+        let (publication, folder) = (extracted.selected.name, extracted.folder(order.public));
+        let mut public = self.editions.iter().filter(|it| it.publication == *publication);
+        let Some(public) = public.find(|it| it.name == order.public.name).cloned() else { return };
+        let (sources, in_run) =
+            (CustomerFiles::source(publication, ""), folder.file(format_args!("{FOLDER}sources/")));
+        let mut keep = |file: &Output| {
+            let name = file
+                .as_str()
+                .strip_prefix(sources.as_str())
+                .map_or(file.to_string(), |name| format!("{in_run}{name}"));
+            self.files.insert(name.clone(), file.clone());
+            name
+        };
+        let edition = RunEdition {
+            pages: made.pages(),
+            catalog: keep(&made.catalog),
+            prices: keep(&made.prices),
+            front: keep(&made.front),
+            proof: made.pdf.as_ref().map(|_| keep(&order.files.pdf)),
+            page_lookup: None,
+            indexes: Vec::new(),
+            shared_prices: Vec::new(),
+            prices_end: PricesEnd::Unknown,
+            ..public
+        };
+        let (id, name, workbook) =
+            (order.customer.id.clone(), order.customer.name.clone(), keep(&order.files.workbook));
+        self.customers.push(RunCustomer { id, name, cover: made.cover.clone(), workbook, edition });
+        self.files.extend(build.dtds.names().map(|name| (format!("{in_run}{name}"), folder.file(name))));
+    }
+
     fn add_shared_prices(&mut self, extracted: &Extracted, edition: &Edition) -> Vec<String> {
         let shares_pages = |other: &&Edition| share_pages(other, edition) && other.name != edition.name;
         let keep = |other: &Edition| {
@@ -96,7 +133,12 @@ impl RunFiles {
                 Ok((name, (build.staging.path(&file), checksum)))
             };
             let outputs = self.files.into_par_iter().map(output).collect::<Result<_, Diagnostic>>()?;
-            let mut results = RunOutput { editions: self.editions, outputs, ..RunOutput::default() };
+            let mut results = RunOutput {
+                editions: self.editions,
+                customers: self.customers,
+                outputs,
+                ..RunOutput::default()
+            };
             (results.preflight, results.unprintable) = (Some(report.preflight.clone()), self.unprintable);
 
             let InputPaths { style, proof, fonts } = build.cache.input_paths();

@@ -13,7 +13,7 @@ use super::context::{Build, Input, Setup, Snapshot};
 use super::distributed::Coordinator;
 use super::proof::ProofStage;
 use super::run_files::{self, RunFiles};
-use super::{documents, extract, outdated, preflight, prices, summary};
+use super::{customers, documents, extract, outdated, preflight, prices, summary};
 use crate::report::Report;
 
 /// The recording and the queue of a real build. A dry run has neither.
@@ -44,9 +44,10 @@ pub fn run<'a>(
     // Stage 0, load: puts the data files and feeds into the store. All later stages read one snapshot of it.
     let load = if recorded.is_some() { load::committed } else { load::uncommitted };
     let loaded = clock.time(Step::Load, || load(project, store, options.loading, progress, warnings));
-    let (build, snapshot) = Build::start(setup, loaded)?;
+    let (build, mut snapshot) = Build::start(setup, loaded)?;
     let coordinator = recorded.map_or(Ok(None), |it| it.start(&build, &snapshot))?;
     let selected = options.selection.resolve(&project.settings, &snapshot.store)?;
+    let all_customers = customers::read(&build, &snapshot, &selected)?;
     build.report(flagged_edits::on_required_facts(&project.settings, &snapshot.store, warnings)?);
 
     let stages_1_to_9 = |selected| -> Result<Extracted, Diagnostics> {
@@ -79,32 +80,45 @@ pub fn run<'a>(
         Ok(extracted)
     };
     // A publication that fails does not hide the problems of the next.
-    let extracted = Vec::from_iter(selected.iter().filter_map(|it| build.keep(stages_1_to_9(it))));
-    // The content is freed here. Workers know by the open transaction that their build is still running.
-    let workers = coordinator.as_ref().zip(Some(snapshot.into_transaction()));
+    let mut extracted = Vec::from_iter(selected.iter().filter_map(|it| build.keep(stages_1_to_9(it))));
+    if options.customers.is_none() {
+        snapshot.forget_content();
+    }
+    // Workers know by the open transaction that their build is still running.
+    let snapshot = Some(snapshot).filter(|_| coordinator.is_some() || all_customers.is_some());
     build.cache.note_style_inputs(build.instructions.style.inputs());
     build.stop_on_errors(warnings)?;
 
     let (mut publications, mut outlines, mut files) = (Vec::new(), Vec::new(), RunFiles::default());
     let (mut preflight, mut pdf_pictures) = (Preflight::default(), PdfPictures::default());
-    for mut extracted in extracted {
+    for extracted in &mut extracted {
         // Stage 10, proof: makes the pages, indexes and PDFs. It reads only the files that the others wrote.
-        let mut stage_10 = ProofStage::new(&build, &extracted, None);
-        match &workers {
+        let mut stage_10 = ProofStage::new(&build, extracted, None);
+        match coordinator.as_ref().zip(snapshot.as_ref()) {
             None => stage_10.typeset(),
-            Some((workers, store)) => workers.typeset(&build, store, &mut stage_10)?,
+            Some((workers, snapshot)) => workers.typeset(&build, &snapshot.store, &mut stage_10)?,
         }
         let proofs = stage_10.finish();
 
-        outdated::remove_files(&build, &extracted, &proofs)?;
-        preflight::publication(&build, &extracted, &proofs, &mut preflight);
-        proofs.wanted(&extracted).iter().for_each(|pdf| pdf_pictures.merge(&pdf.pdf_pictures));
-        publications.push(summary::publication(&extracted, &proofs));
-        id.into_iter().for_each(|id| files.add(&build, id, &extracted, &proofs));
+        outdated::remove_files(&build, extracted, &proofs)?;
+        preflight::publication(&build, extracted, &proofs, &mut preflight);
+        proofs.wanted(extracted).iter().for_each(|pdf| pdf_pictures.merge(&pdf.pdf_pictures));
+        publications.push(summary::publication(extracted, &proofs));
+        id.into_iter().for_each(|id| files.add(&build, id, extracted, &proofs));
         outlines.extend(extracted.outline.take());
     }
     build.stop_on_errors(warnings)?;
     preflight.add_warnings(warnings, options.pdf);
+
+    // The customers' catalogs go through the stages 2 to 10 again, each with its own range and prices.
+    if let Some((all, snapshot)) = all_customers.zip(snapshot.as_ref()) {
+        for (extracted, report) in extracted.iter().zip(&mut publications) {
+            let built = customers::update(&build, snapshot, extracted, &all, coordinator.as_ref(), warnings)?;
+            report.customers = built.iter().map(summary::customer).collect();
+            built.iter().for_each(|built| files.add_customer(&build, extracted, built));
+        }
+        build.stop_on_errors(warnings)?;
+    }
     let report = summary::report(&build, id, publications, preflight, pdf_pictures);
     Ok(Staged { build, report, outlines, files })
 }

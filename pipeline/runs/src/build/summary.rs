@@ -6,7 +6,8 @@ use galley_review::preflight::Preflight;
 
 use super::artifacts::{Extracted, Proofs};
 use super::context::Build;
-use crate::report::{CatalogReport, EditionReport, OutlineCounts, PublicationReport, Report};
+use super::customers::Built;
+use crate::report::{CatalogReport, CustomerReport, EditionReport, OutlineCounts, PublicationReport, Report};
 
 pub fn report(
     build: &Build,
@@ -67,5 +68,17 @@ pub fn publication(extracted: &Extracted, proofs: &Proofs) -> PublicationReport 
         outline: outline.unwrap_or_default(),
         catalogs,
         editions,
+        customers: Vec::new(),
+    }
+}
+
+pub fn customer(Built { order, made, is_cached }: &Built) -> CustomerReport {
+    let files = made.pdf.iter().map(|_| &order.files.pdf).chain([&order.files.workbook]);
+    CustomerReport {
+        id: order.customer.id.clone(),
+        edition: order.edition.name.clone(),
+        pages: made.pages(),
+        cached: *is_cached,
+        files: files.map(ToString::to_string).collect(),
     }
 }

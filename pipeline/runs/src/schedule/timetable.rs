@@ -8,7 +8,7 @@ use galley_extract::suggest;
 use galley_model::settings::{ScheduleSettings, is_file_name};
 use galley_model::{Date, Diagnostic, Diagnostics, Settings};
 use galley_project::{Loading, Selection};
-use galley_review::history::Starter;
+use galley_review::history::{CustomerChoice, Starter};
 
 use super::{hooks, invalid};
 use crate::BuildOptions;
@@ -63,7 +63,7 @@ impl Schedule {
     }
 
     pub(super) fn options(&self, now: DateTime<Utc>) -> BuildOptions {
-        let ScheduleSettings { publication, editions, date, pdf, strict, offline, queue, .. } =
+        let ScheduleSettings { publication, editions, date, pdf, strict, offline, queue, customers, .. } =
             self.settings.clone();
         BuildOptions {
             selection: Selection { publication, editions },
@@ -74,6 +74,7 @@ impl Schedule {
             loading: Loading::new(false, offline),
             allow_lost_prices: false,
             queue,
+            customers: CustomerChoice::new(customers, Vec::new()),
             started_by: Starter::Schedule { name: self.name.clone() },
         }
     }

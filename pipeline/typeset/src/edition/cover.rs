@@ -10,6 +10,7 @@ use galley_resolve::engine::Engine;
 use galley_resolve::{BlockRole, NameLines, RichText, resolve};
 use galley_style::Style;
 
+use super::customer::Addressee;
 use crate::flow::{Extent, Flow, Slab, flow, flow_whole, stack_height};
 use crate::layout::{ChunkContext, Layout, set_chunk};
 use crate::legibility;
@@ -27,15 +28,19 @@ const MAX_BAND_PERCENT: Cp = 68;
 pub struct Cover(Element);
 
 impl Cover {
-    /// The cover of the front matter `root`. Without one, it makes a title page if that is asked for.
+    /// The cover of the front matter `root`. Without one, it makes a title page if that is asked for, and always
+    /// for a customer.
     pub fn of(
         root: &Element,
         page: &PageSettings,
         layout: &Layout,
         list: Option<&PriceList>,
+        customer: Option<&Addressee>,
     ) -> Option<Self> {
+        let has_title_page = page.title_page || customer.is_some();
         let mut cover =
-            root.child("Cover").cloned().or_else(|| page.title_page.then(|| title_page(layout, list)))?;
+            root.child("Cover").cloned().or_else(|| has_title_page.then(|| title_page(layout, list)))?;
+        customer.iter().for_each(|customer| cover.push(customer.on_cover()));
         if let Some(file) = &page.logo {
             cover.push(Element { attributes: vec![("file".into(), file.into())], ..Element::new("Logo") });
         }

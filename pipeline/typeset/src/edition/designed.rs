@@ -58,7 +58,7 @@ impl Design {
 }
 
 /// A page of the front or back matter.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct OwnPage {
     summary: PageSummary,
     frame: Frame,
@@ -68,6 +68,8 @@ struct OwnPage {
 /// Replaces the pages of one edition's matter.
 pub struct Replacer<'a> {
     pub designs: &'a [Design],
+    /// Whether the typeset cover has to print, because it names a customer. It then follows a designer's cover.
+    pub keeps_cover: bool,
     pub resources: Resources<'a>,
     pub problems: &'a mut Diagnostics,
 }
@@ -91,7 +93,14 @@ impl Replacer<'_> {
         for (part, count) in
             [(BookPart::Cover, cover), (BookPart::Intro, introduction), (BookPart::Contents, contents)]
         {
-            let pages = self.part(part, typeset.by_ref().take(count).collect());
+            let own = Vec::from_iter(typeset.by_ref().take(count));
+            let kept = (part == BookPart::Cover && self.keeps_cover && self.replaces_cover(count))
+                .then(|| own.clone());
+            let mut pages = self.part(part, own);
+            if let Some(kept) = kept {
+                pages.resize_with(pages.len().next_multiple_of(2), OwnPage::default);
+                pages.extend(kept);
+            }
             if !pages.is_empty() && front.len() % 2 != start % 2 {
                 front.push(OwnPage::default());
             }
@@ -121,6 +130,12 @@ impl Replacer<'_> {
         put_pages(front, Folio::Front(1), &mut matter.front, &mut matter.without_margins);
         put_pages(back, after_body, &mut matter.back, &mut matter.without_margins);
         back_cover_pages
+    }
+
+    /// Whether a designer's page takes the place of any of the `count` pages of the typeset cover.
+    fn replaces_cover(&self, count: usize) -> bool {
+        let mut covers = self.designs.iter().filter(|design| design.pages.part == BookPart::Cover);
+        covers.any(|design| design.pages.page.is_none_or(|page| usize::from(page.get()) <= count))
     }
 
     /// Puts the designers' pages for a part of the book in the place of its typeset `pages`.

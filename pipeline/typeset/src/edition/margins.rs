@@ -3,16 +3,19 @@
 //! The head and the foot each have three slots, which the page's template fills with pieces. The pieces of a fixed
 //! length are set first. The names of listings and the book's title are then shortened to the room that is left.
 //! The edition's price note is never cut short, and prints in the foot even if the template has no place for it.
+//! A customer's name stands before that note, and is treated as a part of it.
 
 use std::sync::Arc;
 
 use galley_frame::geometry::{Cp, scale};
+use galley_frame::images::Image;
 use galley_frame::project_files::STYLE_FILE;
 use galley_frame::{Folio, Frame};
 use galley_model::{Diagnostic, Place, settings};
 use galley_resolve::engine::Engine;
 use galley_style::{Align, MarginBand, Piece, Style};
 
+use super::customer::Addressee;
 use super::thumb_tabs::{ThumbTab, thumb_tabs};
 use crate::flow::Margins;
 use crate::layout::Layout;
@@ -25,8 +28,11 @@ const SEPARATOR: &str = "  ·  ";
 
 pub struct MarginContent<'a> {
     layout: &'a Layout,
-    /// The edition's `price_note`, which is in the foot of each page of the body.
-    note: &'a str,
+    /// The customer's name and the edition's `price_note`, which are in the foot of each page of the body.
+    note: String,
+    /// The same with the customer's details, for a foot that has the room.
+    long_note: Option<String>,
+    customer: Option<&'a Addressee>,
     /// The tab of each shared page.
     tabs: Vec<Option<ThumbTab>>,
 }
@@ -47,8 +53,15 @@ struct Drawn {
 }
 
 impl<'a> MarginContent<'a> {
-    pub fn new(layout: &'a Layout, note: &'a str) -> Self {
-        Self { layout, note, tabs: thumb_tabs(layout) }
+    pub fn new(layout: &'a Layout, note: &str, customer: Option<&'a Addressee>) -> Self {
+        let with = |details: Vec<String>| {
+            let name = customer.map(|customer| customer.name.to_string());
+            let parts = name.into_iter().chain(details).chain([note.to_owned()]);
+            Vec::from_iter(parts.filter(|part| !part.is_empty())).join(SEPARATOR)
+        };
+        let long_note =
+            customer.filter(|it| !it.details.is_empty()).map(|it| with(it.details_in_line().collect()));
+        Self { layout, note: with(Vec::new()), long_note, customer, tabs: thumb_tabs(layout) }
     }
 
     pub fn draw(&self, folio: Folio, heads: &RunningHeads, frame: &mut Frame, engine: &mut Engine) {
@@ -100,7 +113,7 @@ impl MarginLine<'_> {
         let (folio_style, template) = (self.style("Folio", engine), engine.template);
         let (area, has_note) = (template.text_area(self.folio), !self.note(engine).is_empty());
         if template.margin.bottom < folio_style.ems(150) {
-            engine.report.problems.extend(has_note.then(no_room_for_note));
+            engine.report.problems.extend(has_note.then(|| self.no_room_for_note()));
             return;
         }
         let style = self.style("Footer", engine);
@@ -118,7 +131,7 @@ impl MarginLine<'_> {
 
     fn note(&self, engine: &mut Engine) -> &str {
         let prints = matches!(self.folio, Folio::Body(_)) && !self.style("Footer", engine).is_hidden();
-        if prints { self.content.note } else { "" }
+        if prints { &self.content.note } else { "" }
     }
 
     /// Draws the inner, the center and the outer slot.
@@ -218,7 +231,7 @@ impl MarginLine<'_> {
             }
             Piece::Text(text) => return self.own_words(text, room, engine),
             Piece::Logo => return self.logo(room, engine),
-            Piece::Title | Piece::Note => return self.title_and_note(pieces, room, align, engine),
+            Piece::Title | Piece::Note => return self.after_customer_logo(pieces, room, align, engine),
         };
         let style = self.style(name, engine);
         Drawn::text(&Paragraph::label_within(
@@ -258,7 +271,7 @@ impl MarginLine<'_> {
     }
 
     fn logo(&self, room: Cp, engine: &mut Engine) -> Drawn {
-        let (env, style, mut frame) = (engine.env, self.style("Logo", engine), Frame::default());
+        let (env, style, frame) = (engine.env, self.style("Logo", engine), Frame::default());
         let Some(file) = env.rules.logo.as_ref().filter(|_| !style.is_hidden()) else {
             return Drawn { frame, width: 0 };
         };
@@ -272,7 +285,12 @@ impl MarginLine<'_> {
                 return Drawn { frame, width: 0 };
             }
         };
-        // It is centered on the text, and stays within its margin.
+        self.picture(&image, file, &style, room, engine)
+    }
+
+    /// Draws a logo, which is centered on the text and stays within its margin.
+    fn picture(&self, image: &Image, file: &str, style: &Style, room: Cp, engine: &Engine) -> Drawn {
+        let (env, mut frame) = (engine.env, Frame::default());
         let (area, middle) = (engine.template.text_area(self.folio), self.y - style.ems(36));
         let margin = if self.y < area.top { 0..area.top } else { area.bottom()..engine.template.height };
         let tallest = 2 * (middle - margin.start).min(margin.end - middle) - style.ems(50);
@@ -284,14 +302,36 @@ impl MarginLine<'_> {
         frame.push(
             0,
             -style.ems(36) - height / 2,
-            env.images.place(&image, format!("images/{file}").into(), width, height),
+            env.images.place(image, format!("images/{file}").into(), width, height),
         );
         Drawn { frame, width }
+    }
+
+    /// Draws the title and the note, with the customer's logo on their inner side. The cover reports a logo that cannot
+    /// be read.
+    fn after_customer_logo(&self, pieces: &[Piece], room: Cp, align: Align, engine: &mut Engine) -> Drawn {
+        let file = self.content.customer.and_then(|customer| customer.logo.as_deref());
+        let file = file.filter(|_| pieces.contains(&Piece::Note) && !self.note(engine).is_empty());
+        let logo = file.and_then(|file| {
+            let (style, image) =
+                (self.style("CustomerLogo", engine), engine.env.images.load_file(file).ok()?);
+            (!style.is_hidden()).then(|| self.picture(&image, file, &style, room / 4, engine))
+        });
+        let Some(logo) = logo else { return self.title_and_note(pieces, room, align, engine) };
+        let gap = self.style("Footer", engine).ems(70);
+        let text = self.title_and_note(pieces, room - logo.width - gap, align, engine);
+        let (mut left, right) =
+            if engine.template.is_right_page(self.folio) { (logo, text) } else { (text, logo) };
+        left.frame.append_at(left.width + gap, 0, right.frame);
+        Drawn { frame: left.frame, width: left.width + gap + right.width }
     }
 
     fn title_and_note(&self, pieces: &[Piece], room: Cp, align: Align, engine: &mut Engine) -> Drawn {
         let style = self.style("Footer", engine);
         let note = if pieces.contains(&Piece::Note) { self.note(engine) } else { "" };
+        let long_note = self.content.long_note.as_deref().filter(|_| !note.is_empty());
+        let note =
+            long_note.filter(|long| Paragraph::label(long, &style, engine).width() <= room).unwrap_or(note);
         let title = if style.is_hidden() { "" } else { self.content.layout.title.as_str() };
         let parts = pieces.iter().map(|piece| if *piece == Piece::Note { note } else { title });
         let text = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(SEPARATOR);
@@ -302,9 +342,20 @@ impl MarginLine<'_> {
             Drawn::text(&Paragraph::label_within(title, &style, room, engine))
         } else {
             let frame = wrap_note(note, &style, self.y, align, room, engine);
-            engine.report.problems.extend(frame.is_none().then(no_room_for_note));
+            engine.report.problems.extend(frame.is_none().then(|| self.no_room_for_note()));
             Drawn { frame: frame.unwrap_or_default(), width: room }
         }
+    }
+
+    fn no_room_for_note(&self) -> Diagnostic {
+        let what = match self.content.customer {
+            Some(_) => "the customer's name and the edition's `price_note`",
+            None => "the edition's `price_note`",
+        };
+        let remedy = "shorten it, or give `[page]` a larger bottom `margin`";
+        Diagnostic::error("page-geometry", format!("the foot of the page has no room for {what}"), remedy)
+            .at(Place::file(settings::FILE_NAME))
+            .in_field("page")
     }
 }
 
@@ -364,15 +415,4 @@ fn wrap_note(
     }
     frame.resize(percent, 100);
     Some(frame)
-}
-
-fn no_room_for_note() -> Diagnostic {
-    let remedy = "shorten it, or give `[page]` a larger bottom `margin`";
-    Diagnostic::error(
-        "page-geometry",
-        "the foot of the page has no room for the edition's `price_note`",
-        remedy,
-    )
-    .at(Place::file(settings::FILE_NAME))
-    .in_field("page")
 }

@@ -12,6 +12,7 @@ use galley_resolve::{StyledNode, resolve};
 
 use super::contents::contents_tree;
 use super::cover::Cover;
+use super::customer::Addressee;
 use crate::book::Book;
 use crate::flow::flow;
 use crate::layout::{ChunkContext, Layout, PageSummary};
@@ -51,6 +52,7 @@ struct MatterSetter<'m, 'a> {
     book: &'m Book<'a>,
     layout: &'m Layout,
     list: Option<&'m PriceList>,
+    customer: Option<&'m Addressee>,
     /// The root of the front matter file. It is empty if there is none.
     root: &'m Element,
     context: ChunkContext<'m>,
@@ -61,6 +63,7 @@ pub fn set_matter(
     book: &Book,
     layout: &Layout,
     list: Option<&PriceList>,
+    customer: Option<&Addressee>,
     path: Option<&Path>,
     report: &mut Report,
 ) -> Result<Matter, Diagnostics> {
@@ -68,7 +71,7 @@ pub fn set_matter(
     let root = path.map(|path| read_front(path, &file, book)).transpose()?.unwrap_or_default();
     let reservations = Reservations { prices: &book.prices, digits: layout.digits };
     let context = ChunkContext { file: &file, anchors: &layout.anchors, reservations };
-    let setter = MatterSetter { book, layout, list, root: &root, context };
+    let setter = MatterSetter { book, layout, list, customer, root: &root, context };
     let matter = report.absorb(book.engines.with(|engine| setter.set(engine)));
     report.check_references(&file, &|to| {
         book.input.page.is_excerpt || layout.anchors.contains_key(to) || matter.anchors.contains_key(to)
@@ -95,7 +98,7 @@ impl MatterSetter<'_, '_> {
         // The back pages come first, because the contents list their headings.
         let back_pages = self.set_parts(|name| name == "Back", &mut back, engine);
         let listed: Vec<_> = self.layout.headings.iter().chain(&back.registry.headings).cloned().collect();
-        let cover = Cover::of(self.root, self.book.input.page, self.layout, self.list);
+        let cover = Cover::of(self.root, self.book.input.page, self.layout, self.list, self.customer);
         let cover = cover.map(|cover| cover.set(self.context, &mut front, engine)).unwrap_or_default();
         front.registry.headings.clear();
         let introduction = self.set_parts(|name| !matches!(name, "Cover" | "Back"), &mut front, engine);

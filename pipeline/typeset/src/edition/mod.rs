@@ -7,6 +7,7 @@
 
 mod contents;
 mod cover;
+mod customer;
 mod designed;
 mod margins;
 mod matter;
@@ -24,17 +25,19 @@ use rayon::prelude::*;
 use crate::book::Book;
 use crate::layout::{Layout, PageSummary};
 use crate::paginate::Heading;
-use crate::prices::PriceList;
+use crate::prices::{CustomerPrices, PriceList};
+pub use customer::{Addressee, Detail};
 pub use designed::Design;
 use designed::Replacer;
 use margins::MarginContent;
 use matter::{Matter, set_matter};
-pub use stamp::{Link, Stamp, Stamper};
+pub use stamp::{Link, Stamp, Stamper, is_reference};
 
 pub struct Edition<'e, 'a> {
     book: &'e Book<'a>,
     layout: &'e Layout,
     list: Option<&'e PriceList>,
+    customer: Option<&'e Addressee>,
     matter: Matter,
     /// The number of the back pages that are the back cover.
     back_cover_pages: usize,
@@ -47,14 +50,33 @@ pub struct Edition<'e, 'a> {
 impl<'e, 'a> Edition<'e, 'a> {
     /// The edition at this position of the input's `prices`, with the shared pages alone.
     pub fn new(book: &'e Book<'a>, layout: &'e Layout, position: usize) -> Self {
-        let list = book.prices.lists[position].as_ref();
+        Self::with_prices(book, layout, book.prices.lists[position].as_ref(), None)
+    }
+
+    /// A customer's edition. Its stamps for the shared pages leave out what [`Book::references`] makes.
+    pub fn for_customer(
+        book: &'e Book<'a>,
+        layout: &'e Layout,
+        prices: &'e CustomerPrices,
+        customer: &'e Addressee,
+    ) -> Self {
+        Self::with_prices(book, layout, Some(&prices.list), Some(customer))
+    }
+
+    fn with_prices(
+        book: &'e Book<'a>,
+        layout: &'e Layout,
+        list: Option<&'e PriceList>,
+        customer: Option<&'e Addressee>,
+    ) -> Self {
         let note = list.and_then(|list| list.header.note.as_deref()).unwrap_or_default();
-        let margins = MarginContent::new(layout, note);
+        let margins = MarginContent::new(layout, note, customer);
         let matter = Matter { headings: layout.headings.clone(), ..Matter::default() };
         Self {
             book,
             layout,
             list,
+            customer,
             matter,
             back_cover_pages: 0,
             margins,
@@ -65,7 +87,7 @@ impl<'e, 'a> Edition<'e, 'a> {
 
     /// Adds the cover, the introduction, the contents and the back pages. `front` is the edition's front matter file.
     pub fn with_matter(mut self, front: Option<&Path>) -> Result<Self, Diagnostics> {
-        let matter = set_matter(self.book, self.layout, self.list, front, &mut self.report);
+        let matter = set_matter(self.book, self.layout, self.list, self.customer, front, &mut self.report);
         match self.report.problems.keep(matter) {
             Some(matter) => Ok(Self { matter, ..self }),
             None => Err(self.into_diagnostics()),
@@ -76,8 +98,9 @@ impl<'e, 'a> Edition<'e, 'a> {
     pub fn with_designs(mut self, designs: &[Design]) -> Result<Self, Diagnostics> {
         if !designs.is_empty() {
             let (resources, problems) = (self.book.resources(), &mut self.report.problems);
-            self.back_cover_pages =
-                Replacer { designs, resources, problems }.replace(&mut self.matter, self.layout.pages.len());
+            let keeps_cover = self.customer.is_some();
+            self.back_cover_pages = Replacer { designs, keeps_cover, resources, problems }
+                .replace(&mut self.matter, self.layout.pages.len());
         }
         if self.has_errors() { Err(self.into_diagnostics()) } else { Ok(self) }
     }
@@ -111,7 +134,10 @@ impl<'e, 'a> Edition<'e, 'a> {
     pub fn stamp(&mut self, folios: &[Folio]) -> Vec<Stamp> {
         let stamps = folios.par_iter().map(|folio| {
             self.book.engines.with(|engine| {
-                let mut stamp = self.stamper().stamp(self.page(*folio).0, engine);
+                let (page, own) = self.page(*folio);
+                let has_references = self.customer.is_none() || own.is_some();
+                let mut stamp =
+                    self.stamper().stamp_only(|it| has_references || !is_reference(it), page, engine);
                 let mut margins = Frame::default();
                 self.draw_margins(*folio, &mut margins, engine);
                 margins.put_text_on_top();

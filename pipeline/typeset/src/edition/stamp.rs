@@ -39,10 +39,24 @@ pub struct Link {
     pub to: Location,
 }
 
+/// Whether the value is the same whatever the prices are.
+pub fn is_reference(value: &Deferred) -> bool {
+    matches!(value, Deferred::Link { .. } | Deferred::PageNumber { .. })
+}
+
 impl Stamper<'_> {
     pub fn stamp(&self, page: &PageSummary, engine: &mut Engine) -> Stamp {
+        self.stamp_only(|_| true, page, engine)
+    }
+
+    pub fn stamp_only(
+        &self,
+        is_wanted: impl Fn(&Deferred) -> bool,
+        page: &PageSummary,
+        engine: &mut Engine,
+    ) -> Stamp {
         let mut stamp = Stamp::default();
-        for &(x, y, ref value) in &page.deferred {
+        for &(x, y, ref value) in page.deferred.iter().filter(|(_, _, value)| is_wanted(value)) {
             match *value {
                 Deferred::Link { width, height, to } => {
                     let area = Rect { left: x, top: y, width, height };

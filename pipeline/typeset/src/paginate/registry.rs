@@ -28,7 +28,7 @@ pub struct CatalogPosition {
 }
 
 /// What the margins of a page depend on, such as the positions of its first and last entries.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RunningHeads {
     pub first: CatalogPosition,
     pub last: CatalogPosition,

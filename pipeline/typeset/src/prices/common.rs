@@ -6,7 +6,7 @@ use galley_model::{Text, lock};
 use galley_resolve::SharedPrices;
 use serde::{Deserialize, Serialize};
 
-use super::Prices;
+use super::{PriceList, Prices};
 
 /// Each group of SKUs that has been asked about, with the position of the one whose price stands for all.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -15,6 +15,15 @@ pub struct CommonPrices(BTreeMap<Vec<Text>, Option<usize>>);
 impl CommonPrices {
     pub fn hold_for(&self, prices: &Prices) -> bool {
         self.0.iter().all(|(skus, position)| prices.find_common(skus) == *position)
+    }
+
+    /// Whether each price that stands for several SKUs is right for all of them in `list` too.
+    pub fn hold_in(&self, prices: &Prices, list: &PriceList) -> bool {
+        self.0.iter().filter_map(|(skus, position)| Some((skus, &skus[(*position)?]))).all(|(skus, shown)| {
+            let shown = prices.text_of(shown, list);
+            let mut texts = skus.iter().map(|sku| prices.text_of(sku, list));
+            texts.all(|text| text == shown || text.is_some_and(|text| text.is_restricted()))
+        })
     }
 }
 

@@ -92,7 +92,17 @@ impl PriceList {
 
     /// The box of each text.
     pub(super) fn measure(&self, look: &PriceLook, engine: &mut Engine) -> Vec<PriceBox> {
+        if self.header.is_room {
+            return PriceText::measure_with_widest_digits(&self.texts, look, engine);
+        }
         self.texts.iter().map(|text| text.measure(look, engine)).collect()
+    }
+
+    /// Whether the box of each SKU holds the box of its text.
+    pub(super) fn fits(&self, of_skus: &[PriceBox], of_texts: &[PriceBox]) -> bool {
+        self.positions.iter().enumerate().all(|(sku, position)| {
+            position.is_none_or(|at| of_skus.get(sku).is_some_and(|room| room.holds(of_texts[at as usize])))
+        })
     }
 
     /// Enlarges the box of each SKU to hold the box of its text.

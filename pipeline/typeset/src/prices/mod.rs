@@ -9,6 +9,7 @@
 //! its [`PriceAssumptions`], which are checked before the layout is used again.
 
 mod common;
+mod customer;
 mod list;
 mod look;
 mod room;
@@ -28,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use common::CommonPrices;
+pub use customer::CustomerPrices;
 pub use list::{COLUMN_HEADS, PriceList};
 use list::{FileKind, MeasuredFile};
 pub use look::PriceLook;

@@ -54,6 +54,11 @@ impl PriceBox {
         }
     }
 
+    pub(super) fn holds(self, other: Self) -> bool {
+        self.lines >= other.lines
+            && self.lengths().iter().zip(other.lengths()).all(|(own, other)| *own >= other)
+    }
+
     /// The room that is needed over the first line in `arrangement`.
     pub fn above(self, arrangement: PriceArrangement) -> Cp {
         let was = if arrangement.was_is_above { self.was_height } else { 0 };

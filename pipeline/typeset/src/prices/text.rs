@@ -5,10 +5,12 @@
 use galley_catalog::{Price, PriceHeader, PriceStatus, PrintedComparison, PrintedLine};
 use galley_frame::geometry::{Cp, scale};
 use galley_frame::{Frame, PriceAlign, PriceArrangement, PriceColumns};
+use galley_model::Text;
 use galley_model::settings::Comparison;
 use galley_resolve::engine::Engine;
 use galley_resolve::{RichText, Wrap};
 use galley_style::Align;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::look::PartLook;
@@ -116,6 +118,35 @@ impl PriceText {
             }
         }
         room
+    }
+
+    /// The box of each text, if all its digits were the widest that the font has.
+    pub(super) fn measure_with_widest_digits(
+        texts: &[Self],
+        look: &PriceLook,
+        engine: &mut Engine,
+    ) -> Vec<PriceBox> {
+        let digits = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+        let widest =
+            digits.into_iter().max_by_key(|digit| Piece::new(digit, look.price, engine).paragraph.width());
+        let widen = |text: &mut Text| {
+            *text = text.replace(|c: char| c.is_ascii_digit(), widest.unwrap_or("0")).into()
+        };
+        let mut known = FxHashMap::default();
+        let measure = |text: &Self| {
+            let mut text = text.clone();
+            if matches!(text.kind, Kind::Amounts | Kind::InColumns) {
+                for line in &mut text.lines {
+                    widen(&mut line.text);
+                    for compared in line.compared.iter_mut() {
+                        widen(&mut compared.lead_in);
+                        widen(&mut compared.text);
+                    }
+                }
+            }
+            *known.entry(text).or_insert_with_key(|text| text.measure(look, engine))
+        };
+        texts.iter().map(measure).collect()
     }
 
     /// Draws the price, or `only` one of its lines, at the font size `size`. Its point is at the origin.

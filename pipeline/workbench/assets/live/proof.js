@@ -2,6 +2,7 @@
 
 import { fill, get, h, latest, problems, Refusal } from "../galley.js";
 import { onContentChange } from "./colleagues.js";
+import { customerSelect } from "./customer.js";
 import { choice, onChoice } from "./edition.js";
 
 /**
@@ -23,14 +24,15 @@ const MOST_NOTES = 60;
  */
 export function proofPane(pane) {
   const [body, failure] = [h("div", { class: "body stack proof" }), h("div", { class: "proof-failure" })];
-  fill(pane, h("header", {}, h("h2", {}, "Proof")), failure, body);
+  const customer = customerSelect(() => refresh());
+  fill(pane, h("header", {}, h("h2", {}, "Proof"), customer.select), failure, body);
 
   /** @type {Placement | null} */
   let shown = null;
   const refresh = latest(async (signal) => {
     if (!shown) return fill(body, h("p", { class: "empty" }, "Choose a listing to see it as it will print."));
     try {
-      const proof = /** @type {Proof} */ (await get("/api/listing", { ...choice(), ...shown }, signal));
+      const proof = /** @type {Proof} */ (await get("/api/listing", { ...choice(), ...customer.query(), ...shown }, signal));
       const figure = await picture(proof);
       if (!signal.aborted) fill(body, restriction(proof), figure, remarks(proof), problems(proof.problems), notes(proof));
     } catch (error) {

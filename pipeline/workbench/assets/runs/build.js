@@ -98,7 +98,7 @@ function offerBuilds(follow) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const given = new FormData(form);
-    const switches = Object.fromEntries(["pdf", "strict", "allow_lost_prices", "force", "feeds"].map((name) => [name, given.has(name)]));
+    const switches = Object.fromEntries(["pdf", "customers", "strict", "allow_lost_prices", "force", "feeds"].map((name) => [name, given.has(name)]));
     const request = { publication: publication.value || null, editions: given.getAll("edition"), date: given.get("date") || null, ...switches };
     attempt(async () => {
       const { build } = /** @type {{ build: Build }} */ (await post("/api/build", request));

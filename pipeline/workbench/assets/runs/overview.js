@@ -2,6 +2,7 @@
 
 import { address, badge, can, count, fill, h, problems, table, when } from "../galley.js";
 import { buildAnyway } from "./build.js";
+import { customerFiles } from "./customers.js";
 import { day, duration, editionName, size, starter, step } from "./words.js";
 
 /** @typedef {import("./types.js").Run} Run */
@@ -26,6 +27,7 @@ export function showSummary(view, run) {
     h("dl", { class: "facts" }, facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
     !run.has_files && h("p", { class: "notice" }, WITHOUT_FILES[run.status]),
     run.editions.length > 0 && h("div", { class: "run-editions" }, editions(run)),
+    customerFiles(run),
     run.has_files && h("details", {}, h("summary", {}, `All ${count(files.length, "file")}`), table(["File", "Size"], files))));
 }
 

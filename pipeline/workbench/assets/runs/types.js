@@ -13,7 +13,10 @@
  *   round: number, pages: number | null, catalog: string, prices: string, proof: string | null }} Edition
  */
 /**
- * @typedef {RunSummary & { date: string, editions: Edition[], diagnostics: Diagnostic[],
+ * @typedef {{ id: string, name: string | null, edition: string, round: number, pdf: string | null, workbook: string }} Customer
+ */
+/**
+ * @typedef {RunSummary & { date: string, editions: Edition[], customers: Customer[], diagnostics: Diagnostic[],
  *   outputs: Record<string, { bytes: number }>, open_comments: number, comments_version: number, changes_since: number,
  *   withdrawals: { by: string, at: string, approval: { by: string, at: string } }[] }} Run
  */

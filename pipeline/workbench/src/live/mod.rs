@@ -5,7 +5,7 @@ mod transforms;
 use base64::Engine;
 use galley_editing::edits::Version;
 use galley_editing::live::{Author, EditionChoice, EditionEditor, Event, LiveCache, Placement, Publications};
-use galley_model::{Date, Diagnostics, EditionName, ItemId, PublicationName};
+use galley_model::{CustomerId, Date, Diagnostics, EditionName, ItemId, PublicationName};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,8 @@ fn publications(call: &Call, _: Nothing) -> Answer<Json<Publications>> {
 struct WhichListing {
     publication: Option<PublicationName>,
     edition: Option<EditionName>,
+    /// The customer whose edition, prices and range are shown. It takes an editor.
+    customer: Option<CustomerId>,
     item: ItemId,
     /// The parent under which the item is shown. By default, it is the item's first placement.
     parent: Option<ItemId>,
@@ -101,8 +103,12 @@ struct ListingProof {
 
 fn listing(call: &Call, which: WhichListing) -> Answer<Json<ListingProof>> {
     let at = Placement { item: which.item, parent: which.parent, via: which.via };
-    let proof =
-        with_editor(call, which.publication, which.edition, |editor| Ok(editor.proof(&at, which.date)?))?;
+    let proof = with_editor(call, which.publication, which.edition, |editor| match &which.customer {
+        Some(id) => {
+            crate::customers::require_access(call).and_then(|()| Ok(editor.proof_for(id, &at, which.date)?))
+        }
+        None => Ok(editor.proof(&at, which.date)?),
+    })?;
     let picture = proof.preview.picture;
     Ok(Json(ListingProof {
         publication: proof.publication,

@@ -47,7 +47,9 @@ pub struct LatestBuild {
 }
 
 pub fn latest(call: &Call, _: Nothing) -> Answer<Json<LatestBuild>> {
-    Ok(Json(LatestBuild { build: lock(&call.state::<Builds>().0).build.clone() }))
+    let mut build = lock(&call.state::<Builds>().0).build.clone();
+    build.iter_mut().for_each(|build| crate::customers::hide_in_diagnostics(call, &mut build.diagnostics));
+    Ok(Json(LatestBuild { build }))
 }
 
 pub fn start(call: &Call, _: Nothing, request: BuildRequest) -> Answer<Json<LatestBuild>> {

@@ -12,7 +12,7 @@ use std::{env, thread};
 
 use galley_model::{Date, Diagnostic, Diagnostics, EditionName, PublicationName};
 use galley_project::{Loading, Project, Selection};
-use galley_review::history::{Starter, Status};
+use galley_review::history::{CustomerChoice, Starter, Status};
 use galley_runs::BuildOptions;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,8 @@ pub struct BuildRequest {
     allow_lost_prices: bool,
     /// Run the feeds first, which asks their sources. Otherwise they keep the rows that they gave last.
     pub feeds: bool,
+    /// Make the customers' catalogs too.
+    customers: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +79,7 @@ impl Default for BuildRequest {
             strict: false,
             allow_lost_prices: false,
             feeds: false,
+            customers: false,
         }
     }
 }
@@ -150,8 +153,17 @@ pub fn follow(mut process: Child, progress: impl Fn(String, u8)) -> (Status, Dia
 
 impl BuildOrder {
     fn options(self) -> BuildOptions {
-        let BuildRequest { publication, editions, date, pdf, force, strict, allow_lost_prices, feeds } =
-            self.request;
+        let BuildRequest {
+            publication,
+            editions,
+            date,
+            pdf,
+            force,
+            strict,
+            allow_lost_prices,
+            feeds,
+            customers,
+        } = self.request;
         BuildOptions {
             selection: Selection { publication, editions },
             date: date.unwrap_or_else(|| chrono::Local::now().date_naive()),
@@ -161,6 +173,7 @@ impl BuildOrder {
             loading: Loading::new(false, !feeds),
             allow_lost_prices,
             queue: false,
+            customers: CustomerChoice::new(customers, Vec::new()),
             started_by: Starter::Workbench { user: self.user },
         }
     }

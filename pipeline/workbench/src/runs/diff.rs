@@ -89,7 +89,14 @@ pub fn pages(call: &Call, WhichPages { run, from, publication, edition }: WhichP
     let folder = tempfile::tempdir().map_err(Failure::fault)?;
     let (name, pdf) = (format!("changes.{edition}.run-{run}.pdf"), folder.path().join("changes.pdf"));
     let selection = Selection { publication: Some(publication), editions: vec![edition] };
-    let options = DiffOptions { from, to: Some(run), selection, round_of_run: true, pdf: Some(pdf.clone()) };
+    let options = DiffOptions {
+        from,
+        to: Some(run),
+        selection,
+        customer: None,
+        round_of_run: true,
+        pdf: Some(pdf.clone()),
+    };
     let _turn = lock(&last.0);
     if in_background(|| diff(&project, &options, &|_, _| {}, &mut Diagnostics::default()))?.pdf.is_none() {
         let problem =
@@ -108,7 +115,7 @@ fn compare(call: &Call, run: RunId, from: Option<RunId>, selection: Selection) -
         return Ok(compared.clone());
     }
     let (options, mut warnings) = (
-        DiffOptions { from, to: Some(run), selection, round_of_run: true, pdf: None },
+        DiffOptions { from, to: Some(run), selection, customer: None, round_of_run: true, pdf: None },
         Diagnostics::default(),
     );
     let compared =

@@ -82,6 +82,7 @@ pub fn routes() -> Vec<Route> {
 #[template(path = "runs/runs.html")]
 struct RunsPage {
     can_edit: bool,
+    has_customers: bool,
     /// Whether this user may run the feeds. It is `None` if the project has no feeds.
     can_run_feeds: Option<bool>,
     editions: Vec<(PublicationName, Vec<String>)>,
@@ -96,9 +97,13 @@ struct Which {
 fn page(call: &Call, _: Nothing) -> Answer<Page> {
     // Runs can be read even while the settings have errors. The banner at the top of the page reports those.
     let editions = editions(call).unwrap_or_default();
+    let has_customers = crate::customers::exist(call);
     let can_run_feeds = call.folder.join("feeds").exists().then(|| call.can(Role::Admin));
-    Ok(Page::new("Runs", &RunsPage { can_edit: call.can(Role::Editor), can_run_feeds, editions })?
-        .script("runs/runs.js"))
+    Ok(Page::new(
+        "Runs",
+        &RunsPage { can_edit: call.can(Role::Editor), can_run_feeds, editions, has_customers },
+    )?
+    .script("runs/runs.js"))
 }
 
 fn editions(call: &Call) -> Result<Vec<(PublicationName, Vec<String>)>, Diagnostics> {
@@ -115,5 +120,5 @@ fn find_run(call: &Call, id: RunId) -> Answer<Run> {
         "unknown-run" => Failure::not_found(problem),
         _ => problem.into(),
     };
-    History::of(&call.folder).find(id).map_err(refuse)
+    Ok(crate::customers::hide_in_run(call, History::of(&call.folder).find(id).map_err(refuse)?))
 }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::proof::count_pages;
 use super::{BYTES, PDF, Which, find_run};
+use crate::customers::{BuiltCustomer, built_by};
 use crate::web::{Answer, Call, Failure, File, Json};
 
 const MOST_RUNS: usize = 500;
@@ -74,6 +75,8 @@ pub struct RunDetails {
     date: Date,
     /// The editions. The `pages` of each are all the pages of its proof, or null if it has none.
     editions: Vec<RunEdition>,
+    /// The customers' catalogs that it built. A viewer is shown none, and none of their files.
+    customers: Vec<BuiltCustomer>,
     withdrawals: Vec<Withdrawal>,
     /// How many comments on the run's publications are open.
     open_comments: usize,
@@ -147,6 +150,7 @@ impl RunDetails {
         Self {
             summary: RunSummary::of(&run),
             editions: run.editions.iter().map(counted).collect(),
+            customers: built_by(&run),
             open_comments: comments.as_ref().map_or(0, |comments| comments.open_on(&run).count()),
             comments_version: comments.map_or(0, |comments| comments.version),
             changes_since: changes_since(call, &run),

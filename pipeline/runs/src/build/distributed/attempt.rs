@@ -1,15 +1,16 @@
 //! The worker's side: one attempt at one job.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use galley_model::file::{self, remove_folder};
-use galley_model::{Diagnostic, Diagnostics, Fingerprint, Place};
+use galley_model::{CustomerId, Diagnostic, Diagnostics, Fingerprint, Place};
 use galley_project::disk::{is_inside, link_or_copy};
 use galley_project::{Project, Selection};
 use galley_queue::Job;
-use galley_review::history::Starter;
+use galley_review::history::{CustomerChoice, Starter};
 use galley_store::Transaction;
 use rayon::prelude::*;
 
@@ -20,6 +21,7 @@ use super::{
 use crate::build::artifacts::Extracted;
 use crate::build::cache::{InputPaths, Keys};
 use crate::build::context::{Build, Input, ProofMode, Setup, Snapshot};
+use crate::build::customers::{self, Made, Order, Outcome};
 use crate::build::proof::ProofStage;
 use crate::build::staging::Staging;
 use crate::build::{BuildOptions, documents, extract, prices};
@@ -81,6 +83,7 @@ fn work(
         loading: Default::default(),
         allow_lost_prices: false,
         queue: false,
+        customers: CustomerChoice::All,
         started_by: Starter::command(),
     };
     let (proofs, staging, clock) = (ProofMode::of(&options), Staging::within(attempt), &Clock::default());
@@ -101,6 +104,11 @@ fn work(
             (extracted.documents, extracted.prices) = (documents, prices);
             Keys::new()
         }
+        Task::Customers { key, batch } => {
+            extracted.key = key;
+            let customers = make_customers(&build, &snapshot, &extracted, batch)?;
+            return Ok(Response { customers, problems: build.take_problems(), ..files_read(&build) });
+        }
     };
     drop(snapshot);
     let mut problems = build.take_problems();
@@ -113,19 +121,36 @@ fn work(
     });
     problems.extend(build.take_problems());
 
-    let sources = build.cache.input_paths();
     Ok(Response {
         problems,
         documents: extracted.documents,
         proofs: proofs.unwrap_or_default(),
         pdf_keys: build.cache.pdfs.keys(),
-        checksums: files_to_compare(&sources)
-            .into_par_iter()
-            .map(|name| (name.to_owned(), FileState::of(&build, name)))
-            .collect(),
-        sources,
-        stages: clock.times(),
+        ..files_read(&build)
     })
+}
+
+/// The part of a response that says which files the work has read, and how long it took.
+fn files_read(build: &Build) -> Response {
+    let sources = build.cache.input_paths();
+    let names = files_to_compare(&sources).into_par_iter();
+    let checksums = names.map(|name| (name.to_owned(), FileState::of(build, name))).collect();
+    Response { checksums, sources, stages: build.clock.times(), ..Response::default() }
+}
+
+fn make_customers(
+    build: &Build,
+    snapshot: &Snapshot,
+    extracted: &Extracted,
+    mut batch: BTreeMap<CustomerId, Option<Made>>,
+) -> Result<BTreeMap<CustomerId, Outcome>, Diagnostics> {
+    let mut rows = snapshot.store.customers()?;
+    rows.retain(|customer| batch.contains_key(&customer.id));
+    let mut orders = Order::all(build, snapshot, extracted, &rows)?;
+    orders.iter_mut().for_each(|order| order.last = batch.remove(&order.customer.id).flatten());
+    let outcomes = customers::make(build, snapshot, extracted, &orders)?;
+    build.cache.note_style_inputs(build.instructions.style.inputs());
+    Ok(orders.into_iter().map(|order| order.customer.id).zip(outcomes).collect())
 }
 
 /// Runs the stages 2 to 9.

@@ -1,6 +1,6 @@
 //! The build's side of the queue: adds jobs, waits for all their responses, and stages their files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,14 +15,20 @@ use galley_store::{SharedSnapshot, Transaction};
 use tempfile::TempDir;
 
 use super::wait::{QueuedJob, collect_responses};
-use super::{Environment, REQUEST, Request, Task, queue_folder, unwritable};
+use super::{Environment, REQUEST, Request, Task, differs, queue_folder, unwritable};
 use crate::build::artifacts::{Extracted, Proofs, share_pages};
 use crate::build::cache::Keys;
 use crate::build::context::{Build, Snapshot};
+use crate::build::customers::{Order, Outcome};
 use crate::build::documents;
 use crate::build::proof::ProofStage;
 use crate::build::staging::Staging;
 use crate::outputs::Output;
+
+/// The customers are divided into about this many batches, so that several workers have something to do.
+const BATCHES: usize = 8;
+/// The most customers in a batch. Each batch reads the content and lays its pages out anew.
+const MOST_IN_A_BATCH: usize = 64;
 
 pub struct Coordinator {
     queue: Queue,
@@ -128,6 +134,45 @@ impl Coordinator {
         Ok(())
     }
 
+    /// Has workers make the files of these customers, and gives an outcome for each, in order.
+    pub fn make_customers(
+        &self,
+        build: &Build,
+        store: &Transaction,
+        extracted: &Extracted,
+        orders: &[Order],
+    ) -> Result<Vec<Outcome>, Diagnostics> {
+        let batches = Vec::from_iter(orders.chunks(orders.len().div_ceil(BATCHES).clamp(2, MOST_IN_A_BATCH)));
+        let editions = Vec::from_iter(extracted.selected.wanted());
+        let jobs = batches.iter().map(|orders| {
+            let batch = orders.iter().map(|order| (order.customer.id.clone(), order.last.clone())).collect();
+            self.enqueue(build, extracted, &editions, Task::Customers { key: extracted.key, batch })
+        });
+        let responses = collect_responses(&self.queue, build, store, jobs.collect::<Result<_, _>>()?)?;
+        let (mut outcomes, mut sources) = (Vec::new(), BTreeSet::new());
+        for ((mut response, files), orders) in responses.into_iter().zip(batches) {
+            response.problems.or(())?;
+            for order in orders {
+                let outcome =
+                    response.customers.remove(&order.customer.id).ok_or_else(|| differs("store"))?;
+                if let Some(made) = &outcome.made {
+                    if made.inputs != order.inputs {
+                        let what = format!("logo of the customer `{}`", order.customer.id);
+                        return Err(differs(&what).at(order.customer.origin.clone()).into());
+                    }
+                    outcome.written.iter().try_for_each(|file| move_to_staging(build, &files, file))?;
+                    // These go to .galley/, which may be on another file system.
+                    for file in made.sources().into_iter().filter(|file| sources.insert((*file).clone())) {
+                        link_or_copy(&files.path(file), &build.staging.unlink(file)?)
+                            .map_err(|error| Diagnostic::io("write", file, &error))?;
+                    }
+                }
+                outcomes.push(outcome);
+            }
+        }
+        Ok(outcomes)
+    }
+
     fn already_typeset(&self, needed: &Keys) -> Option<Typeset> {
         let mut all = lock(&self.typeset);
         let at = all.iter().position(|it| needed.iter().all(|(file, key)| it.keys.get(file) == Some(key)))?;
@@ -142,15 +187,17 @@ impl Coordinator {
         task: Task,
     ) -> Result<QueuedJob, Diagnostic> {
         let folder = self.folder.path().join(self.jobs.fetch_add(1, Ordering::Relaxed).to_string());
-        let (verb, inputs) = match &task {
-            Task::Build { .. } => ("build", &[][..]),
-            Task::Typeset { inputs, .. } => ("typeset", &inputs[..]),
-        };
         let (publication, job_files) = (extracted.selected.name.clone(), Staging::within(&folder));
-        let label = format!(
-            "run {}, {verb} {publication} {} {}",
-            self.run_id, editions[0].base, editions[0].language
-        );
+        let pages = format!("{publication} {} {}", editions[0].base, editions[0].language);
+        let (work, inputs) = match &task {
+            Task::Build { .. } => (format!("build {pages}"), &[][..]),
+            Task::Typeset { inputs, .. } => (format!("typeset {pages}"), &inputs[..]),
+            Task::Customers { batch, .. } => {
+                let first = batch.keys().next().map_or("", |id| id.as_str());
+                (format!("customers of {publication}, {} from {first}", batch.len()), &[][..])
+            }
+        };
+        let label = format!("run {}, {work}", self.run_id);
         inputs
             .iter()
             .try_for_each(|file| link_or_copy(&build.staging.path(file), &job_files.path(file)))

@@ -2,7 +2,7 @@
 //!
 //! The build loads, hands out a job for each base and language that is out of date, and publishes. It writes the
 //! price and tab files itself, as they span languages. A worker makes its own to lay out pages with, and the keys
-//! of its PDFs prove that they were the same.
+//! of its PDFs prove that they were the same. Customers' catalogs follow in jobs of their own, each for a batch of customers.
 //!
 //! Each job has a folder in out/.queue, with its `Request` and the files that it is given. Each attempt at it works in
 //! a numbered folder within, and writes its `Response` last. So a worker that was thought dead, and wakes, spoils
@@ -16,7 +16,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use galley_model::{BaseName, Date, Diagnostic, Diagnostics, EditionName, Fingerprint, PublicationName};
+use galley_model::{
+    BaseName, CustomerId, Date, Diagnostic, Diagnostics, EditionName, Fingerprint, PublicationName,
+};
 use galley_project::Checksum;
 use galley_project::folders::OUT;
 use galley_review::history::Step;
@@ -25,6 +27,7 @@ use serde::{Deserialize, Serialize};
 use super::artifacts::{Document, PricedBase, Proofs};
 use super::cache::{InputPaths, Keys};
 use super::context::{Build, Snapshot};
+use super::customers::{Made, Outcome};
 use crate::outputs::Output;
 
 pub use attempt::attempt;
@@ -45,7 +48,7 @@ struct Request {
     date: Date,
     pdf: bool,
     publication: PublicationName,
-    /// The editions, which are all of one base and language.
+    /// The editions, which are all of one base and language unless the task is for customers.
     editions: Vec<EditionName>,
     task: Task,
 }
@@ -72,6 +75,8 @@ enum Task {
         #[serde(rename = "given")]
         inputs: Vec<Output>,
     },
+    /// The catalogs of these customers, each with what the build has of them already. `key` is that of the content.
+    Customers { key: Fingerprint, batch: BTreeMap<CustomerId, Option<Made>> },
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -80,6 +85,7 @@ struct Response {
     documents: BTreeMap<Output, Document>,
     proofs: Proofs,
     pdf_keys: Keys,
+    customers: BTreeMap<CustomerId, Outcome>,
     sources: InputPaths,
     /// The state on the worker's machine of each file that can change a page.
     checksums: BTreeMap<String, FileState>,

@@ -13,6 +13,7 @@ pub fn cp(length: Length) -> Cp {
 }
 
 /// Multiplies `length` by `numerator / denominator`, and rounds towards zero.
+#[inline]
 pub fn scale(length: Cp, numerator: i32, denominator: i32) -> Cp {
     let scaled = i64::from(length) * i64::from(numerator) / i64::from(denominator.max(1));
     scaled.clamp(i32::MIN.into(), i32::MAX.into()) as Cp

@@ -104,8 +104,8 @@ pub enum Deferred {
         /// A bracket that follows the number. With one, the number is set at the left of its room.
         closing: Option<char>,
     },
-    /// A text that starts at the item's point on the baseline, and is left out where the SKU is restricted.
-    Availability { sku: Text, text: Text, style: TextStyle },
+    /// It is in a box because it is rare, and would make every item of every frame larger.
+    Availability(Box<Availability>),
     /// Room for a price, whose first baseline goes through the item's point.
     Price {
         size: Cp,
@@ -115,6 +115,14 @@ pub enum Deferred {
         /// The only line that prints here, where a price has too many lines to keep them together.
         line: Option<u16>,
     },
+}
+
+/// A text that starts at the item's point on the baseline, and is left out where the SKU is restricted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Availability {
+    pub sku: Text,
+    pub text: Text,
+    pub style: TextStyle,
 }
 
 /// Information about the content at a point.

@@ -25,8 +25,8 @@ use galley_catalog::ElementNumber;
 use crate::color::Color;
 use crate::geometry::{Cp, Rect, Transform, scale};
 pub use item::{
-    Deferred, FrameItem, Group, ImageId, Marker, NoteId, NoteMark, Path, RunGlyph, Shape, SourceBox, Tag,
-    TextRun, TextStyle,
+    Availability, Deferred, FrameItem, Group, ImageId, Marker, NoteId, NoteMark, Path, RunGlyph, Shape,
+    SourceBox, Tag, TextRun, TextStyle,
 };
 pub use location::{Anchors, Destination, Folio, Location};
 pub use price::{PriceAlign, PriceArrangement, PriceColumns, PriceLookId};
@@ -50,6 +50,7 @@ impl Frame {
         self.items.is_empty()
     }
 
+    #[inline]
     pub fn push(&mut self, x: Cp, y: Cp, item: FrameItem) {
         self.items.push(Placed { x, y, item });
     }
@@ -210,7 +211,7 @@ impl Frame {
                 | FrameItem::Deferred(Deferred::PageNumber {
                     width, style: TextStyle { size, .. }, ..
                 }) => resize(&mut [width, size]),
-                FrameItem::Deferred(Deferred::Availability { style, .. }) => resize(&mut [&mut style.size]),
+                FrameItem::Deferred(Deferred::Availability(mark)) => resize(&mut [&mut mark.style.size]),
                 FrameItem::Tag(Tag::Marker(_)) => {}
             }
         }

@@ -28,7 +28,11 @@ impl Resolver<'_, '_> {
     /// Checks `element` once it is resolved. It goes by what is in the tree, and so finds a text however that was lost.
     /// `around` is the type of the required fact that the element is a part of. The symbols that print are noted on the way.
     pub(super) fn check_required(&mut self, element: &Element, item: Option<&str>, around: Option<&str>) {
-        let item = element.attribute("item").or(element.attribute("of")).or(item);
+        let is_checked = element.required.is_some() || matches!(element.name.as_str(), "Symbol" | "Barcode");
+        if !is_checked && element.elements().next().is_none() {
+            return;
+        }
+        let item = element.attribute("item").or_else(|| element.attribute("of")).or(item);
         let within = element.required.as_deref().or(around);
         let fault = match element.name.as_str() {
             "Symbol" => self.check_symbol(element, item, within),

@@ -60,7 +60,8 @@ pub fn proof(
     };
     let designs = sharing.iter().find(is_printed).map(|edition| edition.designs.clone()).unwrap_or_default();
     let printed = EditionFiles { prices: options.prices.clone(), front, designs, pdf };
-    let editions = [printed].into_iter().chain(sharing).collect();
+    let editions =
+        [printed].into_iter().chain(sharing.iter().filter(|it| !is_printed(it)).cloned()).collect();
     let job = Job {
         project: project.to_owned(),
         page: settings.page,

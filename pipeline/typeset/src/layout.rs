@@ -118,7 +118,9 @@ pub fn lay_out(
 
     let has_key = builder.set_body(input, &file, &indexes, &|share| progress(share * BODY_SHARE))?;
     let registry = &mut builder.paginator.registry;
-    let (anchors, lookup) = (std::mem::take(&mut registry.anchors), std::mem::take(&mut registry.lookup));
+    let (anchors, mut lookup) = (std::mem::take(&mut registry.anchors), std::mem::take(&mut registry.lookup));
+    lookup.insert_str(0, LOOKUP_HEAD);
+    lookup.push_str("</Pages>\n");
     let key_heading = if has_key { registry.headings.pop() } else { None };
     let root_title = take_root_heading(&mut registry.headings);
     registry.headings.extend(key_heading);
@@ -134,7 +136,7 @@ pub fn lay_out(
             .filter(|title| !title.is_empty())
             .or(input.page.title.as_deref().map(Text::from))
             .unwrap_or(head.attribute("publication").unwrap_or(&file_stem).into()),
-        lookup: format!("{LOOKUP_HEAD}{lookup}</Pages>\n"),
+        lookup,
         indexes: index_files,
         pages: builder.pages,
         anchors,

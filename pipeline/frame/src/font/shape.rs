@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{FaceId, Font, FontLibrary};
 
 /// A glyph as the shaper gives it. Its lengths are in thousandths of an em.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Glyph {
     pub face: FaceId,
     pub id: u16,
@@ -37,12 +37,49 @@ pub struct Shaper<'a> {
     language: Option<harfrust::Language>,
     /// The glyph of a character before another.
     pairs: FxHashMap<(Font, char, char), Glyph>,
-    /// A faster form of `pairs` for ASCII: positions in `glyphs`, which are zero until the pair has been met.
-    ascii: FxHashMap<Font, Box<[u32]>>,
-    glyphs: Vec<Glyph>,
+    /// A faster form of `pairs` for ASCII, at the number of each font.
+    ascii: Vec<AsciiPairs>,
     faces: FxHashMap<(Font, char), FaceId>,
     plans: FxHashMap<(FaceId, Option<Script>, bool, bool), ShapePlan>,
     buffer: Buffer,
+}
+
+/// The glyphs of the ASCII characters in one font. The tables are small, so that they stay in the processor's cache.
+#[derive(Default)]
+struct AsciiPairs {
+    /// The glyph of each character, without an advance.
+    glyphs: Vec<Option<Glyph>>,
+    /// The advance of each character before each other. It is `UNKNOWN` until the pair has been met.
+    advances: Vec<i16>,
+}
+
+impl AsciiPairs {
+    const UNKNOWN: i16 = i16::MIN;
+
+    #[inline]
+    fn slot(first: u8, second: u8) -> Option<usize> {
+        (first | second).is_ascii().then(|| usize::from(first) << 7 | usize::from(second))
+    }
+
+    /// The glyph of the character at byte `at`, if it and the next are a pair that has been met.
+    #[inline]
+    fn get(&self, text: &[u8], at: usize) -> Option<Glyph> {
+        let first = *text.get(at)?;
+        let advance = *self.advances.get(Self::slot(first, text.get(at + 1).copied().unwrap_or(0))?)?;
+        let glyph = self.glyphs.get(usize::from(first))?.as_ref().filter(|_| advance != Self::UNKNOWN)?;
+        Some(Glyph { at: at as u32, advance, ..*glyph })
+    }
+
+    /// Keeps a pair, unless its second character changes more of the first than its advance.
+    fn insert(&mut self, first: u8, second: u8, glyph: Glyph) {
+        let Some(slot) = Self::slot(first, second) else { return };
+        self.glyphs.resize(1 << 7, None);
+        self.advances.resize(1 << 14, Self::UNKNOWN);
+        let plain = Glyph { advance: 0, ..glyph };
+        if *self.glyphs[usize::from(first)].get_or_insert(plain) == plain {
+            self.advances[slot] = glyph.advance;
+        }
+    }
 }
 
 /// The second character of a pair at the end of a text.
@@ -52,60 +89,48 @@ impl<'a> Shaper<'a> {
     pub fn new(library: &'a FontLibrary, language: &Language) -> Self {
         let (pairs, ascii, faces, plans) = Default::default();
         let language = harfrust::Language::new(language.as_str());
-        Self {
-            library,
-            language,
-            pairs,
-            ascii,
-            glyphs: vec![Glyph::default()],
-            faces,
-            plans,
-            buffer: Buffer::new(),
-        }
+        Self { library, language, pairs, ascii, faces, plans, buffer: Buffer::new() }
     }
 
     /// Gives the glyphs in the order of the text, whichever way it runs.
     pub fn shape(&mut self, font: Font, text: &str, right_to_left: bool, mut take: impl FnMut(Glyph)) {
-        if !right_to_left && text.is_ascii() {
-            return self.shape_ascii(font, text.as_bytes(), take);
-        } else if right_to_left || !text.chars().all(is_simple) {
+        if right_to_left || !(text.is_ascii() || text.chars().all(is_simple)) {
             return self.shape_whole(font, text, right_to_left, &mut take);
         }
-        let mut characters = text.char_indices().peekable();
-        while let Some((at, character)) = characters.next() {
-            // Ideographs are not kerned, and their pairs would be too many to keep.
-            let next =
-                characters.peek().map(|(_, next)| *next).filter(|next| character.max(*next) < '\u{3400}');
-            let next = next.unwrap_or(END_OF_TEXT);
-            let glyph = match self.pairs.get(&(font, character, next)) {
-                Some(glyph) => *glyph,
-                None => self.shape_pair(font, character, next),
-            };
-            take(Glyph { at: at as u32, ..glyph });
+        let number = usize::from(font.family) << 2 | usize::from(font.bold) << 1 | usize::from(font.italic);
+        if self.ascii.len() <= number {
+            self.ascii.resize_with(number + 1, AsciiPairs::default);
+        }
+        let mut at = 0;
+        while at < text.len() {
+            let known = &self.ascii[number];
+            while let Some(glyph) = known.get(text.as_bytes(), at) {
+                take(glyph);
+                at += 1;
+            }
+            if at < text.len() {
+                let (glyph, bytes) = self.first_glyph(font, number, &text[at..]);
+                take(Glyph { at: at as u32, ..glyph });
+                at += bytes;
+            }
         }
     }
 
-    fn shape_ascii(&mut self, font: Font, text: &[u8], mut take: impl FnMut(Glyph)) {
-        let slot = |at: usize| usize::from(text[at]) << 7 | text.get(at + 1).copied().map_or(0, usize::from);
-        let mut at = 0;
-        while at < text.len() {
-            let places = self.ascii.entry(font).or_insert_with(|| vec![0; 1 << 14].into());
-            while at < text.len()
-                && let place @ 1.. = places[slot(at)]
-            {
-                take(Glyph { at: at as u32, ..self.glyphs[place as usize] });
-                at += 1;
-            }
-            if let Some(byte) = text.get(at) {
-                let glyph = self.shape_pair(
-                    font,
-                    char::from(*byte),
-                    text.get(at + 1).map_or(END_OF_TEXT, |it| char::from(*it)),
-                );
-                self.ascii.entry(font).and_modify(|places| places[slot(at)] = self.glyphs.len() as u32);
-                self.glyphs.push(glyph);
-            }
+    /// Gives the glyph of the first character of `text`, and that character's length in bytes.
+    #[cold]
+    fn first_glyph(&mut self, font: Font, number: usize, text: &str) -> (Glyph, usize) {
+        let mut characters = text.chars();
+        let character = characters.next().unwrap_or(END_OF_TEXT);
+        // Ideographs are not kerned, and their pairs would be too many to keep.
+        let next = characters.next().filter(|next| character.max(*next) < '\u{3400}').unwrap_or(END_OF_TEXT);
+        let glyph = match self.pairs.get(&(font, character, next)) {
+            Some(glyph) => *glyph,
+            None => self.shape_pair(font, character, next),
+        };
+        if let [first, rest @ ..] = text.as_bytes() {
+            self.ascii[number].insert(*first, rest.first().copied().unwrap_or(0), glyph);
         }
+        (glyph, character.len_utf8())
     }
 
     #[cold]
@@ -217,6 +242,7 @@ impl<'a> Shaper<'a> {
 }
 
 /// Whether it is a space or a control character, which the shaper can make in any face.
+#[inline]
 pub fn is_invisible(character: char) -> bool {
     character.is_whitespace()
         || matches!(character, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}'
@@ -225,6 +251,7 @@ pub fn is_invisible(character: char) -> bool {
 
 /// Whether it can be shaped by pairs. That holds for Latin, Greek, Cyrillic, symbols, kana, ideographs and Hangul
 /// syllables, but not for combining marks.
+#[inline]
 fn is_simple(character: char) -> bool {
     matches!(u32::from(character), ..0x300 | 0x370..0x483 | 0x48A..0x530 | 0x1E00..=0x200B | 0x2010..0x2028
         | 0x202F..=0x2060 | 0x2070..0x20D0 | 0x2100..0x2C00 | 0x3000..0x302A | 0x3030..0x3099 | 0x309B..0xA000

@@ -6,12 +6,14 @@ use galley_frame::geometry::Cp;
 pub struct Stream(pub Vec<u8>);
 
 impl Stream {
+    #[inline]
     pub fn write(&mut self, text: &str) {
         self.0.extend_from_slice(text.as_bytes());
     }
 
     pub fn integer(&mut self, value: i32) {
-        self.write(itoa::Buffer::new().format(value));
+        // Most numbers are short, and a call to copy them would cost more than the copying.
+        itoa::Buffer::new().format(value).bytes().for_each(|digit| self.0.push(digit));
     }
 
     /// Writes each value divided by `UNIT`, which is a power of ten, and then `operator`.
@@ -26,6 +28,7 @@ impl Stream {
     }
 
     /// Writes two bytes of a literal string.
+    #[inline]
     pub fn code(&mut self, code: u16) {
         for byte in code.to_be_bytes() {
             match byte {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use galley_frame::geometry::Rect;
-use galley_frame::{Anchors, Deferred, Destination, Folio, Frame, Location};
+use galley_frame::{Anchors, Availability, Deferred, Destination, Folio, Frame, Location, TextStyle};
 use galley_model::{Diagnostic, Place, Text};
 use galley_resolve::engine::Engine;
+use galley_style::Style;
 
 use crate::layout::PageSummary;
 use crate::prices::{PriceList, Prices};
@@ -65,8 +66,7 @@ impl Stamper<'_> {
                 Deferred::PageNumber { width, style, to, closing } => {
                     let mut text = self.locate(to).map_or("?".into(), |location| location.folio.to_string());
                     text.extend(closing);
-                    let number =
-                        Paragraph::label(&text, &Arc::new(engine.cascade.root().with_text(style)), engine);
+                    let number = Paragraph::label(&text, &plain(style, engine), engine);
                     let is_at_left = closing.is_some() || engine.template.right_to_left;
                     number.draw_at(
                         if is_at_left { x } else { x + width - number.width() },
@@ -74,10 +74,11 @@ impl Stamper<'_> {
                         &mut stamp.frame,
                     );
                 }
-                Deferred::Availability { ref sku, ref text, style } => {
+                Deferred::Availability(ref mark) => {
+                    let Availability { ref sku, ref text, style } = **mark;
                     let price = self.list.and_then(|list| self.prices.text_of(sku, list));
                     if !price.is_some_and(|price| price.is_restricted()) {
-                        let style = Arc::new(engine.cascade.root().with_text(style));
+                        let style = plain(style, engine);
                         Paragraph::label(text, &style, engine).draw_at(x, y, &mut stamp.frame);
                     }
                 }
@@ -103,6 +104,10 @@ impl Stamper<'_> {
             }
         }
     }
+}
+
+fn plain(text: TextStyle, engine: &mut Engine) -> Arc<Style> {
+    engine.cascade.plain(text, engine.cascade.root().leading)
 }
 
 pub fn report_unpriced(mut skus: Vec<Text>, list: &PriceList) -> Option<Diagnostic> {

@@ -41,11 +41,13 @@ impl OpenGrid {
 
     /// Takes the next slab, and adds to `queue` those that are ready for pages.
     pub fn push(&mut self, mut slab: Slab, queue: &mut Vec<Slab>, notes: &Notes, engine: &mut Engine) {
-        let starts_section = slab
-            .markers()
-            .any(|(_, marker)| matches!(marker, Marker::Heading { .. } | Marker::HeadingEnd { .. }));
+        if slab.undrawn.is_none() && self.tiles.is_empty() && self.references.is_empty() {
+            return self.release(slab, queue);
+        }
+        let is_heading =
+            |marker: &Marker| matches!(marker, Marker::Heading { .. } | Marker::HeadingEnd { .. });
         let goes_on = !self.tiles.is_empty()
-            && !starts_section
+            && !slab.markers().any(|(_, marker)| is_heading(marker))
             && slab.new_page == NewPage::No
             && slab.page == self.next.page;
         let tile = match slab.undrawn.take().map(|undrawn| *undrawn) {

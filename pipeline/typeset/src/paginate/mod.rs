@@ -45,8 +45,8 @@ pub struct Paginator {
     /// The number of the next page.
     pub folio: Folio,
     pub registry: Registry,
-    /// The slabs that have been pushed, and not yet looked at.
-    incoming: Vec<Slab>,
+    /// The slabs of each chunk that has been pushed, and not yet looked at.
+    incoming: Vec<Vec<Slab>>,
     grid: OpenGrid,
     /// The slabs that are on no page yet.
     queue: Vec<Slab>,
@@ -68,7 +68,7 @@ impl Paginator {
         let Flow { mut slabs, mut pending, notes, .. } = flow;
         slabs.first_mut().unwrap_or(&mut pending).take_pending(std::mem::take(&mut self.pending));
         self.pending = pending;
-        self.incoming.append(&mut slabs);
+        self.incoming.push(slabs);
         for (id, text) in notes {
             self.notes.0.entry(id).or_insert(text);
         }
@@ -121,7 +121,8 @@ impl Paginator {
     /// Moves the incoming slabs to the queue, and tiles once they are in rows.
     fn enqueue(&mut self, is_last: bool, engine: &mut Engine) {
         let mut ready = Vec::new();
-        for slab in std::mem::take(&mut self.incoming) {
+        self.queue.reserve(self.incoming.iter().map(Vec::len).sum());
+        for slab in std::mem::take(&mut self.incoming).into_iter().flatten() {
             engine.use_template(self.grid.page());
             self.grid.push(slab, &mut ready, &self.notes, engine);
             ready.drain(..).for_each(|slab| self.append(slab));
@@ -191,7 +192,8 @@ impl Paginator {
             self.folio = self.folio.next();
             done += count;
         }
-        self.queue = queue.split_off(done);
+        queue.drain(..done);
+        self.queue = queue;
         engine.use_template(PageStyle::default());
         pages
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use galley_frame::geometry::Cp;
-use galley_frame::{Deferred, FrameItem, TextStyle};
+use galley_frame::{Availability, Deferred, FrameItem, TextStyle};
 use galley_model::Text;
 use galley_resolve::{CellAlign, CellFormat, ColumnFormat, Row, StyledCell, StyledTable, TableFormat};
 use galley_style::{Align, Style};
@@ -53,7 +53,8 @@ impl TreeShaper<'_, '_> {
     pub(super) fn availability(&mut self, sku: &Text, text: &Text, style: TextStyle) -> Reserved {
         let label_style = Arc::new(self.engine.cascade.root().with_text(style));
         let width = Paragraph::label(text, &label_style, self.engine).width();
-        let value = Deferred::Availability { sku: sku.clone(), text: text.clone(), style };
+        let value =
+            Deferred::Availability(Box::new(Availability { sku: sku.clone(), text: text.clone(), style }));
         Reserved { width, below: 0, item: FrameItem::Deferred(value) }
     }
 

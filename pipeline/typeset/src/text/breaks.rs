@@ -36,11 +36,31 @@ pub struct BreakRules {
     /// Whether words stay whole in a script that Unicode breaks after any syllable.
     keeps_words: bool,
     /// The words of one letter that never end a line.
-    short_words: &'static str,
+    short_words: ShortWords,
     /// Whether a word's own hyphen is printed again at the start of the next line.
     repeats_hyphen: bool,
     /// Whether spaces stand inside guillemets, and must not be broken at.
     spaces_guillemets: bool,
+}
+
+/// It is no string, because every paragraph holds one.
+#[derive(Clone, Copy)]
+enum ShortWords {
+    None,
+    Polish,
+    Czech,
+    Cyrillic,
+}
+
+impl ShortWords {
+    fn letters(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Polish => "aiouwz",
+            Self::Czech => "aikosuvz",
+            Self::Cyrillic => "авзийкосуіў",
+        }
+    }
 }
 
 impl BreakRules {
@@ -50,10 +70,10 @@ impl BreakRules {
             hyphenation: code.as_bytes().try_into().ok().and_then(hypher::Lang::from_iso),
             keeps_words: code == "ko",
             short_words: match code {
-                "pl" => "aiouwz",
-                "cs" | "sk" => "aikosuvz",
-                "be" | "ru" | "uk" => "авзийкосуіў",
-                _ => "",
+                "pl" => ShortWords::Polish,
+                "cs" | "sk" => ShortWords::Czech,
+                "be" | "ru" | "uk" => ShortWords::Cyrillic,
+                _ => ShortWords::None,
             },
             repeats_hyphen: matches!(code, "cs" | "hr" | "pl" | "pt" | "sk" | "sl"),
             spaces_guillemets: code == "fr",
@@ -64,8 +84,9 @@ impl BreakRules {
     fn binds(self, before: &str, after: &str) -> bool {
         let Some(word) = before.strip_suffix(' ') else { return false };
         let mut letters = word.chars().rev();
-        let is_short_word = !self.short_words.is_empty()
-            && letters.next().is_some_and(|it| it.to_lowercase().all(|it| self.short_words.contains(it)))
+        let short_words = self.short_words.letters();
+        let is_short_word = !short_words.is_empty()
+            && letters.next().is_some_and(|it| it.to_lowercase().all(|it| short_words.contains(it)))
             && letters.next().is_none_or(|it| it.is_whitespace() || "([„«\"".contains(it));
         is_short_word || (self.spaces_guillemets && (word.ends_with('«') || after.starts_with('»')))
     }

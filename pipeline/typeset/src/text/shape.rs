@@ -49,24 +49,27 @@ impl Paragraph {
                 glyphs.push(shaped(glyph, drawing.width, levels.get(start).map_or(0, Level::number)));
                 start = span.end;
             }
+            let mut lacks_glyph = false;
             while start < span.end {
                 let level = levels.get(start).map_or(0, Level::number);
                 let same = levels.iter().take(span.end).skip(start).take_while(|it| it.number() == level);
                 let end = if levels.is_empty() { span.end } else { start + same.count() };
                 // Widths are rounded from the running total, so that the errors do not add up.
-                let (mut advance, mut x) = (0, 0);
-                engine.shaper.shape(font, &text.text[start..end], level % 2 == 1, |glyph| {
+                let (mut advance, mut x, offset) = (0, 0, start as u32);
+                engine.shaper.shape(font, &text.text[start..end], level % 2 == 1, |mut glyph| {
                     advance += i64::from(glyph.advance);
                     let next = (advance * i64::from(size) + 500) / 1000;
                     let width = room.as_ref().map_or((next - x) as Cp, |room| room.width);
                     x = next;
-                    let glyph = Glyph { at: glyph.at + start as u32, ..glyph };
+                    glyph.at += offset;
+                    lacks_glyph |= glyph.id == 0;
                     glyphs.push(shaped(glyph, width, level));
                 });
                 start = end;
             }
             if drawing.is_none() {
-                for missing in glyphs[first..].iter().filter(|it| it.glyph.id == 0 && it.width != 0) {
+                let suspects = if lacks_glyph { &glyphs[first..] } else { &[] };
+                for missing in suspects.iter().filter(|it| it.glyph.id == 0 && it.width != 0) {
                     let Report { missing: all, item, .. } = &mut engine.report;
                     all.note(missing.glyph.character, item.as_ref(), &engine.env.fonts);
                 }

@@ -194,7 +194,7 @@ impl Description<'_> {
                         line.map(|line| format!(" line {line}")).unwrap_or_default()
                     )
                 }
-                FrameItem::Deferred(Deferred::Availability { sku, .. }) => format!("mark of {sku}"),
+                FrameItem::Deferred(Deferred::Availability(mark)) => format!("mark of {}", mark.sku),
                 FrameItem::Deferred(Deferred::PageNumber { width, .. }) => {
                     format!("page number {}", points(*width))
                 }

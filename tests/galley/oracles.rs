@@ -92,7 +92,7 @@ fn the_built_in_stylesheet_gives_the_same_in_xsltproc() {
         let [input, ours] = ["tables", "retag"]
             .map(|stage| project.json(&format!("show {item} --edition germany --stage {stage}")));
         project.write("listing.xml", input["xml"].as_str().unwrap());
-        let sheet = repository().join("pipeline/extract/styles/publish.xsl");
+        let sheet = repository().join("pipeline/plan/styles/publish.xsl");
         let theirs = succeed(Command::new("xsltproc").arg(sheet).arg(project.path("listing.xml")));
         // Galley adds the marks of required facts after the stylesheet has run.
         let ours = ours["xml"].as_str().unwrap().replace("<?required hazard?>", "");

@@ -2,11 +2,12 @@
 
 use galley_model::settings::FactSettings;
 use galley_model::{Diagnostic, Fact, Kind, Phrase, Place, Severity, TextKey, closest, has_words, status};
+use galley_plan::field_list::{FieldSource, is_built_in};
+use galley_plan::{parts, pictures};
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Listing, fact_text, printed, subject_of};
 use crate::log::StageLog;
-use crate::plan::field_list::{FieldSource, is_built_in};
 use crate::{fragments, transforms};
 
 pub fn apply(extraction: &Extraction, listing: &Listing, log: &mut StageLog) {
@@ -50,8 +51,8 @@ fn missing_image(extraction: &Extraction, listing: &Listing, image: &printed::Im
 fn missing_insert(extraction: &Extraction, listing: &Listing) -> Option<Diagnostic> {
     let problem = match printed::insert_file(listing) {
         _ if listing.kind() != Kind::Insert => return None,
-        Some(file) => printed::check_file(extraction.plan, &file)?,
-        None => printed::missing_image("the insert has no `file`".to_owned()),
+        Some(file) => pictures::check_file(extraction.plan, &file)?,
+        None => pictures::missing_image("the insert has no `file`".to_owned()),
     };
     Some(problem.with_severity(Severity::Error).in_field("file"))
 }
@@ -239,8 +240,8 @@ fn ambiguous_number(extraction: &Extraction, listing: &Listing, fact: &Fact) -> 
     if extraction.locale.has_default_decimal_mark || fact.is_verbatim {
         return None;
     }
-    let part = fact_text::readable_parts(fact)
-        .find(|part| fact_text::is_undecided_measure(extraction, fact, *part))?;
+    let part =
+        parts::readable_parts(fact).find(|part| fact_text::is_undecided_measure(extraction, fact, *part))?;
     let (name, text) = &fact.parts[part];
     listing.fields.iter().find(|field| field.prints_part(fact, name))?;
     let message = format!(

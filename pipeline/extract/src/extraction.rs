@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use galley_model::{FactType, NodeId};
+use galley_plan::Plan;
+use galley_plan::content::ItemIndex;
+use galley_plan::locale::Locale;
+use galley_plan::outline::{Node, Outline};
 
-use crate::content::ItemIndex;
 use crate::listing::{Listing, order};
 use crate::log::{Stage, StageLog};
-use crate::outline::{Node, Outline};
-use crate::plan::Plan;
-use crate::plan::locale::Locale;
 use crate::{audit, dedupe, fragments, suppress, transforms};
 
 /// One base of a publication in one language.

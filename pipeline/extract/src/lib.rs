@@ -20,12 +20,9 @@
 //! questions about one listing or one level of the outline.
 
 // What the stages work on.
-mod content;
 mod extraction;
 mod listing;
 mod log;
-mod outline;
-mod plan;
 
 // The stages.
 mod assemble;
@@ -44,16 +41,16 @@ pub mod export;
 pub mod live;
 
 pub use assemble::{AssembledFile, UnitCache};
-pub use content::Content;
 pub use extraction::Extraction;
 pub use galley_find::Selector;
+pub use galley_plan::content::Content;
+pub use galley_plan::locale::Locale;
+pub use galley_plan::outline::{Outline, Range};
+pub use galley_plan::selectors::{SelectedName, Selectors};
+pub use galley_plan::stylesheets::Stylesheets;
+pub use galley_plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
 pub use live::inspect::{Inspected, Inspection, inspect_listing};
 pub use log::{Counts, Event, Stage, StageLog};
-pub use outline::{Outline, Range};
-pub use plan::locale::Locale;
-pub use plan::selectors::{SelectedName, Selectors};
-pub use plan::stylesheets::Stylesheets;
-pub use plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
 pub use prices::{
     ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Quote, Quotes, Tabs,
 };

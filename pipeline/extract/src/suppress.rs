@@ -1,13 +1,13 @@
 //! Stage 4: deletes what the stored XPaths match.
 
 use galley_model::{Diagnostic, Fact, ItemId};
+use galley_plan::field_list::FieldSource;
+use galley_plan::suppressions::{Rule, invalid};
 use galley_xslt::{Document, DocumentBuilder, Node, NodeKind, XPathError};
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Field, Listing, markup, take_facts, with_related};
 use crate::log::{Stage, StageLog};
-use crate::plan::field_list::FieldSource;
-use crate::plan::suppressions::{Rule, invalid};
 use crate::{fragments, transforms};
 
 /// What an XPath matched, by its position in the listing. A second number is the position of a part.

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use compact_str::format_compact;
 use galley_model::{Diagnostics, ItemId, Kind, NodeId, Sort, StoredNode, Text};
+use galley_plan::Plan;
+use galley_plan::outline::{Node, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::listing::xref::is_same_name;
-use crate::outline::{Node, Outline};
-use crate::plan::Plan;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct OutlineChanges {

@@ -3,6 +3,8 @@
 use std::hash::BuildHasher;
 
 use galley_model::{Date, Decimal, Fact, Inline, Kind, Language, NodeId, RichText, Tag, Text};
+use galley_plan::field_list::{FieldDefinition, FieldIndex, FieldSource, is_built_in};
+use galley_plan::parts;
 use galley_tabular::cell::date::Dates;
 use galley_transforms::{Environment, Subject, Symbols};
 use rustc_hash::FxBuildHasher;
@@ -11,7 +13,6 @@ use smallvec::smallvec;
 use crate::extraction::Extraction;
 use crate::listing::symbols::{is_symbol, unknown_symbol, with_symbols, without_repeats, wordings};
 use crate::listing::{Atom, FactKey, Field, Listing, fact_text};
-use crate::plan::field_list::{FieldDefinition, FieldIndex, FieldSource, is_built_in};
 
 pub fn apply(extraction: &Extraction, listing: &mut Listing) {
     listing.fields = evaluate(extraction, listing, &listing.facts, |_| true);
@@ -147,7 +148,7 @@ fn untransformed_field(
             FieldSource::OwnText => made.text.break_line(),
             _ if has_lines(&made.text) || has_lines(&print) => made.text.break_line(),
             // Commas stand between the parts of one fact.
-            _ if fact.parts.iter().any(|(part, _)| fact_text::is_named(part.as_str())) => {
+            _ if fact.parts.iter().any(|(part, _)| parts::is_named(part.as_str())) => {
                 made.text.push_str("; ")
             }
             _ => made.text.push_str(", "),

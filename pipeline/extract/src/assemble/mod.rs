@@ -6,10 +6,10 @@ use std::io::{self, Write};
 
 use galley_model::settings::Edition;
 use galley_model::{Diagnostic, Diagnostics, Sort};
+use galley_plan::stylesheets::{REORDER, Stylesheets};
 
 use crate::extraction::Extraction;
 use crate::log::StageLog;
-use crate::plan::stylesheets::{REORDER, Stylesheets};
 use crate::retag;
 use crate::retag::required::RequiredTexts;
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use galley_model::{Fingerprint, Kind, NodeId, Sort};
+use galley_plan::outline::Node;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +14,6 @@ use crate::extraction::Extraction;
 use crate::listing::order::Rank;
 use crate::listing::{Listing, xref};
 use crate::log::{Stage, StageLog};
-use crate::outline::Node;
 use crate::retag::{self, Member, NodeXml};
 
 /// The fewest entries for which a section gets letter headings. A shorter list is taken in at a glance.

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use galley_model::{Fact, FieldName, ItemId};
+use galley_plan::field_list::{FieldDefinition, FieldIndex};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -13,7 +14,6 @@ use super::{independent, takes_part};
 use crate::extraction::Extraction;
 use crate::listing::{Atom, FactKey, Field, Listing, copy_facts, is_equal, take_facts, with_related};
 use crate::log::{Stage, StageLog};
-use crate::plan::field_list::{FieldDefinition, FieldIndex};
 use crate::suppress::{self, Match};
 use crate::transforms;
 

@@ -7,11 +7,11 @@ use galley_locale::Word;
 use galley_model::{
     Diagnostic, Diagnostics, FactType, FieldName, ItemId, Kind, NodeId, RichText, Sku, Sort, Text,
 };
+use galley_plan::outline::Node;
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing, printed, xref};
 use crate::log::StageLog;
-use crate::outline::Node;
 use crate::{tables, transforms};
 
 pub struct ListingTree {

@@ -7,13 +7,13 @@ pub mod listings;
 pub mod products;
 
 use galley_model::{Kind, Sort};
+use galley_plan::outline::Node;
 use rayon::prelude::*;
 
 use crate::extraction::Extraction;
 use crate::listing::order::Rank;
 use crate::listing::{Listing, xref};
 use crate::log::{Stage, StageLog};
-use crate::outline::Node;
 
 /// Takes the children of a section through stages 2 to 5 in parallel, and returns what `convert` makes of each, in the
 /// order of print.

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostics, Fact, FieldName, ItemId, Kind, NodeId, Package, Price, Sort, Text};
+use galley_plan::field_list::FieldSource;
+use galley_plan::outline::Node;
+use galley_plan::parts;
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing, fact_text, printed};
 use crate::log::StageLog;
-use crate::outline::Node;
-use crate::plan::field_list::FieldSource;
 use crate::prices::choose::PriceChooser;
 use crate::prices::derived::with_derived;
 use crate::prices::{PriceCounts, PrintedSkus};
@@ -218,8 +219,7 @@ impl<'a> ProductCollector<'a> {
                     fact_text::with_names(
                         extraction,
                         fact,
-                        fact_text::readable_parts(fact)
-                            .filter(|at| field.prints_part(fact, &fact.parts[*at].0)),
+                        parts::readable_parts(fact).filter(|at| field.prints_part(fact, &fact.parts[*at].0)),
                     )
                     .plain_lines()
                 });

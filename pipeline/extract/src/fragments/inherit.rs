@@ -8,13 +8,13 @@
 
 use compact_str::format_compact;
 use galley_model::{Fact, FactType, Kind, Text};
+use galley_plan::field_list::FieldIndex;
+use galley_plan::outline::Node;
 use rustc_hash::FxHashSet;
 
 use crate::extraction::Extraction;
 use crate::listing::{FactKey, Field, Inherited, Listing, copy_facts, take_facts, with_related};
 use crate::log::{Stage, StageLog};
-use crate::outline::Node;
-use crate::plan::field_list::FieldIndex;
 use crate::{audit, suppress, transforms};
 
 pub fn inherit_from_ancestors(extraction: &Extraction, listing: &mut Listing, log: &mut StageLog) {

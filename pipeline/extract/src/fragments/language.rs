@@ -5,12 +5,12 @@ use std::fmt::Display;
 use galley_model::{
     Diagnostic, Fact, FactType, FactValue, ItemId, Language, PartName, Severity, TextKey, has_words, measure,
 };
+use galley_plan::content::ItemIndex;
+use galley_plan::holds_words;
 use smallvec::SmallVec;
 
-use crate::content::ItemIndex;
 use crate::extraction::Extraction;
 use crate::log::StageLog;
-use crate::plan::holds_words;
 
 /// The name of the fact by which a listing is filed, and of the part by which a generated cross reference is.
 const SORT_KEY: &str = "sort_key";

@@ -7,11 +7,11 @@ mod packages;
 use std::borrow::Cow;
 
 use galley_model::{Diagnostic, Fact, Kind};
+use galley_plan::outline::Node;
 
 use crate::extraction::Extraction;
 use crate::listing::{Listing, next_seq};
 use crate::log::StageLog;
-use crate::outline::Node;
 
 pub use inherit::take_name;
 pub use language::facts_of_types;

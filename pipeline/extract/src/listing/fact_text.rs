@@ -1,37 +1,12 @@
 //! The text of a fact when no transform gives it words.
 
 use compact_str::format_compact;
-use galley_model::title::{Subject, Title};
-use galley_model::{Fact, FactInfo, FactType, Inline, PartName, RichText, Text, has_words, measure};
+use galley_model::{Fact, Inline, PartName, RichText, Text, has_words, measure};
+use galley_plan::parts::{is_named, readable_parts};
 use galley_transforms::from_html;
-use rustc_hash::FxHashMap;
 
 use crate::extraction::Extraction;
 use crate::listing::symbols::with_symbols;
-
-/// The parts that print without their name in front.
-const PLAIN_PARTS: [&str; 4] = ["value", "unit", "text", "details"];
-
-/// The parts in which `8.8` is a code, and so the same in every language.
-pub struct CodeParts(FxHashMap<FactType, Vec<PartName>>);
-
-impl CodeParts {
-    pub fn find(types: &[FactInfo]) -> Self {
-        let of_type = |info: &FactInfo| {
-            let is_code = |part: &&PartName| {
-                info.code_parts.contains(part)
-                    || Title::subject_of_part(&info.label, part.as_str()) == Subject::Code
-            };
-            let parts = if info.parts.is_empty() { &[PartName::VALUE][..] } else { &info.parts };
-            (info.kind.clone(), parts.iter().filter(is_code).cloned().collect())
-        };
-        Self(types.iter().map(of_type).collect())
-    }
-
-    fn has(&self, kind: &FactType, part: &PartName) -> bool {
-        self.0.get(kind).is_some_and(|parts| parts.contains(part))
-    }
-}
 
 /// The text of a part in the extraction's language, if that differs from its stored text. A number gets the
 /// language's decimal mark and a minus sign. A required fact that holds the key of a phrase prints the phrase, unless the key is a
@@ -79,11 +54,6 @@ pub fn of_part(extraction: &Extraction, fact: &Fact, part: usize) -> RichText {
     }
 }
 
-/// The positions of the parts that say something to a reader.
-pub fn readable_parts(fact: &Fact) -> impl Iterator<Item = usize> + Clone {
-    (0..fact.parts.len()).filter(|part| !PartName::is_internal(fact.parts[*part].0.as_str()))
-}
-
 /// A fact's parts joined by spaces, as in a name or an index term.
 pub fn joined_parts(extraction: &Extraction, fact: &Fact) -> RichText {
     let mut text = RichText::default();
@@ -113,11 +83,6 @@ pub fn with_names(extraction: &Extraction, fact: &Fact, parts: impl Iterator<Ite
         text.append(with_symbols(extraction, fact, part));
     }
     text
-}
-
-/// Whether a part prints after its name.
-pub fn is_named(part: &str) -> bool {
-    !PLAIN_PARTS.contains(&part) && !PartName::is_internal(part)
 }
 
 /// A part's name as it prints where no phrase translates it.

@@ -15,10 +15,9 @@ use std::fmt;
 
 use compact_str::format_compact;
 use galley_model::{Diagnostics, Fact, FactType, Item, ItemId, Kind, Package, PartName, RichText, Text};
+use galley_plan::field_list::FieldIndex;
+use galley_plan::outline::Node;
 use smallvec::SmallVec;
-
-use crate::outline::Node;
-use crate::plan::field_list::FieldIndex;
 
 pub struct Listing<'a> {
     pub node: &'a Node,
@@ -102,7 +101,7 @@ impl Field {
 
     /// Records which parts of a fact the field leaves out. `is_printed` gets the position of each part.
     pub fn note_omitted(&mut self, fact: &Fact, is_printed: impl Fn(usize) -> bool) {
-        let omitted = fact_text::readable_parts(fact).filter(|part| !is_printed(*part));
+        let omitted = parts::readable_parts(fact).filter(|part| !is_printed(*part));
         self.omitted.extend(omitted.map(|part| (FactKey::of(fact), fact.parts[part].0.clone())));
     }
 

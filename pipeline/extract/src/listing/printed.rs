@@ -1,18 +1,17 @@
 //! What a listing prints besides its fields: its name, index terms, images, package sizes and barcodes.
 
-use std::path::{Component, Path};
-
 use compact_str::{ToCompactString, format_compact};
 use galley_model::title::{Subject, Title};
 use galley_model::{
     Barcode, Diagnostic, Fact, FactType, Kind, Package, PartName, PictureAddress, RichText, Text, is_line_end,
 };
+use galley_plan::Plan;
+use galley_plan::pictures::{check_file, missing_image};
 
 use crate::extraction::Extraction;
 use crate::listing::fact_text::{self, joined_parts};
 use crate::listing::markup::{self, Markup};
 use crate::listing::{Field, Listing};
-use crate::plan::Plan;
 
 /// The names of the elements to write. A table holds the catalog's final names. In a listing, the names stand beside
 /// those of facts, so they have a hyphen, which no fact type has.
@@ -254,17 +253,4 @@ impl Image<'_> {
             Some(file) => check_file(extraction.plan, file),
         }
     }
-}
-
-/// Reports a picture's file that is not under images/.
-pub fn check_file(plan: &Plan, file: &str) -> Option<Diagnostic> {
-    if !Path::new(file).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
-        return Some(missing_image(format!("`{file}` is not a path inside images/")));
-    }
-    let is_there = plan.instructions.style.has_image(file);
-    (!is_there).then(|| missing_image(format!("there is no file images/{file}")))
-}
-
-pub fn missing_image(message: String) -> Diagnostic {
-    Diagnostic::warning("missing-image", message, "put the file under images/, and give its path from there")
 }

@@ -2,12 +2,12 @@
 
 use compact_str::format_compact;
 use galley_model::{Diagnostic, ItemId, Kind, NodeId, RichText, Text};
+use galley_plan::outline::LeftOut;
 
 use crate::extraction::Extraction;
 use crate::listing::fact_text::joined_parts;
 use crate::listing::{Listing, printed};
 use crate::log::StageLog;
-use crate::outline::LeftOut;
 
 #[derive(Clone)]
 pub struct Reference {

@@ -1,10 +1,9 @@
 //! Finds the outline rows and suppressions that would stop a build, without reading the whole content.
 
 use galley_model::{Diagnostic, Diagnostics, Item, ItemId, Kind, OutlineRow, PlaceAs, Settings};
+use galley_plan::suppressions::Suppressions;
 use galley_store::{Scope, Transaction};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::plan::suppressions::Suppressions;
 
 /// Refuses the faults that exist `after` an edit and did not `before`, so that old faults do not block their own
 /// repair.

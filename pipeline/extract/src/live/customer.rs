@@ -3,9 +3,9 @@
 use galley_find::Selector;
 use galley_model::settings::Edition;
 use galley_model::{Customer, Date, Diagnostic, Diagnostics};
+use galley_plan::outline::Range;
 
 use super::{CachedOutline, Excerpt, Placement, View};
-use crate::outline::Range;
 
 impl View<'_> {
     /// Makes the excerpt for a placement with the customer's range, and with the price lists of their `edition`.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use galley_model::settings::Edition;
 use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, NodeId, Sort};
+use galley_plan::outline::Node;
 
 use super::{NodePath, Placement, View, child};
 use crate::assemble::AssembledFile;
@@ -11,7 +12,6 @@ use crate::assemble::walk::{finish, push_row};
 use crate::extraction::Extraction;
 use crate::listing::{Listing, xref};
 use crate::log::{Event, Stage, StageLog};
-use crate::outline::Node;
 use crate::prices::{Pricing, PrintedSkus, Tabs};
 use crate::retag::{self, Member, NodeXml};
 

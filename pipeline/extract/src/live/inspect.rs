@@ -2,18 +2,18 @@
 
 use galley_model::settings::{Edition, Publication};
 use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, NodeId, PublicationName};
+use galley_plan::content::Content;
+use galley_plan::locale::Locale;
+use galley_plan::outline::{Node, Outline, Range, find};
+use galley_plan::{Instructions, Plan};
 use galley_store::Transaction;
 use galley_xml::tree::{self, XMLNode};
 use serde::Serialize;
 
 use crate::assemble::walk::{OutlineWalk, take_members};
-use crate::content::Content;
 use crate::extraction::Extraction;
 use crate::listing::{Listing, markup, xref};
 use crate::log::{Event, Stage, StageLog};
-use crate::outline::{Node, Outline, Range, find};
-use crate::plan::locale::Locale;
-use crate::plan::{Instructions, Plan};
 use crate::prices::ExplainedPrice;
 use crate::retag;
 

@@ -3,12 +3,12 @@
 use galley_model::{Diagnostics, ItemId, Kind, PlaceAs, Sort, TableName};
 use galley_outline::via::PathEnd;
 use galley_outline::{Items, Origin, Rows, Standing, State};
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::{Outline, check_holds};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Placement, View, order};
-use crate::content::ItemIndex;
-use crate::outline::{Outline, check_holds};
 use crate::transforms;
 
 /// The most characters in an item's summary.

@@ -22,16 +22,16 @@ use galley_model::{
 };
 use galley_outline::via::PathEnd;
 use galley_outline::{Items, Layout, Rows};
+use galley_plan::content::{Content, ItemIndex};
+use galley_plan::locale::Locale;
+use galley_plan::outline::{Node, Outline, Selections, find};
+use galley_plan::{Instructions, Plan};
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Content, ItemIndex};
 use crate::extraction::Extraction;
-use crate::outline::{Node, Outline, Selections, find};
-use crate::plan::locale::Locale;
-use crate::plan::{Instructions, Plan};
 
 pub use check_edit::check_edit;
 pub use excerpt::Excerpt;

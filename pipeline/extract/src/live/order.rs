@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use galley_model::{Decimal, Fact, ItemId, Kind, NodeId, Sort};
 use galley_outline::{Layout, Origin, State};
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::Node;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::View;
-use crate::content::ItemIndex;
 use crate::extraction::Extraction;
 use crate::fragments::{facts_of_types, take_name};
 use crate::listing::Listing;
 use crate::listing::order::Rank;
 use crate::log::StageLog;
-use crate::outline::Node;
 
 /// A cache of sort keys. Making those of 40,000 names takes longer than anyone would wait for a level to open.
 #[derive(Default)]

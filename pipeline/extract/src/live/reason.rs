@@ -2,10 +2,10 @@
 
 use galley_model::{Country, Kind};
 use galley_outline::Standing;
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::{LeftOut, Outline};
 
 use super::View;
-use crate::content::ItemIndex;
-use crate::outline::{LeftOut, Outline};
 
 /// Why a placement is left out.
 pub struct Reason {

@@ -6,16 +6,16 @@
 use std::sync::Arc;
 
 use galley_model::{Date, Diagnostic, Diagnostics, ItemId, Kind, Sort, TableName};
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::{Node, TableUse, tabulate};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{View, inspect};
 use crate::assemble::AssembledFile;
 use crate::assemble::walk::OutlineWalk;
-use crate::content::ItemIndex;
 use crate::extraction::Extraction;
 use crate::log::{Stage, StageLog};
-use crate::outline::{Node, TableUse, tabulate};
 use crate::prices::PrintedSkus;
 use crate::retag;
 

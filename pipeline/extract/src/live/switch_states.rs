@@ -1,14 +1,14 @@
 //! Works out whether each switch of a listing is on or off, and which suppressions turn it off.
 
 use galley_model::{Fact, FactType, PartName};
+use galley_plan::outline::Node;
+use galley_plan::suppressions::Rule;
 
 use super::switches::{StoredSuppression, Switch, SwitchScope, SwitchTarget};
 use crate::extraction::Extraction;
 use crate::fragments::gather_without_children;
 use crate::listing::{FactKey, Listing, printed, subject_of, with_related};
 use crate::log::StageLog;
-use crate::outline::Node;
-use crate::plan::suppressions::Rule;
 use crate::suppress::{self, Match};
 use crate::transforms;
 

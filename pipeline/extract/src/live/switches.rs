@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use galley_model::{
     BaseName, Diagnostic, Diagnostics, Fact, FactType, FieldName, ItemId, Kind, Place, Sku, Suppression,
 };
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::{Node, Outline};
+use galley_plan::suppressions::Rule;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::switch_states::{SwitchStates, unsuppressed};
 use super::{OutlineNode, Placement, View};
-use crate::content::ItemIndex;
 use crate::extraction::Extraction;
 use crate::listing::{Listing, fact_text, printed};
-use crate::outline::{Node, Outline};
-use crate::plan::suppressions::Rule;
 use crate::suppress;
 
 /// The most children that are offered as the next listings to look at.

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use galley_model::{Diagnostics, FactType, FieldName, Inline, ItemId, Kind, Language, RichText};
+use galley_plan::content::ItemIndex;
+use galley_plan::fact_types;
 use galley_transforms::{Subject, TransformId, Transforms};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{View, switch_states};
-use crate::content::ItemIndex;
 use crate::listing::{FactKey, xref};
-use crate::plan::fact_types;
 
 const MAX_ITEMS: usize = 12;
 

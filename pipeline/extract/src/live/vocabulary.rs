@@ -1,15 +1,15 @@
 //! The names in a project's data that its wording and design can refer to.
 
 use galley_model::{Diagnostic, FactType, ItemId, Kind, PartName};
+use galley_plan::content::ItemIndex;
+use galley_plan::fact_types;
+use galley_plan::field_list::is_built_in;
+use galley_plan::outline::Node;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::View;
-use crate::content::ItemIndex;
 use crate::listing::xref;
-use crate::outline::Node;
-use crate::plan::fact_types;
-use crate::plan::field_list::is_built_in;
 
 /// At most this many sections are listed, and as many items without a parent.
 const MAX_LISTED: usize = 1000;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::settings::{Comparison, Edition};
 use galley_model::{Date, Diagnostic, Diagnostics, Kind, Place, Price, PriceList, Sku};
+use galley_plan::{Plan, compares_with_itself};
 use galley_store::Transaction;
 use serde::{Deserialize, Serialize};
 
 use super::derived::EditionDiscounts;
-use crate::plan::Plan;
 
 /// The most zero prices that are reported. Any others come up once those are corrected.
 const MAX_ZEROS: usize = 20;
@@ -189,7 +189,7 @@ impl PriceChecks {
         let compare = edition
             .compare
             .as_ref()
-            .filter(|_| counts.priced > 0 && counts.compared == 0 && !super::compares_with_itself(edition))?;
+            .filter(|_| counts.priced > 0 && counts.compared == 0 && !compares_with_itself(edition))?;
         let (name, currency) = (edition.name.as_str(), edition.currency.as_ref()?);
         let list =
             compare.list.as_ref().map_or("the unnamed list".to_owned(), |list| format!("the list `{list}`"));

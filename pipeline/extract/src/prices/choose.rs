@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use galley_model::settings::{Compare, Comparison, Edition};
 use galley_model::{Date, Diagnostic, Diagnostics, Price, PriceList, Sku};
+use galley_plan::{Plan, compares_with_itself};
 use galley_store::Transaction;
 
 use super::checks::{PriceChecks, PriceCounts};
-use super::compare::{compares_with_itself, is_comparable};
-use crate::plan::Plan;
+use super::compare::is_comparable;
 
 /// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
 pub struct PriceChooser<'a> {

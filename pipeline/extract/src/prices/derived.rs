@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 
 use galley_model::settings::Edition;
 use galley_model::{Country, Currency, Date, Diagnostic, Place, Price, Sku, Territory};
+use galley_plan::Plan;
+use galley_plan::content::ItemIndex;
 use galley_pricing::{Derived, Discounts, Offered};
 use galley_store::Transaction;
 use serde::Serialize;
 
 use super::choose::PriceChooser;
 use super::{PrintedSkus, take_prices};
-use crate::content::ItemIndex;
-use crate::plan::Plan;
 
 /// The discounts of the lists that one edition names.
 pub struct EditionDiscounts<'a> {

@@ -5,7 +5,6 @@ pub(crate) mod choose;
 mod compare;
 mod customer;
 pub(crate) mod derived;
-mod facts;
 mod line;
 mod tabs;
 
@@ -15,6 +14,9 @@ use std::io::Write;
 use galley_locale::{NumberFormat, Phrases, PriceFormat, Word};
 use galley_model::settings::{Comparison, Edition};
 use galley_model::{Currency, Date, Diagnostic, Diagnostics, Price, PriceBasis, Sku};
+use galley_plan::content::ItemIndex;
+use galley_plan::outline::{Node, Outline};
+use galley_plan::{Plan, compares_with_itself};
 use galley_store::Transaction;
 use quick_xml::escape::escape;
 use rayon::slice::ParallelSliceMut;
@@ -23,15 +25,10 @@ use self::choose::PriceChooser;
 use self::customer::PricedSku;
 use self::derived::{EditionDiscounts, with_derived};
 use self::line::LineWriter;
-use crate::content::ItemIndex;
-use crate::outline::{Node, Outline};
-use crate::plan::Plan;
 
 pub use checks::{PriceCounts, PriceEnd};
-pub(crate) use compare::{check_lists, compares_with_itself};
 pub use customer::{Quote, Quotes};
 pub use derived::{ExplainedPrice, PriceStep};
-pub(crate) use facts::check_amounts_in_facts;
 pub use tabs::Tabs;
 
 /// The words that tell the reader which of two columns of prices is which.

@@ -9,6 +9,7 @@ use compact_str::ToCompactString;
 use galley_locale::Word;
 use galley_model::settings::Edition;
 use galley_model::{Diagnostic, FilingOrder, ItemId, Kind, NodeId, Text};
+use galley_plan::outline::FRONT_PARTS;
 use galley_xslt::{Document, DocumentBuilder, Report, Stylesheet};
 
 use crate::extraction::Extraction;
@@ -17,7 +18,6 @@ use crate::listing::markup::{self, Markup};
 use crate::listing::printed::{self, IN_LISTING};
 use crate::listing::xref::Reference;
 use crate::log::StageLog;
-use crate::outline::FRONT_PARTS;
 use crate::tables;
 use required::RequiredContent;
 
@@ -241,7 +241,7 @@ fn transform(
         &extraction.plan.instructions.style.files,
         &mut bytes,
     )?;
-    for mut problem in problems_of(report, crate::plan::stylesheets::PUBLISH) {
+    for mut problem in problems_of(report, galley_plan::stylesheets::PUBLISH) {
         problem.place.item = item.cloned();
         log.report(problem);
     }

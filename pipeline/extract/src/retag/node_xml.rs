@@ -5,10 +5,9 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use galley_model::{Diagnostic, NodeId, Place};
+use galley_plan::stylesheets::PUBLISH;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
-
-use crate::plan::stylesheets::PUBLISH;
 
 #[derive(Default)]
 pub struct NodeXml {

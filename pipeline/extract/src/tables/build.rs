@@ -3,12 +3,12 @@
 use galley_locale::Word;
 use galley_model::settings::{self, ColumnLook, TableType};
 use galley_model::{Kind, Package, RichText, TableName, printed_number};
+use galley_plan::field_list::FieldIndex;
 
 use super::{Cell, Column, Line, LineGroup, Role, Subhead, Table};
 use crate::extraction::Extraction;
 use crate::listing::symbols::has_symbol;
 use crate::listing::{Atom, FactKey, Field, Listing, printed};
-use crate::plan::field_list::FieldIndex;
 
 struct Builder<'a> {
     extraction: &'a Extraction<'a>,

@@ -79,7 +79,7 @@ impl Update {
     /// Reports and caches the warnings about the publication as a whole.
     pub fn finish(self, build: &Build, plan: &Plan, extracted: &Extracted) {
         let catalogs = extracted.selected.wanted().filter_map(|edition| extracted.catalog(edition));
-        let mut warnings = plan.idle_suppressions(catalogs.map(|catalog| &catalog.notes));
+        let mut warnings = plan.idle_suppressions(catalogs.flat_map(|catalog| &catalog.notes.tried).copied());
         warnings.extend(plan.warnings.iter().cloned());
         let name = Output::publication(extracted.selected.name);
         build.cache.warnings.put(&name, self.warnings_key, &warnings, &[], &build.staging);

@@ -9,13 +9,13 @@ mod reorder;
 mod text;
 
 use galley_model::{Diagnostic, Diagnostics, ItemId, Place, Text};
+use galley_plan::stylesheets::PUBLISH;
 use galley_xslt::Document;
 use indexmap::IndexMap;
 
 use crate::extraction::Extraction;
 use crate::listing::fact_text::characters;
 use crate::listing::{Field, Listing, markup, printed};
-use crate::plan::stylesheets::PUBLISH;
 use crate::retag::Member;
 use text::{XmlText, folded, occurrences};
 

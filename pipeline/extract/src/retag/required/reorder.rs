@@ -3,10 +3,10 @@
 
 use galley_model::xml::REQUIRED_MARK;
 use galley_model::{Diagnostic, Diagnostics, ItemId, Text};
+use galley_plan::stylesheets::REORDER;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::XmlText;
-use crate::plan::stylesheets::REORDER;
 
 /// The required text of an assembled catalog.
 pub struct RequiredTexts(Vec<Listing>);

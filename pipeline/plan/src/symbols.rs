@@ -5,25 +5,25 @@ use galley_model::{Diagnostic, Diagnostics, Language, Severity, Symbol, has_word
 use galley_transforms::{MeaningSource, Symbols};
 use rustc_hash::FxHashSet;
 
-use super::{Plan, suggest, unprintable};
-use crate::listing::printed;
+use crate::pictures;
+use crate::{Plan, suggest, unprintable};
 
 impl Plan<'_> {
-    pub(super) fn check_symbol_files(&self, problems: &mut Diagnostics) {
+    pub(crate) fn check_symbol_files(&self, problems: &mut Diagnostics) {
         for (kind, fact) in self.settings.facts.iter().filter(|(kind, _)| self.prints_type(kind.as_str())) {
             let severity = if fact.is_required() { Severity::Error } else { Severity::Warning };
             let mut seen = FxHashSet::default();
             for (value, files) in &fact.symbols {
                 for file in files.0.iter().filter(|file| seen.insert(*file)) {
                     let path = ["facts", kind.as_str(), "symbols", value, file];
-                    let problem = printed::check_file(self, file).map(|it| it.with_severity(severity));
+                    let problem = pictures::check_file(self, file).map(|it| it.with_severity(severity));
                     problems.extend(problem.map(|problem| self.settings.locate(problem, &path)));
                 }
             }
         }
     }
 
-    pub(super) fn check_package_barcodes(&self, problems: &mut Diagnostics) {
+    pub(crate) fn check_package_barcodes(&self, problems: &mut Diagnostics) {
         for (position, barcode) in self.publication.package_barcodes.iter().enumerate() {
             let column = barcode.column.as_str();
             let problem = if !self.settings.fact(column).may_print() {
@@ -41,7 +41,7 @@ impl Plan<'_> {
     }
 
     /// The symbols with their meanings in `language`. A meaning that is missing in that language is reported.
-    pub(super) fn symbols(
+    pub(crate) fn symbols(
         &self,
         language: &Language,
         phrases: &Phrases,

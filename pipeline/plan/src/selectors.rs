@@ -2,7 +2,7 @@
 
 use galley_model::{Diagnostic, Diagnostics, Fact, FactInfo, FactType, PartName, Place, Text};
 
-use super::{Plan, suggest};
+use crate::{Plan, suggest};
 
 /// The facts and names in the selectors of the theme and of styles/page.toml.
 #[derive(Default, Hash)]
@@ -21,16 +21,13 @@ pub enum SelectedName {
 }
 
 impl Selectors {
-    pub(crate) fn has_type(&self, kind: &str) -> bool {
+    pub fn has_type(&self, kind: &str) -> bool {
         self.facts.iter().any(|(selected, _)| selected == kind)
     }
 
     /// The types and values, as the selectors spell them, that some of these facts match. The value is empty where a
     /// selector asks only for the type, and no other of that type matches. No further value of the data is given away.
-    pub(crate) fn matching<'f>(
-        &self,
-        facts: impl Iterator<Item = &'f Fact> + Clone,
-    ) -> Vec<(&FactType, &str)> {
+    pub fn matching<'f>(&self, facts: impl Iterator<Item = &'f Fact> + Clone) -> Vec<(&FactType, &str)> {
         let mut matching: Vec<(&FactType, &str)> = Vec::new();
         for (kind, wanted) in &self.facts {
             let mut facts = facts.clone().filter(|fact| fact.kind == *kind);
@@ -57,7 +54,7 @@ fn has_value(fact: &Fact, wanted: &str) -> bool {
 impl Plan<'_> {
     /// Warns of the selectors that name what the project does not have. All publications share the page style, so a
     /// field counts whether or not this one prints it.
-    pub(super) fn check_selectors(&self, types: &[FactInfo], problems: &mut Diagnostics) {
+    pub(crate) fn check_selectors(&self, types: &[FactInfo], problems: &mut Diagnostics) {
         let types = || types.iter().map(|info| info.kind.as_str());
         let fields = || self.instructions.transforms.names().map(|name| name.as_str()).chain(types());
         let otherwise = "remove the rule";

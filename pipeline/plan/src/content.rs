@@ -23,7 +23,7 @@ struct Relations {
 }
 
 /// How many items and packages have one status, and the item of the first of them.
-pub(crate) struct StatusCount {
+pub struct StatusCount {
     pub first: ItemId,
     pub count: usize,
 }
@@ -41,12 +41,12 @@ pub struct Content {
     statuses: BTreeMap<Text, StatusCount>,
     restricted_skus: FxHashMap<Sku, Vec<Country>>,
     /// The countries in which something is restricted.
-    pub(crate) restricting_countries: BTreeSet<Country>,
-    pub(crate) has_prices: bool,
-    pub(crate) fact_types: Vec<FactInfo>,
-    pub(crate) phrases: Vec<Phrase>,
+    pub restricting_countries: BTreeSet<Country>,
+    pub has_prices: bool,
+    pub fact_types: Vec<FactInfo>,
+    pub phrases: Vec<Phrase>,
     /// Whether all items were read. If not, an item that is missing may still exist.
-    pub(crate) is_whole: bool,
+    pub is_whole: bool,
 }
 
 impl Content {
@@ -83,7 +83,7 @@ impl Content {
     }
 
     /// Reads the facts of these items again.
-    pub(crate) fn refresh_facts(&mut self, store: &Transaction, items: &[ItemId]) -> Result<(), Diagnostic> {
+    pub fn refresh_facts(&mut self, store: &Transaction, items: &[ItemId]) -> Result<(), Diagnostic> {
         let facts = Arc::new(store.facts(Scope::Items(items))?);
         self.newer_facts.extend(items.iter().map(|item| (item.clone(), facts.clone())));
         self.fact_types = store.fact_types()?;
@@ -91,7 +91,7 @@ impl Content {
     }
 
     /// Reads everything except the facts again. Items may get other indexes.
-    pub(crate) fn with_fresh_items(self, store: &Transaction) -> Result<Self, Diagnostic> {
+    pub fn with_fresh_items(self, store: &Transaction) -> Result<Self, Diagnostic> {
         let (items, packages) = rayon::join(|| store.items(Scope::All), || store.packages(Scope::All));
         let fresh = Self::index(store, items?, packages?, self.facts, true)?;
         Ok(Self { newer_facts: self.newer_facts, ..fresh })
@@ -189,64 +189,64 @@ impl Content {
         }
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.items.len()
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = (ItemIndex, &Item)> {
+    pub fn all(&self) -> impl Iterator<Item = (ItemIndex, &Item)> {
         (0..).map(ItemIndex).zip(&self.items)
     }
 
-    pub(crate) fn find(&self, id: &str) -> Option<ItemIndex> {
+    pub fn find(&self, id: &str) -> Option<ItemIndex> {
         self.numbers.get(id).copied()
     }
 
-    pub(crate) fn item(&self, item: ItemIndex) -> &Item {
+    pub fn item(&self, item: ItemIndex) -> &Item {
         &self.items[item.index()]
     }
 
     /// The item's children, sorted by id.
-    pub(crate) fn children(&self, item: ItemIndex) -> &[ItemIndex] {
+    pub fn children(&self, item: ItemIndex) -> &[ItemIndex] {
         &self.relations[item.index()].children
     }
 
     /// The item, its parent, and so on upwards. Loading has refused any cycle.
-    pub(crate) fn self_and_ancestors(&self, item: ItemIndex) -> impl Iterator<Item = ItemIndex> {
+    pub fn self_and_ancestors(&self, item: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         std::iter::successors(Some(item), |item| self.relations[item.index()].parent)
     }
 
-    pub(crate) fn facts(&self, item: ItemIndex) -> impl Iterator<Item = FactValue<'_>> {
+    pub fn facts(&self, item: ItemIndex) -> impl Iterator<Item = FactValue<'_>> {
         let id = &self.item(item).id;
         self.newer_facts.get(id).map_or(&self.facts, Arc::as_ref).of(id.as_str())
     }
 
-    pub(crate) fn packages(&self, item: ItemIndex) -> &[Package] {
+    pub fn packages(&self, item: ItemIndex) -> &[Package] {
         &self.packages[self.relations[item.index()].packages.clone()]
     }
 
     /// The columns of `packages` other than `size` and `unit`.
-    pub(crate) fn package_columns(&self) -> impl Iterator<Item = &PartName> {
+    pub fn package_columns(&self) -> impl Iterator<Item = &PartName> {
         self.package_columns.iter()
     }
 
-    pub(crate) fn has_package_column(&self, name: &str) -> bool {
+    pub fn has_package_column(&self, name: &str) -> bool {
         matches!(name, "size" | "unit") || !self.is_whole || self.package_columns().any(|it| it == name)
     }
 
-    pub(crate) fn statuses(&self) -> impl Iterator<Item = (&str, &StatusCount)> {
+    pub fn statuses(&self) -> impl Iterator<Item = (&str, &StatusCount)> {
         self.statuses.iter().map(|(status, count)| (status.as_str(), count))
     }
 
-    pub(crate) fn is_restricted(&self, item: ItemIndex, country: &Country) -> bool {
+    pub fn is_restricted(&self, item: ItemIndex, country: &Country) -> bool {
         self.self_and_ancestors(item).any(|item| self.relations[item.index()].restricted_in.contains(country))
     }
 
-    pub(crate) fn is_sku_restricted(&self, item: ItemIndex, sku: &Sku, country: &Country) -> bool {
+    pub fn is_sku_restricted(&self, item: ItemIndex, sku: &Sku, country: &Country) -> bool {
         self.is_restricted(item, country)
             || self.restricted_skus.get(sku).is_some_and(|countries| countries.contains(country))
     }
 
-    pub(crate) fn has_restricted_skus(&self) -> bool {
+    pub fn has_restricted_skus(&self) -> bool {
         !self.restricted_skus.is_empty()
     }
 }

@@ -9,36 +9,36 @@ use galley_store::Transaction;
 use galley_transforms::Symbols;
 use rustc_hash::FxHashMap;
 
+use crate::Plan;
 use crate::content::ItemIndex;
-use crate::plan::Plan;
 
 pub struct Locale {
-    pub(crate) language: Language,
+    pub language: Language,
     /// The languages in which to look for a text, best first. `None` stands for the untagged value.
-    pub(crate) preference: Vec<Option<Language>>,
+    pub preference: Vec<Option<Language>>,
     /// Whether this is the project's default language, or a regional variant of it.
-    pub(crate) is_default: bool,
-    pub(crate) numbers: NumberFormat,
+    pub is_default: bool,
+    pub numbers: NumberFormat,
     /// The format of dates, if that of the language is known.
-    pub(crate) dates: Option<DateFormat>,
+    pub dates: Option<DateFormat>,
     /// The phrases as plain text, in which a footnote stands in parentheses.
-    pub(crate) phrases: Phrases,
+    pub phrases: Phrases,
     /// The phrases as they were typed, if any of them has a footnote.
     typed_phrases: Option<Phrases>,
-    pub(crate) symbols: Symbols,
+    pub symbols: Symbols,
     /// The problems of the phrases' footnotes and of the symbols' meanings.
     problems: Diagnostics,
-    pub(crate) decimal_separator: char,
-    pub(crate) has_default_decimal_mark: bool,
+    pub decimal_separator: char,
+    pub has_default_decimal_mark: bool,
     /// The order in which names are filed, as the publication sets it.
-    pub(crate) filing: Filing,
+    pub filing: Filing,
     /// The alphabetical order, for all other text.
-    pub(crate) collation: Filing,
+    pub collation: Filing,
     /// The facts that the project's fragments add to each item in this language.
-    pub(crate) fragment_rows: FxHashMap<ItemIndex, Vec<(FactType, FragmentRow)>>,
+    pub fragment_rows: FxHashMap<ItemIndex, Vec<(FactType, FragmentRow)>>,
     /// The default language's locale, in which the `expect` of a suppression is checked. It is `None` if that is this
     /// locale, or if no suppression has an `expect`.
-    pub(crate) for_expectations: Option<Box<Locale>>,
+    pub for_expectations: Option<Box<Locale>>,
 }
 
 impl Locale {
@@ -88,7 +88,7 @@ impl Locale {
     }
 
     /// Joins a label and a text as `label: text`, with the punctuation of the language.
-    pub(crate) fn labelled(&self, mut label: RichText, text: RichText) -> RichText {
+    pub fn labelled(&self, mut label: RichText, text: RichText) -> RichText {
         if !label.is_empty() {
             label.push(Inline::Text(Text::const_new(self.colon())));
         }
@@ -112,24 +112,24 @@ impl Locale {
     }
 
     /// The phrase `label.NAME`, or else the label as it was `typed`.
-    pub(crate) fn label<'a>(&'a self, name: &str, typed: &'a str) -> &'a str {
+    pub fn label<'a>(&'a self, name: &str, typed: &'a str) -> &'a str {
         self.phrases.get(&compact_str::format_compact!("label.{name}")).unwrap_or(typed)
     }
 
     /// A phrase with the tags of its footnotes.
-    pub(crate) fn typed_phrase(&self, key: &str) -> Option<&str> {
+    pub fn typed_phrase(&self, key: &str) -> Option<&str> {
         self.typed_phrases.as_ref().unwrap_or(&self.phrases).get(key)
     }
 
     /// Like `label`, with the phrase's footnotes.
-    pub(crate) fn rich_label(&self, name: &str, typed: &str) -> RichText {
+    pub fn rich_label(&self, name: &str, typed: &str) -> RichText {
         let phrase = self.typed_phrase(&compact_str::format_compact!("label.{name}"));
         phrase.map_or_else(|| typed.into(), RichText::from_phrase)
     }
 
     /// Rewrites a number or a measure with the language's decimal mark, if that changes it. Digits are not grouped:
     /// `1000 g` must not become `1.000 g`.
-    pub(crate) fn with_decimal_mark(&self, text: &str) -> Option<Text> {
+    pub fn with_decimal_mark(&self, text: &str) -> Option<Text> {
         if self.decimal_separator == '.' {
             None
         } else {
@@ -137,7 +137,7 @@ impl Locale {
         }
     }
 
-    pub(crate) fn problems(&self) -> impl Iterator<Item = Diagnostic> {
+    pub fn problems(&self) -> impl Iterator<Item = Diagnostic> {
         let foreign: Vec<_> = self.phrases.foreign_words().map(Word::key).collect();
         let missing = (!foreign.is_empty()).then(|| {
             let message =

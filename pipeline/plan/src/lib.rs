@@ -1,11 +1,19 @@
-//! One publication, checked against the content and made ready to extract.
+//! Checks a publication against the content, and makes it ready to extract.
 //!
 //! A [`Plan`] does once what every base and language would otherwise repeat: it resolves the publication's fields,
-//! compiles its suppressions, runs the filters of its outline rows, and checks its settings.
+//! compiles its suppressions, runs the filters of its outline rows, and checks its settings. It starts from the
+//! [`content`], which is one snapshot of the store. An [`outline`] is then the publication's tree for one base, and a
+//! [`locale`] is one of its languages.
 
+mod amounts;
 mod checks;
+pub mod content;
 pub mod field_list;
 pub mod locale;
+pub mod outline;
+pub mod parts;
+pub mod pictures;
+mod price_lists;
 mod private;
 pub mod selectors;
 pub mod stylesheets;
@@ -26,16 +34,16 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::{Content, ItemIndex};
-use crate::listing::fact_text::CodeParts;
-use crate::log::StageLog;
+use crate::field_list::FieldList;
 use crate::outline::Selections;
-use crate::plan::field_list::FieldList;
-use crate::plan::stylesheets::Stylesheets;
+use crate::parts::CodeParts;
+use crate::stylesheets::Stylesheets;
 use private::PrivateFacts;
 use selectors::Selectors;
 use suppressions::Suppressions;
 
-pub(crate) use checks::check_widgets;
+pub use checks::check_widgets;
+pub use price_lists::compares_with_itself;
 pub use translatable::{holds_words, is_neutral};
 
 /// The parsed files of a project that say how its content is printed.
@@ -60,23 +68,23 @@ pub struct Plan<'a> {
     pub name: &'a PublicationName,
     pub editions: Vec<Edition>,
     pub warnings: Diagnostics,
-    pub(crate) instructions: &'a Instructions,
-    pub(crate) settings: &'a Settings,
-    pub(crate) publication: &'a Publication,
-    pub(crate) content: &'a Content,
-    pub(crate) outline_rows: Vec<OutlineRow>,
-    pub(crate) selections: Selections,
-    pub(crate) suppressions: Suppressions,
-    pub(crate) field_list: FieldList,
+    pub instructions: &'a Instructions,
+    pub settings: &'a Settings,
+    pub publication: &'a Publication,
+    pub content: &'a Content,
+    pub outline_rows: Vec<OutlineRow>,
+    pub selections: Selections,
+    pub suppressions: Suppressions,
+    pub field_list: FieldList,
     /// The parts of each type that has several, in the order of their columns.
-    pub(crate) part_orders: FxHashMap<FactType, Vec<PartName>>,
-    pub(crate) codes: CodeParts,
+    pub part_orders: FxHashMap<FactType, Vec<PartName>>,
+    pub codes: CodeParts,
     /// The facts that look private, and that no field, index or cross reference names.
     private: PrivateFacts,
     /// The required fact types with their settings. Most projects have none or a few.
     required: Vec<(&'a str, &'a FactSettings)>,
     /// The columns of `packages` that have the name of a required fact type.
-    pub(crate) required_columns: Vec<PartName>,
+    pub required_columns: Vec<PartName>,
     /// The statuses that keep an item or a package out of the catalog.
     off_sale: Vec<&'a str>,
     /// The result of `tagged`. It is found on first use, because the workbench makes a plan for each view and rarely
@@ -102,7 +110,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Makes a plan with the items that `select` gives for the outline rows' filters. The workbench has them cached.
-    pub(crate) fn with_selections(
+    pub fn with_selections(
         instructions: &'a Instructions,
         name: &'a PublicationName,
         publication: &'a Publication,
@@ -157,13 +165,14 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// Warnings about the suppressions that matched nothing in any of these extractions.
-    pub fn idle_suppressions<'n>(&self, log: impl Iterator<Item = &'n StageLog>) -> Diagnostics {
-        self.suppressions.idle(&log.flat_map(|log| &log.tried).copied().collect()).collect()
+    /// Warnings about the suppressions that never matched. `tried` has the position of each that was tried on a listing,
+    /// and whether it matched.
+    pub fn idle_suppressions(&self, tried: impl Iterator<Item = (usize, bool)>) -> Diagnostics {
+        self.suppressions.idle(&tried.collect()).collect()
     }
 
     /// The fact types and parts that some item has in a named language.
-    pub(crate) fn tagged(&self) -> &[(FactType, PartName)] {
+    pub fn tagged(&self) -> &[(FactType, PartName)] {
         if let Some(tagged) = self.tagged.get() {
             return tagged;
         }
@@ -177,33 +186,33 @@ impl<'a> Plan<'a> {
     }
 
     /// The settings of a fact type, if that type is required.
-    pub(crate) fn required(&self, kind: &(impl PartialEq<str> + ?Sized)) -> Option<&'a FactSettings> {
+    pub fn required(&self, kind: &(impl PartialEq<str> + ?Sized)) -> Option<&'a FactSettings> {
         self.required.iter().find(|(name, _)| kind == *name).map(|(_, settings)| *settings)
     }
 
     /// Whether the part at this position of a fact has to print.
-    pub(crate) fn requires(&self, fact: &Fact, part: usize) -> bool {
+    pub fn requires(&self, fact: &Fact, part: usize) -> bool {
         self.required(&fact.kind).is_some_and(|settings| settings.requires(fact.parts[part].0.as_str()))
     }
 
     /// Whether the values of a fact type choose a symbol or a style.
-    pub(crate) fn looks_up_values(&self, kind: &str) -> bool {
+    pub fn looks_up_values(&self, kind: &str) -> bool {
         !self.settings.fact(kind).symbols.is_empty() || self.instructions.selectors.has_type(kind)
     }
 
     /// Whether a stylesheet or an export may see a part of a fact, or the `value` of a package's column.
-    pub(crate) fn may_show(&self, kind: &str, part: &str) -> bool {
+    pub fn may_show(&self, kind: &str, part: &str) -> bool {
         self.settings.fact(kind).may_print() && !self.private.is_private(kind, part)
     }
 
     /// Whether the item's status, or that of one of its ancestors, keeps it out of the catalog.
-    pub(crate) fn is_off_sale(&self, item: ItemIndex) -> bool {
+    pub fn is_off_sale(&self, item: ItemIndex) -> bool {
         let mut statuses =
             self.content.self_and_ancestors(item).filter_map(|it| self.content.item(it).status.as_deref());
         !self.off_sale.is_empty() && statuses.any(|status| self.off_sale.contains(&status))
     }
 
-    pub(crate) fn is_package_off_sale(&self, package: &Package) -> bool {
+    pub fn is_package_off_sale(&self, package: &Package) -> bool {
         !self.off_sale.is_empty() && package.status().is_some_and(|status| self.off_sale.contains(&status))
     }
 
@@ -221,14 +230,14 @@ impl<'a> Plan<'a> {
     }
 
     /// Places a problem on a setting of this publication.
-    pub(crate) fn locate(&self, problem: Diagnostic, path: &[&str]) -> Diagnostic {
+    pub fn locate(&self, problem: Diagnostic, path: &[&str]) -> Diagnostic {
         self.settings.locate(problem, &[&["publications", self.name.as_str()], path].concat())
     }
 }
 
 /// All fact types: those of the store, the required columns of `packages`, and those that fragments add. The parts of
 /// the last are not known before the fragments run.
-pub(crate) fn fact_types(content: &Content, instructions: &Instructions) -> Vec<FactInfo> {
+pub fn fact_types(content: &Content, instructions: &Instructions) -> Vec<FactInfo> {
     let mut types = content.fact_types.clone();
     let columns = required_columns(content, &instructions.settings)
         .map(|it| (it.as_str().into(), Some(PartName::VALUE)));
@@ -253,7 +262,7 @@ fn required_columns<'c>(content: &'c Content, settings: &Settings) -> impl Itera
     content.package_columns().filter(|column| settings.fact(column.as_str()).is_required())
 }
 
-pub(crate) fn unprintable(kind: &FactType) -> Diagnostic {
+pub fn unprintable(kind: &FactType) -> Diagnostic {
     let message = format!("this would print `{kind}`, which has `print = false`");
     Diagnostic::error("unprintable-fact", message, format!("leave `{kind}` out here, or let it print"))
 }

@@ -6,7 +6,7 @@ use galley_outline::via::PathEnd;
 use galley_outline::{Items, Rows};
 
 use crate::content::{Content, ItemIndex};
-use crate::plan::{Plan, suggest};
+use crate::{Plan, suggest};
 
 impl Items for Plan<'_> {
     fn find(&self, id: &str) -> Option<ItemIndex> {
@@ -40,12 +40,12 @@ impl Items for Plan<'_> {
 }
 
 impl Plan<'_> {
-    pub(crate) fn rows(&self) -> Rows {
+    pub fn rows(&self) -> Rows {
         Rows::new(self, &self.outline_rows, |filter| self.selections.of(filter))
     }
 
     /// The items with which the outline starts.
-    pub(crate) fn tops(&self) -> Vec<ItemIndex> {
+    pub fn tops(&self) -> Vec<ItemIndex> {
         match &self.publication.root {
             Some(root) => Vec::from_iter(self.content.find(root.as_str())),
             None => self.content.all().map(|(item, _)| item).filter(|item| self.is_top(*item)).collect(),
@@ -61,7 +61,7 @@ impl Plan<'_> {
     }
 
     /// Warns of the rows that apply nowhere because of their `via`.
-    pub(crate) fn check_vias(&self) -> Diagnostics {
+    pub fn check_vias(&self) -> Diagnostics {
         if self.outline_rows.iter().all(|row| row.via.is_none()) {
             return Diagnostics::default();
         }

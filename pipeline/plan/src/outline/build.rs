@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rows::{find, widgets};
 use super::{FRONT_PARTS, LeftOut, Node, Outline, TableUse, tabulate};
 use crate::content::{Content, ItemIndex};
-use crate::plan::{Plan, check_widgets, suggest};
+use crate::{Plan, check_widgets, suggest};
 
 /// Placements inside placements multiply, so a few rows could otherwise fill the memory. An outline may have this many
 /// nodes for each item, within the bounds that follow.
@@ -64,12 +64,12 @@ impl Outline {
     }
 
     /// The outline without the restrictions and rows of any base.
-    pub(crate) fn for_all_bases(plan: &Plan) -> Result<Self, Diagnostics> {
+    pub fn for_all_bases(plan: &Plan) -> Result<Self, Diagnostics> {
         Self::build(plan, &BaseName::new(""))
     }
 
     /// `earlier` is an outline of the same content and base, with the rows that it was built from.
-    pub(crate) fn build_for(
+    pub fn build_for(
         plan: &Plan,
         rows: &Rows,
         base: &BaseName,
@@ -109,7 +109,7 @@ impl Outline {
     }
 
     /// Builds one placement by itself, as if all above it printed. If it is left out, this gives the reason.
-    pub(crate) fn try_placement(
+    pub fn try_placement(
         plan: &Plan,
         rows: &Rows,
         base: &BaseName,

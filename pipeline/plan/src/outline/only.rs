@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::choose_first_placements;
 use super::{LeftOut, Node, Outline};
+use crate::Plan;
 use crate::content::{Content, ItemIndex};
-use crate::plan::Plan;
 
 /// The items and packages that a catalog keeps. An item stands for all that is beneath it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]

@@ -7,12 +7,12 @@ use galley_model::{
 use galley_pricing::Discounts;
 use galley_store::Transaction;
 
-use super::{Plan, private, suggest, unprintable};
 use crate::content::Content;
+use crate::{Plan, private, suggest, unprintable};
 
 impl<'a> Plan<'a> {
     /// `types` are all fact types, and `languages` those of the editions.
-    pub(super) fn check(
+    pub(crate) fn check(
         &self,
         types: &[FactInfo],
         languages: &[Language],
@@ -28,7 +28,7 @@ impl<'a> Plan<'a> {
         self.check_package_barcodes(problems);
         self.check_selectors(types, problems);
         self.check_bases(problems);
-        problems.extend(crate::prices::check_amounts_in_facts(self, types));
+        problems.extend(crate::amounts::check_amounts_in_facts(self, types));
         let mut lists = store.price_lists()?;
         let named = self.editions.iter().flat_map(|edition| edition.named_lists());
         let ungiven = Vec::from_iter(named.filter(|list| !lists.contains(list)));
@@ -38,9 +38,9 @@ impl<'a> Plan<'a> {
             let is_customers = |it: &Customer| {
                 it.edition == edition.name && it.publication.as_ref().is_none_or(|name| name == self.name)
             };
-            let has_customers =
-                crate::prices::compares_with_itself(edition) && store.customers()?.iter().any(is_customers);
-            problems.extend(crate::prices::check_lists(self, edition, &lists, has_customers));
+            let has_customers = crate::price_lists::compares_with_itself(edition)
+                && store.customers()?.iter().any(is_customers);
+            problems.extend(crate::price_lists::check_lists(self, edition, &lists, has_customers));
         }
         for (name, table) in &self.settings.tables {
             let locate = |problem| self.settings.locate(problem, &["tables", name.as_str(), "widgets"]);

@@ -10,16 +10,16 @@ use galley_model::{Diagnostic, Diagnostics, Place};
 use galley_xslt::{Files, Resolver, Stylesheet};
 
 const BUILT_IN_URI: &str = "galley:publish.xsl";
-const BUILT_IN: &str = include_str!("../../styles/publish.xsl");
+const BUILT_IN: &str = include_str!("../styles/publish.xsl");
 pub const PUBLISH: &str = "styles/publish.xsl";
 pub const REORDER: &str = "styles/reorder.xsl";
 
 /// The built-in stylesheet, and the project's own publish.xsl and reorder.xsl if it has them.
 pub struct Stylesheets {
-    pub(crate) built_in: Stylesheet,
-    pub(crate) own: Option<Stylesheet>,
-    pub(crate) reorder: Option<Stylesheet>,
-    pub(crate) files: ProjectFiles,
+    pub built_in: Stylesheet,
+    pub own: Option<Stylesheet>,
+    pub reorder: Option<Stylesheet>,
+    pub files: ProjectFiles,
 }
 
 /// Reads files from the project's folder, and remembers each that was asked for.
@@ -58,11 +58,11 @@ impl Stylesheets {
             .collect()
     }
 
-    pub(crate) fn publish(&self) -> &Stylesheet {
+    pub fn publish(&self) -> &Stylesheet {
         self.own.as_ref().unwrap_or(&self.built_in)
     }
 
-    pub(crate) fn has_image(&self, file: &str) -> bool {
+    pub fn has_image(&self, file: &str) -> bool {
         let name = format!("images/{file}");
         self.files.path(&self.files.finder.find(&name).unwrap_or(name)).is_file()
     }

@@ -10,11 +10,11 @@ use galley_model::{
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::Plan;
 use crate::content::ItemIndex;
-use crate::listing::fact_text;
+use crate::field_list::{FieldSource, is_built_in};
 use crate::outline::Outline;
-use crate::plan::Plan;
-use crate::plan::field_list::{FieldSource, is_built_in};
+use crate::parts;
 
 /// The fact types that hold words in any project, even in one that has no translation yet.
 const WORDS: [&str; 4] = ["name", "text", "caption", "description"];
@@ -204,7 +204,7 @@ impl<'p, 'a> TranslatableFinder<'p, 'a> {
             let info = plan.content.fact_types.iter().find(|info| field.reads.contains(&info.kind));
             let parts =
                 info.into_iter().flat_map(|info| &info.parts).filter(|part| !field.omits.contains(part));
-            let named = parts.filter(|part| fact_text::is_named(part.as_str()));
+            let named = parts.filter(|part| parts::is_named(part.as_str()));
             named.map(|part| (format!("label.{}.{part}", field.name).into(), Some(part.as_str())))
         });
 

@@ -7,7 +7,7 @@ use galley_model::{Diagnostic, FactInfo, FactType, Kind, PartName, Settings, sta
 use rustc_hash::FxHashMap;
 
 use crate::content::Content;
-use crate::plan::field_list::is_built_in;
+use crate::field_list::is_built_in;
 
 /// The most names that a note lists. It counts the rest.
 const MAX_NAMED: usize = 8;

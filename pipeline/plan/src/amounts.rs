@@ -4,7 +4,7 @@ use galley_model::title::{Subject, Title, Vocabulary};
 use galley_model::{Diagnostic, FactInfo};
 use galley_tabular::cell::amount;
 
-use crate::plan::Plan;
+use crate::Plan;
 
 /// Words of a title that announce a former price or a list price.
 const COMPARED: Vocabulary = Vocabulary("was compare regular list old before statt vorher avant antes");

@@ -8,9 +8,9 @@ use galley_model::{
 };
 use galley_transforms::TransformId;
 
-use super::private::{PrivateFacts, PrivateParts};
-use crate::listing::fact_text;
-use crate::plan::{Instructions, suggest, unprintable};
+use crate::parts;
+use crate::private::{PrivateFacts, PrivateParts};
+use crate::{Instructions, suggest, unprintable};
 
 /// A field's position in its `FieldList`, which is the order of printing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,7 +66,7 @@ impl FieldDefinition {
 
     /// The positions of the parts of `fact` that the field does not omit.
     pub fn parts_of(&self, fact: &Fact) -> impl Iterator<Item = usize> + Clone {
-        fact_text::readable_parts(fact).filter(|part| !self.omits.contains(&fact.parts[*part].0))
+        parts::readable_parts(fact).filter(|part| !self.omits.contains(&fact.parts[*part].0))
     }
 
     fn of_facts(info: &FactInfo, source: FieldSource, private: &PrivateFacts) -> Self {

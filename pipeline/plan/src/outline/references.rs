@@ -7,8 +7,8 @@ use galley_model::{Kind, NodeId, Sort};
 use rustc_hash::FxHashMap;
 
 use super::{Node, Outline};
+use crate::Plan;
 use crate::content::{Content, ItemIndex};
-use crate::plan::Plan;
 
 struct Filing<'a> {
     content: &'a Content,
@@ -31,7 +31,7 @@ impl Outline {
     }
 
     /// The listings elsewhere of which some cross references go to a section.
-    pub(crate) fn referring_to(&self, section: NodeId) -> impl Iterator<Item = &Node> {
+    pub fn referring_to(&self, section: NodeId) -> impl Iterator<Item = &Node> {
         self.referring.get(&section).into_iter().flatten().filter_map(|path| self.node_at(path))
     }
 }

@@ -5,7 +5,7 @@ mod only;
 mod references;
 mod rows;
 mod select;
-pub(crate) mod tabulate;
+pub mod tabulate;
 
 use std::sync::Arc;
 
@@ -21,14 +21,14 @@ pub use select::Selections;
 
 #[derive(Clone)]
 pub struct Outline {
-    pub(crate) base: BaseName,
-    pub(crate) top: Vec<Node>,
-    pub(crate) top_sort: Sort,
+    pub base: BaseName,
+    pub top: Vec<Node>,
+    pub top_sort: Sort,
     /// The cover, introduction and back pages of each edition of the base.
-    pub(crate) fronts: Vec<(EditionName, [Vec<Node>; 3])>,
+    pub fronts: Vec<(EditionName, [Vec<Node>; 3])>,
     /// For each item, the placement to which references lead.
     first: Vec<Option<NodeId>>,
-    pub(crate) left_out: FxHashMap<ItemIndex, LeftOut>,
+    pub left_out: FxHashMap<ItemIndex, LeftOut>,
     /// For each section, the paths to the listings elsewhere that have a node with it as `references_go_to`.
     referring: FxHashMap<NodeId, Vec<Vec<ItemIndex>>>,
 }
@@ -93,17 +93,17 @@ impl LeftOut {
 
 impl Outline {
     /// An outline without nodes, to use when the real one cannot be built.
-    pub(crate) fn empty(base: &BaseName) -> Self {
+    pub fn empty(base: &BaseName) -> Self {
         let (top, top_sort, fronts, first, left_out, referring) = Default::default();
         Self { base: base.clone(), top, top_sort, fronts, first, left_out, referring }
     }
 
-    pub(crate) fn first_placement(&self, item: ItemIndex) -> Option<NodeId> {
+    pub fn first_placement(&self, item: ItemIndex) -> Option<NodeId> {
         *self.first.get(item.index())?
     }
 
     /// The nodes on a path of items, as far down as they print.
-    pub(crate) fn nodes_on(&self, path: &[ItemIndex]) -> Vec<&Node> {
+    pub fn nodes_on(&self, path: &[ItemIndex]) -> Vec<&Node> {
         let mut level = &self.top;
         let step = |item: &ItemIndex| {
             let node = &level[level.binary_search_by_key(item, |node| node.item).ok()?];
@@ -113,7 +113,7 @@ impl Outline {
         path.iter().map_while(step).collect()
     }
 
-    pub(crate) fn node_at(&self, path: &[ItemIndex]) -> Option<&Node> {
+    pub fn node_at(&self, path: &[ItemIndex]) -> Option<&Node> {
         self.nodes_on(path).get(path.len().checked_sub(1)?).copied()
     }
 
@@ -123,7 +123,7 @@ impl Outline {
     }
 
     /// Visits every node of the catalog and of the front matter.
-    pub(crate) fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
         let fronts = self.fronts.iter().flat_map(|(_, parts)| parts).flatten();
         self.top.iter().chain(fronts).for_each(|node| node.visit(visit));
     }

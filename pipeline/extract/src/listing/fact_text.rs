@@ -1,7 +1,7 @@
 //! The text of a fact when no transform gives it words.
 
 use compact_str::format_compact;
-use galley_model::{Fact, Inline, PartName, RichText, Text, has_words, measure};
+use galley_model::{Fact, Inline, RichText, Text, has_words, measure};
 use galley_plan::parts::{is_named, readable_parts};
 use galley_transforms::from_html;
 

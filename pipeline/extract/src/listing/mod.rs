@@ -17,6 +17,7 @@ use compact_str::format_compact;
 use galley_model::{Diagnostics, Fact, FactType, Item, ItemId, Kind, Package, PartName, RichText, Text};
 use galley_plan::field_list::FieldIndex;
 use galley_plan::outline::Node;
+use galley_plan::parts;
 use smallvec::SmallVec;
 
 pub struct Listing<'a> {

@@ -44,7 +44,7 @@ impl UsedGlyphs {
 
     fn add(&mut self, run: &TextRun) {
         for glyph in &run.glyphs {
-            if glyph.id != 0 && self.place(glyph.id).0 == 0 {
+            if !self.has(glyph.id) {
                 let at = usize::from(glyph.id);
                 self.places.resize(self.places.len().max(at + 1), (0, None));
                 self.places[at] = (self.order.len() as u16, glyph.character);
@@ -54,6 +54,10 @@ impl UsedGlyphs {
                 self.order.push((glyph.id, text));
             }
         }
+    }
+
+    fn has(&self, glyph: u16) -> bool {
+        glyph == 0 || self.place(glyph).0 != 0
     }
 
     fn place(&self, glyph: u16) -> (u16, Option<char>) {
@@ -82,6 +86,18 @@ impl Glyphs {
                     .add(run);
             }
         });
+    }
+
+    /// Whether every glyph of `frame` has a code already.
+    pub fn has_all(&self, frame: &Frame) -> bool {
+        let mut has_all = true;
+        frame.walk(&mut |_, item| {
+            if let FrameItem::Text(run) = item {
+                let has_run = |used: &UsedGlyphs| run.glyphs.iter().all(|glyph| used.has(glyph.id));
+                has_all &= self.faces.get(&run.face).is_some_and(has_run);
+            }
+        });
+        has_all
     }
 
     /// The number of a face in the content streams.

@@ -36,14 +36,20 @@ pub struct ProofPage {
 
 impl ProofPage {
     pub fn paint_all(pages: Vec<Frame>, glyphs: &mut Glyphs, resources: Resources) -> Vec<Self> {
-        // Glyphs are numbered in order, so that a glyph's code does not depend on the threads.
-        pages.iter().for_each(|frame| glyphs.add(frame, resources.fonts));
-        let paint = |frame: Frame| {
+        let paint = |frame: Frame, glyphs: &Glyphs| {
             let mut pictures = PictureUses::default();
             frame.walk(&mut |at, item| pictures.add(at, item));
             let layer = Layer::paint(&frame, glyphs, Device::Rgb { page_height: resources.height });
             Self { layer, traces: page_map::pack(&frame), pictures }
         };
-        pages.into_par_iter().map(paint).collect()
+        // Most pages have no new glyph, and are painted at once. The glyphs of the others are numbered in order, so
+        // that a glyph's code does not depend on the threads.
+        let attempt = |frame| if glyphs.has_all(&frame) { Ok(paint(frame, glyphs)) } else { Err(frame) };
+        let pages: Vec<_> = pages.into_par_iter().map(attempt).collect();
+        pages
+            .iter()
+            .filter_map(|page| page.as_ref().err())
+            .for_each(|frame| glyphs.add(frame, resources.fonts));
+        pages.into_par_iter().map(|page| page.unwrap_or_else(|frame| paint(frame, glyphs))).collect()
     }
 }

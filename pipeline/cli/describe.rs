@@ -172,10 +172,13 @@ impl Describe for Report {
 /// Lists the customers whose files were made, and counts the others.
 fn describe_customers(customers: &[CustomerReport], out: &mut dyn Write) -> io::Result<()> {
     let made = Vec::from_iter(customers.iter().filter(|customer| !customer.cached));
-    for CustomerReport { id, edition, pages, files, .. } in made.iter().take(MOST_CUSTOMERS) {
+    for CustomerReport { id, edition, pages, products, own_prices, files, .. } in
+        made.iter().take(MOST_CUSTOMERS)
+    {
         let pages = pages.map(|pages| format!(", {}", counted(pages, "page"))).unwrap_or_default();
         let file = files.first().map(|file| format!("; {file}")).unwrap_or_default();
-        writeln!(out, "customer {id}: edition {edition}{pages}{file}")?;
+        let (products, prices) = (counted(products, "product"), counted(own_prices, "own price"));
+        writeln!(out, "customer {id}: edition {edition}, {products}, {prices}{pages}{file}")?;
     }
     if made.len() > MOST_CUSTOMERS {
         writeln!(out, "… and {}", counted(made.len() - MOST_CUSTOMERS, "more customer"))?;

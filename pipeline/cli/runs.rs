@@ -155,7 +155,12 @@ fn list(runs: &[RecordedRun], out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn remarks(RecordedRun { run, has_files }: &RecordedRun) -> Vec<String> {
-    let same = run.all_editions().map(|edition| edition.round).max().filter(|_| run.is_repeat());
+    let same = run
+        .all_editions()
+        .map(|edition| edition.round)
+        .chain(run.last_removal)
+        .max()
+        .filter(|_| run.is_repeat());
     let remarks = [
         match &run.editions[..] {
             [] => None,

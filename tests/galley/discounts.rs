@@ -186,8 +186,14 @@ impl Shop {
         if let Some(given) = given {
             return Some(given.cents);
         }
-        if let Some((rule, start)) = self.winner(list, question) {
-            return Some(rule.apply(start));
+        self.winner(list, question).map(|(rule, start)| rule.apply(start))
+    }
+
+    /// What a rule starts from, if this list is its `from`.
+    fn start(&self, list: &str, question: Question) -> Option<i64> {
+        let Question { sku, quantity, day, .. } = question;
+        if let Some(price) = self.price(list, question) {
+            return Some(price);
         }
         // Below the first rule's quantity, and below any given price, its starting price holds.
         let mut higher = QUANTITIES.into_iter().filter(|it| *it > quantity).take_while(|least| {
@@ -195,7 +201,7 @@ impl Shop {
             own.filter(|it| (it.days.0..=it.days.1).contains(&day)).all(|it| it.quantity > *least)
         });
         let (rule, _) = higher.find_map(|quantity| self.winner(list, Question { quantity, ..question }))?;
-        self.price(rule.from, question)
+        self.start(rule.from, question)
     }
 
     fn winner(&self, list: &str, question: Question) -> Option<(&Rule, i64)> {
@@ -208,7 +214,7 @@ impl Shop {
                 (it.days.0..=it.days.1).contains(&question.day) && it.quantity <= question.quantity
             });
             holding
-                .filter_map(|it| Some((it, self.price(it.from, question)?)))
+                .filter_map(|it| Some((it, self.start(it.from, question)?)))
                 .max_by_key(|(it, _)| it.quantity)
         })
     }
@@ -284,8 +290,7 @@ fn derived_prices_are_those_of_a_plain_calculation() {
                 };
                 let printed =
                     price.descendants().filter(is_reached).filter_map(|it| it.attribute("amount")).last();
-                let has_list = shop.price(list, Question { quantity: 100, ..question }).is_some();
-                let expected = shop.price(if has_list { list } else { "" }, question);
+                let expected = shop.price(list, question).or(shop.price("", question));
                 assert_eq!(printed.map(cents), expected, "seed {seed}, {list}, {question:?}");
             }
         }

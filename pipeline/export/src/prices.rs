@@ -11,7 +11,7 @@ use galley_extract::export::products::{Offer, Product, ProductList};
 use galley_model::settings::Edition;
 use galley_model::{Currency, Date, Decimal, Diagnostic, FieldName, Price, PriceBasis};
 use galley_query::write::{csv_cell, new_workbook, titled_workbook};
-use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use super::{EditionData, unexportable};
 
@@ -58,6 +58,8 @@ struct Table<'a> {
 #[derive(Hash)]
 pub struct CustomerPriceList<'a> {
     name: &'a str,
+    /// The rows of the second sheet, which says whose prices these are and how long they hold.
+    about: Vec<(&'static str, Cell<'a>)>,
     columns: Vec<(String, u16)>,
     rows: Vec<Row<'a>>,
 }
@@ -71,7 +73,7 @@ pub fn write(data: &EditionData, out: &mut dyn Write, file: &Path) -> Result<usi
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => csv(&table.columns(), rows, out)
             .map_err(|error| Diagnostic::io("write", file.display(), &error))?,
-        Some("xlsx") => workbook(new_workbook(), &table.columns(), rows, out)
+        Some("xlsx") => workbook(new_workbook(), &table.columns(), rows, Vec::new(), out)
             .map_err(|error| unwritable(error, file.display(), "write it as .csv"))?,
         _ => {
             return Err(unexportable(
@@ -98,7 +100,18 @@ impl<'a> CustomerPriceList<'a> {
                 quote.lines.iter().map(|(own, other)| (own, other.as_ref())),
             )
         });
-        Self { name, columns: table.columns(), rows: rows.collect() }
+        let lines =
+            table.offers().filter_map(|(_, offer)| quotes.of(&offer.package.sku)).flat_map(|it| &it.lines);
+        let terms = Vec::from_iter(lines.filter_map(|(own, _)| own.terms.as_deref()));
+        let text = |text: &'a str| Cell::Text(text.into());
+        let about = [
+            ("customer", Some(text(name))),
+            ("price_note", quotes.note.as_deref().map(text)),
+            ("valid_from", terms.iter().filter_map(|it| it.valid_from).max().map(Cell::Date)),
+            ("valid_to", terms.iter().filter_map(|it| it.valid_to).min().map(Cell::Date)),
+        ];
+        let about = about.into_iter().filter_map(|(title, cell)| Some((title, cell?))).collect();
+        Self { name, about, columns: table.columns(), rows: rows.collect() }
     }
 
     /// Writes the workbook, which diagnostics call `file`.
@@ -106,7 +119,7 @@ impl<'a> CustomerPriceList<'a> {
         let mut book = titled_workbook(self.name);
         // A run writes hundreds of them, and the usual level takes much longer to save a little.
         book.set_zip_compression_level(2);
-        workbook(book, &self.columns, self.rows.into_iter(), out).map_err(|error| {
+        workbook(book, &self.columns, self.rows.into_iter(), self.about, out).map_err(|error| {
             unwritable(error, file, "give the customer a smaller range, or shorten the text")
         })
     }
@@ -239,6 +252,7 @@ fn workbook<'a>(
     mut book: Workbook,
     columns: &[(String, u16)],
     rows: impl Iterator<Item = Row<'a>>,
+    about: Vec<(&str, Cell)>,
     out: &mut dyn Write,
 ) -> Result<(), XlsxError> {
     let (mut formats, mut last) = (BTreeMap::new(), 0);
@@ -254,22 +268,50 @@ fn workbook<'a>(
     for row in rows {
         last += 1;
         for (cell, column) in row.into_iter().zip(0..).filter_map(|(cell, column)| Some((cell?, column))) {
-            match cell {
-                Cell::Text(text) => sheet.write_string(last, column, text),
-                Cell::Date(date) => sheet.write_string(last, column, date.to_string()),
-                Cell::Number(number, places) => match number.to_string().parse::<f64>() {
-                    Ok(value) if number.mantissa() <= LARGEST_EXACT => {
-                        let format =
-                            formats.entry(places.max(number.scale()) as usize).or_insert_with_key(|places| {
-                                Format::new().set_num_format(format!("{:.*}", *places, 0.0))
-                            });
-                        sheet.write_number_with_format(last, column, value, format)
-                    }
-                    _ => sheet.write_string(last, column, number.to_string()),
-                },
-            }?;
+            write_cell(sheet, (last, column), cell, &mut formats)?;
         }
     }
     sheet.autofilter(0, 0, last, columns.len() as u16 - 1)?;
+    if !about.is_empty() {
+        let sheet =
+            book.add_worksheet().set_name("customer")?.set_column_width(0, 12)?.set_column_width(1, 60)?;
+        for ((title, cell), row) in about.into_iter().zip(0..) {
+            sheet.write_string_with_format(row, 0, title, &Format::new().set_bold())?;
+            write_cell(sheet, (row, 1), cell, &mut formats)?;
+        }
+    }
     Ok(out.write_all(&book.save_to_buffer()?)?)
+}
+
+/// `formats` has those of numbers, by their decimals.
+fn write_cell(
+    sheet: &mut Worksheet,
+    (row, column): (u32, u16),
+    cell: Cell,
+    formats: &mut BTreeMap<usize, Format>,
+) -> Result<(), XlsxError> {
+    match cell {
+        Cell::Text(text) => sheet.write_string(row, column, text),
+        // A workbook has no dates before 1900.
+        Cell::Date(date) => match ExcelDateTime::parse_from_str(&date.to_string()) {
+            Ok(day) => sheet.write_datetime_with_format(
+                row,
+                column,
+                day,
+                &Format::new().set_num_format("yyyy-mm-dd"),
+            ),
+            Err(_) => sheet.write_string(row, column, date.to_string()),
+        },
+        Cell::Number(number, places) => match number.to_string().parse::<f64>() {
+            Ok(value) if number.mantissa() <= LARGEST_EXACT => {
+                let format =
+                    formats.entry(places.max(number.scale()) as usize).or_insert_with_key(|places| {
+                        Format::new().set_num_format(format!("{:.*}", *places, 0.0))
+                    });
+                sheet.write_number_with_format(row, column, value, format)
+            }
+            _ => sheet.write_string(row, column, number.to_string()),
+        },
+    }?;
+    Ok(())
 }

@@ -52,6 +52,6 @@ pub use galley_plan::{Fragment, Instructions, Plan, holds_words, is_neutral, sug
 pub use live::inspect::{Inspected, Inspection, inspect_listing};
 pub use log::{Counts, Event, Stage, StageLog};
 pub use prices::{
-    ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Quote, Quotes, Tabs,
+    ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Quote, QuoteCounts, Quotes, Tabs,
 };
 pub use tables::{SkuPattern, Variant};

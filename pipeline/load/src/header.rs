@@ -147,20 +147,13 @@ fn meaning(table: Table, title: &str) -> crate::Result<Meaning> {
     let key = match table {
         Table::Items => FactKey::parse(title),
         Table::Packages => FactKey::plain(title),
-        Table::Customers if !is_misspelt(title) => FactKey::plain(title),
+        Table::Customers => galley_pricing::titles::check_further(title).map(|()| FactKey::plain(title))?,
         _ => return Err(unknown_column(table, title)),
     };
     key.map(Meaning::Further).map_err(|invalid| {
         let message = format!("expected {}, found {}", invalid.expected, quoted(title));
         Diagnostic::error("invalid-column", message, "rename the column")
     })
-}
-
-/// Whether a title of `customers` is nearly `price_lists`. As a further column, it would leave the customer with the
-/// prices of the edition.
-fn is_misspelt(title: &str) -> bool {
-    let name = xml::name_from(title).replace('_', "");
-    closest(&name, ["pricelists"]).is_some() || matches!(name.as_str(), "list" | "lists")
 }
 
 fn terms_of(table: Table) -> impl Iterator<Item = &'static PriceTerm> {
@@ -229,9 +222,7 @@ fn unknown_column(table: Table, title: &str) -> Diagnostic {
             let remedy =
                 format!("name it one of `{}`; or, {ignore}", names().collect::<Vec<_>>().join("`, `"));
             match table {
-                Table::Prices | Table::Discounts | Table::Customers => {
-                    Diagnostic::error("unknown-column", message, remedy)
-                }
+                Table::Prices | Table::Discounts => Diagnostic::error("unknown-column", message, remedy),
                 _ => Diagnostic::warning("column-ignored", message + ", so it is not loaded", remedy),
             }
         }

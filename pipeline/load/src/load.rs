@@ -62,6 +62,7 @@ pub fn load(
 
     let guard =
         ShrinkGuard::before(transaction, if options.allow_shrink { &[] } else { &outdated }, settings)?;
+    let agreements = galley_pricing::Agreements::before_load(transaction)?;
     let is_replaced = |name: &str| {
         changed.iter().any(|(input, _)| input.name() == name) || outdated.iter().any(|it| it.name == name)
     };
@@ -83,6 +84,9 @@ pub fn load(
     problems.extend(merge::all(transaction, settings, &last_merge, &missing, &|parts| {
         progress.advance(bytes / parts);
     })?);
+    if !options.allow_shrink && !problems.has_errors() {
+        problems.extend(agreements.losses(transaction)?);
+    }
     progress.finish();
 
     problems.sort_and_dedup();

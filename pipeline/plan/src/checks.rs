@@ -1,9 +1,7 @@
 //! Checks a publication's settings against the content, before any stage runs.
 
 use galley_model::settings::{TableType, Widget};
-use galley_model::{
-    Customer, Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Language, Severity, closest,
-};
+use galley_model::{Diagnostic, Diagnostics, FactInfo, FactType, FieldName, Language, Severity, closest};
 use galley_pricing::Discounts;
 use galley_store::Transaction;
 
@@ -35,12 +33,9 @@ impl<'a> Plan<'a> {
         let discounts = Discounts::read(store, ungiven.iter().copied())?;
         lists.extend(ungiven.into_iter().filter(|list| discounts.makes(list)).cloned());
         for edition in &self.editions {
-            let is_customers = |it: &Customer| {
-                it.edition == edition.name && it.publication.as_ref().is_none_or(|name| name == self.name)
-            };
-            let has_customers = crate::price_lists::compares_with_itself(edition)
-                && store.customers()?.iter().any(is_customers);
-            problems.extend(crate::price_lists::check_lists(self, edition, &lists, has_customers));
+            let knows_customers =
+                crate::compares_with_itself(edition) && galley_pricing::knows_customers(store)?;
+            problems.extend(crate::price_lists::check_lists(self, edition, &lists, knows_customers));
         }
         for (name, table) in &self.settings.tables {
             let locate = |problem| self.settings.locate(problem, &["tables", name.as_str(), "widgets"]);

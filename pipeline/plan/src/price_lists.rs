@@ -2,7 +2,7 @@
 
 use galley_model::settings::Edition;
 use galley_model::title::Title;
-use galley_model::{Diagnostic, PriceList};
+use galley_model::{Diagnostic, PriceList, Severity};
 
 use crate::{Plan, suggest};
 
@@ -16,12 +16,13 @@ pub fn compares_with_itself(edition: &Edition) -> bool {
 }
 
 /// Checks the price lists that an edition names, of which the store has `known`. A misspelt one would print the prices
-/// of the unnamed list, or no second price.
+/// of the unnamed list, or no second price. An edition may compare with itself in a project that has or had
+/// customers, so that the public catalog does not depend on who they are.
 pub fn check_lists(
     plan: &Plan,
     edition: &Edition,
     known: &[PriceList],
-    has_customers: bool,
+    knows_customers: bool,
 ) -> Vec<Diagnostic> {
     let name = edition.name.as_str();
     let unknown = |list: &PriceList, among: &mut dyn Iterator<Item = &PriceList>, otherwise| {
@@ -40,12 +41,18 @@ pub fn check_lists(
             &mut known.iter().filter(|list| !looks_private(list)),
             "load that list's prices, or leave out `list` to compare with the prices that are in no list",
         ),
-        _ if compares_with_itself(edition) && has_customers => return problems,
+        _ if compares_with_itself(edition) && knows_customers => return problems,
         _ if compares_with_itself(edition) => Diagnostic::error(
             "compare-with-itself",
             format!("the edition `{name}` would compare each price with itself"),
             "put the list of reduced or net prices first in `price_lists`, and the other list in `compare`",
-        ),
+        )
+        // Without lists, the edition can only be waiting for its first customer.
+        .with_severity(if edition.price_lists.is_empty() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }),
         Some(list) if looks_private(list) && !compare.print => Diagnostic::error(
             "private-price-list",
             format!("the list `{list}` looks private, and `compare` would print its prices"),

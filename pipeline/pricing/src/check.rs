@@ -1,4 +1,4 @@
-//! Finds rules that tie, and lists that derive from each other.
+//! Finds rules that tie, lists with nearly the same name, and lists that derive from each other.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +47,28 @@ fn tie(first: &Discount, second: &Discount) -> Diagnostic {
     );
     let remedy = "remove one, or end one with `valid_to` on the day before the other starts";
     Diagnostic::error("discount-tie", message, remedy).at(second.origin.clone())
+}
+
+/// Reports a list whose name is nearly that of another. Its rules would be missing from the list that was meant.
+/// `narrowed` replaces full-width characters by their usual forms.
+pub fn spellings(
+    rules: &[Discount],
+    given: &BTreeSet<PriceList>,
+    narrowed: fn(&str) -> String,
+) -> Vec<Diagnostic> {
+    let plain = |list: &PriceList| narrowed(list.as_str()).trim_end_matches('.').to_lowercase();
+    let (mut known, mut problems) =
+        (BTreeMap::from_iter(given.iter().map(|list| (plain(list), list))), Vec::new());
+    for same_list in rules.chunk_by(|a, b| a.list == b.list) {
+        let Discount { list, origin, .. } = &same_list[0];
+        let other = *known.entry(plain(list)).or_insert(list);
+        if other != list && !given.contains(list) {
+            let message = format!("the lists `{list}` and `{other}` have nearly the same name");
+            let problem = Diagnostic::error("invalid-value", message, "spell them alike, or rename one");
+            problems.push(problem.at(origin.clone()).in_field("list"));
+        }
+    }
+    problems
 }
 
 /// Returns the lists that the rules make, each after those that it derives from. It fails if there is no such order.

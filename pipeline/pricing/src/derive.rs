@@ -109,7 +109,7 @@ fn on_day<'r, 'p>(rules: &[&'r Discount], prices: &[&'p Price], day: Date) -> Ve
     let Some(first) = quantities.iter().find_map(|quantity| winner(*quantity)) else { return Vec::new() };
     let (mut lines, mut previous) = (Vec::new(), None);
     for &quantity in &quantities {
-        // Without a line for the quantities below the first rule's, they would seem not to be on sale.
+        // A list that derives from this one needs a price for the quantities below the first rule's too.
         let rule = winner(quantity).unwrap_or(first);
         let now = (rule, holds_for(rule, quantity), for_quantity(&prices, rule.from.as_ref(), quantity));
         if previous.as_ref() != Some(&now) {
@@ -172,6 +172,12 @@ impl<'r> Derived<'r> {
         let amount = calculation.map_or(from.amount, |it| Money::new(it.rounded));
         let price = Price { sku: from.sku.clone(), amount, terms: Some(Box::new(terms)) };
         Ok(Self { price, from: from.clone(), rule, calculation })
+    }
+
+    /// Whether the rule holds for this quantity. Below the least quantity of its rules, a list only passes the starting
+    /// price on to the lists that derive from it, and a catalog takes the price of its next list.
+    pub fn is_agreed(&self) -> bool {
+        self.calculation.is_some()
     }
 
     /// Says what the rule did to the price, as in `less 15% is 22.1, rounded to the ending .90`.

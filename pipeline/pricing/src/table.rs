@@ -6,7 +6,7 @@ use galley_model::{Country, Currency, ItemId, Price, PriceList, Settings, Sku, T
 use galley_store::{Scope, Transaction};
 use rustc_hash::FxHashMap;
 
-use crate::{Discounts, Offered, Result};
+use crate::{Discounts, Offered, Result, private_lists, public_lists};
 
 /// Reads the prices that a query may see.
 pub struct PriceTable {
@@ -17,19 +17,6 @@ pub struct PriceTable {
     discounts: Discounts,
     products: FxHashMap<Sku, ItemId>,
     parents: FxHashMap<ItemId, ItemId>,
-}
-
-/// The lists that customers name, and no edition does. Their prices are nobody else's business.
-pub fn private_lists(store: &Transaction, settings: &Settings) -> Result<BTreeSet<PriceList>> {
-    let public = public_lists(settings);
-    let named = store.customers()?.into_iter().flat_map(|customer| customer.price_lists);
-    Ok(named.filter(|list| !public.contains(list)).collect())
-}
-
-/// The lists that editions name.
-pub fn public_lists(settings: &Settings) -> BTreeSet<PriceList> {
-    let editions = settings.publications.values().flat_map(|it| it.editions(&settings.languages, &[]));
-    editions.flat_map(|edition| Vec::from_iter(edition.named_lists().cloned())).collect()
 }
 
 impl PriceTable {
@@ -98,7 +85,7 @@ impl PriceTable {
         let in_country = |country: &str| -> Result<BTreeMap<PriceList, Vec<Price>>> {
             let mut by_list = BTreeMap::<_, Vec<_>>::new();
             for made in self.discounts.derive(Offered { sku, items: &items, given, currency, country })? {
-                if self.derived.contains(&made.rule.list) {
+                if made.is_agreed() && self.derived.contains(&made.rule.list) {
                     by_list.entry(made.rule.list.clone()).or_default().push(made.price);
                 }
             }

@@ -50,12 +50,16 @@ pub struct PublicationReport {
     pub customers: Vec<CustomerReport>,
 }
 
-/// A customer's files. It has nothing of their name, their prices or their range.
+/// A customer's files. It counts their products and prices, and names none.
 #[derive(Serialize)]
 pub struct CustomerReport {
     pub id: CustomerId,
     pub edition: EditionName,
+    /// All pages of the PDF.
     pub pages: Option<u32>,
+    pub products: usize,
+    /// How many SKUs have a price from one of the customer's own lists.
+    pub own_prices: usize,
     /// Whether an earlier build's files were still right.
     pub cached: bool,
     pub files: Vec<String>,

@@ -37,8 +37,8 @@ struct Customer {
     id: String,
     rules: Vec<Rule>,
     is_from_tier: bool,
-    /// An agreed price, as a SKU and its cents.
-    agreed: (String, i64),
+    /// An agreed price, as a SKU, its cents and its least quantity.
+    agreed: (String, i64, i64),
     assortment: Vec<String>,
     wants_blue: bool,
 }
@@ -75,7 +75,11 @@ impl Customer {
             id: format!("c{number}"),
             rules: rules.into_values().collect(),
             is_from_tier: rng.bool(),
-            agreed: (rng.choice(packages).unwrap().sku.clone(), rng.i64(100..90_000)),
+            agreed: (
+                rng.choice(packages).unwrap().sku.clone(),
+                rng.i64(100..90_000),
+                rng.choice([1, 10]).unwrap(),
+            ),
             assortment,
             wants_blue: rng.u8(..4) == 0,
         }
@@ -91,19 +95,18 @@ impl Customer {
     }
 
     fn pays(&self, package: &Package, quantity: i64) -> i64 {
-        if self.agreed.0 == package.sku {
+        if self.agreed.0 == package.sku && self.agreed.2 <= quantity {
             return self.agreed.1;
         }
         let nearness = |rule: &Rule| package.within.iter().rev().position(|it| *it == rule.target);
         let rules =
             Vec::from_iter(self.rules.iter().filter(|rule| rule.is_valid && nearness(rule).is_some()));
-        let from =
-            if self.is_from_tier && !rules.is_empty() { TIER.apply(package.cents) } else { package.cents };
+        let from = if self.is_from_tier { TIER.apply(package.cents) } else { package.cents };
         let best = rules
             .into_iter()
             .filter(|rule| rule.least <= quantity)
             .max_by_key(|rule| (nearness(rule), rule.least));
-        best.map_or(from, |rule| rule.apply(from))
+        best.map_or(package.cents, |rule| rule.apply(from))
     }
 }
 
@@ -146,10 +149,11 @@ impl Shop {
     /// The project, with the rows of these customers alone.
     fn project(&self, customers: &[Customer]) -> Project {
         let mut packages = "sku,item,size\n".to_owned();
-        let mut prices = "sku,currency,amount,list\nOFFER,USD,20,\nOFFER,USD,15,sale\n".to_owned();
+        let mut prices =
+            "sku,currency,amount,list,min_quantity\nOFFER,USD,20,,\nOFFER,USD,15,sale,\n".to_owned();
         for (size, Package { sku, within, cents, .. }) in (1..).zip(&self.packages) {
             packages += &format!("{sku},{},{size}\n", within[1]);
-            prices += &format!("{sku},USD,{},\n", amount(*cents));
+            prices += &format!("{sku},USD,{},,\n", amount(*cents));
         }
         let mut discounts =
             "list,percent,item,sku,from,round,min_quantity,valid_to\ntier,8%,,,,,,\n".to_owned();
@@ -160,7 +164,7 @@ impl Shop {
         for customer @ Customer { id, agreed, .. } in customers {
             let only = if customer.wants_blue { "shade = 'blue'" } else { "" };
             rows += &format!("{id},trade,{},{id},{only}\n", customer.name());
-            prices += &format!("{},USD,{},{id}\n", agreed.0, amount(agreed.1));
+            prices += &format!("{},USD,{},{id},{}\n", agreed.0, amount(agreed.1), agreed.2);
             assortments.extend(customer.assortment.iter().map(|target| format!("{id},{}\n", goods(target))));
             for Rule { target, tenths, least, step, is_valid } in &customer.rules {
                 let (from, round) =

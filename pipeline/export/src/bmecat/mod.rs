@@ -254,13 +254,15 @@ impl<'a> Writer<'a> {
             if offer.is_on_request {
                 out.xml.push_str("<PRODUCT_PRICE price_type=\"on_request\"/>");
             }
+            let mut last_compared = None;
             for ((price, compared), base) in offer.lines().zip(&order.bases) {
                 let own_type = match out.price_type(price) {
                     "net_list" if has_columns => "net_customer",
                     own_type => own_type,
                 };
                 out.price(price, own_type, base.as_ref());
-                if let Some(compared) = compared {
+                // One list price may hold for several breaks.
+                if let Some(compared) = compared.filter(|it| last_compared.replace(*it) != Some(*it)) {
                     out.price(compared, out.compared_type(compared, own_type), base.as_ref());
                 }
             }

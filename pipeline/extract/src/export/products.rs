@@ -121,8 +121,9 @@ impl ProductList {
         let mut problems: Diagnostics = log.problems.into_iter().collect();
         let given = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
         let skus = PrintedSkus::of(extraction.plan, extraction.outline);
-        let prices = with_derived(&given, extraction.plan, edition, &skus, store)?;
-        problems.extend(list.price(PriceChooser::new(extraction.plan, edition, date), &prices, store)?);
+        let (prices, derivation) = with_derived(&given, extraction.plan, edition, &skus, store)?;
+        let chooser = PriceChooser::new(extraction.plan, edition, date, &derivation);
+        problems.extend(list.price(chooser, &prices, store)?);
         if problems.has_errors() {
             return Err(problems);
         }

@@ -46,8 +46,22 @@ pub struct PriceChecks {
     pub valid_lists: BTreeSet<PriceList>,
     /// Whether the list that the edition compares with has a valid price for some SKU.
     pub has_compared_list: bool,
-    /// How many list prices are below their net prices, and the first two such prices.
-    below_net: Option<(u64, [Price; 2])>,
+    /// The net prices that are above their list prices.
+    below_net: TooHigh,
+    /// The agreed prices that are above the price for a smaller quantity.
+    pub rising: TooHigh,
+    /// The customer's prices that are above those of the public edition.
+    pub above_public: TooHigh,
+}
+
+/// How many prices are above one that they should not be above, and the first of them with that other price.
+#[derive(Default)]
+pub struct TooHigh(Option<(u64, [Price; 2])>);
+
+impl TooHigh {
+    pub fn note(&mut self, price: &Price, other: &Price) {
+        self.0.get_or_insert_with(|| (0, [price.clone(), other.clone()])).0 += 1;
+    }
 }
 
 impl PriceCounts {
@@ -81,7 +95,7 @@ impl PriceChecks {
         if other.amount < own.amount && other.amount.decimal().is_zero() {
             self.note_zero(other);
         } else if other.amount < own.amount {
-            self.below_net.get_or_insert_with(|| (0, [other.clone(), own.clone()])).0 += 1;
+            self.below_net.note(own, other);
         }
     }
 
@@ -103,7 +117,8 @@ impl PriceChecks {
         store: &Transaction,
     ) -> Result<Diagnostics, Diagnostic> {
         let named = self.zeros.iter().chain(self.ended.iter().map(|(_, price)| price));
-        let named = named.chain(self.below_net.iter().map(|(_, [list, _])| list));
+        let too_high = [&self.below_net, &self.rising, &self.above_public].into_iter().flat_map(|it| &it.0);
+        let named = named.chain(too_high.map(|(_, [price, _])| price));
         let skus = BTreeSet::from_iter(named.map(|price| price.sku.clone()));
         let Some(currency) = edition.currency.as_ref().filter(|_| !skus.is_empty()) else {
             return Ok(Diagnostics::default());
@@ -133,7 +148,7 @@ impl PriceChecks {
             let remedy = "load the price that follows it, or remove the row";
             Diagnostic::warning("price-expired", message, remedy).at(place(price))
         });
-        let below_net = self.below_net.iter().map(|(count, [list, net])| {
+        let below_net = self.below_net.0.iter().map(|(count, [net, list])| {
             let others =
                 if *count > 1 { format!("; {count} list prices are too low in all") } else { String::new() };
             let message = format!(
@@ -141,9 +156,32 @@ impl PriceChecks {
                 list.sku, list.amount, net.amount
             );
             let remedy = "correct one of them, or swap the lists in `price_lists` and `compare`";
-            Diagnostic::warning("list-below-net", message, remedy).at(place(list))
+            Diagnostic::warning("list-below-net", message, remedy).at(place(net))
         });
-        Ok(zeros.chain(ended).chain(below_net).collect())
+        let others =
+            |count: u64| if count > 1 { format!("; {count} SKUs have such a price") } else { String::new() };
+        let rising = self.rising.0.iter().map(|(count, [price, before])| {
+            let (sku, quantity) = (&price.sku, price.quantity());
+            let message = format!(
+                "{sku} costs {} {currency} from {quantity}, but only {} below that{}",
+                price.amount,
+                before.amount,
+                others(*count)
+            );
+            let remedy =
+                "discounts do not add up, so give the whole discount or the final price for this quantity";
+            Diagnostic::warning("price-rises", message, remedy).at(place(price))
+        });
+        let above_public = self.above_public.0.iter().map(|(count, [own, public])| {
+            let (sku, quantity) = (&own.sku, own.quantity().max(public.quantity()));
+            let message = format!(
+                "at a quantity of {quantity}, {sku} costs {} {currency}, and only {} in the public edition{}",
+                own.amount, public.amount, others(*count)
+            );
+            let remedy = "agree a price or a discount for this quantity too, start the rule `from` the edition's list, or remove the row";
+            Diagnostic::warning("above-public-price", message, remedy).at(place(own))
+        });
+        Ok(zeros.chain(ended).chain(below_net).chain(rising).chain(above_public).collect())
     }
 
     /// The problems of the edition as a whole, once all its SKUs have been priced.

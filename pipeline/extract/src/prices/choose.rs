@@ -3,18 +3,22 @@
 use std::collections::BTreeSet;
 
 use galley_model::settings::{Compare, Comparison, Edition};
-use galley_model::{Date, Diagnostic, Diagnostics, Price, PriceList, Sku};
+use galley_model::{Date, Decimal, Diagnostic, Diagnostics, Price, PriceList, Sku};
 use galley_plan::{Plan, compares_with_itself};
 use galley_store::Transaction;
 
 use super::checks::{PriceChecks, PriceCounts};
 use super::compare::is_comparable;
+use super::derived::Derivation;
 
 /// Chooses the prices of one SKU after another, and remembers what stands in the way of printing them.
 pub struct PriceChooser<'a> {
     plan: &'a Plan<'a>,
     edition: &'a Edition,
     date: Date,
+    derivation: &'a Derivation,
+    /// The lists that a customer has, and the public edition does not.
+    own_lists: Vec<&'a PriceList>,
     checks: PriceChecks,
     /// The SKUs that have two prices for one quantity.
     clashes: BTreeSet<Sku>,
@@ -24,9 +28,12 @@ pub struct PriceChooser<'a> {
 }
 
 impl<'a> PriceChooser<'a> {
-    pub fn new(plan: &'a Plan<'a>, edition: &'a Edition, date: Date) -> Self {
+    pub fn new(plan: &'a Plan<'a>, edition: &'a Edition, date: Date, derivation: &'a Derivation) -> Self {
         let (checks, clashes) = Default::default();
-        Self { plan, edition, date, checks, clashes, foreign: None, has_chosen: false }
+        let public = plan.editions.iter().find(|it| it.name == edition.name);
+        let is_own = |list: &&PriceList| public.is_some_and(|it| !it.price_lists.contains(list));
+        let own_lists = edition.price_lists.iter().filter(is_own).collect();
+        Self { plan, edition, date, derivation, own_lists, checks, clashes, foreign: None, has_chosen: false }
     }
 
     /// The lists that may give a SKU its prices, from the first choice to the last. What is not reduced costs its
@@ -38,11 +45,21 @@ impl<'a> PriceChooser<'a> {
         edition.price_lists.iter().map(Some).chain([None]).chain(former.map(Some))
     }
 
+    fn is_own(&self, price: &Price) -> bool {
+        price.list().is_some_and(|list| self.own_lists.contains(&list))
+    }
+
+    /// Whether a price is in a customer's list or in one with rules. Such a list holds only from its least quantity up.
+    fn is_agreed(&self, price: &Price) -> bool {
+        self.is_own(price) || price.list().is_some_and(|list| self.derivation.lists.contains(list))
+    }
+
     /// Fills `chosen` with one SKU's valid prices from the first list that has any, sorted by quantity. Returns false
     /// if the smallest quantities are on request: the SKU has no valid price, or only its quantity breaks are valid.
     pub fn lines<'p>(&mut self, prices: &'p [Price], chosen: &mut Vec<&'p Price>) -> bool {
         chosen.clear();
-        for list in self.lists() {
+        let mut lists = self.lists();
+        for list in lists.by_ref() {
             let first = self.offered(prices, list, chosen);
             if !chosen.is_empty() {
                 self.has_chosen = true;
@@ -52,14 +69,70 @@ impl<'a> PriceChooser<'a> {
                 self.foreign = first.cloned();
             }
         }
+        self.add_lower(prices, lists, chosen);
         self.add_unreduced(prices, chosen);
         self.sort_lines(chosen);
         self.check_chosen(prices, chosen);
+        self.check_agreed(prices, chosen);
+        chosen.dedup_by(|line, before| {
+            self.is_agreed(line) && line.amount == before.amount && is_alike(line, before)
+        });
         let invalid_first_line = self.invalid_first_line(prices, chosen);
         if let Some(ended) = invalid_first_line.filter(|price| has_ended(price, self.date)) {
             self.checks.note_ended(ended);
         }
         !chosen.is_empty() && invalid_first_line.is_none()
+    }
+
+    /// Adds the prices of the next `lists` for the quantities below those of an agreed list. If there are no `lines` yet,
+    /// it starts with the first list that has any.
+    fn add_lower<'p>(
+        &self,
+        prices: &'p [Price],
+        lists: impl Iterator<Item = Option<&'a PriceList>>,
+        lines: &mut Vec<&'p Price>,
+    ) {
+        for list in lists {
+            let lowest = lines.iter().copied().min_by_key(|price| price.quantity());
+            if lowest.is_some_and(|it| it.quantity() <= Decimal::ONE || !self.is_agreed(it)) {
+                return;
+            }
+            let mut next = Vec::new();
+            self.offered(prices, list, &mut next);
+            lines.extend(
+                next.into_iter().filter(|price| lowest.is_none_or(|it| price.quantity() < it.quantity())),
+            );
+        }
+    }
+
+    /// Notes an agreed price that is above the one for fewer, and a customer's price that is above the edition's.
+    fn check_agreed(&mut self, prices: &[Price], chosen: &[&Price]) {
+        let derivation = self.derivation;
+        let is_dearer = |price: &Price, other: &Price| {
+            price.amount > other.amount && is_alike(price, other) && !derivation.surcharged.contains(price)
+        };
+        if let Some(pair) =
+            chosen.windows(2).find(|pair| self.is_agreed(pair[1]) && is_dearer(pair[1], pair[0]))
+        {
+            self.checks.rising.note(pair[1], pair[0]);
+        }
+        if !chosen.iter().any(|price| self.is_own(price)) {
+            return;
+        }
+        let mut public = Vec::new();
+        self.add_lower(
+            prices,
+            self.lists().filter(|list| list.is_none_or(|it| !self.own_lists.contains(&it))),
+            &mut public,
+        );
+        public.sort_by_key(|price| price.quantity());
+        let mut pairs = chosen
+            .iter()
+            .chain(&public)
+            .filter_map(|line| Some((holding(chosen, line.quantity())?, holding(&public, line.quantity())?)));
+        if let Some((own, other)) = pairs.find(|(own, other)| self.is_own(own) && is_dearer(own, other)) {
+            self.checks.above_public.note(own, other);
+        }
     }
 
     /// Adds the regular prices for the quantities below those of a sale, in an edition that prints former prices.
@@ -89,10 +162,14 @@ impl<'a> PriceChooser<'a> {
             self.sort_lines(&mut offered);
         }
         for own in chosen {
-            let same_break = offered.binary_search_by_key(&own.quantity(), |other| other.quantity());
-            let other =
-                same_break.ok().map(|at| offered[at]).filter(|other| is_comparable(*kind, own, other));
-            if let Some(other) = other {
+            // A former price has to have been that of this very break.
+            let other = holding(&offered, own.quantity())
+                .filter(|other| *kind == Comparison::Column || other.quantity() == own.quantity())
+                .filter(|other| is_comparable(*kind, own, other));
+            let is_meant = |other: &Price| {
+                !other.amount.decimal().is_zero() && self.derivation.surcharged.contains(*own)
+            };
+            if let Some(other) = other.filter(|other| !is_meant(other)) {
                 self.checks.note_compared(own, other);
             }
             compared.push(other);
@@ -140,7 +217,9 @@ impl<'a> PriceChooser<'a> {
     /// A price that is not valid, and that would be the first line if it were. A price that has ended is preferred.
     fn invalid_first_line<'p>(&self, prices: &'p [Price], chosen: &[&Price]) -> Option<&'p Price> {
         let would_lead = |price: &Price| match chosen.first() {
-            Some(first) => price.list() == first.list() && price.quantity() < first.quantity(),
+            Some(first) if price.quantity() >= first.quantity() => false,
+            Some(first) if self.is_agreed(first) => self.lists().any(|list| list == price.list()),
+            Some(first) => price.list() == first.list(),
             None => self.lists().any(|list| list == price.list()),
         };
         let invalid_first_line =
@@ -241,10 +320,18 @@ fn line_key(price: &Price) -> impl Ord {
     (&price.sku, price.list(), price.quantity(), price.territory().is_some())
 }
 
+/// The price for a quantity, among lines that are sorted by theirs.
+fn holding<'p>(lines: &[&'p Price], quantity: Decimal) -> Option<&'p Price> {
+    lines[..lines.partition_point(|line| line.quantity() <= quantity)].last().copied()
+}
+
+/// Whether two amounts buy the same, on the same terms.
+fn is_alike(a: &Price, b: &Price) -> bool {
+    let [a, b] =
+        [a, b].map(|price| price.terms.as_deref().map(|it| (it.per.as_ref(), it.basis, it.is_daily)));
+    a.unwrap_or_default() == b.unwrap_or_default()
+}
+
 fn is_same_offer(a: &Price, b: &Price) -> bool {
-    fn offer(price: &Price) -> impl PartialEq {
-        let terms = price.terms.as_deref().map(|it| (it.per.as_ref(), it.basis, it.is_daily));
-        (price.quantity(), price.amount, terms.unwrap_or_default())
-    }
-    offer(a) == offer(b)
+    (a.quantity(), a.amount) == (b.quantity(), b.amount) && is_alike(a, b)
 }

@@ -5,7 +5,7 @@ use galley_model::{Price, PriceBasis};
 
 use super::basis;
 
-/// Whether `other` may print beside `own`. Both are for the same least quantity.
+/// Whether `other` may print beside `own`. Both hold for the least quantity of `own`.
 pub fn is_comparable(kind: Comparison, own: &Price, other: &Price) -> bool {
     let [own_per, other_per] =
         [own, other].map(|price| price.terms.as_ref().and_then(|terms| terms.per.as_ref()));

@@ -4,11 +4,14 @@
 //! long, and that says as little of the discount as it can. Customers whose prices have the same lines therefore get
 //! the same room file, and with it the same pages, though no file of one is ever looked at for another.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
+use galley_locale::Phrases;
 use galley_model::settings::Edition;
 use galley_model::{Decimal, Diagnostic, Diagnostics, Fingerprint, Fingerprinter, Money, Price, Sku};
 use galley_store::Transaction;
+use serde::{Deserialize, Serialize};
 
 use super::line::LineWriter;
 use super::{PriceCounts, Pricing};
@@ -22,6 +25,19 @@ pub struct Quotes {
     /// A fingerprint of the prices and of their room, which does not depend on what is suppressed.
     pub fingerprint: Fingerprint,
     pub warnings: Diagnostics,
+    pub counts: QuoteCounts,
+    /// The edition's `price_note`, in its language.
+    pub note: Option<String>,
+}
+
+/// How much of a catalog is the customer's own.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct QuoteCounts {
+    pub products: usize,
+    /// How many SKUs have a price from one of the customer's own lists.
+    pub own_prices: usize,
+    /// The first of those that has no price in the public edition.
+    pub exclusive: Option<Sku>,
 }
 
 /// What one SKU costs the customer.
@@ -73,6 +89,16 @@ impl Pricing<'_> {
             if priced.is_withheld {
                 return;
             }
+            if chosen.iter().any(|price| {
+                price.list().is_some_and(|list| {
+                    !public.price_lists.contains(list) && self.edition.price_lists.contains(list)
+                })
+            }) {
+                all.counts.own_prices += 1;
+                if highest.is_none() {
+                    all.counts.exclusive.get_or_insert_with(|| sku.clone());
+                }
+            }
             let lines =
                 chosen.iter().enumerate().map(|(at, price)| (*price, compared.get(at).copied().flatten()));
             room.push_str(priced.opening);
@@ -94,7 +120,12 @@ impl Pricing<'_> {
         };
         let out = Some((&mut all.price_file as _, "prices"));
         let (_, counts, _) = self.write_from(given, store, out, &mut all.warnings, note)?;
-        all.warnings.extend(self.check_quotes(public, &counts));
+        all.warnings.extend(self.check_quotes(public, &counts, all.counts.own_prices));
+        let quoted = self.skus.0.iter().filter(|printed| all.of(printed.sku).is_some());
+        all.counts.products = BTreeSet::from_iter(quoted.map(|printed| printed.item.index())).len();
+        let phrases =
+            Phrases::new(&self.plan.content.phrases, &self.plan.settings.languages, &public.language);
+        all.note = public.price_note.as_deref().map(|note| phrases.text(note).to_owned());
 
         let file = String::from_utf8_lossy(&all.price_file);
         let head = &file[..file.find("<Price ").or_else(|| file.find("</Prices>")).unwrap_or_default()];
@@ -104,7 +135,7 @@ impl Pricing<'_> {
         all.warnings.clone().or(all)
     }
 
-    fn check_quotes(&self, public: &Edition, counts: &PriceCounts) -> Option<Diagnostic> {
+    fn check_quotes(&self, public: &Edition, counts: &PriceCounts, own_prices: usize) -> Option<Diagnostic> {
         let (currency, date) = (self.edition.currency.as_ref()?, self.date);
         if counts.priced == 0 && counts.missing > 0 {
             let message = format!("nothing in the customer's range has a {currency} price on {date}");
@@ -114,10 +145,8 @@ impl Pricing<'_> {
                 "load those prices, or build for another --date",
             ));
         }
-        let own =
-            Vec::from_iter(self.edition.price_lists.iter().filter(|list| !public.price_lists.contains(list)));
-        let is_idle =
-            counts.priced > 0 && !own.is_empty() && own.iter().all(|list| !counts.lists.contains_key(*list));
+        let has_own = self.edition.price_lists.iter().any(|list| !public.price_lists.contains(list));
+        let is_idle = counts.priced > 0 && has_own && own_prices == 0;
         let message = format!(
             "no list of the customer's own has a {currency} price for the range on {date}, so the edition's prices print"
         );

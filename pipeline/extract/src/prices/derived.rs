@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use galley_model::settings::Edition;
-use galley_model::{Country, Currency, Date, Diagnostic, Place, Price, Sku, Territory};
+use galley_model::{Country, Currency, Date, Decimal, Diagnostic, Place, Price, PriceList, Sku, Territory};
 use galley_plan::Plan;
 use galley_plan::content::ItemIndex;
 use galley_pricing::{Derived, Discounts, Offered};
 use galley_store::Transaction;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::choose::PriceChooser;
@@ -20,6 +21,15 @@ pub struct EditionDiscounts<'a> {
     edition: &'a Edition,
     currency: &'a Currency,
     discounts: Discounts,
+}
+
+/// What the choice among an edition's prices has to know of those that discounts made.
+#[derive(Default)]
+pub struct Derivation {
+    /// Those of the edition's `price_lists` that have rules.
+    pub lists: Vec<PriceList>,
+    /// The prices that a surcharge went into, and that are therefore meant to be high.
+    pub surcharged: FxHashSet<Price>,
 }
 
 /// One printed price, with the steps that lead to it.
@@ -60,17 +70,38 @@ impl<'a> EditionDiscounts<'a> {
         self.discounts.derive(Offered { sku, items: &items, given, currency: self.currency, country })
     }
 
+    fn derivation(&self) -> Derivation {
+        let lists = self.edition.price_lists.iter().filter(|list| self.discounts.makes(list));
+        Derivation { lists: lists.cloned().collect(), ..Derivation::default() }
+    }
+
+    /// Whether a price may print. Below the quantities of its rules, one of `price_lists` gives way to the next.
+    fn offers(&self, made: &Derived) -> bool {
+        made.is_agreed() || !self.edition.price_lists.contains(&made.rule.list)
+    }
+
     /// Returns the prices of `skus` in the edition's lists and in none, sorted by SKU as `given` is.
-    fn add_to(&self, mut given: &[Price], skus: &PrintedSkus) -> Result<Vec<Price>, Diagnostic> {
+    fn add_to(
+        &self,
+        mut given: &[Price],
+        skus: &PrintedSkus,
+    ) -> Result<(Vec<Price>, Derivation), Diagnostic> {
         let is_named =
             |price: &Price| price.list().is_none_or(|it| self.edition.named_lists().any(|list| list == it));
-        let mut all = Vec::new();
+        let (mut all, mut derivation) = (Vec::new(), self.derivation());
         for printed in &skus.0 {
             let own = take_prices(&mut given, printed.sku);
-            let derived = self.derive(printed.sku, printed.item, own)?.into_iter().map(|it| it.price);
+            let derived = self.derive(printed.sku, printed.item, own)?;
+            for made in &derived {
+                let adds = made.is_agreed() && made.rule.percent < Decimal::ZERO;
+                if adds || derivation.surcharged.contains(&made.from) {
+                    derivation.surcharged.insert(made.price.clone());
+                }
+            }
+            let derived = derived.into_iter().filter(|it| self.offers(it)).map(|it| it.price);
             all.extend(own.iter().filter(|price| is_named(price)).cloned().chain(derived.filter(is_named)));
         }
-        Ok(all)
+        Ok((all, derivation))
     }
 
     /// Explains the prices that `skus` print with on a day.
@@ -85,7 +116,9 @@ impl<'a> EditionDiscounts<'a> {
             (skus.prices(store, self.currency)?, store.price_origins(self.currency, &named)?);
         let origins =
             rustc_hash::FxHashMap::from_iter(origins.iter().rev().map(|(place, price)| (price, place)));
-        let (mut chooser, mut rest) = (PriceChooser::new(self.plan, self.edition, date), given.as_slice());
+        let derivation = self.derivation();
+        let (mut chooser, mut rest) =
+            (PriceChooser::new(self.plan, self.edition, date, &derivation), given.as_slice());
         let mut explained = Vec::new();
         for printed in &skus.0 {
             let own = take_prices(&mut rest, printed.sku);
@@ -94,10 +127,12 @@ impl<'a> EditionDiscounts<'a> {
                 continue;
             }
             let derived = self.derive(printed.sku, printed.item, own)?;
-            let all = Vec::from_iter(own.iter().chain(derived.iter().map(|it| &it.price)).cloned());
+            let offered = derived.iter().filter(|it| self.offers(it)).map(|it| &it.price);
+            let all = Vec::from_iter(own.iter().chain(offered).cloned());
             let (mut chosen, mut compared) = (Vec::new(), Vec::new());
             chooser.lines(&all, &mut chosen);
             chooser.compared(&all, &chosen, &mut compared);
+            compared.dedup();
             let making = |price: &Price| derived.iter().find(|it| it.price == *price);
             let step = |price: &Price| PriceStep {
                 amount: self.amount(price),
@@ -160,9 +195,9 @@ pub fn with_derived<'p>(
     edition: &Edition,
     skus: &PrintedSkus,
     store: &Transaction,
-) -> Result<Cow<'p, [Price]>, Diagnostic> {
+) -> Result<(Cow<'p, [Price]>, Derivation), Diagnostic> {
     Ok(match EditionDiscounts::read(plan, edition, store)? {
-        Some(discounts) => discounts.add_to(given, skus)?.into(),
-        None => given.into(),
+        Some(discounts) => discounts.add_to(given, skus).map(|(all, derivation)| (all.into(), derivation))?,
+        None => (given.into(), Derivation::default()),
     })
 }

@@ -23,11 +23,11 @@ use rayon::slice::ParallelSliceMut;
 
 use self::choose::PriceChooser;
 use self::customer::PricedSku;
-use self::derived::{EditionDiscounts, with_derived};
+use self::derived::{Derivation, EditionDiscounts, with_derived};
 use self::line::LineWriter;
 
 pub use checks::{PriceCounts, PriceEnd};
-pub use customer::{Quote, Quotes};
+pub use customer::{Quote, QuoteCounts, Quotes};
 pub use derived::{ExplainedPrice, PriceStep};
 pub use tabs::Tabs;
 
@@ -117,16 +117,17 @@ impl Pricing<'_> {
     ) -> Result<(Tabs, PriceCounts, Vec<Sku>), Diagnostic> {
         let (edition, content) = (self.edition, self.plan.content);
         let phrases = Phrases::new(&content.phrases, &self.plan.settings.languages, &edition.language);
-        let prices = with_derived(given, self.plan, edition, self.skus, store)?;
-        let writer = self.writer(&phrases, &prices)?;
+        let (prices, derivation) = with_derived(given, self.plan, edition, self.skus, store)?;
+        let writer = self.writer(&phrases, &prices, &derivation)?;
+        let new_chooser = || PriceChooser::new(self.plan, edition, self.date, &derivation);
         let restricted = phrases.restricted(edition.country.as_ref());
         let on_request = phrases.word(Word::PriceOnRequest);
         let mut withheld = self.withheld.to_vec();
         withheld.sort_unstable();
 
         let (mut tabs, mut counts, mut chooser) =
-            (Tabs::new(self.skus), PriceCounts::default(), PriceChooser::new(self.plan, edition, self.date));
-        let mut aside = (PriceChooser::new(self.plan, edition, self.date), PriceCounts::default());
+            (Tabs::new(self.skus), PriceCounts::default(), new_chooser());
+        let mut aside = (new_chooser(), PriceCounts::default());
         let mut words = BTreeSet::from_iter(COLUMN_WORDS.into_iter().filter(|_| self.has_columns()));
         let (mut xml, mut text, mut chosen) = (self.head(&phrases), String::new(), Vec::new());
         let (mut compared, mut unpriced) = (Vec::new(), Vec::new());
@@ -213,21 +214,22 @@ impl Pricing<'_> {
         &self,
         phrases: &'p Phrases,
         prices: &[Price],
+        derivation: &Derivation,
     ) -> Result<Option<LineWriter<'p>>, Diagnostic> {
         let Some(currency) = &self.edition.currency else { return Ok(None) };
         let path = ["editions", self.edition.name.as_str(), "pattern"];
         let format =
             PriceFormat::new(self.edition, currency).map_err(|problem| self.plan.locate(problem, &path))?;
         let numbers = NumberFormat::new(&self.edition.language);
-        Ok(Some(LineWriter { phrases, format, numbers, names_basis: self.mixes_bases(prices) }))
+        Ok(Some(LineWriter { phrases, format, numbers, names_basis: self.mixes_bases(prices, derivation) }))
     }
 
-    fn mixes_bases(&self, prices: &[Price]) -> bool {
+    fn mixes_bases(&self, prices: &[Price], derivation: &Derivation) -> bool {
         if prices.iter().all(|price| basis(price) == PriceBasis::Net) {
             return false;
         }
         let (mut chooser, mut chosen, mut bases) =
-            (PriceChooser::new(self.plan, self.edition, self.date), Vec::new(), BTreeSet::new());
+            (PriceChooser::new(self.plan, self.edition, self.date, derivation), Vec::new(), BTreeSet::new());
         let mut rest = prices;
         for printed in &self.skus.0 {
             chooser.lines(take_prices(&mut rest, printed.sku), &mut chosen);

@@ -31,28 +31,13 @@ impl Merge<'_> {
         self.problems.keep(check::in_order(rules.iter()));
         self.check_covered(&rules, items)?;
         let mut lists = BTreeSet::from_iter(self.transaction.price_lists()?);
-        self.check_spellings(&rules, &lists);
+        self.problems.extend(check::spellings(&rules, &lists, |name| narrowed(name).to_string()));
         lists.extend(rules.iter().map(|rule| rule.list.clone()));
         for rule in &rules {
             rule.from.iter().for_each(|from| self.check_list(from, &lists, &rule.origin, "from"));
         }
         self.transaction.replace_table(&StoreTable::Discounts, &rules)?;
         Ok(lists)
-    }
-
-    /// Reports a list whose name is nearly that of another. Its rules would be missing from the list that was meant.
-    fn check_spellings(&mut self, rules: &[Discount], given: &BTreeSet<PriceList>) {
-        let plain = |list: &PriceList| narrowed(list.as_str()).trim_end_matches('.').to_lowercase();
-        let mut known = BTreeMap::from_iter(given.iter().map(|list| (plain(list), list)));
-        for same_list in rules.chunk_by(|a, b| a.list == b.list) {
-            let Discount { list, origin, .. } = &same_list[0];
-            let other = *known.entry(plain(list)).or_insert(list);
-            if other != list && !given.contains(list) {
-                let message = format!("the lists `{list}` and `{other}` have nearly the same name");
-                let problem = Diagnostic::error("invalid-value", message, "spell them alike, or rename one");
-                self.problems.push(problem.at(origin.clone()).in_field("list"));
-            }
-        }
     }
 
     /// Warns of a rule for an item with nothing beneath it, such as a section that only outline rows fill.

@@ -17,6 +17,8 @@ use crate::table::Column;
 pub struct Discounts {
     /// Whether some percentage without a `%` is above 1. That shows that `0.5` is half a percent, and not a half.
     counts_hundredths: bool,
+    /// Whether some percentage has a `%`. Beside those, a bare `0.5` may be a cell that has lost its format.
+    has_signs: bool,
 }
 
 impl TableReader for Discounts {
@@ -24,6 +26,7 @@ impl TableReader for Discounts {
         let read = header.position(Column::Percent).and_then(|position| percentage(record, position));
         self.counts_hundredths |=
             sheet.is_exact() || read.is_some_and(|(value, has_sign)| !has_sign && value.abs() > Decimal::ONE);
+        self.has_signs |= !sheet.is_exact() && read.is_some_and(|(_, has_sign)| has_sign);
     }
 
     fn read(&mut self, row: &mut Row, out: &mut BatchWriter) -> Result<()> {
@@ -72,12 +75,13 @@ impl Discounts {
         if value > Decimal::ONE_HUNDRED {
             return row.reject(position, "a discount of at most 100%");
         }
-        if !has_sign && !self.counts_hundredths && !value.is_zero() && value.abs() < Decimal::ONE {
+        let is_settled = has_sign || (self.counts_hundredths && !self.has_signs);
+        if !is_settled && !value.is_zero() && value.abs() < Decimal::ONE {
             let (shown, scaled) =
                 (quoted(row.displayed(position)), (value * Decimal::ONE_HUNDRED).normalize());
             let message =
                 format!("{shown} may be {value}% or {scaled}%, and nothing else in its sheet tells");
-            let remedy = format!("write `{value}%` or `{scaled}%`");
+            let remedy = format!("write `{value}%` or `{scaled}%`; in a query, multiply fractions by 100");
             row.report(Some(position), Diagnostic::error("ambiguous-number", message, remedy));
             return None;
         }

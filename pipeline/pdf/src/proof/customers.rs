@@ -137,14 +137,14 @@ impl<'a, 'b> CustomerPages<'a, 'b> {
         self.start.page_count() as u32
     }
 
-    /// Writes a customer's PDF, and gives the warnings. It gives `None`, and writes nothing, if these pages have no room
-    /// for the customer's `prices`.
+    /// Writes a customer's PDF, and gives the number of all its pages and the warnings. It gives `None`, and writes
+    /// nothing, if these pages have no room for the customer's `prices`.
     pub fn print(
         &self,
         customer: &Addressee,
         prices: &Path,
         pdf: &Path,
-    ) -> Result<Option<Diagnostics>, Diagnostics> {
+    ) -> Result<Option<(u32, Diagnostics)>, Diagnostics> {
         let prices = self.book.read_customer_prices(prices)?;
         let mut edition = Edition::for_customer(self.book, &self.layout, &prices, customer)
             .with_matter(Some(self.job.front))?
@@ -153,6 +153,7 @@ impl<'a, 'b> CustomerPages<'a, 'b> {
         if !self.book.has_room_for(&prices) {
             return Ok(None);
         }
+        let pages = self.count() + (edition.front_pages().len() + edition.back_pages().len()) as u32;
         let written = self.write(&mut edition, customer, pdf);
         let mut problems = edition.into_diagnostics();
         if let Some(error) = written.err().filter(|_| !problems.has_errors()) {
@@ -160,7 +161,7 @@ impl<'a, 'b> CustomerPages<'a, 'b> {
         }
         problems.extend(self.book.warnings.iter().chain(self.layout.warnings.iter()).cloned());
         let problems = problems.abridged();
-        problems.clone().or(Some(problems))
+        problems.clone().or(Some((pages, problems)))
     }
 
     fn write(&self, edition: &mut Edition, customer: &Addressee, pdf: &Path) -> io::Result<()> {

@@ -36,9 +36,10 @@ pub fn compare(
     if options.customer.is_some() || later.request.customers.is_none() {
         return Ok(Vec::new());
     }
-    let start = options.round_start(later);
-    let earlier =
-        history.ids()?.into_iter().filter(|id| options.from.map_or(*id < start, |from| from == *id));
+    let (ids, start) = (history.ids()?, options.round_start(later));
+    // While there has been only one round, its own runs show that nothing has changed.
+    let start = if ids.iter().any(|id| *id < start) { start } else { later.id };
+    let earlier = ids.into_iter().filter(|id| options.from.map_or(*id < start, |from| from == *id));
     let mut open = Vec::from_iter(later.customers.iter().filter(|it| options.wants(&it.edition)));
     // Only a run of all customers shows that one has gone.
     let (mut found, mut looks_for_removed) = (Vec::new(), later.request.customers == CustomerChoice::All);
@@ -63,13 +64,8 @@ pub fn compare(
             && (run.request.customers == CustomerChoice::All || options.from.is_some())
         {
             looks_for_removed = false;
-            for old in run.customers.iter().filter(|it| options.wants(&it.edition)) {
-                let publication = &old.edition.publication;
-                if later.edition(publication, &old.edition.name).is_some()
-                    && later.customer(publication, &old.id).is_none()
-                {
-                    note(old, CustomerState::Removed, Some(id));
-                }
+            for old in run.customers.iter().filter(|it| options.wants(&it.edition) && later.has_lost(it)) {
+                note(old, CustomerState::Removed, Some(id));
             }
         }
         if open.is_empty() && !looks_for_removed {

@@ -44,6 +44,7 @@ impl DiffOptions {
             .all_editions()
             .filter(|it| self.round_of_run || self.wants(it))
             .map(|it| it.round)
+            .chain(later.last_removal.filter(|_| self.round_of_run || self.selection.editions.is_empty()))
             .max()
             .unwrap_or(later.id)
     }
@@ -108,6 +109,9 @@ impl Rounds {
         let other = options.from.map_or("any earlier run".to_owned(), |id| format!("run {id}"));
         if pairs.is_empty() {
             let message = match &options.customer {
+                Some(id) if options.from.is_none() => {
+                    format!("only run {} has built the customer `{id}`", self.later.id)
+                }
                 Some(id) => format!("the customer `{id}` was not built by {other}"),
                 None => format!("run {} has no edition in common with {other}", self.later.id),
             };

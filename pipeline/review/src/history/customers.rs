@@ -71,6 +71,12 @@ impl Run {
         self.customers.iter().find(|it| it.id == *id && it.edition.publication == *publication)
     }
 
+    /// Whether this run built the edition of an earlier run's customer, but not their catalog.
+    pub fn has_lost(&self, old: &RunCustomer) -> bool {
+        let RunEdition { publication, name, .. } = &old.edition;
+        self.edition(publication, name).is_some() && self.customer(publication, &old.id).is_none()
+    }
+
     /// The editions, followed by those that customers got.
     pub fn all_editions(&self) -> impl Iterator<Item = &RunEdition> {
         self.editions.iter().chain(self.customers.iter().map(|customer| &customer.edition))
@@ -86,6 +92,7 @@ impl Run {
     /// The run as if it had built nothing but this customer's editions.
     pub(super) fn only_for(mut self, id: &CustomerId) -> Self {
         self.customers.retain(|customer| customer.id == *id);
+        self.last_removal = None;
         self.editions = self.customers.iter().map(|customer| customer.edition.clone()).collect();
         self
     }

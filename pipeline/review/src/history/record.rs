@@ -49,6 +49,9 @@ pub struct Run {
     pub editions: Vec<RunEdition>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub customers: Vec<RunCustomer>,
+    /// In a run of all customers, the last such run that lacked a customer of the one before. It began a round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_removal: Option<RunId>,
     /// The checksum of each output, by its path within the run's folder.
     pub outputs: BTreeMap<String, Checksum>,
     /// The checksum of each file of the approved pages, by its path within the run's folder. There are none in a run
@@ -188,7 +191,9 @@ impl Run {
 
     /// Whether every edition and every customer's catalog came out as it did the time before.
     pub fn is_repeat(&self) -> bool {
-        !self.editions.is_empty() && self.all_editions().all(|edition| edition.round != self.id)
+        !self.editions.is_empty()
+            && self.last_removal != Some(self.id)
+            && self.all_editions().all(|edition| edition.round != self.id)
     }
 
     /// Whether it was approved, and is no longer.

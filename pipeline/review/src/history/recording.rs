@@ -17,8 +17,8 @@ use walkdir::WalkDir;
 
 use super::record::FORMAT;
 use super::{
-    BuildLock, History, InputFiles, Inputs, Request, Run, RunCustomer, RunEdition, RunId, Starter, Status,
-    Step, display_name, inputs, lock, prune, settings, to_milliseconds,
+    BuildLock, CustomerChoice, History, InputFiles, Inputs, Request, Run, RunCustomer, RunEdition, RunId,
+    Starter, Status, Step, display_name, inputs, lock, prune, settings, to_milliseconds,
 };
 use crate::preflight::Preflight;
 
@@ -76,6 +76,7 @@ impl Recording {
             stages: BTreeMap::new(),
             editions: Vec::new(),
             customers: Vec::new(),
+            last_removal: None,
             outputs: BTreeMap::new(),
             stored_pages: BTreeMap::new(),
             preflight: None,
@@ -122,6 +123,7 @@ impl Recording {
         }
         run.editions = results.editions;
         run.customers = self.history.continue_customers_rounds(results.customers, &run)?;
+        run.last_removal = self.history.last_removal(&run)?;
         (run.preflight, run.unprintable) = (results.preflight, results.unprintable.abridged());
         let before = self.history.continue_rounds(&mut run)?;
         let files = write_inputs(&run, &results.inputs, before.as_ref());
@@ -237,6 +239,18 @@ impl History {
             });
         }
         Ok(customers)
+    }
+
+    /// Finds the run in which a customer last went, which may be `run` itself.
+    fn last_removal(&self, run: &Run) -> Result<Option<RunId>, Diagnostic> {
+        if run.request.customers != CustomerChoice::All {
+            return Ok(None);
+        }
+        let is_whole =
+            |it: &Run| it.status == Status::Succeeded && it.request.customers == CustomerChoice::All;
+        let Some(before) = self.runs()?.flatten().find(is_whole) else { return Ok(None) };
+        let has_gone = before.customers.iter().any(|old| run.has_lost(old));
+        Ok(if has_gone { Some(run.id) } else { before.last_removal })
     }
 
     /// Frees the space that a killed build took. What cannot be removed harms no build.

@@ -77,7 +77,9 @@ pub fn customer(Built { order, made, is_cached }: &Built) -> CustomerReport {
     CustomerReport {
         id: order.customer.id.clone(),
         edition: order.edition.name.clone(),
-        pages: made.pages(),
+        pages: made.pdf.as_ref().map(|pdf| pdf.all_pages),
+        products: made.counts.products,
+        own_prices: made.counts.own_prices,
         cached: *is_cached,
         files: files.map(ToString::to_string).collect(),
     }

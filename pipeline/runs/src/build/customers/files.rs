@@ -142,10 +142,11 @@ pub fn remove_unknown(build: &Build, extracted: &Extracted, orders: &[Order]) ->
         });
         let gone = BTreeSet::from_iter(ids.filter(|id| !known.contains(id)));
         let gone = Vec::from_iter(gone.into_iter().map(|id| (id, CustomerFiles::new(folder, id))));
-        let mut moved = Vec::new();
+        let (mut moved, mut removed) = (Vec::new(), Vec::new());
         for (id, files) in &gone {
             build.cache.customers.forget(&files.workbook);
             if !build.options.customers.is_none() {
+                removed.extend(files.exist(build).then_some(*id));
                 for (usual, aside) in files.pairs() {
                     build.staging.unlink(usual).and_then(|_| build.staging.unlink(aside))?;
                 }
@@ -154,6 +155,17 @@ pub fn remove_unknown(build: &Build, extracted: &Extracted, orders: &[Order]) ->
             }
         }
         build.report(note_about(&moved));
+        if !removed.is_empty() {
+            let message = format!(
+                "for {}: the files are removed, since `customers` has no such row for `{base}` now",
+                listed(&removed)
+            );
+            build.report([Diagnostic::note(
+                "customers-removed",
+                message,
+                "earlier runs still have them, in runs/",
+            )]);
+        }
     }
     Ok(())
 }

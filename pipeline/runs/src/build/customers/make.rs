@@ -10,10 +10,11 @@ use std::sync::{Arc, Mutex};
 
 use galley_export::CustomerPriceList;
 use galley_extract::export::products::ProductList;
-use galley_extract::{AssembledFile, Extraction, Locale, Outline, PrintedSkus, Quotes, StageLog, UnitCache};
+use galley_extract::{
+    AssembledFile, Extraction, Locale, Outline, PrintedSkus, QuoteCounts, Quotes, StageLog, UnitCache,
+};
 use galley_model::file::rename;
 use galley_model::settings::Edition;
-use galley_model::title::Title;
 use galley_model::{Diagnostic, Diagnostics, Fingerprint, Sku, lock};
 use galley_pdf::{CustomerJob, CustomerPages, CustomerPrinter};
 use galley_typeset::{Addressee, Design, Detail, IndexRequest};
@@ -46,6 +47,7 @@ pub struct Made {
     pub prices: Output,
     /// What the cover says of the customer, as one line.
     pub cover: String,
+    pub counts: QuoteCounts,
     warnings: Diagnostics,
     price_warnings: Diagnostics,
 }
@@ -54,7 +56,10 @@ pub struct Made {
 pub struct Printed {
     /// The fingerprint of all that the PDF is made from.
     key: Fingerprint,
+    /// The pages of the body and the indexes.
     pub pages: u32,
+    /// Those, with the cover and all other pages before and after them.
+    pub all_pages: u32,
     warnings: Diagnostics,
 }
 
@@ -321,6 +326,7 @@ impl Maker<'_> {
             cover: describe(&addressee, order.inputs.logo),
             warnings: range.warnings.iter().cloned().chain(held_back).collect(),
             price_warnings: quotes.warnings,
+            counts: quotes.counts,
         };
         let outcome = Outcome { made: Some(made), written, errors: Diagnostics::default() };
         Ok((outcome, is_due.then_some(Stamp { key, room, prices, addressee })))
@@ -348,7 +354,7 @@ impl Maker<'_> {
     fn addressee(&self, Order { customer, .. }: &Order) -> (Addressee, Option<Diagnostic>) {
         let columns = customer.extra.iter().filter(|(column, _)| column != LOGO);
         let (private, shown): (Vec<_>, Vec<_>) =
-            columns.partition(|(column, _)| Title::new(column.as_str()).is_private());
+            columns.partition(|(column, _)| galley_pricing::titles::is_private(column.as_str()));
         let details = shown.into_iter().map(|(column, value)| Detail {
             name: column.as_str().into(),
             label: self.locale.column_label(column.as_str()).into(),
@@ -408,8 +414,8 @@ impl Priced<'_> {
         let path = build.staging.unlink(file).map_err(Diagnostics::from);
         match path.and_then(|path| pages.print(&stamp.addressee, &prices, &path)) {
             Ok(None) => {}
-            Ok(Some(warnings)) => {
-                made.pdf = Some(Printed { key: stamp.key, pages: pages.count(), warnings });
+            Ok(Some((all_pages, warnings))) => {
+                made.pdf = Some(Printed { key: stamp.key, pages: pages.count(), all_pages, warnings });
                 self.outcome.written.push(file.clone());
                 self.stamp = None;
             }

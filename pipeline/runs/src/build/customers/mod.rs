@@ -14,7 +14,7 @@ mod problems;
 mod ranges;
 
 use galley_extract::suggest;
-use galley_model::{Customer, Diagnostic, Diagnostics};
+use galley_model::{Customer, Diagnostic, Diagnostics, Sku};
 use galley_project::select::SelectedPublication;
 use galley_review::history::{CustomerChoice, Step};
 
@@ -64,6 +64,13 @@ pub fn read(
         }
         _ => {}
     }
+    if !choice.is_none() {
+        build.report(galley_pricing::unused_agreements(
+            &snapshot.store,
+            &build.project.settings,
+            &customers,
+        )?);
+    }
     Ok(Some(customers))
 }
 
@@ -76,6 +83,14 @@ fn not_found(id: &str, customers: &[Customer], known: &[&str]) -> Diagnostic {
         format!("the customer `{id}` has the edition `{}`, which this build leaves out", customer.edition);
     Diagnostic::error("unknown-customer", message, "build without --publication and --edition")
         .at(customer.origin.clone())
+}
+
+/// The warning about a SKU that only one customer has a price for, in a publication that others get too.
+fn shown_to_others(sku: &Sku) -> Diagnostic {
+    let message =
+        format!("only their own list has a price for {sku}, and the public catalog shows it as on request");
+    let remedy = "if others may not see it, give the customer a publication of their own; see \"Products for one customer\" in docs/guide/customers.md";
+    Diagnostic::warning("exclusive-product", message, remedy)
 }
 
 /// Brings the customers' files of one publication up to date. `public` has the warnings about its editions.
@@ -91,6 +106,7 @@ pub fn update<'a>(
         let mut problems = Problems::new(public);
         let mut orders = Order::all(build, snapshot, extracted, customers)?;
         files::remove_unknown(build, extracted, &orders)?;
+        let is_shared = orders.len() > 1 || build.project.settings.publications.len() == 1;
         orders.retain(|order| order.is_wanted || order.files.exist(build));
         make::check_prices(build, snapshot, extracted, &mut orders)?;
 
@@ -114,6 +130,10 @@ pub fn update<'a>(
             order.files.remember(build, &made)?;
             if order.is_wanted {
                 problems.add(&order.customer, made.warnings().flat_map(|warnings| warnings.clone()));
+                problems.add(
+                    &order.customer,
+                    made.counts.exclusive.iter().filter(|_| is_shared).map(shown_to_others),
+                );
                 let is_cached = written.is_empty();
                 built.push(Built { order, made, is_cached });
             }

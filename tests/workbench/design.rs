@@ -412,5 +412,8 @@ fn an_analyst_rewords_and_restyles_the_catalog_in_the_browser() {
     browser.see("#change-F2 del", "Theirs");
     browser.click("#change-F2 button");
     browser.see("#change-F3", "undoes F2");
+    browser.fill("#item", "transform QUALITY");
+    browser.gone("#change-F3");
+    browser.see("#change-F1", "Quality");
     assert!(project.read("galley.toml").contains("Theirs"));
 }

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use crate::browser::{Browser, key};
 use crate::content::{button, field, found, handbook, load, row, save, setting};
-use crate::support::repository;
+use crate::live::strings;
+use crate::server::Server;
+use crate::support::{Project, repository};
 
 #[test]
 fn whatever_prints_finds_its_item_and_a_name_finds_its_changes() {
@@ -34,6 +36,16 @@ fn whatever_prints_finds_its_item_and_a_name_finds_its_changes() {
 }
 
 #[test]
+fn products_without_a_name_are_told_apart_by_values_that_print() {
+    let project = Project::empty();
+    project.write("galley.toml", "format = 1\nfacts.cost.print = false\n");
+    let items = "id,kind,parent,name,colour,cost,weight\nmug,family,,Mug,,,\nM1,product,mug,,Black,4,250 g\nM2,product,mug,,Red,4,\n";
+    project.write("data/items.csv", items);
+    let hits = Server::start(project).get("/api/items?parent=mug");
+    assert_eq!(strings(&hits["items"], "variant"), ["Black, 250 g", "Red"]);
+}
+
+#[test]
 fn a_save_that_asks_is_refused_if_it_looks_like_a_slip() {
     let server = handbook();
     let set =
@@ -48,6 +60,10 @@ fn a_save_that_asks_is_refused_if_it_looks_like_a_slip() {
         (set(package, "size", "-5"), "not above zero"),
         (set(price, "amount", "5"), "did you mean `promotion`"),
         (set(json!({ "table": "items", "item": "sugars" }), "status", "retired"), "products beneath it"),
+        (
+            set(json!({ "table": "items", "item": "acetone" }), "status", "discontinued"),
+            "products beneath it",
+        ),
     ] {
         let body = json!({ "from": "0", "operations": [operation], "ask": true });
         let reply = server.send("POST", "/api/changes", Some(body));
@@ -137,6 +153,13 @@ fn each_button_changes_what_it_names_and_says_what_follows() {
     browser.fill("dialog [name=value]", &format!("Propanon{}", key::ENTER));
     browser.gone("dialog");
     assert_eq!(row(&server, "acetone", "name@de")["cells"]["value"], "Propanon");
+
+    browser.go("/content");
+    browser.click("#search");
+    browser.press(&["/"]);
+    browser.press(&["a"]);
+    browser.press(&["/"]);
+    assert_eq!(browser.text("#search"), "a/");
 
     browser.go("/content/item?id=handbook");
     browser.click_text("#tools button", "Retire");

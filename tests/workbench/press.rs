@@ -173,8 +173,8 @@ fn the_profile_is_set_after_the_approval_and_the_files_are_offered_until_that_is
     assert_eq!(server.send("GET", "/api/runs/1/press/all", None).refusal(), "422 run-altered");
 
     assert_eq!(book()["is_outdated"], false);
-    saved["settings"]["bleed"] = json!("5mm");
-    save(&saved).done();
+    saved["settings"]["bleed"] = json!("3,5 mm");
+    assert_eq!(save(&saved).done()["settings"]["bleed"], "3.5mm");
     assert_eq!(book()["is_outdated"], true);
 
     project.run("backup all.zip");

@@ -56,6 +56,15 @@ fn a_saved_price_or_phrase_is_in_the_preview_and_a_tried_one_is_not() {
 }
 
 #[test]
+fn a_load_of_prices_alone_flags_the_item_of_an_edited_price() {
+    let server = handbook();
+    save(&server, json!([pricing("C1011-1L", "32.50")]));
+    assert_eq!(server.get("/api/items?only=flagged")["total"], 0);
+    load(&server, "prices.csv", "C1011-1L,EUR,31.20", "C1011-1L,EUR,33.00");
+    assert_eq!(server.get("/api/items?only=flagged")["items"][0]["id"], "C1011");
+}
+
+#[test]
 fn a_viewer_sees_no_price_of_a_customers_list() {
     let project = Project::empty();
     project.write("galley.toml", "format = 1");

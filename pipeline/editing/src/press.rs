@@ -79,7 +79,8 @@ pub fn set_terms(
     mut terms: PrintersTerms,
 ) -> Result<PressState, Diagnostics> {
     terms.condition = terms.condition.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-    terms.bleed = terms.bleed.trim().to_owned();
+    // People type `3,5 mm` for `3.5mm`.
+    terms.bleed = terms.bleed.trim().replace(',', ".").replace(" mm", "mm");
     change(project, who, |state| match state.version == version {
         true => Ok((state.profile.clone(), terms)),
         false => {

@@ -13,7 +13,9 @@ completeLinks();
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
   const search = document.querySelector("main input[type=search]");
-  if (event.key === "/" && !isTyping && !event.ctrlKey && !event.metaKey && search instanceof HTMLInputElement) {
+  // The search field may have the focus already, and a slash in the empty field still means the shortcut.
+  const isShortcut = !isTyping || (event.target === search && search instanceof HTMLInputElement && search.value === "");
+  if (event.key === "/" && isShortcut && !event.ctrlKey && !event.metaKey && search instanceof HTMLInputElement) {
     event.preventDefault();
     search.focus();
     search.select();

@@ -3,6 +3,7 @@
 
 mod compare;
 mod model;
+mod top;
 
 use std::collections::BTreeSet;
 

@@ -83,14 +83,16 @@ impl Known<'_> {
         status.is_none_or(|it| self.settings.data.is_on_sale(it) == Some(true))
     }
 
-    /// Says how much goes with a section, a group or the root of a publication.
+    /// Says how much goes with a section, a group, a family or the root of a publication.
     fn of_item(&self, item: &ItemId, Step { old, new, .. }: &Step) -> Result<Option<Doubt>, Diagnostic> {
         let mut roots = self.settings.publications.iter().filter(|(_, it)| it.root.as_ref() == Some(item));
-        let (root, is_large) =
-            (roots.next(), matches!(cell(new.as_ref(), "kind"), Some("section" | "group")));
+        let (root, holds_products) = (
+            roots.next(),
+            matches!(cell(new.as_ref(), "kind"), Some("section" | "group" | "substance" | "family")),
+        );
         let is_retired =
             self.is_on_sale(cell(old.as_ref(), "status")) && !self.is_on_sale(cell(new.as_ref(), "status"));
-        if !is_retired || (root.is_none() && !is_large) {
+        if !is_retired || (root.is_none() && !holds_products) {
             return Ok(None);
         }
         let (mut products, mut level) = (0, vec![item.clone()]);

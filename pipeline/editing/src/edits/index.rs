@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use galley_model::{
     Decimal, Diagnostic, FactValue, Fingerprint, Item, ItemId, Kind, Package, Settings, Text,
 };
-use galley_store::edits::Edits;
+use galley_store::edits::{Edits, RowId};
 use galley_store::{Scope, Store, Transaction};
 
 use super::languages::TextLanguages;
@@ -21,6 +21,8 @@ pub struct ContentIndex(Mutex<Option<SearchIndex>>);
 pub(super) struct SearchIndex {
     /// The fingerprint of the settings and the loaded content from which the index was built.
     key: Fingerprint,
+    /// The fingerprint of all that is loaded. Prices count only for the flags of their edits.
+    loaded: Fingerprint,
     edits: Arc<Edits>,
     /// The items that have an edit which is set aside. A change to another item can bring that edit back.
     set_aside: BTreeSet<ItemId>,
@@ -39,6 +41,8 @@ pub(super) struct IndexEntry {
     pub parent_position: Option<usize>,
     pub seq: Option<Decimal>,
     pub name: Option<Text>,
+    /// What tells a product without a name from its siblings.
+    pub variant: Option<Text>,
     pub is_retired: bool,
     pub is_edited: bool,
     pub flags: usize,
@@ -78,7 +82,9 @@ impl SearchIndex {
     fn of(key: Fingerprint, settings: &Settings, snapshot: &Transaction) -> Result<Self, Diagnostic> {
         let (edits, languages) = (snapshot.edits()?, TextLanguages::new(settings, snapshot)?);
         let (shared, entries) = Default::default();
-        let mut index = Self { key, edits, set_aside: set_aside(snapshot)?, languages, shared, entries };
+        let loaded = snapshot.loaded_fingerprint()?;
+        let mut index =
+            Self { key, loaded, edits, set_aside: set_aside(snapshot)?, languages, shared, entries };
         index.shared.set_phrases(&snapshot.phrases()?);
         index.entries = index.read(Scope::All, settings, snapshot)?.0;
         index.link_parents(0..index.entries.len());
@@ -99,6 +105,13 @@ impl SearchIndex {
         }
         let steps = edits.changes_after(self.edits.latest()).iter().flat_map(|change| &change.steps);
         let mut items: BTreeSet<ItemId> = steps.filter_map(|step| step.row.item().cloned()).collect();
+        let loaded = snapshot.loaded_fingerprint()?;
+        if std::mem::replace(&mut self.loaded, loaded) != loaded {
+            let rows = edits.changes().iter().flat_map(|change| &change.steps).map(|step| &step.row);
+            items.extend(
+                rows.filter(|row| matches!(row, RowId::Price(_))).filter_map(|row| row.item().cloned()),
+            );
+        }
         self.edits = edits;
         if items.is_empty() {
             return Ok(self);
@@ -174,7 +187,11 @@ impl SearchIndex {
             values.extend(facts.of(item.id.as_str()));
             let terms = terms.of_item(&item.id, &values, own);
             let printed = self.shared.printed(settings, &values, own);
-            entries.push(self.entry(item, &values, terms, printed));
+            let mut entry = self.entry(item, &values, terms, printed);
+            if entry.kind == Some(Kind::Product) && entry.name.is_none() {
+                entry.variant = self.shared.variant(settings, &values, own);
+            }
+            entries.push(entry);
         }
         for id in snapshot.flags(scope)?.iter().filter_map(|flag| flag.row.item()) {
             let position = entries.binary_search_by(|entry| entry.id.cmp(id)).unwrap_or_else(|position| {
@@ -206,6 +223,7 @@ impl SearchIndex {
             parent_position: None,
             seq: item.seq,
             name: self.languages.name(facts).map(Text::from),
+            variant: None,
             is_retired: item
                 .status
                 .is_some_and(|it| self.languages.settings.data.is_on_sale(&it) != Some(true)),
@@ -234,6 +252,7 @@ impl IndexEntry {
             seq,
             printed,
             name,
+            variant: None,
             is_retired: false,
             is_edited: true,
             flags: 0,

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::search::fold;
 
+/// How many values describe a variant, and how long each may be.
+const VARIANT_VALUES: usize = 3;
+const VARIANT_BYTES: usize = 24;
+
 /// A set of a search's words, with a bit for each.
 pub(super) type Words = u16;
 
@@ -98,6 +102,29 @@ impl SharedTexts {
             values.extend(package.extra.iter().flat_map(|(_, text)| [text.as_str(), " "]));
         }
         Printed { values: fold(&values), ..printed }
+    }
+
+    /// A few short values of a product that has no name, such as `Black, 250 g`, which tell it from its siblings.
+    pub fn variant(&self, settings: &Settings, facts: &[FactValue], packages: &[Package]) -> Option<Text> {
+        let tells = |fact: &&FactValue| {
+            let is_default = fact.language.is_empty() || fact.language == settings.languages.default.as_str();
+            let prints = settings.facts.get(fact.kind).is_none_or(|it| it.print != Some(false));
+            let is_wording = fact.kind != "gtin" && !self.phrases.numbers.contains_key(fact.value);
+            fact.value.len() <= VARIANT_BYTES
+                && fact.part == "value"
+                && is_default
+                && prints
+                && is_wording
+                && is_text(fact)
+        };
+        let size = |package: &Package| {
+            Vec::from_iter([&package.size, &package.unit].into_iter().flatten().map(|it| it.as_str()))
+                .join(" ")
+        };
+        let values =
+            facts.iter().filter(tells).map(|it| it.value.to_owned()).chain(packages.iter().map(size));
+        let values = Vec::from_iter(values.filter(|it| !it.is_empty()).take(VARIANT_VALUES));
+        (!values.is_empty()).then(|| values.join(", ").as_str().into())
     }
 
     pub fn matches(&self, words: &[&str]) -> SharedMatches {

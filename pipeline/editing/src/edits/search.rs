@@ -68,6 +68,8 @@ pub struct Hit {
     pub kind: Option<&'static str>,
     /// The item's name in the default language, or else in any.
     pub name: Option<String>,
+    /// For a product without a name, a few short values that tell it from its siblings, such as `Black, 250 g`.
+    pub variant: Option<String>,
     /// The names, or else the ids, of the items above it, the outermost first.
     pub path: Vec<String>,
     /// The SKU, name, code or other text that matched, unless that is `id` or `name`.
@@ -230,6 +232,7 @@ impl SearchIndex {
             id: entry.id.clone(),
             kind: entry.kind.map(|kind| kind.as_str()),
             name: entry.name.as_deref().map(str::to_owned),
+            variant: entry.variant.as_deref().map(str::to_owned),
             path,
             matched: matched.map(str::to_owned),
             is_retired: entry.is_retired,

@@ -39,12 +39,13 @@ pub enum Arrangement {
         place_as: PlaceAs,
         before: Option<ItemId>,
     },
-    /// Moves an item from under `parent` to under `to`, which may be the same.
+    /// Moves an item from under `parent` to under `to`, which may be the same. Without both, it moves within the top
+    /// level.
     Move {
         item: ItemId,
-        parent: ItemId,
+        parent: Option<ItemId>,
         via: Option<String>,
-        to: ItemId,
+        to: Option<ItemId>,
         to_via: Option<String>,
         before: Option<ItemId>,
     },
@@ -155,12 +156,17 @@ impl<'d> Arranger<'_, '_, 'd> {
             }
             Arrangement::Move { item, parent, via, to, to_via, before } => {
                 let ((from, item, _), to) =
-                    (self.find(item, Some(parent), via)?, self.locate(Some(to), to_via)?);
+                    (self.find(item, parent.as_ref(), via)?, self.locate(to.as_ref(), to_via)?);
                 let position = self.position(&to, before)?;
-                if from == to {
-                    self.reorder(&to, item, position)?;
-                } else {
-                    self.move_to(&from, &to, item, position)?;
+                match (&from[..], &to[..]) {
+                    ([], []) => self.reorder_top(item, position)?,
+                    ([], _) | (_, []) => {
+                        let message = "an outline change cannot move an item to or from the top level";
+                        let remedy = "change the item's own `parent`";
+                        return Err(Diagnostic::error("invalid-placement", message, remedy).into());
+                    }
+                    _ if from == to => self.reorder(&to, item, position)?,
+                    _ => self.move_to(&from, &to, item, position)?,
                 }
                 (to, item)
             }

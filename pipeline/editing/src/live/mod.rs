@@ -12,6 +12,7 @@ mod rows;
 mod select;
 mod seq;
 mod switch;
+mod top;
 mod trial;
 
 use std::sync::{Mutex, OnceLock, PoisonError};

@@ -24,7 +24,7 @@ pub struct Position {
 }
 
 /// The new numbers of some siblings, in each base.
-type Numbers<'d> = BTreeMap<ItemIndex, BTreeMap<&'d BaseName, Decimal>>;
+pub type Numbers<'d> = BTreeMap<ItemIndex, BTreeMap<&'d BaseName, Decimal>>;
 
 impl<'d> Arranger<'_, '_, 'd> {
     pub fn reorder(
@@ -105,11 +105,14 @@ impl<'d> Arranger<'_, '_, 'd> {
         self.renumber(path, numbers)
     }
 
-    fn renumber(&mut self, above: &[ItemIndex], numbers: Numbers<'d>) -> Result<(), Diagnostic> {
+    pub fn renumber(&mut self, above: &[ItemIndex], numbers: Numbers<'d>) -> Result<(), Diagnostic> {
         if numbers.len() > MAX_NUMBERED {
-            let (count, parent) = (numbers.len(), self.parent_id(above));
+            let siblings = match above {
+                [] => "items at the top".to_owned(),
+                _ => format!("children of `{}`", self.parent_id(above)),
+            };
             let message =
-                format!("this would number {count} children of `{parent}`, and the limit is {MAX_NUMBERED}");
+                format!("this would number {} {siblings}, and the limit is {MAX_NUMBERED}", numbers.len());
             return Err(Diagnostic::error("too-many-to-number", message, "give them a `seq` in the data"));
         }
         for (item, seqs) in numbers {
@@ -124,7 +127,7 @@ impl<'d> Arranger<'_, '_, 'd> {
     }
 }
 
-fn note_numbers<'s, 'd>(
+pub fn note_numbers<'s, 'd>(
     numbers: &mut Numbers<'d>,
     base: &'d BaseName,
     numbered: impl Iterator<Item = (&'s Sibling, usize)>,

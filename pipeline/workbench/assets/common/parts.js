@@ -12,6 +12,11 @@ export function badge(text, kind = "") {
   return h("span", { class: `badge ${kind}` }, text);
 }
 
+/** The screens call a `substance` by its other name, which suits any trade. @param {string | null} kind */
+export function kindName(kind) {
+  return kind === "substance" ? "family" : kind ?? "";
+}
+
 /** "1 item", "1,200 items". @param {number} number @param {string} one @param {string} [many] */
 export function count(number, one, many = `${one}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;

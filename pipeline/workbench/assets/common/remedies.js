@@ -10,7 +10,6 @@ const ON_SCREEN = [
   ["leave it out, or use `galley find`", "leave it out, or ask an admin"],
   ["try the filter with `galley find`", "try the filter under Explore"],
   ["name another edition with --edition", "choose another edition at the top"],
-  ["name the other editions with --edition", "build only the other editions"],
   ["build for another --date", "build with another day for “Prices valid on”"],
   ["leave out --strict", "build without “Fail on warnings”"],
   ["build without --no-pdf, or compare without --pdf", "build with “Typeset the proofs”"],
@@ -20,6 +19,15 @@ const ON_SCREEN = [
   ["then run `galley approve RUN`", "then approve the run"],
   ["compare it with `galley show ITEM --stage transforms`", "compare it with the listing on the Suppression screen"],
   ["run `galley load` while its sources can be reached", "have an admin build with “Run the feeds first” while its sources can be reached"],
+  ["add a transform of that name to transforms.toml", "add a transform of that name under Design, Transforms"],
+  ["run `galley images fetch`", "upload them on the Data screen, or have an admin fetch them there"],
+  ["the file that `galley translations export` wrote", "the file that you downloaded under Translations"],
+  ["change that account with `galley user role` or `password`", "change that account's role or password on the Admin screen"],
+  ["end that token with `galley user revoke`", "end that token on the Admin screen"],
+  ["`galley user list` shows", "the Admin screen shows"],
+  ["to print these, add --allow-expired", "to print these, choose “Make them with the prices that have ended”"],
+  ["; to use the project's files as they are now, add --current-settings", "; or make the files on the run's Press tab"],
+  ["add --current-settings to use it as it is now", "make the files on the run's Press tab, which uses it as it is now"],
 ];
 
 /** The same for remedies that hold a name. @type {[RegExp, string][]} */
@@ -27,6 +35,8 @@ const WITH_NAMES = [
   [/add `--param (.+?)=VALUE`/, "fill in `$1`"],
   [/run `galley approve \d+`/, "approve it"],
   [/run `galley translations confirm .*`/, "confirm it under Content, Translations"],
+  [/`galley translations export --language \S+` lists/, "the Translations screen lists"],
+  [/add `\[tables\.(.+?)\]` to galley\.toml/, "add the table type `$1` under Design, Tables"],
   [/\bdocs\/(?:\w+\/)*([\w-]+)\.md/g, "the manual's page “$1”"],
 ];
 

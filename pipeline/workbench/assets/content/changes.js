@@ -2,6 +2,8 @@
 
 import { arrows, attempt, badge, byId, can, fill, get, h, latest, options, post, problems, recall, remember, toast, when } from "../galley.js";
 import { fileChangeRow, fileChanges } from "../design/history.js";
+import { stepList } from "../design/steps.js";
+import { fold } from "./rows.js";
 import { conflictIn, rivals, steps } from "./steps.js";
 
 /** @typedef {import("./rows.js").Change} Change */
@@ -24,19 +26,29 @@ async function show(signal) {
     changes.push(...page.changes);
   } while (page.has_more && changes.length < wanted);
 
-  const files = await fileChanges(recall("who"), recall("item") || recall("text") ? 0 : wanted, signal);
-  const rows = byTime(changes, files.changes);
+  const words = fold(recall("text") ?? "").split(/\s+/).filter(Boolean);
+  // Changes to files are few, and are put into words here, so they are all read and searched here.
+  const files = await fileChanges(recall("who"), recall("item") ? 0 : words.length > 0 ? Infinity : wanted, signal);
+  const rows = byTime(changes, files.changes.filter((change) => hasWords(change, words)));
   const people = [...new Set([...page.people, ...files.people])].sort();
 
   const focused = document.activeElement?.closest("tr")?.id;
   const head = h("tr", {}, ["No.", "When", "Who", "What"].map((title) => h("th", { scope: "col" }, title)), h("td"));
-  const nothing = people.length > 0 ? "No change matches." : "No one has changed anything yet. Edits to the content, the outline, the suppressions and the design are listed here.";
+  const nothing = people.length > 0 ? "No change matches." : "No one has changed anything yet. Edits to the content, the outline, the suppressions and the design, and uploads, are listed here.";
   fill(list, rows.length > 0 ? h("table", {}, h("thead", {}, head), h("tbody", {}, rows.slice(0, wanted))) : h("p", { class: "empty" }, nothing));
   if (focused) document.getElementById(focused)?.querySelector("button")?.focus();
   options(who, [["", "Anyone"], ...people], recall("who"));
   byId("older", HTMLElement).hidden = !page.has_more && !files.has_more && rows.length <= wanted;
 }
 const refresh = latest(show, failure);
+
+/** @param {import("../design/history.js").FileChange} change @param {string[]} words */
+function hasWords({ steps: all }, words) {
+  return all.some((step) => {
+    const text = fold(`${step.file} ${stepList([step]).textContent}`);
+    return words.every((word) => text.includes(word));
+  }) || words.length === 0;
+}
 
 /** The rows of both kinds of change, the newest first. @param {Change[]} changes @param {import("../design/history.js").FileChange[]} files */
 function byTime(changes, files) {

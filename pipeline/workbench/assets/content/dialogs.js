@@ -1,7 +1,7 @@
 // Forms that add a row. Each stays open, with what was typed, until the row is saved.
 
 import { address, fill, get, h, latest, options, post } from "../galley.js";
-import { factRow, KINDS, languageName, rowsOf, titleOf } from "./rows.js";
+import { factRow, KIND_CHOICES, languageName, rowsOf, titleOf } from "./rows.js";
 import { asking } from "./saving.js";
 import { conflictIn } from "./steps.js";
 
@@ -62,7 +62,7 @@ export function parentChoices(id, holder) {
 export function addItem(parent, kind) {
   const under = labelled("Parent", input("parent", { value: parent, list: "new-parents", placeholder: "none" }));
   dialog("Add an item", [
-    h("div", { class: "row" }, labelled("Id", input("id", { required: true })), labelled("Kind", options(h("select", { name: "kind" }), KINDS, kind))),
+    h("div", { class: "row" }, labelled("Id", input("id", { required: true })), labelled("Kind", options(h("select", { name: "kind" }), KIND_CHOICES, kind))),
     labelled("Name", input("name")), under, parentChoices("new-parents", under),
   ], async (value) => {
     const id = value("id").normalize();

@@ -254,7 +254,8 @@ async function paste(block, focus) {
     const skipped = hasKeys ? [...unknown, ...block.filter((row) => !row[0] && row.some(Boolean)).map(() => "(empty)")] : [];
     fill(part("pasted"), h("p", { class: skipped.length > 0 ? "notice warn" : "notice", role: "status" },
       `Pasted ${count(size, "value")} into ${columns.slice(0, width).join(", ")}. Nothing is saved yet. `,
-      skipped.length > 0 && h("strong", {}, `${count(skipped.length, "row was", "rows were")} left out, since no item has the SKU or id: ${skipped.join(", ")}.`)));
+      skipped.length > 0 && h("strong", {}, `${count(skipped.length, "row was", "rows were")} left out, since no item has the SKU or id: ${skipped.join(", ")}.`),
+      skipped.some((key) => /^[1-9]\d*$/.test(key)) && " A spreadsheet may have dropped zeros at the start, as in 17 for 0017. Format that column as text."));
     draw();
   }, failure);
 }

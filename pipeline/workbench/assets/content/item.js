@@ -1,6 +1,6 @@
 // The item editor.
 
-import { address, ask, attempt, badge, byId, can, count, fill, get, h, itemLink, options, recall, Refusal } from "../galley.js";
+import { address, ask, attempt, badge, byId, can, count, fill, get, h, itemLink, kindName, options, recall, Refusal } from "../galley.js";
 import { proofPane } from "../live/proof.js";
 import { action, provenance, section } from "./cell.js";
 import { Editor, fields } from "./editor.js";
@@ -9,7 +9,7 @@ import { states } from "./hits.js";
 import { children, images, packages, place, publicationEdits } from "./lists.js";
 import { prices } from "./prices.js";
 import { inheritedState, restrictions } from "./restrictions.js";
-import { find, fold, KINDS } from "./rows.js";
+import { find, fold, KIND_CHOICES } from "./rows.js";
 
 /** @typedef {import("./rows.js").Details} Details */
 /** @typedef {import("./cell.js").ItemEditor} ItemEditor */
@@ -53,7 +53,7 @@ function drawHeader(editor) {
   document.title = `${title} · Galley`;
   fill(part("title"), title);
   part("path").append(...ancestors.flatMap((above, at) => [" › ", itemLink(above, item.path[at])]));
-  fill(part("badges"), item.name && h("span", { class: "mono muted" }, id), item.kind && badge(item.kind), states(item));
+  fill(part("badges"), item.name && h("span", { class: "mono muted" }, id), item.kind && badge(kindName(item.kind)), states(item));
 
   const status = (/** @type {string} */ text, /** @type {string} */ done) => () =>
     editor.act([{ do: "set", row: itemRow, cells: { status: text } }], done, "Retire");
@@ -79,7 +79,7 @@ function drawHeader(editor) {
 function leftBehind(editor) {
   const own = find(editor.details, itemRow)?.edit?.cells;
   const parent = h("input", { "aria-label": "Parent", placeholder: "Id of its parent" });
-  const kind = options(h("select", { "aria-label": "Kind" }), KINDS, own?.kind ?? "product");
+  const kind = options(h("select", { "aria-label": "Kind" }), KIND_CHOICES, own?.kind ?? "product");
   const bringBack = () => editor.act([{ do: "add", row: itemRow, cells: { kind: kind.value, parent: parent.value } }], `Added ${id}`);
   const discard = () => editor.act([{ do: "remove", row: itemRow }], `Dropped the edits of ${id}`);
   const rows = editor.details.rows.map((row) => h("tr", {}, h("th", { scope: "row" }, row.title), h("td", {}, provenance(editor, row))));
@@ -105,7 +105,7 @@ function markFound() {
   const best = Math.max(1, ...fields().map(score));
   const found = fields().filter((field) => score(field) === best);
   found.forEach((field) => field.classList.add("found"));
-  found[0]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  found[0]?.scrollIntoView({ block: "center", inline: "nearest" });
 }
 
 attempt(async () => {

@@ -4,7 +4,7 @@ import { address, attempt, can, count, h, itemLink, post, Refusal } from "../gal
 import { action, field, provenance, section } from "./cell.js";
 import { addItem, addPackage, parentChoices } from "./dialogs.js";
 import { states } from "./hits.js";
-import { factRow, find, KINDS, rowsOf } from "./rows.js";
+import { factRow, find, KIND_CHOICES, KINDS, rowsOf } from "./rows.js";
 
 /** @typedef {import("./cell.js").ItemEditor} Editor */
 /** @typedef {import("./rows.js").Row} Row */
@@ -92,7 +92,7 @@ export function place(editor) {
   /** @param {string} column @param {Partial<import("./cell.js").Look>} [look] */
   const cell = (column, look) => h("div", {}, h("div", { class: "caption" }, column), field(editor, row, column, { label: column, ...look }));
   const parent = cell("parent", { list: "parents", placeholder: "none" });
-  const kinds = find(details, row)?.cells?.kind === "product" ? KINDS : KINDS.map((kind) => (kind === "product" ? ["", kind] : kind));
+  const kinds = find(details, row)?.cells?.kind === "product" ? KIND_CHOICES : KIND_CHOICES.map(([kind, name]) => [kind === "product" ? "" : kind, name]);
   return section("Place", null,
     h("div", { class: "fields" },
       cell("kind", { choices: kinds }), parent, cell("seq"),

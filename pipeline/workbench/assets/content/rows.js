@@ -1,5 +1,7 @@
 // What the API says of items and changes, and the keys and titles of rows.
 
+import { kindName } from "../galley.js";
+
 /**
  * @typedef {import("../galley.js").Diagnostic} Diagnostic
  * @typedef {Record<string, string>} Cells
@@ -15,7 +17,7 @@
  *   origins: { file: string, line: number }[], edit: Edit | null, stale: string | null,
  * }} Row
  * @typedef {{
- *   id: string, kind: string | null, name: string | null, path: string[], matched: string | null,
+ *   id: string, kind: string | null, name: string | null, variant: string | null, path: string[], matched: string | null,
  *   is_retired: boolean, is_edited: boolean, flags: number, missing: string[],
  * }} Hit
  * @typedef {{ total: number, flagged: number, languages: string[], items: Hit[] }} Hits
@@ -36,6 +38,7 @@
  */
 
 export const KINDS = ["section", "group", "substance", "product", "text", "image", "insert", "xref"];
+export const KIND_CHOICES = KINDS.map((kind) => [kind, kindName(kind)]);
 
 /** @param {string} item @param {string} type @param {number} seq @param {string} part @param {string | null} language @returns {RowId} */
 export function factRow(item, type, seq = 1, part = "value", language = null) {

@@ -69,6 +69,10 @@ function described({ summary, errors, asks_for: asksFor }) {
 function point(name) {
   for (const field of form.querySelectorAll("[name]")) {
     field.ariaInvalid = field.getAttribute("name") === name ? "true" : null;
+    if (field instanceof HTMLInputElement && field.dataset.ifAsked) {
+      field.dataset.usual ??= field.placeholder;
+      field.placeholder = field.ariaInvalid ? field.dataset.ifAsked : field.dataset.usual;
+    }
     if (!field.ariaInvalid || !(field instanceof HTMLElement)) continue;
     field.closest("details")?.setAttribute("open", "");
     field.focus();

@@ -11,12 +11,15 @@ import { bothSides, fileConflictIn, stepList } from "./steps.js";
  * @typedef {{ changes: FileChange[], has_more: boolean, people: string[] }} FileChanges
  */
 
+/** The most that the server gives at once. */
+const MOST = 500;
+
 /** The newest changes. @param {string | null} who @param {number} wanted @param {AbortSignal} signal */
 export async function fileChanges(who, wanted, signal) {
   /** @type {FileChanges} */
   const all = { changes: [], has_more: wanted > 0, people: [] };
   while (all.has_more && all.changes.length < wanted) {
-    const query = { who, before: all.changes.at(-1)?.number, limit: wanted - all.changes.length };
+    const query = { who, before: all.changes.at(-1)?.number, limit: Math.min(MOST, wanted - all.changes.length) };
     const page = /** @type {FileChanges} */ (await get("/api/file-changes", query, signal));
     Object.assign(all, page, { changes: [...all.changes, ...page.changes] });
   }

@@ -86,7 +86,8 @@ function layouts({ draft }, section, usual) {
     h("span", { class: `design-sketch ${name in LAYOUTS ? name : ""}`, "aria-hidden": "true" }, name in LAYOUTS && [h("i"), h("b"), h("s")]),
     h("span", { class: "row" },
       h("input", { type: "radio", name: "layout", value: name, checked: name === (settings[0]?.get() ?? ""), onchange: () => choose(name) }),
-      name ? name.replace("-", " ") : usual));
+      name ? name.replace("-", " ") : usual),
+    name && !(name in LAYOUTS) && h("span", { class: "muted small" }, "From the theme or the page style"));
   const names = new Set(["", ...Object.keys(LAYOUTS), ...draft.style.layouts]);
   return h("fieldset", {}, h("legend", {}, "Layout of each listing"), h("div", { class: "design-cards small-cards" }, [...names].map(card)));
 }

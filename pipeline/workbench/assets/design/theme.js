@@ -99,7 +99,7 @@ function ownRules(form) {
   const rules = form.draft.styleText === "" ? 0 : ["element", "field", "layouts", "pages"].flatMap((table) => form.draft.names(STYLE, table)).length;
   const drop = () => redrawing(form.draft.setting(STYLE), form).set("");
   return rules > 0 && h("div", { class: "notice small row" },
-    h("span", { class: "grow" }, `This project has ${count(rules, "rule")} of its own, which win over any theme.`),
+    h("span", { class: "grow" }, `This project has ${count(rules, "rule")} of its own, which ${rules === 1 ? "wins" : "win"} over any theme. What you set under Sections and Rules is among them.`),
     h("button", { type: "button", class: "small", onclick: drop }, "Try without"));
 }
 

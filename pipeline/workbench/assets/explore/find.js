@@ -1,6 +1,6 @@
 // Entity queries. The question is kept in the page's address, so that it can be sent to a colleague.
 
-import { attempt, byId, can, count, fill, get, h, itemLink, options, post, recall, remember } from "../galley.js";
+import { attempt, byId, can, count, fill, get, h, itemLink, kindName, options, post, recall, remember } from "../galley.js";
 import { conditions, insist, propertyGroups, waysFrom } from "./conditions.js";
 import { asking, dataTable, downloads, empty, showResult, trouble } from "./result.js";
 
@@ -10,6 +10,7 @@ import { asking, dataTable, downloads, empty, showResult, trouble } from "./resu
 
 const ITEMS = ["section", "group", "substance", "product"];
 const SHOWN = 200;
+const ENTITIES = new Map([["amp", "&"], ["lt", "<"], ["gt", ">"], ["quot", '"'], ["nbsp", " "]]);
 const [entity, related, adder] = ["entity", "related", "column"].map((id) => byId(id, HTMLSelectElement));
 const [words, typed] = [byId("words", HTMLInputElement), byId("filter", HTMLTextAreaElement)];
 const storeOnly = !can("admin");
@@ -32,6 +33,13 @@ function namesItems(entity, column) {
   return ITEMS.includes(entity) ? ["id", "parent"].includes(column) : entity === "package" && column === "item";
 }
 
+/** The words of a text that is stored as HTML. @param {string | null} cell */
+function withoutMarkup(cell) {
+  if (!cell?.startsWith("<html>")) return cell;
+  const words = cell.replace(/<\/?(?:p|li|br|div|td|h\d)\b[^<>]*>/gi, " ").replace(/<\/?[a-z][^<>]*>/gi, "");
+  return words.replace(/&(\w+);/g, (whole, name) => ENTITIES.get(name) ?? whole).trim();
+}
+
 /** @param {Model} model */
 function start(model) {
   /** @type {ReturnType<typeof conditions>} */
@@ -49,7 +57,7 @@ function start(model) {
     fill(byId("command", HTMLElement), asCommand(question));
     const found = /** @type {Found} */ (await post("/api/entities/find", { ...question, limit: SHOWN }, signal));
     const areItems = found.columns.map((column) => shown().every((name) => namesItems(name, column)));
-    const cells = found.rows.map((row) => row.map((cell, position) => (cell && areItems[position] ? itemLink(cell) : cell)));
+    const cells = found.rows.map((row) => row.map((cell, position) => (cell && areItems[position] ? itemLink(cell) : withoutMarkup(cell))));
     const title = `${found.partial ? "At least " : ""}${count(found.total, "match", "matches")}${found.total > cells.length ? `, of which the first ${cells.length}` : ""}`;
     const tools = found.total > 0 && downloads("/api/entities/export", question, entity.value, ["csv", "xlsx"]);
     showResult(title, found.total > 0 ? dataTable(found.columns, cells) : empty("Nothing meets all of this."), tools, found.diagnostics);
@@ -80,7 +88,7 @@ function start(model) {
     return find();
   }
 
-  options(entity, model.entities.filter(({ outside }) => !(storeOnly && outside)).map(({ name }) => name));
+  options(entity, model.entities.filter(({ outside }) => !(storeOnly && outside)).map(({ name }) => [name, kindName(name)]));
   insist(entity, recall("entity") ?? "product");
   [words.value, typed.value] = [recall("words") ?? "", recall("filter") ?? ""];
   entity.addEventListener("change", () => {

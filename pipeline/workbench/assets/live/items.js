@@ -1,6 +1,6 @@
 // Finding an item, and saying what was saved.
 
-import { attempt, fill, get, h, latest, post, Refusal, toast } from "../galley.js";
+import { attempt, fill, get, h, kindName, latest, post, Refusal, toast } from "../galley.js";
 import { editions } from "./edition.js";
 
 /**
@@ -41,7 +41,7 @@ export function itemPicker(label, pick) {
         "li",
         { id: `${id}-${at}`, role: "option", "aria-selected": String(at === active), onclick: () => take(hit) },
         h("span", { class: "grow" }, hit.name ?? hit.path.at(-1) ?? hit.id),
-        h("span", { class: "muted small nowrap" }, `${hit.kind ?? ""} ${hit.id}`),
+        h("span", { class: "muted small nowrap" }, `${kindName(hit.kind)} ${hit.id}`),
       );
     fill(list, hits.length ? hits.map(option) : h("li", { class: "muted" }, "Nothing is found."));
     input.setAttribute("aria-activedescendant", hits.length ? `${id}-${active}` : "");

@@ -17,6 +17,8 @@ import { choice, onChoice } from "./edition.js";
 
 /** Notes about other listings that are listed. */
 const MOST_NOTES = 60;
+/** As shares of a picture's width: the widest ink that is cropped to, the least that is shown, and the margin after it. */
+const [MOST_CROPPED, LEAST_SHOWN, MARGIN] = [0.6, 0.35, 0.02];
 
 /**
  * Fills a pane.
@@ -61,20 +63,42 @@ async function picture(proof) {
   const image = h("img", { src: `data:image/png;base64,${proof.png}`, width, height, alt: `${proof.item} in print` });
   // So that the old picture gives way to the new with no blank between.
   await image.decode();
+  const share = inkedShare(image);
+  image.style.width = `${100 / share}%`;
+  const cropped = (/** @type {Node} */ it) => h("span", { class: "proof-crop" }, it);
   const mark = h("span", { class: "proof-mark" });
   const [top, bottom] = proof.focus ?? [0, 0];
   mark.style.top = `${100 * top}%`;
   mark.style.height = `${100 * (bottom - top)}%`;
   const enlarge = () => {
     const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
-    const large = h("div", { class: "paper" }, image.cloneNode());
+    const large = h("div", { class: "paper" }, cropped(image.cloneNode()));
     /** @type {HTMLDialogElement} */
     const dialog = h("dialog", { class: "proof-large", "aria-label": "The proof, enlarged" }, close, large);
     dialog.addEventListener("close", () => dialog.remove());
     document.body.append(dialog);
     dialog.showModal();
   };
-  return h("button", { type: "button", class: "paper proof-picture", "aria-label": `Enlarge the proof of ${proof.item}`, onclick: enlarge }, image, mark);
+  return h("button", { type: "button", class: "paper proof-picture", "aria-label": `Enlarge the proof of ${proof.item}`, onclick: enlarge }, cropped(image), mark);
+}
+
+/**
+ * How much of the picture's width to show. A single tile fills only the first place in its row, and the rest is blank.
+ * @param {HTMLImageElement} image
+ */
+function inkedShare(image) {
+  const { naturalWidth: width, naturalHeight: height } = image;
+  const context = new OffscreenCanvas(width, height).getContext("2d");
+  if (!context) return 1;
+  context.drawImage(image, 0, 0);
+  const { data } = context.getImageData(0, 0, width, height);
+  let right = 0;
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const isInked = data[4 * pixel + 3] > 0 && Math.min(data[4 * pixel], data[4 * pixel + 1], data[4 * pixel + 2]) < 250;
+    if (isInked) right = Math.max(right, pixel % width);
+  }
+  const share = right / width + MARGIN;
+  return share > MOST_CROPPED ? 1 : Math.max(LEAST_SHOWN, share);
 }
 
 /** @param {Proof} proof */

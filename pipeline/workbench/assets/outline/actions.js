@@ -8,7 +8,7 @@ import { title, under } from "./tree.js";
 /**
  * @typedef {import("./tree.js").Node} Node
  * @typedef {import("./tree.js").Entry} Entry
- * @typedef {{parent: Node, before?: string}} Spot Under a parent, before one of its children or last.
+ * @typedef {{parent?: Node, before?: string}} Spot Under a parent or at the top level, before one of its children or last.
  */
 
 /** From the outermost to the leaves. */
@@ -33,6 +33,39 @@ export function canHold(parent, kind) {
  * @param {string} kind
  */
 export const isNumbered = (parent, kind) => parent.sort === "manual" || ["text", "image", "insert"].includes(kind);
+
+const BY_NAME = "These are sorted by name. To move them, choose their parent and set its order to “By hand”.";
+
+/**
+ * Why a node cannot be put in order among its siblings, or null if it can.
+ * @param {Node} node
+ */
+export function whyNoOrder({ entry, level }) {
+  if (entry.left_out === "moved") return "It has been moved to another place.";
+  if (entry.parent !== null) return isNumbered(level, printedKind(entry)) ? null : BY_NAME;
+  if (level.total === 1) return "It is the top of the outline.";
+  const loose = level.sort === "alphabetical" && level.children.find((it) => !it.left_out && printedKind(it) !== "section");
+  return loose ? `The top level is sorted by name, because ${title(loose)} is not a section. Exclude that, or give it a parent under Content.` : null;
+}
+
+/**
+ * Why a node cannot be picked up, or null if it can. One at the top level can only move within that level.
+ * @param {Node} node
+ */
+export const whyNoMove = (node) => (node.entry.parent === null || node.entry.left_out === "moved" ? whyNoOrder(node) : null);
+
+/**
+ * Why a node cannot go one step up or down, or null if it can.
+ * @param {Node} node
+ * @param {-1 | 1} step
+ */
+export function whyNoStep(node, step) {
+  const { entry, level, index } = node;
+  const [position, other, why] = [level.offset + index + step, level.children[index + step], whyNoOrder(node)];
+  if (why) return why;
+  if (position < 0 || position >= level.total) return `It is the ${step < 0 ? "first" : "last"}.`;
+  return other && entry.parent !== null && !isNumbered(level, printedKind(other)) ? "Texts and images stand before all that is sorted by name." : null;
+}
 
 /**
  * @param {Node} parent
@@ -134,10 +167,11 @@ export class Actions {
    * @param {Spot} spot
    */
   move(node, { parent, before }) {
-    const to = under(parent.path);
+    const above = parent?.path ?? [];
+    const to = under(above);
     const change = { do: "move", item: node.entry.item, ...under(node.path.slice(0, -1)), to: to.parent, to_via: to.via, before };
-    const where = `${isParent(parent, node) ? "within" : "to"} ${this.nameOf(parent.path)}`;
-    return this.save(change, node, parent.path, `Moved ${title(node.entry)} ${where}`);
+    const where = parent ? `${isParent(parent, node) ? "within" : "to"} ${this.nameOf(above)}` : "within the top level";
+    return this.save(change, node, above, `Moved ${title(node.entry)} ${where}`);
   }
 
   /**
@@ -145,21 +179,10 @@ export class Actions {
    * @param {-1 | 1} step
    */
   async nudge(node, step) {
-    if (!isNumbered(node.level, printedKind(node.entry))) {
-      return toast("These file by name. Set their parent's order to “by hand” to move them.");
-    }
-    const spot = this.canNudge(node, step) ? await this.beside(node, step < 0 ? -1 : 2) : null;
+    const why = whyNoOrder(node);
+    if (why) return toast(why);
+    const spot = whyNoStep(node, step) ? null : await this.beside(node, step < 0 ? -1 : 2);
     if (spot) await this.move(node, spot);
-  }
-
-  /**
-   * @param {Node} node
-   * @param {-1 | 1} step
-   */
-  canNudge({ entry, level, index }, step) {
-    const [position, other] = [level.offset + index + step, level.children[index + step]];
-    const isFree = (/** @type {Entry} */ it) => isNumbered(level, printedKind(it));
-    return entry.parent !== null && entry.left_out !== "moved" && position >= 0 && position < level.total && isFree(entry) && (!other || isFree(other));
   }
 
   /**
@@ -172,25 +195,26 @@ export class Actions {
     const { level, index, path } = node;
     const parent = this.tree.nodeAt(path.slice(0, -1));
     const position = level.offset + index + distance;
-    if (!parent) return null;
-    const before = position < level.total ? level.children[index + distance] ?? (await this.tree.peek(parent.path, position)) : null;
+    if (!parent && path.length > 1) return null;
+    const before = position < level.total ? level.children[index + distance] ?? (await this.tree.peek(path.slice(0, -1), position)) : null;
     return { parent, before: before?.item };
   }
 
   /** @param {Node | null} node */
   carry(node) {
-    this.carried = node?.entry.parent ? node : null;
+    this.carried = node && !whyNoMove(node) ? node : null;
     this.onCarry();
   }
 
   /**
-   * Whether a node could go under a parent.
+   * Whether a node could go under a parent. Without one, the top level is meant.
    * @param {Node} node
    * @param {Node | undefined} parent
    */
   fits(node, parent) {
     const [{ entry }, kind] = [node, printedKind(node.entry)];
-    if (!parent || [entry, parent.entry].some((it) => it.left_out === "moved")) return false;
+    if (!parent || entry.parent === null) return !parent && entry.parent === null && !whyNoOrder(node);
+    if ([entry, parent.entry].some((it) => it.left_out === "moved")) return false;
     if (!canHold(parent.entry, kind) || (kind !== "xref" && parent.path.includes(entry.item))) return false;
     return !isParent(parent, node) || isNumbered(parent.entry, kind);
   }
@@ -206,14 +230,20 @@ export class Actions {
     const isOther = target.entry.item !== node.entry.item;
     return {
       inside: this.fits(node, target) ? { parent: target } : undefined,
-      before: parent && isOther && this.fits(node, parent) ? { parent, before: target.entry.item } : undefined,
+      before: isOther && this.fits(node, parent) ? { parent, before: target.entry.item } : undefined,
     };
+  }
+
+  /** Why the carried node cannot be put down at some spot. */
+  whyNoSpot() {
+    if (this.carried?.entry.parent === null) return "A section of the top level moves only within that level. To put it inside another, give it a parent under Content.";
+    return `${this.carried ? title(this.carried.entry) : "It"} cannot go there.`;
   }
 
   /** @param {Spot | undefined} spot */
   async putDown(spot) {
     if (!this.carried) return;
-    if (!spot) return toast(`${title(this.carried.entry)} cannot go there.`);
+    if (!spot) return toast(this.whyNoSpot());
     await this.move(this.carried, spot);
     this.carry(null);
   }

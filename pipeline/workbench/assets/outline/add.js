@@ -30,8 +30,8 @@ const CHOICES = [
  */
 export async function addDialog(actions, node) {
   const spot = canHold(node.entry, "text") && node.entry.left_out !== "moved" ? { parent: node, before: undefined } : await actions.beside(node, 1);
-  if (!spot) return toast("Only a section, a group or a substance can hold anything.");
-  const { parent, before } = spot;
+  const { parent, before } = spot ?? {};
+  if (!parent) return toast("Only a section, a group or a family can hold anything.");
   const [what, controls] = [h("select", { name: "what" }), h("div", { class: "stack" })];
   const possible = CHOICES.filter(([, , kind]) => canHold(parent.entry, kind));
   options(what, possible.map(([value, label]) => /** @type {[string, string]} */ ([value, label])));

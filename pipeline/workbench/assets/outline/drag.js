@@ -1,7 +1,7 @@
 // Moving a node with the mouse.
 
 import { attempt, h } from "../galley.js";
-import { isNumbered, printedKind } from "./actions.js";
+import { isNumbered, printedKind, whyNoMove } from "./actions.js";
 import { title } from "./tree.js";
 
 /**
@@ -18,7 +18,7 @@ const DWELL = 700;
 export function allowDragging(actions) {
   actions.tree.element.addEventListener("pointerdown", (press) => {
     const node = actions.tree.rowAt(press.target)?.node;
-    if (press.button === 0 && press.pointerType !== "touch" && node?.entry.parent) follow(actions, node, press);
+    if (press.button === 0 && press.pointerType !== "touch" && node && !whyNoMove(node)) follow(actions, node, press);
   });
 }
 

@@ -1,9 +1,9 @@
 // What the selected node is, and the controls for it.
 
-import { address, attempt, can, fill, h, options } from "../galley.js";
+import { address, attempt, can, fill, h, kindName, options } from "../galley.js";
 import { choice, project } from "../live/edition.js";
 import { prose } from "../live/proof.js";
-import { canHold } from "./actions.js";
+import { canHold, whyNoMove, whyNoOrder, whyNoStep } from "./actions.js";
 import { addDialog } from "./add.js";
 import { field } from "./dialog.js";
 import { queryDialog } from "./query.js";
@@ -35,7 +35,7 @@ export function inspect(body, actions, node) {
       // In a long level, the rows above it have scrolled away.
       h("p", { class: "muted small" }, above.map((it) => `${title(it.entry)} › `)),
       h("h3", { class: "node-title" }, title(node.entry)),
-      h("p", { class: "muted small" }, `${kind} `, h("span", { class: "mono" }, item), h("br", {}), ORIGINS[origin]),
+      h("p", { class: "muted small" }, `${kindName(kind)} `, h("span", { class: "mono" }, item), h("br", {}), ORIGINS[origin]),
     ),
     note ? h("p", { class: "notice warn" }, prose(note)) : null,
     h(
@@ -58,25 +58,28 @@ export function inspect(body, actions, node) {
  * @param {Node} node
  */
 function placement(actions, node) {
-  const { parent, origin, left_out: leftOut } = node.entry;
-  /** @type {(id: string, label: string, run: () => Promise<void> | void, isPossible?: boolean) => HTMLElement} */
-  const button = (id, label, run, isPossible = true) =>
-    h("button", { id, type: "button", disabled: !isPossible, onclick: () => attempt(() => actions.inTurn(run)) }, label);
+  const { origin, left_out: leftOut } = node.entry;
+  /** @type {(id: string, label: string, run: () => Promise<void> | void, whyNot?: string | null) => HTMLElement} */
+  const button = (id, label, run, whyNot = null) =>
+    h("button", { id, type: "button", disabled: whyNot !== null, title: whyNot, onclick: () => attempt(() => actions.inTurn(run)) }, label);
   const pickUp = () => {
     actions.carry(node);
     actions.tree.element.focus();
   };
   const isOut = leftOut === "excluded" || leftOut === "moved";
-  return h(
+  const buttons = h(
     "div",
     { class: "node-buttons" },
-    button("up", "↑ Up", () => actions.nudge(actions.fresh(node), -1), actions.canNudge(node, -1)),
-    button("down", "↓ Down", () => actions.nudge(actions.fresh(node), 1), actions.canNudge(node, 1)),
-    button("move", "Move to…", pickUp, parent !== null && leftOut !== "moved"),
+    button("up", "↑ Up", () => actions.nudge(actions.fresh(node), -1), whyNoStep(node, -1)),
+    button("down", "↓ Down", () => actions.nudge(actions.fresh(node), 1), whyNoStep(node, 1)),
+    button("move", "Move to…", pickUp, whyNoMove(node)),
     button("add", canHold(node.entry, "text") && leftOut !== "moved" ? "Add inside…" : "Add after…", () => addDialog(actions, node)),
-    button("exclude", isOut ? "Include" : "Exclude", () => actions.toggle(node), leftOut !== "taken-out"),
+    button("exclude", isOut ? "Include" : "Exclude", () => actions.toggle(node), leftOut === "taken-out" ? "It is excluded at all its other places. Include it at one of those." : null),
     origin === "row" ? button("remove", "Take away", () => actions.onNode(node, { do: "remove" }, "Took away")) : null,
   );
+  // A touch screen shows no tooltips.
+  const why = whyNoOrder(node);
+  return [buttons, why && h("p", { class: "muted small" }, why)];
 }
 
 /**

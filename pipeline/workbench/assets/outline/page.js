@@ -28,7 +28,7 @@ function showCarried() {
   const [bar, { carried }] = [byId("carried", HTMLElement), actions];
   const [{ inside, before }, hadFocus] = [actions.spots(tree.row?.node), bar.contains(document.activeElement)];
   const put = (/** @type {string} */ label, /** @type {typeof inside} */ spot) =>
-    h("button", { type: "button", disabled: !spot, onclick: () => attempt(() => actions.putDown(spot)) }, label);
+    h("button", { type: "button", disabled: !spot, title: spot ? null : actions.whyNoSpot(), onclick: () => attempt(() => actions.putDown(spot)) }, label);
   bar.hidden = !carried;
   fill(
     bar,

@@ -8,7 +8,7 @@ import { title } from "./tree.js";
 
 /** @typedef {{total: number, printing: number, items: {id: string, label: string | null}[], problems: import("../galley.js").Diagnostic[]}} Selected */
 
-const ENTITIES = [["product", "Products"], ["substance", "Substances, with their products"]];
+const ENTITIES = [["product", "Products"], ["substance", "Families, with their products"]];
 
 /**
  * @param {import("./actions.js").Actions} actions

@@ -1,6 +1,6 @@
 // The tree: which levels are open, what of them is loaded, and the rows that show it.
 
-import { attempt, badge, fill, get, h } from "../galley.js";
+import { attempt, badge, fill, get, h, kindName } from "../galley.js";
 import { choice } from "../live/edition.js";
 
 /**
@@ -257,7 +257,7 @@ function nodeRow({ path, entry, level, index }, isOpen) {
   };
   return indented(path.length, attributes, [
     h("span", { class: "tree-twist" }),
-    h("span", { class: `tree-kind ${kind}`, role: "img", "aria-label": kind, title: kind }),
+    h("span", { class: `tree-kind ${kind}`, role: "img", "aria-label": kindName(kind), title: kindName(kind) }),
     h("span", { class: "tree-name" }, entry.name ?? (entry.kind === "product" ? entry.item : entry.summary ?? entry.item)),
     h("span", { class: "tree-summary" }, entry.kind !== "product" ? "" : entry.name ? entry.item : entry.summary),
     entry.origin === "home" ? null : badge(entry.origin === "row" ? "placed" : "by query", "info"),

@@ -1,6 +1,7 @@
 // The press: the printer's profile and settings, and the printer's files of an approved run.
 
 import { Refusal, address, attempt, can, count, fill, get, h, latest, post, problems, toast, when } from "../galley.js";
+import { picker } from "../data/sending.js";
 import { watchJob } from "./job.js";
 import { size, stepWithin } from "./words.js";
 
@@ -78,16 +79,13 @@ export async function showPress(view, first, screen) {
   }
 
   function drawProfile() {
-    const input = h("input", { id: "profile-file", type: "file", accept: ".icc,.icm" });
-    input.addEventListener("change", async () => {
-      const [file] = input.files ?? [];
-      if (file) await change(address("/api/press/profile", { name: file.name }), file, "The profile is set.");
-      input.value = "";
-    });
+    const label = state.profile ? "Upload another profile…" : "Upload the profile…";
+    const upload = picker(label, { id: "profile-file", accept: ".icc,.icm" }, ([[name, file]]) =>
+      change(address("/api/press/profile", { name }), file, "The profile is set."));
     fill(profile, h("div", { class: "stack" },
       state.profile ? h("p", {}, "The profile is ", h("code", {}, state.profile), ".")
         : h("p", { class: "notice warn" }, "There is no profile yet. Ask your printer for the ICC profile of the press and paper."),
-      can("editor") && h("label", { class: "field" }, h("span", {}, state.profile ? "Upload another profile" : "Upload the profile"), input)));
+      can("editor") && h("div", { class: "row" }, upload)));
   }
 
   function drawTerms() {
@@ -153,9 +151,14 @@ function bookFiles(run, book) {
     h("td", {}, h("a", { href: address(`/api/runs/${run.id}/press/file`, { name }), download: true }, name.split("/").at(-1))),
     h("td", {}, CONTENTS[kind](edition)),
     h("td", { class: "number nowrap" }, size(bytes))));
+  const wholes = book.files.filter((file) => file.kind === "press").map((file) => file.name.split("/").at(-1));
+  const advice = wholes.length === 1
+    ? ["Send the printer ", h("code", {}, wholes[0]), " and the ticket. The other files matter only when editions share their pages."]
+    : "Send the printer the ticket, and either each whole book or, to change only the black plate between editions, all the other files.";
   const filling = proofs === String(book.pages) ? "make" : "and blank ones fill";
   return h("div", { class: "book" },
     h("p", {}, h("strong", {}, `${book.publication} / ${book.base} / ${book.language}`),
       h("span", { class: "muted" }, ` For ${book.condition}. The ${proofs} pages of the proof ${filling} ${count(book.pages / book.signature, "sheet")} of ${book.signature}.`)),
+    h("p", { class: "small" }, advice),
     h("table", {}, h("tbody", {}, rows)));
 }

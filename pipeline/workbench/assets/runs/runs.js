@@ -41,6 +41,8 @@ function entry(run) {
 
 function markChosen() {
   for (const link of list.querySelectorAll("a")) link.ariaCurrent = link.dataset.run === recall("run") ? "true" : null;
+  const chosen = list.querySelector("[aria-current]");
+  if (chosen) list.scrollLeft += chosen.getBoundingClientRect().left - list.getBoundingClientRect().left;
 }
 
 /** Reads the newest runs again, or else older ones. Tells whether the list has changed. @param {number} [before] */

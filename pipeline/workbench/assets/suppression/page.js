@@ -1,6 +1,6 @@
 // The Suppression screen: one listing's switches, or else all that is switched off.
 
-import { address, attempt, byId, fill, get, h, latest, recall, remember } from "../galley.js";
+import { address, attempt, byId, fill, get, h, kindName, latest, recall, remember } from "../galley.js";
 import { baseSelect, choice, onChoice } from "../live/edition.js";
 import { itemPicker, undoLast } from "../live/items.js";
 import { proofPane } from "../live/proof.js";
@@ -74,7 +74,7 @@ async function listing(at, signal) {
     "div",
     { class: "row" },
     h("h2", { class: "listing-name" }, name ?? item),
-    h("span", { class: "muted" }, name ? `${kind} ${item}` : kind),
+    h("span", { class: "muted" }, name ? `${kindName(kind)} ${item}` : kindName(kind)),
     h("a", { href: address("/content/item", { ...choice(), id: item }) }, "Its content"),
     h("a", { href: address("/outline", { ...choice(), ...at }) }, "In the outline"),
     h("span", { class: "push" }, base.select),

@@ -18,6 +18,7 @@ export function askForWording(facts, taken) {
   const dialog = document.body.appendChild(h("dialog", { "aria-label": "A new wording" }));
   fill(dialog, h("form", { method: "dialog", class: "stack" },
     h("h2", {}, "A new wording"), field("The fact", fact), field("Words before it", before), h("label", { class: "check" }, bold, "In bold"), field("Words after it", after),
+    h("p", { class: "muted small" }, "These words print in every language. For another, add a line such as ", h("code", {}, 'text.de = "…"'), " to the draft."),
     h("div", { class: "row" },
       h("button", { type: "button", class: "push", onclick: () => dialog.close() }, "Cancel"),
       h("button", { class: "primary", value: "yes", disabled: fact.length === 0 }, "Add to the draft"))));

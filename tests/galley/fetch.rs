@@ -56,7 +56,7 @@ fn a_build_asks_for_nothing_and_prints_what_has_been_fetched() {
         _ => Vec::new(),
     });
     let project = shop(&site, "/a%20a.png?v=1 /b.png /b.png");
-    assert_eq!(run(&project, "build"), "warning:images-not-fetched");
+    assert_eq!(run(&project, "build"), ["warning:images-not-fetched"; 3].join(" "));
     assert!(!project.read(CATALOG).contains("<Image") && site.heads().is_empty());
 
     assert_eq!(run(&project, FETCH), "new=2");

@@ -158,7 +158,7 @@ fn a_text_is_found_edited_flagged_reverted_and_undone() {
     browser.press(&[key::ENTER]);
     browser.see("h1", "Acetone");
 
-    browser.fill(&field("name@de"), "<b>Propanon</b>");
+    browser.fill(&field("name@de"), "<b>Propanon");
     browser.fill(&field("name@es"), "");
     browser.fill(&field("cas"), &format!("67-64-2{}", key::ENTER));
     browser.expect_refusal(422);
@@ -183,7 +183,7 @@ fn a_text_is_found_edited_flagged_reverted_and_undone() {
     browser.see("#unsaved", "Nothing unsaved");
 
     browser.click_text("a", "History");
-    browser.see("#change-1 ins", "<b>Propanon</b>");
+    browser.see("#change-1 ins", "<b>Propanon");
     browser.click(&button("Undo change 1"));
     browser.expect_refusal(409);
     browser.see("#change-1 .conflict", "Change 2");

@@ -193,10 +193,12 @@ fn the_next_export_replaces_the_last_whatever_it_is_called() {
     let next = SHOP.replace("12.00", "13.50").replace("saw,Saw,active,S1", "awl,Awl,active,W1");
     let upload = Previewed::of(&server, &[("products_export_2027-02.csv", next.as_bytes())]);
     assert_eq!(upload.shown["placings"][0]["place"], "sources/january.csv");
-    let unlisted =
-        Vec::from_iter(upload.rows("prices").into_iter().filter(|row| !row.contains("list regular")));
-    assert_eq!(unlisted, ["M1|M1|12|13.5", "W1|W1|-|40", "S1|S1|40|-"]);
+    assert_eq!(upload.rows("prices"), ["M1|M1|12|13.5", "W1|W1|-|40", "S1|S1|40|-"]);
     assert_eq!(server.project.read("sources/january.csv"), SHOP);
+    let with_drill = format!("{next}drill,Drill,active,D1,9.00,drill.png\n");
+    let missing =
+        Previewed::of(&server, &[("next.csv", with_drill.as_bytes())]).shown["missing_pictures"].clone();
+    assert_eq!(missing, json!([{ "name": "drill.png", "item": "D1", "item_name": "Drill" }]));
     upload.confirm(false).done();
     assert!(has(&server, "W1", "Awl") && server.project.read("sources/january.csv") == next);
     assert_eq!(server.project.json("load")["changed"], false);
@@ -235,7 +237,7 @@ fn pictures_go_where_the_data_names_them_and_to_no_other_item() {
     assert_eq!(fs::read(server.project.path("images/saw.png")).unwrap(), png(2));
     assert_eq!(
         server.get("/api/data/pictures")["first_missing"],
-        json!([{ "name": "tools/front.png", "item": "M1" }])
+        json!([{ "name": "tools/front.png", "item": "M1", "item_name": "Mallet" }])
     );
 
     let unclear = Previewed::of(&server, &[("front.png", &png(6))]);

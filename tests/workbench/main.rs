@@ -31,6 +31,7 @@ mod safety;
 mod seeds;
 mod server;
 mod shell;
+mod shop;
 mod start;
 // Public, since the tests of the commands use more of it than these do.
 #[path = "../galley/support.rs"]

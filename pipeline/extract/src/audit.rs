@@ -1,7 +1,7 @@
 //! Checks a finished listing for facts that should print and do not, or that would print wrongly.
 
 use galley_model::settings::FactSettings;
-use galley_model::{Diagnostic, Fact, Kind, Phrase, Place, Severity, TextKey, closest, has_words, status};
+use galley_model::{Diagnostic, Fact, Kind, Phrase, Severity, TextKey, closest, has_words, status};
 use galley_plan::field_list::{FieldSource, is_built_in};
 use galley_plan::{parts, pictures};
 
@@ -36,11 +36,8 @@ fn missing_image(extraction: &Extraction, listing: &Listing, image: &printed::Im
             Diagnostic::error("images-not-fetched", "the picture has not been fetched", FETCH)
         }
         true => {
-            // It names no item, so that a build says it once.
-            let message = "pictures that the data names by address are left out until they are fetched";
-            return Some(
-                Diagnostic::warning("images-not-fetched", message, FETCH).at(Place::file("images/")),
-            );
+            let message = "the picture is named by its address, and is left out until it is fetched";
+            Diagnostic::warning("images-not-fetched", message, FETCH)
         }
     };
     let severity = if is_required { Severity::Error } else { Severity::Warning };

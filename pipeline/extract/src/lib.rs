@@ -51,6 +51,7 @@ pub use galley_plan::stylesheets::Stylesheets;
 pub use galley_plan::{Fragment, Instructions, Plan, holds_words, is_neutral, suggest};
 pub use live::inspect::{Inspected, Inspection, inspect_listing};
 pub use log::{Counts, Event, Stage, StageLog};
+pub use prices::is_comparable;
 pub use prices::{
     ExplainedPrice, PriceCounts, PriceEnd, PriceStep, Pricing, PrintedSkus, Quote, QuoteCounts, Quotes, Tabs,
 };

@@ -28,6 +28,8 @@ pub struct ContentDifference {
     tables: Vec<TableDifference>,
     /// Whether items or packages that stay come in another order.
     is_reordered: bool,
+    /// The translations that print now, and would be stale because their originals change or go. Each counts as removed.
+    stale: TableDifference,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -105,13 +107,14 @@ pub fn compare(old: &Content, new: &Content, settings: &Settings) -> Result<Cont
     tables.push(customers(&old.snapshot.customers()?, &new.snapshot.customers()?));
     tables.push(assortments(&old.snapshot.assortments()?, &new.snapshot.assortments()?, &skus));
     tables.retain(|table| !table.rows.is_empty());
-    for row in tables.iter_mut().flat_map(|table| &mut table.rows) {
+    let mut stale = newly_stale(old, new, &settings.languages);
+    for row in tables.iter_mut().chain([&mut stale]).flat_map(|table| &mut table.rows) {
         let name = |id| new.name(id, &settings.languages).or_else(|| old.name(id, &settings.languages));
         row.name = row.item.as_ref().and_then(name);
     }
     let is_reordered =
         item_order(old, new) != item_order(new, old) || sku_order(old, new) != sku_order(new, old);
-    Ok(ContentDifference { tables, is_reordered })
+    Ok(ContentDifference { tables, is_reordered, stale })
 }
 
 /// Pairs the rows that have one key, and keeps the pairs that differ.
@@ -200,13 +203,7 @@ fn facts(old: &Content, new: &Content) -> TableDifference {
         if before == after {
             continue;
         }
-        let label = |fact: &FactValue| {
-            let mut what = fact.kind.to_owned();
-            what.extend((fact.seq > 1).then(|| format!("#{}", fact.seq)));
-            what.extend((fact.part != "value").then(|| format!(".{}", fact.part)));
-            what.extend((!fact.language.is_empty()).then(|| format!("@{}", fact.language)));
-            (Some(item.id.clone()), what)
-        };
+        let label = |fact: &FactValue| (Some(item.id.clone()), title_of(fact));
         let pairs = differing(
             &before,
             &after,
@@ -214,6 +211,29 @@ fn facts(old: &Content, new: &Content) -> TableDifference {
             |a, b| a.value == b.value,
         );
         table = table.with(pairs, label, |fact| fact.value.to_owned());
+    }
+    table
+}
+
+fn title_of(fact: &FactValue) -> String {
+    let mut title = fact.kind.to_owned();
+    title.extend((fact.seq > 1).then(|| format!("#{}", fact.seq)));
+    title.extend((fact.part != "value").then(|| format!(".{}", fact.part)));
+    title.extend((!fact.language.is_empty()).then(|| format!("@{}", fact.language)));
+    title
+}
+
+fn newly_stale(old: &Content, new: &Content, languages: &Languages) -> TableDifference {
+    let mut table = TableDifference::of("facts");
+    for item in new.items.iter().filter(|item| new.facts.of(item.id.as_str()).any(|it| !it.source.is_empty()))
+    {
+        let [before, after] = [old, new].map(|content| Vec::from_iter(content.facts.of(item.id.as_str())));
+        let printed = before.iter().filter(|it| !it.is_stale(&before, languages));
+        let printed = FxHashSet::from_iter(printed.map(title_of));
+        let stale =
+            after.iter().filter(|it| it.is_stale(&after, languages) && printed.contains(&title_of(it)));
+        let label = |fact: &FactValue| (Some(item.id.clone()), title_of(fact));
+        table = table.with(stale.map(|it| (Some(it), None)).collect(), label, |fact| fact.value.to_owned());
     }
     table
 }

@@ -21,6 +21,7 @@ pub use files::{ProjectFile, ProjectFiles};
 pub use pictures::{PictureStock, picture_stock};
 pub use preview::{Confirmation, UploadPlaces, UploadPreview, Uploader, confirm, preview};
 pub use step::{FileEffect, FileOutcome};
+pub use trial::reads_only_own_files;
 pub use upload::{Announced, PART_BYTES, Upload, Uploads};
 
 type Result<T, E = galley_model::Diagnostic> = std::result::Result<T, E>;

@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Result;
+use crate::compare::Content;
 use crate::files::IMAGES;
 use crate::names::{self, FileKind};
 use crate::step::Step;
@@ -34,29 +35,33 @@ pub struct PictureStock {
     missing: usize,
     /// The first 100 of them.
     first_missing: Vec<MissingPicture>,
+    /// The first 100 pictures that the data names by address, and that are not there.
+    first_unfetched: Vec<MissingPicture>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct MissingPicture {
+    /// Its name or address in the data.
     name: String,
     /// The first item that names it.
     item: Option<ItemId>,
+    item_name: Option<String>,
 }
 
 pub fn picture_stock(project: &Project, snapshot: &Transaction) -> Result<PictureStock> {
     let files =
         files_in(&project.folder.join(IMAGES)).map_err(|error| Diagnostic::io("read", IMAGES, &error))?;
-    let (named, finder) = (NamedPictures::of(snapshot)?, FileFinder::new(&project.folder));
-    let is_missing = |name: &str| {
-        PictureAddress::parse(name).is_none() && finder.find(&format!("{IMAGES}/{name}")).is_none()
-    };
-    let missing = Vec::from_iter(named.0.into_iter().filter(|(name, _)| is_missing(name)));
+    let named = NamedPictures::of(snapshot)?;
+    let (unfetched, missing): (Vec<_>, Vec<_>) =
+        named.absent(project).partition(|name| PictureAddress::parse(name).is_some());
+    let content = (missing.len() + unfetched.len() > 0).then(|| Content::of(snapshot)).transpose()?;
     let listed =
-        |(name, items): (String, Vec<ItemId>)| MissingPicture { name, item: items.into_iter().next() };
+        |names: &[&str]| content.as_ref().map(|it| named.describe(names, project, it)).unwrap_or_default();
     Ok(PictureStock {
         files: files.iter().filter(|name| FileKind::of(name) == Some(FileKind::Picture)).count(),
         missing: missing.len(),
-        first_missing: missing.into_iter().take(MOST_MISSING).map(listed).collect(),
+        first_missing: listed(&missing),
+        first_unfetched: listed(&unfetched),
     })
 }
 
@@ -77,6 +82,41 @@ impl NamedPictures {
             }
         }
         Ok(Self(named))
+    }
+
+    /// Lists the names and addresses for which images/ has no file.
+    fn absent(&self, project: &Project) -> impl Iterator<Item = &str> {
+        let finder = FileFinder::new(&project.folder);
+        self.0.keys().map(String::as_str).filter(move |name| {
+            let file = picture_file(name).unwrap_or_else(|| (*name).to_owned());
+            finder.find(&format!("{IMAGES}/{file}")).is_none()
+        })
+    }
+
+    fn describe(&self, names: &[&str], project: &Project, content: &Content) -> Vec<MissingPicture> {
+        let described = |name: &&str| {
+            let item = self.0.get(*name).and_then(|items| items.first()).cloned();
+            let item_name = item.as_ref().and_then(|id| content.name(id, &project.settings.languages));
+            MissingPicture { name: (*name).to_owned(), item, item_name }
+        };
+        names.iter().take(MOST_MISSING).map(described).collect()
+    }
+
+    /// Lists the first pictures that `before` does not name, and that neither the project nor the steps have.
+    pub fn newly_missing<'s>(
+        &self,
+        before: &Self,
+        steps: impl Iterator<Item = &'s Step>,
+        project: &Project,
+        content: &Content,
+    ) -> Vec<MissingPicture> {
+        let coming =
+            HashSet::<_>::from_iter(steps.filter(|it| it.content.is_some()).map(|it| name_key(&it.path)));
+        let is_coming = |name: &str| {
+            picture_file(name).is_some_and(|it| coming.contains(&name_key(&format!("{IMAGES}/{it}"))))
+        };
+        let names = self.absent(project).filter(|name| !before.0.contains_key(*name) && !is_coming(name));
+        self.describe(&Vec::from_iter(names), project, content)
     }
 
     /// Gives the items that print each file, by the `name_key` of its path in the project.

@@ -18,7 +18,7 @@ use crate::compare::{Content, ContentDifference, compare};
 use crate::files::{ProjectFiles, is_picture, outside};
 use crate::history::{self, UploadRecord};
 use crate::names::FileKind;
-use crate::pictures::NamedPictures;
+use crate::pictures::{MissingPicture, NamedPictures};
 use crate::placing::{self, Placing};
 use crate::step::{FileEffect, FileOutcome, Step};
 use crate::trial::{self, Trial};
@@ -77,6 +77,8 @@ pub struct UploadPreview {
     #[serde(flatten)]
     content: ContentDifference,
     pictures: PictureDifferences,
+    /// Up to 100 pictures that the data would newly name, and that would not be there.
+    missing_pictures: Vec<MissingPicture>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -143,6 +145,21 @@ pub fn preview(
     } else {
         ContentDifference::default()
     };
+    let missing_pictures = if plan.changes_content {
+        let (before, steps) =
+            (NamedPictures::of(&plan.trial.before)?, plan.steps.iter().map(|(step, _)| step));
+        NamedPictures::of(&plan.trial.after)?.newly_missing(&before, steps, project, &after)
+    } else {
+        Vec::new()
+    };
+    let with_name = |mut flag: Diagnostic| {
+        if let Some(name) =
+            flag.place.item.as_ref().and_then(|id| after.name(id, &project.settings.languages))
+        {
+            flag.message = format!("{name}: {}", flag.message);
+        }
+        flag
+    };
     let outcomes = plan.steps.iter().map(|(_, outcome)| outcome);
     Ok(UploadPreview {
         version: plan.changes_anything().then(|| plan.version.clone()),
@@ -151,10 +168,11 @@ pub fn preview(
         errors: Diagnostics::default(),
         warnings: warnings.abridged(),
         shrinks: plan.trial.shrinks.clone(),
-        flagged: plan.flagged.clone().abridged(),
+        flagged: plan.flagged.clone().abridged().into_iter().map(with_name).collect(),
         changes_content: plan.changes_content,
         content,
         pictures: plan.pictures(project, upload, &after),
+        missing_pictures,
     })
 }
 

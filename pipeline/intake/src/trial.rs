@@ -9,6 +9,7 @@ use std::path::Path;
 use galley_connectors::datanorm;
 use galley_load::{Feeds, LoadOptions, Refresh};
 use galley_model::file::remove_folder;
+use galley_model::settings::SourceSettings;
 use galley_model::{Diagnostic, Diagnostics, Settings, Severity};
 use galley_project::Project;
 use galley_project::disk::link_or_copy;
@@ -59,6 +60,15 @@ pub fn run(
     Ok(Trial { warnings: reworded(trial.warnings), ..trial })
 }
 
+/// Whether the feeds can read nothing but the files in the project's own folder.
+pub fn reads_only_own_files(project: &Project) -> Result<bool> {
+    reads_only(project, |source| place_of(source).is_some())
+}
+
+fn reads_only(project: &Project, is_allowed: impl Fn(&SourceSettings) -> bool) -> Result<bool> {
+    Ok(project.settings.sources.values().all(is_allowed) && galley_scrape::names(&project.folder)?.is_empty())
+}
+
 /// Decides whether the feeds run. They have to for an export, but only an admin may make the server contact another
 /// system.
 fn refresh(
@@ -68,11 +78,9 @@ fn refresh(
     steps: &[Step],
     may_reach_sources: bool,
 ) -> Result<Refresh> {
-    let reads_only_files = project.settings.sources.values().all(|source| path_of(source).is_some())
-        && galley_scrape::names(&project.folder)?.is_empty();
     let has_export = steps.iter().any(|step| files.is_export(&step.path));
     let is_reload = upload.wanted().is_empty() && upload.given.is_empty();
-    match (reads_only_files, has_export) {
+    match (reads_only(project, |source| path_of(source).is_some())?, has_export) {
         (true, _) => Ok(if has_export || is_reload { Refresh::Always } else { Refresh::IfEdited }),
         (false, false) => Ok(Refresh::Never),
         (false, true) if may_reach_sources => Ok(Refresh::Always),

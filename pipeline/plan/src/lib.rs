@@ -43,7 +43,7 @@ use selectors::Selectors;
 use suppressions::Suppressions;
 
 pub use checks::check_widgets;
-pub use price_lists::compares_with_itself;
+pub use price_lists::{compares_with_itself, may_have_no_sale};
 pub use translatable::{holds_words, is_neutral};
 
 /// The parsed files of a project that say how its content is printed.

@@ -15,6 +15,14 @@ pub fn compares_with_itself(edition: &Edition) -> bool {
     edition.compare.as_ref().is_some_and(|compare| compare.list.as_ref() == edition.price_lists.first())
 }
 
+/// Whether the edition's prices are in no list, and the list `regular` only adds the former prices of those that are
+/// reduced. That list is empty while there is no sale.
+pub fn may_have_no_sale(edition: &Edition) -> bool {
+    let compare = edition.compare.as_ref().filter(|it| it.kind == galley_model::settings::Comparison::Was);
+    edition.price_lists.is_empty()
+        && compare.and_then(|it| it.list.as_ref()).is_some_and(|it| it.as_str() == "regular")
+}
+
 /// Checks the price lists that an edition names, of which the store has `known`. A misspelt one would print the prices
 /// of the unnamed list, or no second price. An edition may compare with itself in a project that has or had
 /// customers, so that the public catalog does not depend on who they are.
@@ -36,7 +44,7 @@ pub fn check_lists(
         }));
     let Some(compare) = &edition.compare else { return problems };
     let problem = match &compare.list {
-        Some(list) if !known.contains(list) => unknown(
+        Some(list) if !known.contains(list) && !may_have_no_sale(edition) => unknown(
             list,
             &mut known.iter().filter(|list| !looks_private(list)),
             "load that list's prices, or leave out `list` to compare with the prices that are in no list",

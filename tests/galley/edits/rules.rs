@@ -48,7 +48,7 @@ fn a_persons_value_wins_and_is_flagged_when_the_loaded_one_changes(database: Tes
     );
     let repeated = editor.load().unwrap().to_string();
     assert!(
-        repeated.contains("`Hex` has become `Screw`, but `Hex bolt` stays, as editor edited it"),
+        repeated.contains("from `Hex` to `Screw`, but `Hex bolt` stays, since editor entered it"),
         "{repeated}"
     );
     editor.save(&[Operation::Keep { row: name.clone() }, Operation::Revert { row: hazard.clone() }]);

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use galley_load::edit::place_of;
+use galley_load::edit::{place_of, prints_tags};
 use galley_model::{
-    Currency, Decimal, Diagnostic, Diagnostics, FactInfo, ItemId, Kind, PriceList, Settings, Text, closest,
-    quoted,
+    Currency, Decimal, Diagnostic, Diagnostics, Fact, FactInfo, ItemId, Kind, PriceList, Settings, Text,
+    closest, quoted,
 };
 use galley_store::Transaction;
 use galley_store::edits::{Cells, Change, PriceId, RowId, Step};
 
+use super::former_prices::FormerPrices;
 use super::item::known_currencies;
 
 /// A price that changes by this factor has probably lost or gained a decimal mark.
@@ -42,6 +43,7 @@ pub fn doubts(settings: &Settings, before: &Transaction, change: &Change) -> Res
         currencies: known_currencies(before, settings)?,
         lists: before.price_lists()?,
     };
+    let former = FormerPrices::after(settings, before, change)?;
     let mut doubts = Diagnostics::default();
     // Going back to what is loaded is never a slip of the hand.
     for step in change.steps.iter().filter(|step| step.after.is_some() && step.old != step.new) {
@@ -51,7 +53,9 @@ pub fn doubts(settings: &Settings, before: &Transaction, change: &Change) -> Res
                 (known.of_fact(kind.as_str(), *seq, part.as_str(), step), "value")
             }
             RowId::Package { .. } => (of_package(step), "size"),
-            RowId::Price(price) => (known.of_price(price, step), "amount"),
+            RowId::Price(price) => {
+                (known.of_price(price, step).or_else(|| former.beside(price, step.new.as_ref()?)), "amount")
+            }
             _ => continue,
         };
         let warning = |(message, remedy): Doubt| Diagnostic::warning("doubtful-edit", message, remedy);
@@ -70,6 +74,25 @@ fn number(cells: Option<&Cells>, column: &str) -> Option<Decimal> {
 
 fn instead<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     closest(typed, known).map_or("check the spelling".to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
+/// Counts the typed line breaks that HTML drops. It keeps them all unless it has paragraphs or breaks of its own.
+fn lost_breaks(html: &str) -> usize {
+    const BREAKING: [&str; 14] =
+        ["p", "br", "div", "li", "ul", "ol", "table", "tr", "td", "th", "h1", "h2", "h3", "h4"];
+    let is_among = |names: &[&str], tag: &str| {
+        let name = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next();
+        names.iter().any(|it| name.is_some_and(|name| it.eq_ignore_ascii_case(name)))
+    };
+    if !html.split('<').skip(1).any(|tag| is_among(&BREAKING[..3], tag)) {
+        return 0;
+    }
+    let lines = Vec::from_iter(html.lines().map(str::trim).filter(|line| !line.is_empty()));
+    let is_lost = |pair: &&[&str]| {
+        let last = pair[0].rsplit_once('<').map(|it| it.1).filter(|tag| tag.ends_with('>'));
+        !last.into_iter().chain(pair[1].strip_prefix('<')).any(|tag| is_among(&BREAKING, tag))
+    };
+    lines.windows(2).filter(is_lost).count()
 }
 
 fn of_package(step: &Step) -> Option<Doubt> {
@@ -137,6 +160,18 @@ impl Known<'_> {
         if kind == "name" && seq > 1 && step.old.is_none() {
             let remedy = "change the first name or its translation, or add a `synonym`".to_owned();
             return Some(("only an item's first name prints".to_owned(), remedy));
+        }
+        if kind == "name" && prints_tags(self.settings, kind, value) {
+            let message = format!("a name is not read as HTML, so it would print as {}", quoted(value));
+            return Some((message, "remove the tags, and write a sign such as & as itself".to_owned()));
+        }
+        let is_html = Fact::is_html(value) || self.settings.fact(kind).markup;
+        if is_html && lost_breaks(value) > cell(step.old.as_ref(), "value").map_or(0, lost_breaks) {
+            let message = "this text is HTML, so its new line break would print as a space".to_owned();
+            return Some((
+                message,
+                "write `<br>` for a new line, or put a paragraph between `<p>` and `</p>`".to_owned(),
+            ));
         }
         // Keys come in families, such as `hazard.flammable` and `hazard.toxic`.
         let family = value.split_inclusive('.').next().filter(|it| *it != value && !value.contains(' '))?;

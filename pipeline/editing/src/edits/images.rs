@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Component, Path};
 
 use galley_model::file::FileFinder;
-use galley_model::{Diagnostic, Place, file};
+use galley_model::{Diagnostic, PictureAddress, Place, file};
 use galley_picture::{Format, Unusable};
 use galley_project::Checksum;
 
@@ -49,8 +49,11 @@ pub(crate) fn plain_stem(name: &str) -> String {
 }
 
 /// Reads an image's media type and bytes, for a browser. It refuses any other file, and any file outside images/.
+/// An address stands for the file that has been fetched or uploaded for it.
 pub fn read_image(project: &Path, name: &str) -> Result<(&'static str, Vec<u8>), Diagnostic> {
-    let shown = format!("{FOLDER}/{}", name.trim().replace('\\', "/"));
+    let file =
+        PictureAddress::parse(name).map_or_else(|| name.trim().replace('\\', "/"), |it| it.fetched_file());
+    let shown = format!("{FOLDER}/{file}");
     let refuse = |message: &str| {
         Diagnostic::error("invalid-image", message, "name a picture within images/").at(Place::file(&shown))
     };

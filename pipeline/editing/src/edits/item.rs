@@ -48,6 +48,8 @@ pub struct ItemDetails {
     pub statuses: BTreeMap<String, bool>,
     /// The first 2,000 keys of phrases, which a fact can have as its value.
     pub phrase_keys: Vec<String>,
+    /// The file that the feeds read, if the project has no other source.
+    pub export: Option<String>,
 }
 
 /// An item above this one that is not on sale, or is restricted.
@@ -179,6 +181,12 @@ impl SearchIndex {
             price_lists: snapshot.price_lists()?,
             statuses: statuses(settings),
             phrase_keys,
+            export: settings
+                .sources
+                .values()
+                .next()
+                .filter(|_| settings.sources.len() == 1)
+                .and_then(|it| it.path.clone()),
         })
     }
 }

@@ -2,6 +2,7 @@
 //! and adding images.
 
 mod doubts;
+mod former_prices;
 mod grid;
 mod images;
 mod index;

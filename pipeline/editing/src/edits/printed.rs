@@ -3,7 +3,7 @@
 //! Phrases and the labels of fact types are the same for thousands of items, so each is kept once, and an item has
 //! only their numbers. A search first finds out which of its words each of them has.
 
-use galley_model::{Diagnostic, FactValue, Package, PartName, Phrase, Settings, Text};
+use galley_model::{Diagnostic, Fact, FactValue, Package, PartName, Phrase, Settings, Text};
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 
@@ -30,11 +30,13 @@ pub(super) fn words_in(text: &str, words: &[&str]) -> Words {
 pub(super) struct Printed {
     /// The item's values and package sizes after `fold`, one on each line.
     pub values: String,
+    /// The same lines as they are stored.
+    unfolded: String,
     phrases: Vec<u32>,
     labels: Vec<u32>,
 }
 
-/// Texts after `fold`, each with a number that stays for as long as the index lives.
+/// Texts, each with a number that stays for as long as the index lives.
 #[derive(Default)]
 struct Numbered {
     numbers: FxHashMap<Text, u32>,
@@ -52,7 +54,10 @@ impl Numbered {
 
 #[derive(Default)]
 pub(super) struct SharedTexts {
+    /// The phrases and the labels after `fold`.
     phrases: Numbered,
+    /// The phrases as they are stored, with the same numbers.
+    unfolded_phrases: Numbered,
     labels: Numbered,
 }
 
@@ -65,7 +70,9 @@ pub(super) struct SharedMatches {
 impl SharedTexts {
     pub fn set_phrases(&mut self, phrases: &[Phrase]) {
         self.phrases.texts.iter_mut().for_each(String::clear);
+        self.unfolded_phrases.texts.iter_mut().for_each(String::clear);
         for phrase in phrases {
+            self.unfolded_phrases.text_of(&phrase.key).extend([phrase.text.as_str(), "\n"]);
             self.phrases.text_of(&phrase.key).extend([fold(&phrase.text).as_str(), "\n"]);
         }
     }
@@ -91,6 +98,9 @@ impl SharedTexts {
             for fact in of_type.iter().filter(|it| is_text(it)) {
                 match self.phrases.numbers.get(fact.value) {
                     Some(number) => printed.phrases.push(*number),
+                    None if Fact::is_html(fact.value) => {
+                        values.extend([&fact.value.replace('\n', " "), "\n"])
+                    }
                     None => values.extend([fact.value, "\n"]),
                 }
             }
@@ -101,7 +111,7 @@ impl SharedTexts {
             );
             values.extend(package.extra.iter().flat_map(|(_, text)| [text.as_str(), " "]));
         }
-        Printed { values: fold(&values), ..printed }
+        Printed { values: fold(&values), unfolded: values, ..printed }
     }
 
     /// A few short values of a product that has no name, such as `Black, 250 g`, which tell it from its siblings.
@@ -139,15 +149,17 @@ impl SharedTexts {
         }
     }
 
-    /// Returns the item's printed line that has most of the words.
-    pub fn best_line<'t>(&'t self, printed: &'t Printed, words: &[&str]) -> Option<&'t str> {
-        let phrases = printed.phrases.iter().map(|at| &self.phrases.texts[*at as usize]);
-        let lines = phrases.chain([&printed.values]).flat_map(|text| text.lines());
-        let counted = lines.map(|line| (words_in(line, words).count_ones(), line));
-        counted
-            .filter(|(count, _)| *count > 0)
-            .min_by_key(|(count, _)| u32::MAX - count)
-            .map(|(_, line)| line)
+    /// Returns the item's printed line that has most of the words, without any tags.
+    pub fn best_line(&self, printed: &Printed, words: &[&str]) -> Option<String> {
+        let phrases = printed.phrases.iter().map(|at| &self.unfolded_phrases.texts[*at as usize]);
+        let lines = phrases.chain([&printed.unfolded]).flat_map(|text| text.lines());
+        let counted = lines.map(|line| (words_in(&fold(line), words).count_ones(), line));
+        counted.filter(|(count, _)| *count > 0).min_by_key(|(count, _)| u32::MAX - count).map(|(_, line)| {
+            match Fact::is_html(line) {
+                true => galley_transforms::from_html(line).plain().replace('\n', " "),
+                false => line.to_owned(),
+            }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds items by a few letters of an id, a SKU, a name, a code, or anything else that they print.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use galley_model::{Diagnostic, ItemId, Kind, Language, Settings};
 use galley_store::Store;
@@ -101,6 +101,32 @@ impl ContentIndex {
         self.with(store, settings, |index, _| index.search(search))
     }
 
+    /// Gives each of the items its name, or else that of the nearest item above it, with what tells a variant apart.
+    pub fn names(
+        &self,
+        store: &Store,
+        settings: &Settings,
+        items: &BTreeSet<ItemId>,
+    ) -> Result<BTreeMap<ItemId, String>, Diagnostic> {
+        if items.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        self.with(store, settings, |index, _| {
+            let named = |id: &ItemId| {
+                let entry = index.get(id)?;
+                let name = [entry]
+                    .into_iter()
+                    .chain(index.listing_above(entry))
+                    .find_map(|it| it.name.as_deref())?;
+                Some((
+                    id.clone(),
+                    entry.variant.as_ref().map_or(name.to_owned(), |it| format!("{name}, {it}")),
+                ))
+            };
+            items.iter().filter_map(named).collect()
+        })
+    }
+
     /// Returns the changes that concern what `text` names: by an item's id, SKUs and names or those of the items above it,
     /// or by the title or a value of one of their rows. Only the rows that `is_shown` accepts are looked at.
     pub fn changes_about(
@@ -189,7 +215,9 @@ impl SearchIndex {
                 }
                 false => (Closeness::Printed, 0, 0),
             };
-            ranked.push((closeness, entry.is_retired, length, entry.kind, position, term));
+            // The items beneath one parent come in their own order.
+            let order = search.parent.as_ref().map(|_| (entry.seq.is_none(), entry.seq));
+            ranked.push((closeness, entry.is_retired, length, order, entry.kind, position, term));
         }
         let total = ranked.len();
         let end = search.offset.saturating_add(search.limit.unwrap_or(DEFAULT_HITS).min(MAX_HITS));
@@ -202,7 +230,7 @@ impl SearchIndex {
             let entry = &self.entries[position];
             let mut hit = self.hit(entry, term);
             if closeness > Closeness::Scattered {
-                hit.matched = self.shared.best_line(&entry.printed, &words).map(|line| around(line, &words));
+                hit.matched = self.shared.best_line(&entry.printed, &words).map(|line| around(&line, &words));
             }
             hit
         });
@@ -245,8 +273,9 @@ impl SearchIndex {
 
 /// Cuts a line down to the part that has the first of the words.
 fn around(line: &str, words: &[&str]) -> String {
-    let first = words.iter().filter_map(|word| line.find(word)).min().unwrap_or_default();
-    let skipped = line[..first].chars().count().saturating_sub(MATCHED_CHARACTERS / 3);
+    let folded = fold(line);
+    let first = words.iter().filter_map(|word| folded.find(word)).min().unwrap_or_default();
+    let skipped = folded[..first].chars().count().saturating_sub(MATCHED_CHARACTERS / 3);
     let start = if skipped > 0 { "…" } else { "" };
     start.chars().chain(line.chars().skip(skipped).take(MATCHED_CHARACTERS)).collect()
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::arrange::Arranger;
 use super::seq::Position;
-use crate::edits::{Operation, RowId};
+use crate::edits::{Operation, RowId, has_html};
 
 /// The most characters of a name that go into an id.
 const ID_LENGTH: usize = 30;
@@ -111,7 +111,7 @@ impl Arranger<'_, '_, '_> {
 /// The value that prints as the text was typed. Where values are read as HTML, an empty line starts a paragraph.
 fn as_typed(settings: &Settings, kind: &str, text: &str) -> String {
     let has_markup = settings.fact(kind).markup;
-    if !has_markup && !Fact::is_html(text.trim_start()) {
+    if !has_markup && !Fact::is_html(text.trim_start()) && (kind == "name" || !has_html(text)) {
         return text.to_owned();
     }
     let lines = Vec::from_iter(text.lines().map(|line| partial_escape(line.trim())));

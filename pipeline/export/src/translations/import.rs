@@ -16,8 +16,8 @@ use galley_load::translations::{
 };
 use galley_locale::NumberFormat;
 use galley_model::{
-    Diagnostic, Diagnostics, Language, Place, Settings, Severity, TextKey, Translatable, file, has_words,
-    is_stale, quoted,
+    Diagnostic, Diagnostics, Fact, Language, Place, Settings, Severity, TextKey, Translatable, file,
+    has_words, is_stale, quoted,
 };
 use galley_project::written::{Destination, Purpose};
 use galley_project::{Progress, Project, load};
@@ -250,8 +250,15 @@ impl TranslationImport<'_> {
         text: Option<&Translatable>,
         language: &Language,
     ) -> Result<(), Diagnostic> {
-        let (text, translation) = match self.current(returned, text, language) {
-            Ok(text) => (text, returned.translation.as_str()),
+        let marked = match text.map(|it| &it.key) {
+            Some(TextKey::Fact { kind, part, .. }) => {
+                edit::marked_as_html(self.settings, kind.as_str(), part.as_str(), &returned.translation)
+            }
+            _ => None,
+        };
+        let translation = marked.as_deref().unwrap_or(&returned.translation);
+        let text = match self.current(returned, translation, text, language) {
+            Ok(text) => text,
             Err(warning) => {
                 self.counts.refused += 1;
                 self.warnings.push(warning.at(returned.place.clone()));
@@ -270,8 +277,9 @@ impl TranslationImport<'_> {
             }
             return Ok(());
         }
-        if let Some(warning) =
-            self.check_plausible(returned, text).filter(|_| !is_among(&returned.key, self.confirmed))
+        if let Some(warning) = self
+            .check_plausible(returned, translation, text)
+            .filter(|_| !is_among(&returned.key, self.confirmed))
         {
             self.counts.held += 1;
             self.warnings.push(warning.at(returned.place.clone()));
@@ -312,12 +320,13 @@ impl TranslationImport<'_> {
     fn current<'t>(
         &self,
         returned: &ReturnedText,
+        translation: &str,
         text: Option<&'t Translatable<'t>>,
         language: &Language,
     ) -> Result<&'t Translatable<'t>, Diagnostic> {
         let key = &returned.key;
         let is_foreign = |text: &Translatable| {
-            text.translation.is_some_and(|it| it != returned.translation)
+            text.translation.is_some_and(|it| it != translation && it != returned.translation)
                 && (!self.is_imported(text, language) || self.is_edited(text, language).unwrap_or_default())
         };
         let is_typed = self.imported.is_none();
@@ -353,15 +362,20 @@ impl TranslationImport<'_> {
     ///
     /// A translation memory may offer a sentence with other numbers, and a tool may fill in the source itself. A name
     /// is often the same in two languages, so a copy is doubted only if the source itself may not print.
-    fn check_plausible(&self, returned: &ReturnedText, text: &Translatable) -> Option<Diagnostic> {
+    fn check_plausible(
+        &self,
+        returned: &ReturnedText,
+        translation: &str,
+        text: &Translatable,
+    ) -> Option<Diagnostic> {
         let numbers = |of: &str, language: &Language| {
             let mark = NumberFormat::new(language).decimal_mark();
-            match text.is_html {
+            match text.is_html || Fact::is_html(of) {
                 true => numbers_in(&galley_transforms::from_html(of).plain(), mark),
                 false => numbers_in(of, mark),
             }
         };
-        let (key, given) = (&returned.key, numbers(&returned.translation, &returned.language));
+        let (key, given) = (&returned.key, numbers(translation, &returned.language));
         let wanted = numbers(text.source, &self.settings.languages.default);
         let may_be_copy = match &text.key {
             TextKey::Fact { kind, .. } => self.settings.fact(kind.as_str()).may_fall_back(),
@@ -377,11 +391,13 @@ impl TranslationImport<'_> {
                 list(&given),
                 list(&wanted)
             )
-        } else if !may_be_copy
-            && has_words(text.source)
-            && !is_stale(&returned.translation, Some(text.source))
-        {
+        } else if !may_be_copy && has_words(text.source) && !is_stale(translation, Some(text.source)) {
             format!("the translation of `{key}` is a copy of its source")
+        } else if let TextKey::Fact { kind, .. } = &text.key
+            && edit::prints_tags(self.settings, kind.as_str(), translation)
+            && !edit::prints_tags(self.settings, kind.as_str(), text.source)
+        {
+            format!("the translation of `{key}` has HTML, which would print as it is typed")
         } else {
             return None;
         };

@@ -48,6 +48,7 @@ pub fn in_one_language(
     }
     let values = if stale.is_empty() { values } else { &current };
     let chooser = LanguageChooser { extraction, item, stale: &stale };
+    chooser.warn_of_stale(values, log);
     let mut facts = Vec::with_capacity(values.len());
     // The store gives `name` before `sort_key`.
     let mut name = None;
@@ -161,6 +162,31 @@ impl<'a> LanguageChooser<'a> {
             })
     }
 
+    /// Warns of each translation that no longer prints, where that does not stop the build.
+    fn warn_of_stale(&self, current: &[FactValue], log: &mut StageLog) {
+        let wanted = self.extraction.locale.language.primary();
+        let is_wanted = |value: &FactValue| value.language.split('-').next() == Some(wanted);
+        for &FactValue { kind, seq, part, language, source, .. } in
+            self.stale.iter().filter(|it| is_wanted(it))
+        {
+            let settings = self.extraction.plan.settings.fact(kind);
+            let is_replaced =
+                current.iter().any(|it| (it.kind, it.seq, it.part) == (kind, seq, part) && is_wanted(it));
+            if settings.may_fall_back() && settings.may_print() && !is_replaced {
+                let key =
+                    TextKey::Fact { item: self.item.clone(), kind: kind.into(), seq, part: part.into() };
+                let mut problem = stale_translation(&key, &format_args!("{kind}#{seq}"), language, source);
+                problem.message.push_str(", and does not print");
+                log.report(
+                    problem
+                        .with_severity(Severity::Warning)
+                        .for_item(self.item)
+                        .in_field(FactType::from(kind)),
+                );
+            }
+        }
+    }
+
     /// A stale translation of the fact into the wanted language.
     fn stale_value(&self, values: &[FactValue]) -> Option<&FactValue<'a>> {
         let wanted = self.extraction.locale.language.primary();
@@ -224,7 +250,7 @@ impl<'a> LanguageChooser<'a> {
 
 /// The error for a stale translation. `source` is the wording that was translated.
 pub fn stale_translation(key: &TextKey, name: &dyn Display, language: &str, source: &str) -> Diagnostic {
-    let earlier: String = source.chars().take(60).collect();
+    let earlier: String = source.trim_start_matches(Fact::HTML_START).chars().take(60).collect();
     let message = format!("the `{language}` text of {name} translates an earlier wording, `{earlier}`");
     let remedy = format!(
         "have it translated again; if it still holds, run `galley translations confirm '{key}' --language {language}`"

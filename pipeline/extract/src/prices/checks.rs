@@ -237,6 +237,8 @@ impl PriceChecks {
                 format!("{list} has no {higher} for the same quantity and basis as a price of `{name}`");
             let remedy = "check that the lists in `price_lists` and `compare` are the right way round, or remove `compare`";
             Diagnostic::warning("nothing-compared", message, remedy)
+        } else if galley_plan::may_have_no_sale(edition) {
+            return None;
         } else {
             let message = format!(
                 "{list} has no {currency} price for this catalog on {date}, so there is nothing to compare with"

@@ -27,6 +27,7 @@ use self::derived::{Derivation, EditionDiscounts, with_derived};
 use self::line::LineWriter;
 
 pub use checks::{PriceCounts, PriceEnd};
+pub use compare::is_comparable;
 pub use customer::{Quote, QuoteCounts, Quotes};
 pub use derived::{ExplainedPrice, PriceStep};
 pub use tabs::Tabs;

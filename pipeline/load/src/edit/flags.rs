@@ -1,6 +1,6 @@
 //! Diagnostics for flagged edits, and for edits that do not fit the data.
 
-use galley_model::{Diagnostic, Diagnostics, quoted};
+use galley_model::{Currency, Diagnostic, Diagnostics, Fact, quoted};
 use galley_store::edits::{Cause, Cells, Flag, Presence, RowId, Violation};
 use galley_store::{Scope, Transaction};
 
@@ -32,32 +32,43 @@ pub fn flag_warning(Flag { row, entry, cause }: &Flag) -> Diagnostic {
             let mut now = loaded.clone().unwrap_or_default();
             now.retain(|column, _| is_removed || edit.cells.contains_key(column));
             let own = if is_removed {
-                "it stays removed".to_owned()
+                format!("it stays removed, since {who} removed it")
             } else {
-                format!("{} stays", describe_cells(&edit.cells))
+                format!("{} stays, since {who} entered it", describe_cells(row, &edit.cells))
             };
             Diagnostic::warning(
                 "changed-beneath-edit",
                 format!(
-                    "the loaded {} has become {}, but {own}, as {who} edited it",
-                    describe_cells(&edit.beneath),
-                    describe_cells(&now)
+                    "the data has changed from {} to {}, but {own}",
+                    describe_cells(row, &edit.beneath),
+                    describe_cells(row, &now)
                 ),
-                "in the workbench, revert the edit or keep it",
+                "open it in the workbench, and choose Revert to take the new value, or Keep",
             )
         }
     };
     problem.at(place(row, None))
 }
 
-fn describe_cells(cells: &Cells) -> String {
-    let describe_cells =
-        cells.iter().filter(|(_, text)| !text.is_empty()).map(|(column, text)| match column.as_str() {
-            "value" | "text" => quoted(text),
+/// Writes an amount with at least its currency's decimals, as in `8.90 EUR`.
+pub fn amount_in(currency: &Currency, amount: &str) -> String {
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    match fraction.len().max(currency.usual_decimals() as usize) {
+        0 => format!("{whole} {currency}"),
+        decimals => format!("{whole}.{fraction:0<decimals$} {currency}"),
+    }
+}
+
+fn describe_cells(row: &RowId, cells: &Cells) -> String {
+    let describe_cells = cells.iter().filter(|(_, text)| !text.is_empty()).map(|(column, text)| {
+        match (column.as_str(), row.price()) {
+            ("value" | "text", _) => quoted(text.strip_prefix(Fact::HTML_START).unwrap_or(text)),
+            ("amount", Some(price)) => amount_in(&price.currency, text),
             _ => format!("{column} {}", quoted(text)),
-        });
+        }
+    });
     let describe_cells: Vec<_> = describe_cells.collect();
-    if describe_cells.is_empty() { "empty value".to_owned() } else { describe_cells.join(", ") }
+    if describe_cells.is_empty() { "nothing".to_owned() } else { describe_cells.join(", ") }
 }
 
 /// Returns the error that a load would give for the same fault in a file.

@@ -6,6 +6,7 @@
 mod conflict;
 mod draft;
 mod flags;
+mod html;
 mod parse;
 mod pending;
 mod prices;
@@ -20,8 +21,9 @@ use serde::{Deserialize, Serialize};
 pub use conflict::{Conflict, ConflictingRow};
 use draft::EditDraft;
 pub(crate) use flags::flag_warnings;
-pub use flags::{flag_warning, flags};
+pub use flags::{amount_in, flag_warning, flags};
 pub use galley_store::edits::Version;
+pub use html::{has_html, marked_as_html, prints_tags};
 pub use parse::place as place_of;
 use pending::PendingChange;
 

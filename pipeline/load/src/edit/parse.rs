@@ -8,7 +8,7 @@ use galley_store::edits::{Cells, Editable, PriceId, RowId};
 use galley_store::{Batch, BatchWriter, FactRow, FactTypeRow, ItemRow, Row, StoreTable};
 use galley_tabular::cell::{amount, number};
 
-use super::Operation;
+use super::{Operation, marked_as_html};
 use crate::fact_key::FactKey;
 use crate::merge::errors;
 use crate::problems::Problems;
@@ -96,6 +96,11 @@ fn read_one(operation: &Operation, settings: &Settings, problems: &mut Problems)
         return Some(ParsedOperation { operation: Operation::Remove { row: row.clone() }, label });
     };
     check_names(&row, &read, settings, problems);
+    if let (RowId::Fact { kind, part, .. }, Some(value)) = (&row, read.get_mut("value"))
+        && let Some(marked) = marked_as_html(settings, kind.as_str(), part.as_str(), value)
+    {
+        *value = marked;
+    }
     let cells = columns.into_iter().map(|it| (it.clone(), read.remove(&it).unwrap_or_default())).collect();
     let is_new = matches!(operation, Operation::Add { .. });
     Some(ParsedOperation {

@@ -20,7 +20,7 @@ const ON_SCREEN = [
   ["compare it with `galley show ITEM --stage transforms`", "compare it with the listing on the Suppression screen"],
   ["run `galley load` while its sources can be reached", "have an admin build with “Run the feeds first” while its sources can be reached"],
   ["add a transform of that name to transforms.toml", "add a transform of that name under Design, Transforms"],
-  ["run `galley images fetch`", "upload them on the Data screen, or have an admin fetch them there"],
+  ["run `galley images fetch`", "upload it on the Data screen, or have an admin fetch it there"],
   ["the file that `galley translations export` wrote", "the file that you downloaded under Translations"],
   ["change that account with `galley user role` or `password`", "change that account's role or password on the Admin screen"],
   ["end that token with `galley user revoke`", "end that token on the Admin screen"],

@@ -1,13 +1,14 @@
 // One value: its field, where it comes from, and what stands against it.
 
 import { can, h, options } from "../galley.js";
-import { fieldOf, keyOf, storedText, written } from "./rows.js";
+import { moveFacts } from "./moving.js";
+import { fieldOf, keyOf, storedText, unmarked, written } from "./rows.js";
 
 /**
  * @typedef {import("./rows.js").Row} Row
  * @typedef {import("./rows.js").RowId} RowId
  * @typedef {import("./rows.js").Operation} Operation
- * @typedef {Pick<import("./editor.js").Editor<import("./rows.js").Rows>, "details" | "drafts" | "typed" | "redraw" | "act" | "send" | "conflictNotice">} Editor
+ * @typedef {Pick<import("./editor.js").Editor<import("./rows.js").Rows>, "details" | "reload" | "drafts" | "typed" | "redraw" | "act" | "send" | "conflictNotice">} Editor
  * @typedef {import("./editor.js").Editor<import("./rows.js").Details>} ItemEditor
  * @typedef {object} Look
  * @property {string} label
@@ -71,12 +72,15 @@ export function provenance(editor, row) {
   if (!row) return null;
   const { edit, title, loaded, origins } = row;
   const places = origins.map(({ file, line }) => `${file}:${line}`).join(", ");
-  if (!edit) return places && h("div", { class: "origin", title: places }, h("span", {}, places.replaceAll("data/", "")));
+  // A feed's own rows mean nothing to someone who has only seen its export.
+  const known = new Set(origins.map(({ file, line }) => (file.startsWith("feeds/") && editor.details.export) || `${file}:${line}`));
+  const shown = [...known].map((place) => place.replace(/^(data|sources)\//, "")).join(", ");
+  if (!edit) return places && h("div", { class: "origin", title: places }, h("span", {}, shown));
 
   const verb = row.cells || Object.keys(edit.cells).length > 0 ? (loaded || edit.flag ? "edited" : "added") : "removed";
   const beneath = Object.entries(loaded ?? {}).filter(([column]) => verb === "removed" || column in edit.cells);
   const said = beneath.map(([column, text]) => `${columnName(column)}“${written(row.row, column, text)}”`).join(", ");
-  const hint = `${verb} by ${edit.who} on ${new Date(edit.when).toLocaleString("en-GB")}${said && `\n${places || "The data"} has ${said}`}`;
+  const hint = `${verb} by ${edit.who} on ${new Date(edit.when).toLocaleString("en-GB")}${said && `\n${shown || "The data"} has ${said}`}`;
   const isOwn = !loaded && ["items", "packages", "restrictions"].includes(row.row.table) && row.cells;
   const revertRow = !isOwn && action(`Revert ${title}`, "Revert", () => editor.act([{ do: "revert", row: row.row }], `Reverted ${title}`));
   // An item's cells have nothing to do with one another, and nor have a package's, so each is reverted by itself.
@@ -132,9 +136,14 @@ function keepBoth(editor, { row, title, edit, loaded }) {
 export function staleness(editor, row) {
   if (!row?.stale) return null;
   const confirm = () => editor.act([{ do: "set", row: row.row, cells: row.cells ?? {} }], `Confirmed ${row.title}`);
+  // When a product gains a variant, its texts go to the new family.
+  const { rows } = editor.details;
+  const isOrphan = !rows.some((it) => it.cells && !it.stale && it.row.type === row.row.type && it.row.seq === row.row.seq);
+  const parent = isOrphan && row.edit?.cells.value && rows.find((it) => it.row.table === "items")?.cells?.parent;
   return h("div", { class: "remark flag" },
-    h("div", {}, "This does not print. It translates the earlier ", value(row.stale)),
-    action(`Confirm ${row.title}`, "Still right", confirm));
+    h("div", {}, "This does not print. It translates the earlier ", value(unmarked(row.stale))),
+    action(`Confirm ${row.title}`, "Still right", confirm),
+    parent && action(`Move ${row.title} to the family`, "Move to the family", () => moveFacts([row], parent, () => editor.reload())));
 }
 
 /** @param {string} title @param {import("../galley.js").Child} tools @param {import("../galley.js").Child[]} children */

@@ -1,6 +1,8 @@
 // The item editor.
 
 import { address, ask, attempt, badge, byId, can, count, fill, get, h, itemLink, kindName, options, recall, Refusal } from "../galley.js";
+import { itemPicker } from "../live/items.js";
+import { moveFacts } from "./moving.js";
 import { proofPane } from "../live/proof.js";
 import { action, provenance, section } from "./cell.js";
 import { Editor, fields } from "./editor.js";
@@ -21,9 +23,10 @@ const proof = proofPane(part("proof"));
 
 /** @returns {Promise<Details>} */
 async function read() {
-  proof.show({ item: id });
   try {
-    return /** @type {Details} */ (await get("/api/item", { id }));
+    const details = /** @type {Details} */ (await get("/api/item", { id }));
+    proof.show(details.item.kind ? { item: id } : null);
+    return details;
   } catch (error) {
     if (!(error instanceof Refusal && error.status === 404)) throw error;
     return /** @type {Details} */ (/** @type {unknown} */ ({ version: "", rows: [] }));
@@ -82,11 +85,15 @@ function leftBehind(editor) {
   const kind = options(h("select", { "aria-label": "Kind" }), KIND_CHOICES, own?.kind ?? "product");
   const bringBack = () => editor.act([{ do: "add", row: itemRow, cells: { kind: kind.value, parent: parent.value } }], `Added ${id}`);
   const discard = () => editor.act([{ do: "remove", row: itemRow }], `Dropped the edits of ${id}`);
+  const facts = editor.details.rows.filter((it) => it.row.table === "facts" && it.edit?.cells.value).map((it) => ({ ...it, stale: null }));
+  // An item whose last edit has moved away is no more.
+  const heir = itemPicker("Move its texts and facts to…", (hit) => moveFacts(facts, hit.id, async () => location.assign(address("/content/item", { id: hit.id }))));
   const rows = editor.details.rows.map((row) => h("tr", {}, h("th", { scope: "row" }, row.title), h("td", {}, provenance(editor, row))));
   return [
     h("div", { class: "notice warn stack" },
       h("p", {}, h("strong", {}, "This item no longer prints. "), "The loaded data has lost it, or its place. Its edits are kept, and hold again if it returns."),
-      can("editor") && h("div", { class: "row" }, kind, parent, action("Add it again", "Add it again", bringBack), action("Drop its edits", "Drop its edits", discard))),
+      can("editor") && h("div", { class: "row" }, kind, parent, action("Add it again", "Add it again", bringBack), action("Drop its edits", "Drop its edits", discard)),
+      can("editor") && facts.length > 0 && h("div", { class: "row" }, "If it has a new id:", heir.element)),
     section("Edits that are set aside", null, h("table", { class: "listed" }, h("tbody", {}, rows))),
   ];
 }

@@ -1,6 +1,7 @@
 // The rest of an item: its packages, restrictions, images and place, and what is beneath it.
 
 import { address, attempt, can, count, h, itemLink, post, Refusal } from "../galley.js";
+import { fileName, isAddress } from "../data/missing.js";
 import { action, field, provenance, section } from "./cell.js";
 import { addItem, addPackage, parentChoices } from "./dialogs.js";
 import { states } from "./hits.js";
@@ -63,8 +64,10 @@ export function images(editor) {
     const remove = () => editor.act(parts.map(({ row }) => ({ do: "remove", row })), "Removed the image");
     const isData = source(it) === "data";
     const image = h("img", { src: isData ? `data:image/png;base64,${text}` : address("/api/image", { file: text }), alt: isData ? it.title : text });
-    image.addEventListener("error", () => image.replaceWith(h("span", { class: "notice warn" }, `${image.alt} cannot be shown`)));
-    return h("figure", {}, image, action(`Remove the image ${it.title}`, "Remove", remove));
+    const fault = isAddress(text) ? `${fileName(text)} has not been fetched or uploaded` : `${image.alt} cannot be shown`;
+    image.addEventListener("error", () => image.replaceWith(h("span", { class: "notice warn" }, fault)));
+    const replace = !isData && !isLeaf && action(`Replace the image ${it.title}`, "Replace…", () => choose(it.row));
+    return h("figure", {}, image, h("div", { class: "row" }, replace, action(`Remove the image ${it.title}`, "Remove", remove)));
   };
 
   // Another image may be added while this one is on its way, so its number is taken only when it is saved.
@@ -72,16 +75,22 @@ export function images(editor) {
     const seq = 1 + Math.max(0, ...rowsOf(editor.details, "facts").filter((it) => it.row.type === "image").map((it) => it.row.seq ?? 0));
     return isLeaf ? factRow(details.item.id, "file") : factRow(details.item.id, "image", seq, "file");
   };
+  /** The row that the chosen file is for, unless it is a further image. @type {import("./rows.js").RowId | null} */
+  let replaced = null;
+  const choose = (/** @type {typeof replaced} */ row) => {
+    replaced = row;
+    chooser.click();
+  };
   const chooser = h("input", { id: "upload", type: "file", class: "unseen", tabindex: -1, accept: ".png,.jpg,.jpeg,.gif,.webp,.tif,.tiff,.svg,.pdf", "aria-label": "Image file" });
   chooser.addEventListener("change", () => attempt(async () => {
-    const [chosen] = chooser.files ?? [];
+    const [[chosen], row] = [chooser.files ?? [], replaced];
     chooser.value = "";
     if (!chosen) return;
     if (chosen.size > IMAGE_BYTES) throw Refusal.saying(413, "the file has over 20 MiB", "save it with fewer pixels, or as JPEG");
     const { file } = /** @type {{ file: string }} */ (await post(address("/api/images", { name: chosen.name }), chosen));
-    await editor.act(() => [{ do: "set", row: nextRow(), cells: { value: file } }], "Added the image");
+    await editor.act(() => [{ do: "set", row: row ?? nextRow(), cells: { value: file } }], row ? "Replaced the image" : "Added the image");
   }));
-  const add = can("editor") && [chooser, action("Add an image", isLeaf ? "Choose image…" : "Add image…", () => chooser.click())];
+  const add = can("editor") && [chooser, action("Add an image", isLeaf ? "Choose image…" : "Add image…", () => choose(null))];
   return section("Images", add, h("div", { class: "row pictures" }, pictures.map(picture)));
 }
 
@@ -108,7 +117,7 @@ export function place(editor) {
 export function children({ details: { item, children: { items, total } } }) {
   if (KINDS.indexOf(item.kind ?? "") >= KINDS.indexOf("product")) return null;
   const line = (/** @type {import("./rows.js").Hit} */ hit) =>
-    h("li", { title: hit.id }, itemLink(hit.id, hit.name ?? hit.id), states({ ...hit, missing: [] }));
+    h("li", { title: hit.id }, itemLink(hit.id, hit.name ?? hit.variant ?? hit.id), hit.variant && h("span", { class: "small muted nowrap" }, hit.id), states({ ...hit, missing: [] }));
   const all = total > MOST_CHILDREN && h("a", { href: address("/content", { parent: item.id }) }, `All ${count(total, "item")}`);
   const add = action("Add an item beneath this one", "Add item…", () => addItem(item.id, items[0]?.kind ?? "product"));
   const grid = total > 0 && h("a", { href: address("/content/grid", { under: item.id }) }, "Edit in the grid");

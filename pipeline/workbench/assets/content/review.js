@@ -26,12 +26,12 @@ export async function tryOut(operations, from, conflict = null) {
 }
 
 /** @param {Step} step */
-function line({ row, title, old, new: now }) {
+function line({ row, name, title, old, new: now }) {
   const column = row.table === "prices" ? "amount" : "value";
   const [before, after] = [old, now].map((cells) => written(row, column, cells?.[column]));
   const percent = column === "amount" && Number(before) > 0 && after ? 100 * (Number(after) / Number(before) - 1) : 0;
   return [
-    itemLink(row.item ?? ""), [title, now?.per && h("span", { class: "muted" }, ` per ${now.per}`)],
+    itemLink(row.item ?? "", name ?? row.item), [title, now?.per && h("span", { class: "muted" }, ` per ${now.per}`)],
     before ? h("del", {}, before) : h("i", { class: "muted" }, "none"),
     [after ? h("ins", {}, after) : h("b", { class: "removed" }, "removed"), percent !== 0 && h("span", { class: "muted nowrap" }, ` ${percent > 0 ? "+" : "−"}${Math.abs(percent).toFixed(1)} %`)],
   ];

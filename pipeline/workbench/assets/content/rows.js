@@ -26,10 +26,10 @@ import { kindName } from "../galley.js";
  *   fact_types: { name: string, parts: string[], text_parts: string[] }[], table_types: string[],
  *   inherited: { item: string, status: string | null, restricted_in: string[] }[],
  *   editions: { publication: string, edition: string, country: string | null, base_countries: string[] }[],
- *   currencies: string[], price_lists: string[], statuses: Record<string, boolean>, phrase_keys: string[],
+ *   currencies: string[], price_lists: string[], statuses: Record<string, boolean>, phrase_keys: string[], export: string | null,
  * }} Details
- * @typedef {{ version: string, rows: Row[] }} Rows
- * @typedef {{ row: RowId, title: string, old: Cells | null, new: Cells | null, is_reverted: boolean }} Step
+ * @typedef {{ version: string, rows: Row[], export?: string | null }} Rows
+ * @typedef {{ row: RowId, name: string | null, title: string, old: Cells | null, new: Cells | null, is_reverted: boolean }} Step
  * @typedef {{
  *   number: number, who: string, when: string, undoes: number | null, undone_by: number | null, steps: Step[],
  * }} Change
@@ -77,6 +77,11 @@ export function keyOf(row, column) {
   return `${row.table} ${fieldOf(row, column)}`;
 }
 
+/** A text without the mark that makes it HTML. A save puts the mark on again. @param {string} text */
+export function unmarked(text) {
+  return text.replace(/^<html>/, "");
+}
+
 /** @type {Map<string | undefined, number>} */
 const decimalsByCurrency = new Map();
 
@@ -84,7 +89,9 @@ const decimalsByCurrency = new Map();
  * A cell as it is shown and typed. An amount has its currency's decimals, but never three, since `1.250` has two readings.
  * @param {RowId} row @param {string} column @param {string} [text]
  */
-export function written({ table, currency }, column, text = "") {
+export function written({ table, type, currency }, column, text = "") {
+  // A name is HTML only for as long as it keeps its mark.
+  if (table === "facts" && type !== "name") return unmarked(text);
   if (table !== "prices" || !["amount", "per"].includes(column) || !/^[\d.]+$/.test(text)) return text;
   if (!decimalsByCurrency.has(currency)) {
     decimalsByCurrency.set(currency, new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().minimumFractionDigits ?? 2);

@@ -42,7 +42,7 @@ function effect({ row, old, new: now, is_reverted }) {
 /** @param {Change} change @param {boolean} [namesItems] */
 export function steps({ steps: all }, namesItems = true) {
   const line = (/** @type {Step} */ step) => h("li", {},
-    namesItems && step.row.table !== "phrases" && (step.row.item ? itemLink(step.row.item) : h("span", { class: "muted" }, "all listings")),
+    namesItems && step.row.table !== "phrases" && (step.row.item ? itemLink(step.row.item, step.name ?? step.row.item) : h("span", { class: "muted" }, "all listings")),
     h("b", {}, step.title), effect(step));
   const list = (/** @type {Step[]} */ some) => h("ul", { class: "steps" }, some.map(line));
   const rest = all.slice(MOST_STEPS);

@@ -2,7 +2,7 @@
 
 import { address, attempt, badge, byId, can, count, fill, get, h, itemLink, latest, options, post, problems, recall, Refusal, remember } from "../galley.js";
 import { action, value } from "./cell.js";
-import { languageName } from "./rows.js";
+import { languageName, unmarked } from "./rows.js";
 import { announce, asking, lastPage, pager, saveBar } from "./saving.js";
 
 /**
@@ -74,12 +74,18 @@ function send(texts, verb) {
 async function meetRefused({ diagnostics }) {
   const refused = diagnostics.filter((it) => it.code === "translation-refused").flatMap((it) => drafts.get(it.place.field ?? "") ?? []);
   refused.forEach((it) => drafts.delete(it.key));
-  fill(part("imported"), refused.map((it) => h("p", { class: "notice" }, "For ", value(it.source), " you had typed ", h("q", {}, it.translation))));
+  fill(part("imported"), refused.map((it) => h("p", { class: "notice" }, "For ", value(shown(it.key, it.source)), " you had typed ", h("q", {}, it.translation))));
   await reload();
 }
 
+/** A name is HTML only for as long as it keeps its mark. @param {string} key @param {string} text */
+function shown(key, text) {
+  return /\/name#\d+$/.test(key) ? text : unmarked(text);
+}
+
 /** @param {Text} text */
-function line({ key, item, context, source, earlier_source: earlier, earlier_translation: old }) {
+function line({ key, item, context, source, earlier_source: earlier, earlier_translation: stale }) {
+  const old = stale && shown(key, stale);
   const typed = drafts.get(key)?.translation;
   const attributes = { "aria-label": `${key} in ${languageName(list.language)}`, "data-field": key, lang: list.language, dir: "auto", readonly: !can("editor") };
   const input = h("textarea", { ...attributes, rows: 1, class: typed ? "typed" : null, value: typed ?? old ?? "" });
@@ -92,7 +98,7 @@ function line({ key, item, context, source, earlier_source: earlier, earlier_tra
   const name = key.replace(/^phrase:/, "").slice(item ? `item:${item}/`.length : 0).replace(/#1$/, "");
   return h("tr", {},
     h("td", {}, item ? itemLink(item, context || item) : h("a", { href: address("/content/phrases", { text: name }) }, "Phrase"), h("div", { class: "small muted" }, name)),
-    h("td", { class: "source" }, h("div", { lang: list.from, dir: "auto" }, source), earlier && h("div", { class: "small muted" }, "It was ", value(earlier))),
+    h("td", { class: "source" }, h("div", { lang: list.from, dir: "auto" }, shown(key, source)), earlier && h("div", { class: "small muted" }, "It was ", value(shown(key, earlier)))),
     h("td", {}, input, old && h("div", { class: "row" }, badge("stale", "warn"),
       action(`Confirm ${key}`, "Still right", () => send([{ key, source, translation: input.value.trim() || old }], "Confirmed")))));
 }

@@ -1,6 +1,7 @@
 // Shows the rows and pictures that an upload would add, change and remove.
 
-import { address, badge, count, fill, h, itemLink } from "../galley.js";
+import { address, badge, count, fill, h, itemLink, table as plainTable } from "../galley.js";
+import { unmarked } from "../content/rows.js";
 
 /** @typedef {{ item: string | null, name: string | null, what: string, old: string | null, new: string | null }} Row */
 /** @typedef {{ table: string, currency: string | null, added: number, changed: number, removed: number, rows: Row[] }} Table */
@@ -45,6 +46,15 @@ export function differences(tables, pictures, files) {
   return [h("div", { class: "upload-tallies" }, buttons), details];
 }
 
+/** @param {Table} stale */
+export function staleTranslations({ removed, rows: all }) {
+  const line = (/** @type {Row} */ { item, name, what, old }) => [item && inNewTab(itemLink(item, name ?? item)), what, unmarked(old ?? "")];
+  return removed > 0 && h("section", { id: "stale", class: "card stack" },
+    h("div", {}, h("h2", {}, `${count(removed, "translation")} would stop printing`),
+      h("p", { class: "muted" }, "Their originals change, or move to a family. They are kept, and you can confirm, correct or move each in its item.")),
+    plainTable(["Item", "Fact", "Translation"], all.map(line)));
+}
+
 /** @param {Row} row */
 function kindOf(row) {
   return row.old === null ? "added" : row.new === null ? "removed" : "changed";
@@ -55,7 +65,7 @@ function rows(table) {
   const { currency } = table;
   const order = currency ? ["changed", "removed", "added"] : KINDS;
   const number = currency ? "number" : null;
-  const value = currency ? money(currency) : marked;
+  const value = currency ? money(currency) : (/** @type {string} */ text, /** @type {string | null} */ other) => marked(unmarked(text), other && unmarked(other));
   const line = (/** @type {Row} */ row) => h("tr", {},
     h("td", {}, badge(kindOf(row), LOOKS[kindOf(row)])),
     h("td", {}, row.item && [row.old === null ? row.name ?? row.item : inNewTab(itemLink(row.item, row.name ?? row.item)), " ",

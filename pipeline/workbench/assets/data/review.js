@@ -1,7 +1,8 @@
 // Shows what an upload would change, and confirms or discards it.
 
 import { Refusal, attempt, badge, byId, count, fill, h, latest, options, post, problems } from "../galley.js";
-import { differences } from "./differences.js";
+import { differences, staleTranslations } from "./differences.js";
+import { missingList } from "./missing.js";
 import { discard } from "./sending.js";
 
 /** @typedef {import("../galley.js").Diagnostic} Diagnostic */
@@ -20,7 +21,9 @@ import { discard } from "./sending.js";
  * @property {boolean} changes_content
  * @property {boolean} is_reordered
  * @property {import("./differences.js").Table[]} tables
+ * @property {import("./differences.js").Table} stale
  * @property {import("./differences.js").Pictures} pictures
+ * @property {import("./missing.js").Missing[]} missing_pictures
  */
 
 const [box, footer] = [byId("review", HTMLElement), byId("decision", HTMLElement)];
@@ -127,7 +130,11 @@ function findings(preview, files) {
     card("errors", "This would not load", errors, "Correct the file and upload it again."),
     card("shrinks", "Much would be removed", shrinks, "An export that was cut short, or filtered, looks like this."),
     card("flagged", "People's edits that would be flagged", flagged, "No edit is lost. Each is marked in its item, to be kept or reverted."),
+    staleTranslations(preview.stale),
     card("left-out", "Files that are left out", leftOut),
+    preview.missing_pictures.length > 0 && h("section", { id: "missing-pictures", class: "card stack" },
+      h("div", {}, h("h2", {}, "New pictures that are not there yet"), h("p", { class: "muted" }, "After this upload, add them under these names, or fetch those that have an address.")),
+      missingList(preview.missing_pictures, { hasLinks: false })),
     errors.length === 0 && remark && h("p", { id: "remark", class: "notice" }, remark),
     others.length > 0 && h("details", { id: "warnings", class: "card" },
       h("summary", {}, badge(count(others.length, "warning"), "warn"), " about the data as it would be"), problems(others)),

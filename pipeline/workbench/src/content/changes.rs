@@ -86,7 +86,18 @@ pub fn rehearse(call: &Call, _: Nothing, change: NewChange) -> Answer<Json<Rehea
         check_edit(&project.settings, &before, &after)?;
     }
     warnings.extend(edits::doubts(&project.settings, &before, &change)?);
-    Ok(Json(RehearsedChange { steps: ChangeDetails::of(&change, None).steps, warnings }))
+    let mut steps = ChangeDetails::of(&change, None).steps;
+    add_names(call, steps.iter_mut().collect())?;
+    Ok(Json(RehearsedChange { steps, warnings }))
+}
+
+fn add_names(call: &Call, steps: Vec<&mut StepDetails>) -> Answer<()> {
+    let items = steps.iter().filter_map(|step| step.row.item().cloned()).collect();
+    let names = call.state::<ContentIndex>().names(&call.store()?, &call.project()?.settings, &items)?;
+    for step in steps {
+        step.name = step.row.item().and_then(|id| names.get(id)).cloned();
+    }
+    Ok(())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,6 +151,8 @@ pub struct ChangeDetails {
 #[derive(Serialize, JsonSchema)]
 pub struct StepDetails {
     row: RowId,
+    /// The present name of the row's item, or of its family. A conflict's steps have none.
+    name: Option<String>,
     /// A description of the row, for people to read.
     title: String,
     /// The row's cells before the step, or null if there was no row. `old` and `new` are equal if the step cleared a
@@ -154,6 +167,7 @@ impl ChangeDetails {
     fn of(change: &Change, undone_by: Option<u64>) -> Self {
         let step = |Step { row, old, new, after, .. }: &Step| StepDetails {
             row: row.clone(),
+            name: None,
             title: row.to_string(),
             old: old.clone(),
             new: new.clone(),
@@ -184,6 +198,7 @@ pub fn list(call: &Call, which: WhichChanges) -> Answer<Json<ChangeList>> {
     let mut changes: Vec<_> =
         shown.map(|change| ChangeDetails::of(change, undone.get(&change.number).copied())).collect();
     changes.iter_mut().for_each(|change| change.steps.retain(|step| hidden.shows(&step.row)));
+    add_names(call, changes.iter_mut().flat_map(|change| &mut change.steps).collect())?;
     let people = BTreeSet::from_iter(edits.changes().iter().map(|change| &change.who));
     let (version, people) = (Version::of(&snapshot)?, people.into_iter().cloned().collect());
     Ok(Json(ChangeList { version, changes, has_more: meant.next().is_some(), people }))

@@ -1,9 +1,12 @@
-//! Keeps the store in step with the project's files, so that no request has to load them. It runs no feed.
+//! Keeps the store in step with the project's files, so that no request has to load them.
+//!
+//! It runs the feeds only if one has never been loaded, and they can read nothing but the project's own files.
 
 use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
+use galley_intake::reads_only_own_files;
 use galley_intake::start::is_unstarted;
 use galley_model::settings::FILE_NAME;
 use galley_model::{Diagnostics, Fingerprint, Severity};
@@ -59,7 +62,18 @@ fn load(app: &App, progress: Progress) {
     }
     let (offline, mut warnings) = (Loading::new(false, true), Diagnostics::default());
     let loaded = app.project().and_then(|project| {
-        in_background(|| galley_project::load::load(&project, offline, progress, &mut warnings))
+        let mut load = |loading| {
+            in_background(|| galley_project::load::load(&project, loading, progress, &mut warnings))
+        };
+        match load(offline) {
+            Err(problems)
+                if problems.iter().any(|it| it.code == "feed-not-loaded")
+                    && reads_only_own_files(&project)? =>
+            {
+                load(Loading::default())
+            }
+            loaded => loaded,
+        }
     });
     *lock(&app.load_errors) =
         loaded.err().into_iter().flatten().filter(|problem| problem.is_error()).collect();

@@ -43,8 +43,8 @@ enum Cell<'a> {
     Date(Date),
 }
 
-/// A cell for each of `COLUMNS`, then two for a compared price, one for each field that says a required fact, and one
-/// for required images.
+/// A cell for each of `COLUMNS`, then two for a compared price, one for each field that says a required fact, one for
+/// required images, and one for what tells variants apart.
 type Row<'a> = Vec<Option<Cell<'a>>>;
 
 /// The edition and the products that a list is of.
@@ -140,7 +140,9 @@ impl<'a> Table<'a> {
             .map(|kind| ["amount", "status"].map(|title| format!("{}_{title}", kind.word())));
         let compared = compared.into_iter().flatten().map(|title| (title, COMPARED_WIDTH));
         let image = self.assortment.are_images_required.then_some("image");
-        let further = self.assortment.required_fields.iter().map(FieldName::as_str).chain(image);
+        let variant = self.assortment.has_variants.then_some("variant");
+        let further =
+            self.assortment.required_fields.iter().map(FieldName::as_str).chain(image).chain(variant);
         let usual = COLUMNS.into_iter().map(|(title, width)| (title.to_owned(), width));
         usual.chain(compared).chain(further.map(|title| (title.to_owned(), REQUIRED_WIDTH))).collect()
     }
@@ -165,7 +167,9 @@ impl<'a> Table<'a> {
                 .are_images_required
                 .then(|| Some(Cell::Text(product.images.join("; ").into())));
             let cells = row(self, product, offer, price).into_iter().chain(compared.into_iter().flatten());
-            cells.chain(required).chain(images).collect()
+            let variant =
+                self.assortment.has_variants.then(|| Some(Cell::Text(product.variant.as_str().into())));
+            cells.chain(required).chain(images).chain(variant).collect()
         })
     }
 }

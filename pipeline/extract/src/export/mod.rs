@@ -5,6 +5,7 @@
 
 pub mod listings;
 pub mod products;
+mod variants;
 
 use galley_model::{Kind, Sort};
 use galley_plan::outline::Node;

@@ -11,6 +11,7 @@ use galley_plan::parts;
 use galley_store::Transaction;
 use rustc_hash::FxHashMap;
 
+use super::variants::name_variants;
 use crate::extraction::Extraction;
 use crate::listing::{Field, Listing, fact_text, printed};
 use crate::log::StageLog;
@@ -27,6 +28,8 @@ pub struct ProductList {
     /// The fields that print a required fact, and so belong wherever their product is offered.
     pub required_fields: BTreeSet<FieldName>,
     pub are_images_required: bool,
+    /// Whether some product has a `variant`.
+    pub has_variants: bool,
     /// The counts of the offers that are not restricted.
     pub counts: PriceCounts,
 }
@@ -43,6 +46,8 @@ pub struct Product {
     pub id: ItemId,
     /// The product's name, after that of its substance.
     pub name: String,
+    /// The short values that tell it from the other products of its name, such as its color. Mostly there are none.
+    pub variant: String,
     /// The position in `categories` of each category in which the product is placed.
     pub categories: Vec<usize>,
     /// The fields of the product's group and substance, followed by its own.
@@ -118,6 +123,8 @@ impl ProductList {
         let mut collector = ProductCollector { extraction, edition, list, positions, log };
         collector.nodes(&extraction.outline.top, extraction.outline.top_sort, &FromAncestors::default());
         let ProductCollector { mut list, log, .. } = collector;
+        name_variants(&mut list.products);
+        list.has_variants = list.products.iter().any(|product| !product.variant.is_empty());
         let mut problems: Diagnostics = log.problems.into_iter().collect();
         let given = edition.currency.as_ref().map(|it| store.prices(it)).transpose()?.unwrap_or_default();
         let skus = PrintedSkus::of(extraction.plan, extraction.outline);
@@ -261,6 +268,7 @@ impl<'a> ProductCollector<'a> {
         let mut product = Product {
             id: id.clone(),
             name,
+            variant: String::new(),
             categories: Vec::from_iter(category),
             statements,
             images,

@@ -79,6 +79,7 @@ fn a_viewer_posts_only_what_changes_nothing_in_the_catalog() {
     let posts = routes().into_iter().filter(|route| route.role == Role::Viewer && route.method() == "POST");
     let expected = [
         "/api/account/password",
+        "/api/grid",
         "/api/transforms/try",
         "/api/design/preview",
         "/api/runs/{run}/comments",

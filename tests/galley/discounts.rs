@@ -288,8 +288,11 @@ fn derived_prices_are_those_of_a_plain_calculation() {
                     line.attribute("min_quantity")
                         .is_none_or(|it| it.parse::<i64>().unwrap() <= question.quantity)
                 };
-                let printed =
-                    price.descendants().filter(is_reached).filter_map(|it| it.attribute("amount")).last();
+                let printed = price
+                    .descendants()
+                    .filter(is_reached)
+                    .filter_map(|it| it.attribute("amount"))
+                    .next_back();
                 let expected = shop.price(list, question).or(shop.price("", question));
                 assert_eq!(printed.map(cents), expected, "seed {seed}, {list}, {question:?}");
             }

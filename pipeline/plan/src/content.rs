@@ -189,6 +189,7 @@ impl Content {
         }
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "it only sizes tables that have a place for each item")]
     pub fn len(&self) -> usize {
         self.items.len()
     }

@@ -1,6 +1,6 @@
 //! What wins, what is flagged, what conflicts and what is refused.
 
-use galley_editing::edits::{Cause, Operation, Refusal, Version, origins};
+use galley_editing::edits::{Cause, Operation, Refusal, Version, WrittenRows, origins};
 use galley_store::Scope;
 use galley_store::testing::TestDatabase;
 use serde_json::json;
@@ -162,8 +162,13 @@ fn an_older_store_is_upgraded_and_newer_edits_are_refused(database: TestDatabase
 
 fn each_value_has_its_origin(database: TestDatabase) {
     let editor = bolts(database);
+    let written = WrittenRows::default();
+    editor.reload("facts.csv", "item,type,language,value\na,name,de,Sechskant\nb,name,de,a\n");
+    let before = origins(&written, &editor.read(), &"a".into()).unwrap();
+    assert_eq!(before[&fact("a", "name@de")][0].to_string(), "data/facts.csv:2");
+    // The same rows in another order leave the content as it is.
     editor.reload("facts.csv", "item,type,language,value\nb,name,de,a\na,name,de,Sechskant\n");
-    let origins = origins(&editor.read(), &"a".into()).unwrap();
+    let origins = origins(&written, &editor.read(), &"a".into()).unwrap();
     let places = [item("a"), fact("a", "name"), fact("a", "name@de"), package("a", "A-2")]
         .map(|it| origins[&it][0].to_string());
     assert_eq!(places, ["data/items.csv:4", "data/items.csv:4", "data/facts.csv:3", "data/packages.csv:3"]);

@@ -11,12 +11,16 @@ use galley_store::edits::{Edits, RowId};
 use galley_store::{Scope, Store, Transaction};
 
 use super::languages::TextLanguages;
+use super::origins::WrittenRows;
 use super::printed::{Printed, SharedTexts};
 use super::search::fold;
 
 /// The index and its lock. A server has one.
 #[derive(Default)]
-pub struct ContentIndex(Mutex<Option<SearchIndex>>);
+pub struct ContentIndex {
+    search: Mutex<Option<SearchIndex>>,
+    pub(super) written: WrittenRows,
+}
 
 pub(super) struct SearchIndex {
     /// The fingerprint of the settings and the loaded content from which the index was built.
@@ -55,9 +59,10 @@ pub(super) struct IndexEntry {
 }
 
 impl ContentIndex {
-    /// Does the work that the next search would otherwise have to.
+    /// Does the work that the next search, or the reading of an item, would otherwise have to.
     pub fn warm_up(&self, store: &Store, settings: &Settings) -> Result<(), Diagnostic> {
-        self.with(store, settings, |_, _| ())
+        let snapshot = self.with(store, settings, |_, snapshot| snapshot)?;
+        self.written.read(&snapshot).map(drop)
     }
 
     /// Brings the index up to date, and calls `work` with it and with the snapshot that it matches.
@@ -67,7 +72,7 @@ impl ContentIndex {
         settings: &Settings,
         work: impl FnOnce(&SearchIndex, Transaction) -> T,
     ) -> Result<T, Diagnostic> {
-        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cached = self.search.lock().unwrap_or_else(PoisonError::into_inner);
         let snapshot = store.read()?;
         let key = Fingerprint::of(&(settings.source(), snapshot.loaded_content_fingerprint()?));
         let index = match cached.take().filter(|index| index.key == key) {

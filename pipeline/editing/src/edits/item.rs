@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::index::{ContentIndex, IndexEntry, SearchIndex};
-use super::origins::origins;
+use super::origins::{WrittenRows, origins};
 use super::search::{Hit, Hits, Search};
 
 /// The most phrase keys that are offered for one item.
@@ -136,8 +136,7 @@ impl ContentIndex {
                 .map(|entry| index.details(entry, settings, &snapshot).map(|details| (details, snapshot)))
         })?;
         let Some((details, snapshot)) = found.transpose()? else { return Ok(None) };
-        // Finding the origins takes the longest, and no search has to wait for it.
-        Ok(Some(ItemDetails { rows: rows(&snapshot, settings, id)?, ..details }))
+        Ok(Some(ItemDetails { rows: rows(&self.written, &snapshot, settings, id)?, ..details }))
     }
 }
 
@@ -251,7 +250,12 @@ fn translation(item: &ItemId, of: &FactValue, language: Option<Language>) -> Row
     RowId::Fact { item: item.clone(), kind: of.kind.into(), seq: of.seq, part: of.part.into(), language }
 }
 
-fn rows(snapshot: &Transaction, settings: &Settings, id: &ItemId) -> Result<Vec<RowDetails>, Diagnostic> {
+fn rows(
+    written: &WrittenRows,
+    snapshot: &Transaction,
+    settings: &Settings,
+    id: &ItemId,
+) -> Result<Vec<RowDetails>, Diagnostic> {
     let edits = snapshot.edits()?;
     let edited: BTreeSet<_> = edits.of_item(id.as_str()).map(|(row, _)| row).collect();
     let layer = |layer| -> Result<_, Diagnostic> {
@@ -261,7 +265,7 @@ fn rows(snapshot: &Transaction, settings: &Settings, id: &ItemId) -> Result<Vec<
         Ok(rows)
     };
     let (mut shown, loaded, mut origins) =
-        (layer(Layer::Edited)?, layer(Layer::Loaded)?, origins(snapshot, id)?);
+        (layer(Layer::Edited)?, layer(Layer::Loaded)?, origins(written, snapshot, id)?);
     // A price whose SKU has gone to another item is that item's now.
     let violations = snapshot.violations()?;
     shown.retain(|row, _| row.price().is_none() || !violations.contains_key(row));

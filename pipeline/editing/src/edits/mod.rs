@@ -21,6 +21,6 @@ pub(crate) use images::plain_stem;
 pub use images::{IMAGE_BYTES, add_image, read_image};
 pub use index::ContentIndex;
 pub use item::ItemDetails;
-pub use origins::origins;
+pub use origins::{WrittenRows, origins};
 pub use phrases::{PhraseList, PhraseSearch};
 pub use search::{Hits, ItemFilter, Search};

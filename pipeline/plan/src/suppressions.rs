@@ -1,6 +1,7 @@
 //! A publication's suppressions, with their XPaths compiled. Stage 4 applies them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use galley_model::{Diagnostic, Diagnostics, Excerpt, ItemId, Suppression};
 use galley_xslt::{XPath, XPathError};
@@ -15,15 +16,20 @@ pub struct Suppressions {
 
 pub struct Rule {
     pub position: usize,
-    pub xpath: XPath,
+    pub xpath: Arc<XPath>,
     pub row: Suppression,
 }
 
 impl Suppressions {
     pub fn compile(rows: Vec<Suppression>, problems: &mut Diagnostics) -> Self {
         let mut compiled = Self::default();
+        // Thousands of rows may have a handful of XPaths among them.
+        let mut known = FxHashMap::<String, Arc<XPath>>::default();
         for row in rows {
-            let Some(xpath) = problems.keep(compile(&row)) else { continue };
+            if !known.contains_key(&*row.xpath) {
+                known.extend(problems.keep(compile(&row)).map(|it| (row.xpath.to_string(), Arc::new(it))));
+            }
+            let Some(xpath) = known.get(&*row.xpath).cloned() else { continue };
             let position = compiled.rules.len();
             match &row.item {
                 Some(item) => compiled.by_item.entry(item.clone()).or_default().push(position),

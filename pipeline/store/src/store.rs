@@ -223,10 +223,6 @@ impl Transaction {
         result.inspect_err(|failure| *connection = Err(failure.clone()))
     }
 
-    pub(crate) fn is_sqlite(&self) -> Result<bool> {
-        self.with(|connection| Ok(connection.is_sqlite()))
-    }
-
     pub(crate) fn execute(&self, sql: &str, parameters: &[&str]) -> Result<()> {
         self.with(|connection| connection.execute(sql, parameters))
     }

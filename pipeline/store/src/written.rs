@@ -232,30 +232,15 @@ impl Transaction {
 
     /// Returns all writers' rows for a table: files by name, then feeds, then people, each in the order written.
     pub fn written(&self, table: &StoreTable) -> Result<Vec<Batch>> {
-        self.batches("", &[&table.name()])
-    }
-
-    /// Returns those batches of `written` in which a row has `key` as a field. The database does the searching.
-    pub fn written_with(&self, table: &StoreTable, key: &str) -> Result<Vec<Batch>> {
-        let mut field = String::new();
-        ("", key).pack(&mut field);
-        // A row's last field has no end of its own.
-        field.pop();
-        let position = if self.is_sqlite()? { "instr" } else { "strpos" };
-        self.batches(&format!("AND {position}(body, $2) > 0"), &[&table.name(), &field])
-    }
-
-    fn batches(&self, condition: &str, parameters: &[&str]) -> Result<Vec<Batch>> {
-        let sql = format!(
-            "SELECT kind, writer, CAST(batch AS TEXT), source, body, checksum
-             FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1 {condition}"
-        );
-        let batches =
-            self.fetch(&sql, parameters)?.into_iter().map(|[kind, writer, batch, source, body, checksum]| {
+        let sql = "SELECT kind, writer, CAST(batch AS TEXT), source, body, checksum
+             FROM galley_written JOIN galley_writers ON name = writer WHERE shelf = $1";
+        let batches = self.fetch(sql, &[&table.name()])?.into_iter().map(
+            |[kind, writer, batch, source, body, checksum]| {
                 let is_whole = Fingerprint::parse(&checksum) == Some(Fingerprint::of_bytes(body.as_bytes()));
                 let kind = WriterKind::parse(&kind).filter(|_| is_whole)?;
                 Some(((kind, writer, batch.parse::<u64>().ok()?), (source, body)))
-            });
+            },
+        );
         let batches: BTreeMap<_, _> = batches.collect::<Option<_>>().ok_or_else(|| self.damaged())?;
         let numbered = batches.into_iter().enumerate();
         Ok(numbered

@@ -141,10 +141,15 @@ fn the_samples_of_other_programs_build() {
             );
         }
         let year = if files[0].starts_with("pilz") { 2000 } else { 2001 };
-        project.run(&format!("build --no-pdf --date {year}-03-01"));
-        assert!(
-            price.is_empty() || project.read("out/catalog/master/prices.eur.xml").contains(price),
-            "{files:?}"
-        );
+        let build = format!("build --no-pdf --date {year}-03-01");
+        if price.is_empty() {
+            // This sample has no product, so it loads and has nothing to print.
+            project.run("load");
+            let refusal = project.command(&build).output().unwrap().stderr;
+            assert!(String::from_utf8_lossy(&refusal).contains("error[empty-catalog]"));
+            continue;
+        }
+        project.run(&build);
+        assert!(project.read("out/catalog/master/prices.eur.xml").contains(price), "{files:?}");
     }
 }

@@ -142,6 +142,7 @@ fn an_older_store_is_upgraded_and_newer_edits_are_refused(database: TestDatabase
         None => rusqlite::Connection::open(editor.project.path(file)).unwrap().execute_batch(sql).unwrap(),
     };
     run("galley.db", "ALTER TABLE galley_written DROP COLUMN checksum");
+    run("galley.db", "DROP TABLE IF EXISTS galley_comments");
     run("galley.db", "DROP TABLE IF EXISTS galley_changes; UPDATE galley_store SET version = 1");
     editor.project.run("check --no-pdf");
     editor.project.run("load");
